@@ -1,0 +1,7 @@
+export default {
+  files: ['test/**/*.test.ts', '!test/integration/**'],
+  extensions: { ts: 'module' },
+  nodeArguments: ['--import=tsx'],
+  workerThreads: false,
+  timeout: '2m',
+};

@@ -1,0 +1,10 @@
+import { readdirSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+
+// Node spends about a millisecond on each module that it loads, in every worker, so the package is a few chunks.
+export default {
+  input: readdirSync('src/entries').map((file) => `src/entries/${file}`),
+  platform: 'node',
+  external: (id) => !id.startsWith('.') && !id.startsWith('src/') && !isAbsolute(id),
+  output: { dir: 'dist', format: 'esm', cleanDir: true },
+};

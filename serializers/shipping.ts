@@ -1,0 +1,12 @@
+/**
+ * The key of a method by which an object that holds generated code, or a library's internals, says how to make it
+ * again on another thread.
+ */
+export const REBUILD: unique symbol = Symbol.for('drey.rebuild');
+
+/** The object becomes `target[method](...parameters)`; the target and the parameters travel as any value does. */
+export interface RebuildRecipe {
+  readonly target: object;
+  readonly method: string;
+  readonly parameters: readonly unknown[];
+}

@@ -1,0 +1,10 @@
+/**
+ * Types, serializers, configuration and streams.
+ *
+ * @module drey
+ */
+export * from '../../serializers/index.js';
+export * from '../config/index.js';
+export * from '../types/index.js';
+export * from '../stream/index.js';
+export * from '../connectors/index.js';
