@@ -1,0 +1,209 @@
+import { ConfigurationError } from './configuration-error.js';
+import { DURATION, type Duration } from './duration.js';
+import { GlobalJobParameters } from './global-job-parameters.js';
+import { parseTextFile } from './text-file.js';
+import {
+  BIG_INTEGER,
+  BOOLEAN,
+  DOUBLE,
+  INT,
+  LONG,
+  TEXT,
+  readValue,
+  unexpectedValue,
+  type ValueType,
+} from './value-types.js';
+import { parseYamlMapping } from './yaml.js';
+
+/** Settings by key: a {@link Configuration}, a `Map`, or an object whose keys are flat (`'rest.port'`) or nested. */
+export type ConfigurationSource =
+  Configuration | ReadonlyMap<string, unknown> | Readonly<Record<string, unknown>>;
+
+type StoredValue = string | number | bigint | boolean | Uint8Array;
+
+const BYTES: ValueType<Uint8Array> = {
+  expected: 'a Uint8Array',
+  parse: (value) => (value instanceof Uint8Array ? new Uint8Array(value) : undefined),
+};
+
+/**
+ * Values by key, with Flink's typed getters and setters. A getter converts text to its type, and throws if it cannot.
+ * Its default covers a missing key only; without one, a missing key throws too.
+ */
+export class Configuration extends GlobalJobParameters {
+  private readonly values = new Map<string, StoredValue>();
+
+  /** Starts empty, or with a copy of `source`. Nested keys are joined with dots. */
+  constructor(source: ConfigurationSource = {}) {
+    super();
+    this.addAll(source);
+  }
+
+  /** The same as `new Configuration(source)`. */
+  static fromMap(source: ConfigurationSource): Configuration {
+    return new Configuration(source);
+  }
+
+  /** Reads a YAML file such as Flink's `config.yaml`, with flat or nested keys. */
+  static fromFile(path: string | URL): Configuration {
+    return parseTextFile(path, (text) => new Configuration(parseYamlMapping(text)));
+  }
+
+  /** The value as text. */
+  getString(key: string, defaultValue?: string): string {
+    return this.read(key, TEXT, defaultValue);
+  }
+
+  /** Sets text. */
+  setString(key: string, value: string): this {
+    return this.write(key, TEXT, value);
+  }
+
+  /** The value as a 32-bit integer. */
+  getInteger(key: string, defaultValue?: number): number {
+    return this.read(key, INT, defaultValue);
+  }
+
+  /** Sets a 32-bit integer. */
+  setInteger(key: string, value: number): this {
+    return this.write(key, INT, value);
+  }
+
+  /** The value as a safe integer. {@link getBigInt} reads larger ones. */
+  getLong(key: string, defaultValue?: number): number {
+    return this.read(key, LONG, defaultValue);
+  }
+
+  /** Sets a safe integer, or a bigint. */
+  setLong(key: string, value: number | bigint): this {
+    return this.write(key, typeof value === 'bigint' ? BIG_INTEGER : LONG, value);
+  }
+
+  /** The value as an exact integer of any size. */
+  getBigInt(key: string, defaultValue?: bigint): bigint {
+    return this.read(key, BIG_INTEGER, defaultValue);
+  }
+
+  /** The value as a number. */
+  getDouble(key: string, defaultValue?: number): number {
+    return this.read(key, DOUBLE, defaultValue);
+  }
+
+  /** Sets a number. */
+  setDouble(key: string, value: number): this {
+    return this.write(key, DOUBLE, value);
+  }
+
+  /** The same as {@link getDouble}: JavaScript has one kind of number. */
+  getFloat(key: string, defaultValue?: number): number {
+    return this.getDouble(key, defaultValue);
+  }
+
+  /** The same as {@link setDouble}. */
+  setFloat(key: string, value: number): this {
+    return this.setDouble(key, value);
+  }
+
+  /** The value as a boolean: `true` or `false`, in any letter case. */
+  getBoolean(key: string, defaultValue?: boolean): boolean {
+    return this.read(key, BOOLEAN, defaultValue);
+  }
+
+  /** Sets a boolean. */
+  setBoolean(key: string, value: boolean): this {
+    return this.write(key, BOOLEAN, value);
+  }
+
+  /** The value as a duration, in milliseconds. */
+  getDuration(key: string, defaultValue?: Duration): number {
+    return this.read(
+      key,
+      DURATION,
+      defaultValue === undefined ? undefined : readValue(key, DURATION, defaultValue),
+    );
+  }
+
+  /** Sets a duration. */
+  setDuration(key: string, value: Duration): this {
+    return this.write(key, DURATION, value);
+  }
+
+  /** A copy of the bytes that {@link setBytes} stored. */
+  getBytes(key: string, defaultValue?: Uint8Array): Uint8Array {
+    return this.read(key, BYTES, defaultValue);
+  }
+
+  /** Sets a copy of some bytes. */
+  setBytes(key: string, value: Uint8Array): this {
+    return this.write(key, BYTES, value);
+  }
+
+  /** Whether the key has a value. */
+  containsKey(key: string): boolean {
+    return this.values.has(key);
+  }
+
+  /** Removes a key, and says whether it had a value. */
+  removeKey(key: string): boolean {
+    return this.values.delete(key);
+  }
+
+  /** The keys that have values. */
+  keySet(): Set<string> {
+    return new Set(this.values.keys());
+  }
+
+  /** Copies every entry of `source`, over those already here, with `prefix` before each key. */
+  addAll(source: ConfigurationSource, prefix = ''): this {
+    for (const [name, value] of Configuration.entriesOf(source)) {
+      const key = prefix + name;
+      if (isSection(value)) this.addAll(value, `${key}.`);
+      else if (Array.isArray(value)) this.setString(key, JSON.stringify(value, sectionsAsObjects));
+      else if (value instanceof Uint8Array) this.setBytes(key, value);
+      else if (TEXT.parse(value) !== undefined) this.values.set(key, value as StoredValue);
+      else if (value !== undefined) throw unexpectedValue(key, 'text, a number or a boolean', value);
+    }
+    return this;
+  }
+
+  /** An independent copy. */
+  clone(): Configuration {
+    return new Configuration(this);
+  }
+
+  /** Every value as text. Bytes are in Base64. */
+  override toMap(): Map<string, string> {
+    const asText = (value: StoredValue): string =>
+      value instanceof Uint8Array ? Buffer.from(value).toString('base64') : String(value);
+    return new Map([...this.values].map(([key, value]) => [key, asText(value)]));
+  }
+
+  private static entriesOf(source: ConfigurationSource): Iterable<[string, unknown]> {
+    if (source instanceof Configuration) return source.values;
+    if (source instanceof Map) return source;
+    if (isSection(source)) return Object.entries(source);
+    throw unexpectedValue('configuration', 'a Configuration, a Map or a plain object', source);
+  }
+
+  private read<T>(key: string, type: ValueType<T>, defaultValue: T | undefined): T {
+    if (this.values.has(key)) return readValue(key, type, this.values.get(key));
+    if (defaultValue !== undefined) return defaultValue;
+    throw new ConfigurationError(
+      `${key}: expected ${type.expected}, but it is not set. Set it, or pass a default.`,
+    );
+  }
+
+  private write(key: string, type: ValueType<StoredValue>, value: unknown): this {
+    this.values.set(key, readValue(key, type, value));
+    return this;
+  }
+}
+
+function isSection(value: unknown): value is ConfigurationSource {
+  if (typeof value !== 'object' || value === null) return false;
+  return value instanceof Map || [null, Object.prototype].includes(Object.getPrototypeOf(value));
+}
+
+function sectionsAsObjects(_key: string, value: unknown): unknown {
+  return value instanceof Map ? Object.fromEntries(value) : value;
+}

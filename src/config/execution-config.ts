@@ -1,0 +1,381 @@
+import type { Class } from '../../serializers/class.js';
+import { Configuration, type ConfigurationSource } from './configuration.js';
+import { toMillis, type Duration } from './duration.js';
+import type { GlobalJobParameters } from './global-job-parameters.js';
+import type { ClosureCleanerLevel, ExecutionMode } from './modes.js';
+import { OPTIONS, readOption, type OptionKey, type OptionValue } from './options.js';
+import {
+  RestartStrategies,
+  buildStrategy,
+  checkStrategy,
+  type RestartStrategy,
+} from './restart-strategies.js';
+import type { SerializerSettings, SerializerSource } from './serializer-settings.js';
+import { readSettings } from './settings.js';
+import { integer, readValue, unexpectedValue } from './value-types.js';
+
+/** Flink's PARALLELISM_UNKNOWN, which leaves the parallelism as it is. */
+const KEEP_PARALLELISM = -2;
+
+/** How a job runs and which serializers carry its records. Setters check their values, and can be chained. */
+export class ExecutionConfig {
+  private options = new Map<OptionKey, unknown>();
+  private otherOptions = new Map<string, string>();
+  private parameters: GlobalJobParameters = new Configuration();
+  private restartStrategy: RestartStrategy | undefined = undefined;
+  private retries = -1;
+  private retryDelay = 10_000;
+  private kryoTypes = new Set<Class>();
+  private pojoTypes = new Set<Class>();
+  private knownClasses = new Set<Class>();
+  private typeSerializers = new Map<Class, SerializerSource>();
+  private defaultSerializers = new Map<Class, SerializerSource>();
+
+  /** Starts from the defaults, and then from `configuration` if there is one. */
+  constructor(configuration?: ConfigurationSource) {
+    if (configuration !== undefined) this.configure(configuration);
+  }
+
+  /** Sets options by Flink's keys. Options that it does not mention stay as they are. */
+  configure(configuration: ConfigurationSource): this {
+    const { options, parameters, others } = readSettings(configuration);
+    for (const [key, value] of options) this.options.set(key, value);
+    for (const [key, text] of others) this.otherOptions.set(key, text);
+    if (parameters.keySet().size > 0) this.parameters = parameters;
+    if (options.has('restart-strategy.type')) {
+      this.restartStrategy = undefined;
+      this.retries = -1;
+    }
+    return this;
+  }
+
+  /** How many subtasks run each operator, unless the operator says otherwise. */
+  getParallelism(): number {
+    return this.getOption('parallelism.default');
+  }
+
+  /** Sets how many subtasks run each operator: 1 or more, or -1 for the environment's default. */
+  setParallelism(parallelism: number): this {
+    return parallelism === KEEP_PARALLELISM ? this : this.setOption('parallelism.default', parallelism);
+  }
+
+  /** The number of key groups, or -1 if it is derived from the parallelism. */
+  getMaxParallelism(): number {
+    return this.getOption('pipeline.max-parallelism');
+  }
+
+  /** Sets the number of key groups, from 1 to 32768. Parallelism cannot exceed it, now or after a restore. */
+  setMaxParallelism(maxParallelism: number): this {
+    return this.setOption('pipeline.max-parallelism', maxParallelism);
+  }
+
+  /** Whether records stream between stages, or each stage finishes first. */
+  getExecutionMode(): ExecutionMode {
+    return this.getOption('execution.runtime-mode');
+  }
+
+  /** Sets whether records stream between stages, or each stage finishes first. */
+  setExecutionMode(mode: ExecutionMode): this {
+    return this.setOption('execution.runtime-mode', mode);
+  }
+
+  /** How much of their enclosing scopes functions take to the workers. */
+  getClosureCleanerLevel(): ClosureCleanerLevel {
+    return this.getOption('pipeline.closure-cleaner-level');
+  }
+
+  /** Sets how much of their enclosing scopes functions take to the workers. */
+  setClosureCleanerLevel(level: ClosureCleanerLevel): this {
+    return this.setOption('pipeline.closure-cleaner-level', level);
+  }
+
+  /** Sets the closure cleaner to `RECURSIVE`, the default. */
+  enableClosureCleaner(): this {
+    return this.setClosureCleanerLevel('RECURSIVE');
+  }
+
+  /** Sets the closure cleaner to `NONE`. */
+  disableClosureCleaner(): this {
+    return this.setClosureCleanerLevel('NONE');
+  }
+
+  /** Whether the closure cleaner's level is above `NONE`. */
+  isClosureCleanerEnabled(): boolean {
+    return this.getClosureCleanerLevel() !== 'NONE';
+  }
+
+  /** Skips the copies between operators and decodes into reused instances. Functions must not keep their input. */
+  enableObjectReuse(): this {
+    return this.setOption('pipeline.object-reuse', true);
+  }
+
+  /** Gives each operator its own copy of each record. The default. */
+  disableObjectReuse(): this {
+    return this.setOption('pipeline.object-reuse', false);
+  }
+
+  /** Whether operators may share and reuse record instances. */
+  isObjectReuseEnabled(): boolean {
+    return this.getOption('pipeline.object-reuse');
+  }
+
+  /** The job's parameters, as an instance of the class that was set. An empty {@link Configuration} by default. */
+  getGlobalJobParameters(): GlobalJobParameters {
+    return this.parameters;
+  }
+
+  /** Sets parameters that every rich function can read. */
+  setGlobalJobParameters(parameters: GlobalJobParameters): this {
+    if (typeof parameters?.toMap !== 'function') {
+      const expected = 'a Configuration, a ParameterTool or a subclass of GlobalJobParameters';
+      throw unexpectedValue('setGlobalJobParameters', expected, parameters);
+    }
+    this.parameters = parameters;
+    return this;
+  }
+
+  /**
+   * The strategy in force: the one that was set, else the execution retries, else the `restart-strategy` keys.
+   * With none of those, it is exponential delay if checkpointing is on, and no restart otherwise.
+   */
+  getRestartStrategy(): RestartStrategy {
+    if (this.restartStrategy !== undefined) return this.restartStrategy;
+    if (this.retries === 0) return RestartStrategies.noRestart();
+    if (this.retries > 0) return RestartStrategies.fixedDelayRestart(this.retries, this.retryDelay);
+    const byDefault = this.hasOption('execution.checkpointing.interval') ? 'exponential-delay' : 'none';
+    return buildStrategy(this.getOption('restart-strategy.type') ?? byDefault, (key) => this.getOption(key));
+  }
+
+  /** Sets what the job does after a failure. {@link RestartStrategies} makes the strategies. */
+  setRestartStrategy(strategy: RestartStrategy): this {
+    this.restartStrategy = checkStrategy({ ...strategy });
+    return this;
+  }
+
+  /**
+   * How often a failed job is run again, or -1 if the restart strategy decides.
+   * @deprecated Use {@link getRestartStrategy}.
+   */
+  getNumberOfExecutionRetries(): number {
+    return this.retries;
+  }
+
+  /**
+   * Sets how often a failed job is run again: 0 for never, or -1 for the configured restart strategy.
+   * @deprecated Use {@link setRestartStrategy} with `RestartStrategies.fixedDelayRestart`.
+   */
+  setNumberOfExecutionRetries(retries: number): this {
+    this.retries = readValue('setNumberOfExecutionRetries', integer(-1), retries);
+    return this;
+  }
+
+  /**
+   * The milliseconds before each execution retry.
+   * @deprecated Use {@link getRestartStrategy}.
+   */
+  getExecutionRetryDelay(): number {
+    return this.retryDelay;
+  }
+
+  /**
+   * Sets the wait before each execution retry. It starts once every task has stopped.
+   * @deprecated Use {@link setRestartStrategy} with `RestartStrategies.fixedDelayRestart`.
+   */
+  setExecutionRetryDelay(delay: Duration): this {
+    this.retryDelay = toMillis(delay, 'setExecutionRetryDelay');
+    return this;
+  }
+
+  /** The milliseconds between attempts to interrupt a task that is being cancelled. */
+  getTaskCancellationInterval(): number {
+    return this.getOption('task.cancellation.interval');
+  }
+
+  /** Sets the time between attempts to interrupt a task that is being cancelled. */
+  setTaskCancellationInterval(interval: Duration): this {
+    return this.setOption('task.cancellation.interval', interval);
+  }
+
+  /** The milliseconds after which a task that is being cancelled is ended by force. */
+  getTaskCancellationTimeout(): number {
+    return this.getOption('task.cancellation.timeout');
+  }
+
+  /** Sets the time after which a task that is being cancelled is ended by force. 0 means never. */
+  setTaskCancellationTimeout(timeout: Duration): this {
+    return this.setOption('task.cancellation.timeout', timeout);
+  }
+
+  /** Sends POJOs through the generic serializer. This wins over {@link enableForceAvro}. */
+  enableForceKryo(): this {
+    return this.setOption('pipeline.force-kryo', true);
+  }
+
+  /** Undoes {@link enableForceKryo}. */
+  disableForceKryo(): this {
+    return this.setOption('pipeline.force-kryo', false);
+  }
+
+  /** Whether POJOs go through the generic serializer. */
+  isForceKryoEnabled(): boolean {
+    return this.getOption('pipeline.force-kryo');
+  }
+
+  /** Writes POJOs as Avro, with schemas derived from their fields. */
+  enableForceAvro(): this {
+    return this.setOption('pipeline.force-avro', true);
+  }
+
+  /** Undoes {@link enableForceAvro}. */
+  disableForceAvro(): this {
+    return this.setOption('pipeline.force-avro', false);
+  }
+
+  /** Whether POJOs are written as Avro. */
+  isForceAvroEnabled(): boolean {
+    return this.getOption('pipeline.force-avro');
+  }
+
+  /** Lets types that are not described fall back to the generic serializer. The default. */
+  enableGenericTypes(): this {
+    return this.setOption('pipeline.generic-types', true);
+  }
+
+  /** Makes each fallback to the generic serializer an error that names the field. */
+  disableGenericTypes(): this {
+    return this.setOption('pipeline.generic-types', false);
+  }
+
+  /** Whether a fallback to the generic serializer is an error. */
+  hasGenericTypesDisabled(): boolean {
+    return !this.isGenericTypesEnabled();
+  }
+
+  /** Whether types may fall back to the generic serializer. */
+  isGenericTypesEnabled(): boolean {
+    return this.getOption('pipeline.generic-types');
+  }
+
+  /** Registers the classes that a job uses with the generic serializer. The default. */
+  enableAutoTypeRegistration(): this {
+    return this.setOption('pipeline.auto-type-registration', true);
+  }
+
+  /** Leaves short tags to the classes that were registered by hand. */
+  disableAutoTypeRegistration(): this {
+    return this.setOption('pipeline.auto-type-registration', false);
+  }
+
+  /** Whether automatic type registration is off. */
+  isAutoTypeRegistrationDisabled(): boolean {
+    return !this.getOption('pipeline.auto-type-registration');
+  }
+
+  /** Lets the generic serializer build this class, and write a short tag in place of its name. */
+  registerKryoType(type: Class): this {
+    this.kryoTypes.add(checkClass('registerKryoType', type));
+    return this;
+  }
+
+  /** The classes given to {@link registerKryoType}, in order. */
+  getRegisteredKryoTypes(): Class[] {
+    return [...this.kryoTypes];
+  }
+
+  /** Lets the POJO serializer of a base class carry this subclass, under a short tag. */
+  registerPojoType(type: Class): this {
+    this.pojoTypes.add(checkClass('registerPojoType', type));
+    return this;
+  }
+
+  /** The classes given to {@link registerPojoType}, in order. */
+  getRegisteredPojoTypes(): Class[] {
+    return [...this.pojoTypes];
+  }
+
+  /** Makes `serializer` carry exactly this class, wherever it occurs and in every mode. */
+  registerTypeWithKryoSerializer<T>(type: Class<T>, serializer: SerializerSource<T>): this {
+    const method = 'registerTypeWithKryoSerializer';
+    this.typeSerializers.set(checkClass(method, type), checkSerializer(method, serializer));
+    return this;
+  }
+
+  /** Makes `serializer` carry this class and its subclasses. The most specific class wins. */
+  addDefaultKryoSerializer<T>(type: Class<T>, serializer: SerializerSource<T>): this {
+    const method = 'addDefaultKryoSerializer';
+    this.defaultSerializers.set(checkClass(method, type), checkSerializer(method, serializer));
+    return this;
+  }
+
+  /** @internal */
+  getOption<Key extends OptionKey>(key: Key): OptionValue<Key> {
+    return (this.options.get(key) ?? OPTIONS[key].defaultValue) as OptionValue<Key>;
+  }
+
+  /** @internal */
+  setOption(key: OptionKey, value: unknown): this {
+    this.options.set(key, readOption(key, value));
+    return this;
+  }
+
+  /** Whether code or configuration has set the option. @internal */
+  hasOption(key: OptionKey): boolean {
+    return this.options.has(key);
+  }
+
+  /** The configured keys that drey does not act on: a cluster's, or the user's own. @internal */
+  getOtherOptions(): ReadonlyMap<string, string> {
+    return this.otherOptions;
+  }
+
+  /** @internal */
+  addKnownClasses(classes: Iterable<Class>): void {
+    for (const type of classes) this.knownClasses.add(type);
+  }
+
+  /** @internal */
+  getSerializerSettings(): SerializerSettings {
+    return {
+      forceKryo: this.isForceKryoEnabled(),
+      forceAvro: this.isForceAvroEnabled(),
+      genericTypes: this.isGenericTypesEnabled(),
+      autoTypeRegistration: !this.isAutoTypeRegistrationDisabled(),
+      kryoTypes: [...this.kryoTypes],
+      pojoTypes: [...this.pojoTypes],
+      knownClasses: [...this.knownClasses],
+      typeSerializers: new Map(this.typeSerializers),
+      defaultSerializers: new Map(this.defaultSerializers),
+    };
+  }
+
+  /** A copy that later changes do not reach. It shares the global job parameters. @internal */
+  clone(): ExecutionConfig {
+    const copy = Object.assign(new ExecutionConfig(), this as ExecutionConfig);
+    copy.options = new Map(this.options);
+    copy.otherOptions = new Map(this.otherOptions);
+    copy.kryoTypes = new Set(this.kryoTypes);
+    copy.pojoTypes = new Set(this.pojoTypes);
+    copy.knownClasses = new Set(this.knownClasses);
+    copy.typeSerializers = new Map(this.typeSerializers);
+    copy.defaultSerializers = new Map(this.defaultSerializers);
+    return copy;
+  }
+}
+
+function checkClass(method: string, type: Class): Class {
+  if (typeof type !== 'function' || type.prototype === undefined)
+    throw unexpectedValue(method, 'a class', type);
+  return type;
+}
+
+function checkSerializer<T>(method: string, source: SerializerSource<T>): SerializerSource {
+  const instance = typeof source === 'function' ? source.prototype : source;
+  if (typeof instance?.serialize !== 'function' || typeof instance.deserialize !== 'function') {
+    throw unexpectedValue(
+      method,
+      'a TypeSerializer, or its class, with serialize and deserialize methods',
+      source,
+    );
+  }
+  return source;
+}

@@ -1,0 +1,20 @@
+import type { Class } from '../../serializers/class.js';
+
+/** A serializer, or its class if the constructor takes no arguments. */
+export type SerializerSource<T = unknown> = object | (new () => T);
+
+/** What the choice of a serializer depends on. */
+export interface SerializerSettings {
+  readonly forceKryo: boolean;
+  readonly forceAvro: boolean;
+  readonly genericTypes: boolean;
+  readonly autoTypeRegistration: boolean;
+  /** In registration order. */
+  readonly kryoTypes: readonly Class[];
+  /** In registration order. */
+  readonly pojoTypes: readonly Class[];
+  /** Every class that a job's functions and values reach. */
+  readonly knownClasses: readonly Class[];
+  readonly typeSerializers: ReadonlyMap<Class, SerializerSource>;
+  readonly defaultSerializers: ReadonlyMap<Class, SerializerSource>;
+}

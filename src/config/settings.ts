@@ -1,0 +1,45 @@
+import { Configuration, type ConfigurationSource } from './configuration.js';
+import { PARAMETERS_KEY, optionFor } from './keys.js';
+import { readOption, type OptionKey } from './options.js';
+import { unexpectedValue } from './value-types.js';
+import { parseYamlMapping } from './yaml.js';
+
+/** A configuration, checked and sorted by who acts on each key. */
+export interface Settings {
+  readonly options: Map<OptionKey, unknown>;
+  readonly parameters: Configuration;
+  /** Keys that are a cluster's or the user's own. */
+  readonly others: Map<string, string>;
+}
+
+export function readSettings(source: ConfigurationSource): Settings {
+  const settings: Settings = { options: new Map(), parameters: new Configuration(), others: new Map() };
+  const entries = new Configuration(source).toMap();
+  for (const [key, text] of entries) {
+    if (key === PARAMETERS_KEY) {
+      settings.parameters.addAll(parseParameters(text));
+    } else if (key.startsWith(`${PARAMETERS_KEY}.`)) {
+      settings.parameters.setString(key.slice(PARAMETERS_KEY.length + 1), text);
+    } else {
+      const option = optionFor(key);
+      if (option === undefined) settings.others.set(key, text);
+      // A former key yields to today's.
+      else if (option === key || !entries.has(option))
+        settings.options.set(option, readOption(option, text, key));
+    }
+  }
+  return settings;
+}
+
+/** Flink's two ways to write a map as one value. */
+function parseParameters(text: string): Map<string, unknown> {
+  if (text.trimStart().startsWith('{')) return parseYamlMapping(text);
+  const pairs = text.split(',').filter((pair) => pair.trim() !== '');
+  return new Map(
+    pairs.map((pair) => {
+      const colon = pair.indexOf(':');
+      if (colon < 0) throw unexpectedValue(PARAMETERS_KEY, 'pairs such as a:1,b:2 or {a: 1, b: 2}', pair);
+      return [pair.slice(0, colon).trim(), pair.slice(colon + 1).trim()];
+    }),
+  );
+}
