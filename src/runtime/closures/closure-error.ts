@@ -1,0 +1,22 @@
+/** Something that a job's functions use cannot reach the workers, or a worker's change to it would be lost. */
+export class ClosureError extends Error {
+  override readonly name: string = 'ClosureError';
+
+  /** The way from the operator to the value, such as `filter → this.client → socket`. */
+  readonly path: string;
+
+  /** @internal */
+  constructor(path: string, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.path = path;
+  }
+}
+
+export function lostWriteError(path: string, how: 'assigns to' | 'changed'): ClosureError {
+  return new ClosureError(
+    path,
+    `A function ${how} ${path}, but each worker has its own copy, so the caller would never see the write. ` +
+      'Return results with executeAndCollect(), keep running values in keyed state, ' +
+      'or wrap per-worker state such as a cache in perWorker(() => ...).',
+  );
+}

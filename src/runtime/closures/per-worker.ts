@@ -1,0 +1,41 @@
+import { REBUILD, type RebuildRecipe } from '../../../serializers/shipping.js';
+
+/** A value that each worker makes for itself, on first use. See {@link perWorker}. */
+export class PerWorker<T> {
+  readonly #create: () => T;
+  #made: { value: T } | undefined;
+
+  /** @internal */
+  constructor(create: () => T) {
+    this.#create = create;
+  }
+
+  /** This worker's own value. Changes to it stay on this worker, and are not part of a checkpoint. */
+  get value(): T {
+    return (this.#made ??= { value: this.#create() }).value;
+  }
+
+  /** @internal */
+  [REBUILD](): RebuildRecipe {
+    return { target: Reflect, method: 'construct', parameters: [PerWorker, [this.#create]] };
+  }
+}
+
+/**
+ * Wraps state that belongs to one worker, such as a cache or a client. Only `create` travels, so the value may be
+ * something that cannot, and functions may change it freely.
+ *
+ * @example
+ * ```ts
+ * const seen = perWorker(() => new Set<string>());
+ * const isNew = (id: string): boolean => !seen.value.has(id) && Boolean(seen.value.add(id));
+ * ```
+ */
+export function perWorker<T>(create: () => T): PerWorker<T> {
+  if (typeof create !== 'function') {
+    throw new TypeError(
+      `perWorker: expected a function, got ${typeof create}. Write perWorker(() => new Map()), for example.`,
+    );
+  }
+  return new PerWorker(create);
+}
