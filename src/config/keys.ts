@@ -5,6 +5,7 @@ export const PARAMETERS_KEY = 'pipeline.global-job-parameters';
 
 const FORMER_KEYS = new Map<string, OptionKey>([
   ['restart-strategy', 'restart-strategy.type'],
+  ['task.cancellation-interval', 'task.cancellation.interval'],
   ['state.checkpoints.dir', 'execution.checkpointing.dir'],
   ['state.savepoints.dir', 'execution.checkpointing.savepoint-dir'],
   ['execution.savepoint.path', 'execution.state-recovery.path'],
@@ -21,7 +22,9 @@ const METHODS_FOR_CLASS_KEYS = new Map([
 /** Keys in these sections describe the job itself, so one that drey does not know cannot be left to a cluster. */
 const JOB_SECTIONS = /^(pipeline|parallelism|restart-strategy|drey)\./;
 
-const MAX_TYPING_MISTAKES = 2;
+// More would take Flink's other keys, such as rest.path, for misspellings.
+const CHARACTERS_PER_MISTAKE = 8;
+const MAX_MISTAKES = 3;
 
 /**
  * The option that `key` sets, or undefined for a key that is a cluster's or the user's own.
@@ -53,11 +56,14 @@ function intendedKey(key: string): string | undefined {
   const [nearest] = known
     .map((candidate) => ({ candidate, distance: editDistance(simplify(key), simplify(candidate)) }))
     .sort((a, b) => a.distance - b.distance);
-  // Two changes turn a short key into another real one: rest.port into rest.host, say.
-  const allowed = key.length < 12 ? 1 : MAX_TYPING_MISTAKES;
-  if (nearest.distance <= allowed) return FORMER_KEYS.get(nearest.candidate) ?? nearest.candidate;
+  if (nearest.distance <= Math.min(key.length / CHARACTERS_PER_MISTAKE, MAX_MISTAKES))
+    return nearest.candidate;
   if (key === 'parallelism') return 'parallelism.default';
-  return /[.-]/.test(key) ? known.find((candidate) => candidate.endsWith(`.${key}`)) : undefined;
+  // A key that lacks its section, or goes on where ours ends.
+  const resembles = (candidate: string): boolean =>
+    (key.includes('-') && candidate.endsWith(`.${key}`)) ||
+    (key.startsWith(candidate) && /^[a-z]+$/.test(key.slice(candidate.length)));
+  return known.find(resembles);
 }
 
 /** How many insertions, deletions, replacements and swaps of neighbours turn one text into the other. */
