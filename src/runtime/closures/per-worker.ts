@@ -5,9 +5,13 @@ export class PerWorker<T> {
   readonly #create: () => T;
   #made: { value: T } | undefined;
 
-  /** @internal */
-  constructor(create: () => T) {
+  private constructor(create: () => T) {
     this.#create = create;
+  }
+
+  /** @internal */
+  static of<T>(create: () => T): PerWorker<T> {
+    return new PerWorker(create);
   }
 
   /** This worker's own value. Changes to it stay on this worker, and are not part of a checkpoint. */
@@ -17,7 +21,7 @@ export class PerWorker<T> {
 
   /** @internal */
   [REBUILD](): RebuildRecipe {
-    return { target: Reflect, method: 'construct', parameters: [PerWorker, [this.#create]] };
+    return { target: PerWorker, method: 'of', parameters: [this.#create] };
   }
 }
 
@@ -37,5 +41,5 @@ export function perWorker<T>(create: () => T): PerWorker<T> {
       `perWorker: expected a function, got ${typeof create}. Write perWorker(() => new Map()), for example.`,
     );
   }
-  return new PerWorker(create);
+  return PerWorker.of(create);
 }

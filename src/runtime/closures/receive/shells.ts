@@ -1,0 +1,45 @@
+import type { ObjectType } from '../graph.js';
+import type { Callable } from '../values.js';
+
+/** An object of the given type and prototype that has no properties or elements yet. */
+export function createShell(type: ObjectType, prototype: object | null, state: readonly unknown[]): object {
+  if (type === 'plain') return prototype === Object.prototype ? {} : (Object.create(prototype) as object);
+  return Object.setPrototypeOf(createBuiltin(type, state), prototype) as object;
+}
+
+function createBuiltin(type: Exclude<ObjectType, 'plain'>, [first, second]: readonly unknown[]): object {
+  switch (type) {
+    case 'array':
+      return [];
+    case 'map':
+      return new Map();
+    case 'set':
+      return new Set();
+    case 'weak-map':
+      return new WeakMap();
+    case 'weak-set':
+      return new WeakSet();
+    case 'date':
+      return new Date(first as number);
+    case 'regexp':
+      return new RegExp(first as string, second as string);
+    case 'error':
+      return new Error();
+    case 'boxed':
+      return Object(first) as object;
+    case 'view':
+      return new (Reflect.get(globalThis, first as string) as Callable)(second);
+  }
+}
+
+/** Goes past the methods of the object's own class, which may be overridden. */
+export function addElements(target: object, type: ObjectType, elements: readonly unknown[]): void {
+  if (type === 'map') {
+    for (let index = 0; index < elements.length; index += 2) {
+      Map.prototype.set.call(target, elements[index], elements[index + 1]);
+    }
+  } else {
+    const add = type === 'set' ? Set.prototype.add : Array.prototype.push;
+    for (const element of elements) Reflect.apply(add, target, [element]);
+  }
+}

@@ -1,0 +1,146 @@
+import { types } from 'node:util';
+import { chainOf, classOwning, isFunction, ownValue, sourceOf, type Callable } from '../values.js';
+import { captureVariables, type Closure } from './captures.js';
+import type { ClassSyntax } from './class-syntax.js';
+import { ownProperties, part, Refusal, type Description, type OwnProperty, type PartValue } from './description.js';
+import { applyEdits } from './edits.js';
+import { findExport, makerName, type ForeignOrigin } from './foreign.js';
+import type { Scope } from './inspector.js';
+import { metadataOf } from './metadata.js';
+import { addTo, type Holder, type Method, type Packing } from './packing.js';
+import { describeOneofAccessor } from './protobuf.js';
+import { originOf } from './scripts.js';
+
+export function describeFunction(target: Callable, packing: Packing): Description {
+  const method = methodFor(target, packing);
+  if (method !== undefined) {
+    return {
+      form: { kind: 'class-member', address: method.address },
+      parts: [part('class', method.owner)],
+      properties: propertiesOf(target),
+    };
+  }
+
+  const internals = packing.inspector.internalsOf(target);
+  if (internals.kind === 'native') return describeForeign(target, { kind: 'node' }, []);
+  if (internals.kind === 'bound') {
+    const parameters = internals.parameters.map((value, index) => part('variable', value, `argument ${index + 1}`));
+    return {
+      form: { kind: 'bound-function' },
+      parts: [part('state', internals.target), part('variable', internals.self, 'this'), ...parameters],
+      properties: propertiesOf(target),
+    };
+  }
+
+  const script = originOf(internals.scriptId, packing.inspector);
+  if (script.kind !== 'user') return describeForeign(target, script, internals.scopes);
+  const offset = script.offsetOf(sourceOf(target), internals.position);
+  return describeCode({ target, syntax: packing.syntaxOf(target), scopes: internals.scopes, script, offset }, packing);
+}
+
+function describeForeign(target: Callable, origin: ForeignOrigin, scopes: Scope[]): Description {
+  const oneofAccessor = origin.kind === 'library' ? describeOneofAccessor(target, origin, scopes) : undefined;
+  if (oneofAccessor !== undefined) return oneofAccessor;
+  const reference = findExport(target, origin);
+  if (reference !== undefined) return { form: { kind: 'reference', reference } };
+  throw new Refusal(`it is a function that ${makerName(origin)} made and does not export`);
+}
+
+/** A method of a class that travels comes with that class. Any other method travels alone. */
+function methodFor(target: Callable, packing: Packing): Method | undefined {
+  const candidates = packing.methods.get(sourceOf(target)) ?? [];
+  const inPlace = candidates.find(({ owner, address }) =>
+    ownProperties(address.isStatic ? owner : (owner.prototype as object)).some(
+      ([, descriptor]) => descriptor[address.slot] === target,
+    ),
+  );
+  // A decorator may have replaced it, but `super` works only in the class.
+  return inPlace ?? (candidates.length === 1 && /\bsuper\b/.test(sourceOf(target)) ? candidates[0] : undefined);
+}
+
+function describeCode(closure: Closure, packing: Packing): Description {
+  const { target, syntax, script, offset } = closure;
+  const { classSyntax } = syntax;
+  const surroundings = [...parentOf(target, classSyntax), ...borrowKeywords(closure, packing)];
+  const captures = captureVariables(closure, packing);
+  const guardEdits = captures.guarded.flatMap((name) => syntax.freeVariables.get(name)!.assignments);
+  const position = script.positionAt(offset);
+  const privateFields = classSyntax?.hasStaticPrivateFields ? packing.inspector.privateFieldsOf(target) : undefined;
+  for (const { source, address } of classSyntax?.methods ?? []) {
+    addTo(packing.methods, source, { owner: target, address });
+  }
+
+  return {
+    form: {
+      kind: 'code',
+      syntax: syntax.kind,
+      ...applyEdits(sourceOf(target), [...syntax.edits, ...guardEdits], position),
+      isStrict: script.isStrictAt(offset),
+      script: packing.scriptIndex(script),
+      position,
+      guarded: captures.guarded,
+      borrowedPrivates: [...syntax.borrowedPrivates],
+    },
+    parts: [
+      ...surroundings,
+      ...(isConstructor(target) ? metadataOf(target, classSyntax?.fieldNames ?? [], script) : []),
+      ...captures.parts,
+    ],
+    properties: propertiesOf(target),
+    privateFields,
+    isExtensible: Object.isExtensible(target),
+  };
+}
+
+/** A class, or a function that is named and shaped like one. */
+export function isConstructor(target: Callable): boolean {
+  const { value, writable } = Object.getOwnPropertyDescriptor(target, 'prototype') ?? {};
+  if (value === undefined || types.isGeneratorFunction(target)) return false;
+  return !writable || /^[A-Z]/.test(String(ownValue(target, 'name')));
+}
+
+function propertiesOf(target: Callable): OwnProperty[] {
+  return ownProperties(target).filter(([key, { configurable }]) => {
+    if (key === 'prototype') return !types.isGeneratorFunction(target);
+    return configurable || (key !== 'arguments' && key !== 'caller');
+  });
+}
+
+function parentOf(target: Callable, classSyntax: ClassSyntax | undefined): PartValue[] {
+  const parent = Reflect.getPrototypeOf(target);
+  const inherits = classSyntax?.hasParent || (isFunction(parent) && parent !== (Function.prototype as object));
+  return inherits ? [part('prototype', parent, `class ${String(ownValue(parent!, 'name'))}`)] : [];
+}
+
+function borrowKeywords({ target, syntax }: Closure, packing: Packing): PartValue[] {
+  for (const keyword of ['super', 'new.target']) {
+    if (syntax.borrowedKeywords.has(keyword)) {
+      throw new Refusal(
+        `it uses \`${keyword}\` away from its class`,
+        'Pass the whole object, or call the method from an arrow function: (value) => object.method(value).',
+      );
+    }
+  }
+  if (!syntax.borrowedKeywords.has('this')) return [];
+  const holder = packing.holders.get(target)?.find((candidate) => isFieldInitialiser(target, candidate));
+  if (holder !== undefined) return [part('this', holder.object, 'this')];
+  throw new Refusal(
+    'it is an arrow function that uses the enclosing `this`, which cannot be read from outside',
+    'Copy what it needs to a local constant first (const limit = this.limit), and use that.',
+  );
+}
+
+/** Where a class says `field = () => ...` or `this.field = () => ...`, `this` is the object with that field. */
+function isFieldInitialiser(arrow: Callable, { object, key }: Holder): boolean {
+  if (typeof key !== 'string') return false;
+  const name = key.replace(/[^\w#]/g, '\\$&');
+  // esbuild may write it as __publicField(this, "field", __name(() => ...)).
+  const assignment = new RegExp(
+    `(?:(?:\\bthis\\.|[\\s;{}])${name}\\s*=|\\(this,\\s*"${name}",)\\s*(?:/\\*[^*]*\\*/\\s*)?(?:__name\\()?$`,
+  );
+  const classes = isFunction(object) ? [object] : chainOf(object).flatMap((link) => classOwning(link) ?? []);
+  return classes.some((owner) => {
+    const pieces = sourceOf(owner).split(sourceOf(arrow)).slice(0, -1);
+    return pieces.some((before) => assignment.test(before.slice(-name.length - 60)));
+  });
+}

@@ -1,0 +1,22 @@
+import type { LibraryAddress, ModuleAddress, Reference } from '../graph.js';
+import type { Callable } from '../values.js';
+import { demandEntryOf, demandExportersOf, referenceTo, searchExports } from './export-index.js';
+
+export type ForeignOrigin = { readonly kind: 'node' | 'drey' } | LibraryAddress;
+
+/** Finds where Node, drey or a library exports a function that it made. */
+export function findExport(target: Callable, origin: ForeignOrigin): Reference | undefined {
+  const couldHave = (module: ModuleAddress): boolean => {
+    if (origin.kind === 'library') return module.kind === 'library' && module.directory === origin.directory;
+    return origin.kind === 'drey' ? module.kind === 'drey' : module.kind === 'global' || module.kind === 'builtin';
+  };
+  if (origin.kind === 'library') demandEntryOf(origin.name);
+  const reference = referenceTo(target) ?? searchExports(target, couldHave);
+  if (reference === undefined && origin.kind === 'library') demandExportersOf(origin);
+  return reference;
+}
+
+export function makerName(origin: ForeignOrigin): string {
+  if (origin.kind === 'library') return `the package ${origin.name}`;
+  return origin.kind === 'drey' ? 'drey' : 'Node';
+}

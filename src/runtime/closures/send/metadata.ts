@@ -1,0 +1,53 @@
+import { isObject, ownValue, type Callable } from '../values.js';
+import { part, recipe, referenceStandIn, StandIn, type PartValue } from './description.js';
+import { commonJsModules, referenceTo } from './export-index.js';
+import type { UserScript } from './scripts.js';
+
+interface ReflectMetadata {
+  getOwnMetadataKeys(target: object, property?: string | symbol): unknown[];
+  getOwnMetadata(key: unknown, target: object, property?: string | symbol): unknown;
+}
+
+/** What libraries hold about a class outside of it, as calls that tell a worker's copy of each library the same. */
+export function metadataOf(target: Callable, fieldNames: readonly string[], script: UserScript): PartValue[] {
+  return [...reflectMetadataOf(target, fieldNames, script), ...classTransformerMetadataOf(target)].map((call) =>
+    part('companion', call, 'its decorators'),
+  );
+}
+
+function reflectMetadataOf(target: Callable, fieldNames: readonly string[], script: UserScript): StandIn[] {
+  if (!('getOwnMetadataKeys' in Reflect)) return [];
+  const reflect = Reflect as unknown as ReflectMetadata;
+  // reflect-metadata cannot list properties, and a field without an initialiser may show only in a decorator's call.
+  const decorated = Array.from(script.text.matchAll(/\.prototype,\s*["']([^"']+)["']/g), (match) => match[1]);
+  const calls: StandIn[] = [];
+  for (const holder of [target, target.prototype as object]) {
+    for (const property of new Set([undefined, ...fieldNames, ...decorated, ...Reflect.ownKeys(holder)])) {
+      for (const key of reflect.getOwnMetadataKeys(holder, property)) {
+        const value = reflect.getOwnMetadata(key, holder, property);
+        calls.push(new StandIn(recipe(Reflect, 'defineMetadata', [key, value, holder, property])));
+      }
+    }
+  }
+  return calls;
+}
+
+const CLASS_TRANSFORMER_TABLES = ['_typeMetadatas', '_transformMetadatas', '_exposeMetadatas', '_excludeMetadatas'];
+
+function classTransformerMetadataOf(target: Callable): StandIn[] {
+  return classTransformerStorages().flatMap((storage) =>
+    CLASS_TRANSFORMER_TABLES.flatMap((name) => {
+      const entry = (ownValue(storage, name) as Map<unknown, unknown> | undefined)?.get(target);
+      if (entry === undefined) return [];
+      const { module, path } = referenceTo(storage)!;
+      return [new StandIn(recipe(referenceStandIn({ module, path: [...path, name] }), 'set', [target, entry]))];
+    }),
+  );
+}
+
+function classTransformerStorages(): object[] {
+  return Object.keys(commonJsModules)
+    .filter((path) => /class-transformer[\\/]cjs[\\/]storage\.js$/.test(path))
+    .map((path) => ownValue(commonJsModules[path]!.exports as object, 'defaultMetadataStorage'))
+    .filter(isObject);
+}

@@ -1,0 +1,53 @@
+import { types } from 'node:util';
+import { hasClassSyntax, isFunction, isObject, ownValue, sourceOf } from '../values.js';
+import { part, StandIn, type Description, type OwnProperty } from './description.js';
+import { commonJsModules, referenceTo } from './export-index.js';
+
+/**
+ * Module scope is always cleaned, and so is a module seen as an object: `import * as util`, `require('./util')`, or
+ * the wrapper that a compiler puts around either. Only the exports that a function names travel.
+ */
+export class ModuleViews {
+  readonly #exports = new Set(Object.values(commonJsModules).map((module) => module?.exports as unknown));
+
+  /** An ES module or a compiled one, whose getters are bindings and not behaviour. */
+  hasBindings(value: object): boolean {
+    return types.isModuleNamespaceObject(value) || Object.hasOwn(value, '__esModule') || this.#isWrapper(value);
+  }
+
+  /** What to ship for a variable of which a function reads only `members`. */
+  narrow(value: unknown, members: ReadonlySet<string> | undefined): unknown {
+    if (members === undefined || typeof value !== 'object' || value === null) return value;
+    if (types.isProxy(value) || referenceTo(value) !== undefined) return value;
+    const canNarrow =
+      this.hasBindings(value) ||
+      commonJsModules[String(ownValue(value, 'filename'))] === value ||
+      (this.#exports.has(value) && [...members].every((name) => standsAlone(value, name)));
+    return canNarrow ? new StandIn(describeModule(value, members)) : value;
+  }
+
+  #isWrapper(value: object): boolean {
+    const wrapped = ownValue(value, 'default');
+    return isObject(wrapped) && (this.#exports.has(wrapped) || referenceTo(wrapped)?.path.length === 0);
+  }
+}
+
+/** Whether a member of `module.exports` works without the others. */
+function standsAlone(exports: object, name: string): boolean {
+  const descriptor = Object.getOwnPropertyDescriptor(exports, name);
+  if (descriptor === undefined || descriptor.get !== undefined) return false;
+  const value: unknown = descriptor.value;
+  return !isFunction(value) || hasClassSyntax(value) || !/\bthis\b/.test(sourceOf(value));
+}
+
+export function describeModule(module: object, names: Iterable<string>): Description {
+  const properties = Array.from(names, (name): OwnProperty => {
+    const enumerable = name !== '__esModule';
+    return [name, { value: Reflect.get(module, name), writable: true, enumerable, configurable: true }];
+  });
+  return {
+    form: { kind: 'object', type: 'plain', isForeign: false, hasPrivateMembers: false },
+    parts: [part('prototype', Object.prototype)],
+    properties,
+  };
+}

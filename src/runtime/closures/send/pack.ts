@@ -1,0 +1,43 @@
+import { serialize } from 'node:v8';
+import type { Class } from '../../../../serializers/class.js';
+import type { ClosureCleanerLevel } from '../../../config/modes.js';
+import type { PackageLocation } from '../graph.js';
+import { indexEsModules, indexLoadedModules, UnindexedModules } from './export-index.js';
+import { Inspector } from './inspector.js';
+import { Packing } from './packing.js';
+import { Walk, type Root } from './walk.js';
+
+export type { Root };
+
+export interface Packed {
+  readonly bytes: Uint8Array;
+  /** Every class reached, apart from Node's, in the order in which `unpack` gives them. */
+  readonly classes: Class[];
+  /** The installed packages that the values refer to, apart from drey. Their own dependencies are not listed. */
+  readonly packages: PackageLocation[];
+}
+
+/**
+ * Turns values into bytes from which `unpack` makes them again on another thread or host. The user's code and data
+ * travel by value; what Node, drey and installed packages export travels by reference.
+ */
+export async function pack(roots: readonly Root[], options: { level: ClosureCleanerLevel }): Promise<Packed> {
+  for (;;) {
+    try {
+      return packNow(roots, options.level);
+    } catch (error) {
+      if (!(error instanceof UnindexedModules)) throw error;
+      await indexEsModules(error.urls);
+    }
+  }
+}
+
+/** Runs without a pause, so that the bytes show all values as they were at one moment. */
+function packNow(roots: readonly Root[], level: ClosureCleanerLevel): Packed {
+  indexLoadedModules();
+  return Inspector.lend((inspector) => {
+    const packing = new Packing(inspector, level, new Set(roots.map(({ value }) => value)));
+    const { graph, classes } = new Walk(packing).run(roots);
+    return { bytes: serialize(graph), classes, packages: packing.packages.toArray() };
+  });
+}

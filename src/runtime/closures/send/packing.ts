@@ -1,0 +1,55 @@
+import type { ClosureCleanerLevel } from '../../../config/modes.js';
+import type { MemberAddress, ShippedScript } from '../graph.js';
+import { sourceOf, type Callable } from '../values.js';
+import { readFunction, type FunctionSyntax } from './function-syntax.js';
+import type { Inspector } from './inspector.js';
+import { ModuleViews } from './module-views.js';
+import { PackageList } from './packages.js';
+import type { UserScript } from './scripts.js';
+
+/** An object that has a function in one of its fields or elements. */
+export interface Holder {
+  readonly object: object;
+  readonly key: string | symbol | undefined;
+}
+
+export interface Method {
+  readonly owner: Callable;
+  readonly address: MemberAddress;
+}
+
+/** What one walk over a job's values has learnt so far. */
+export class Packing {
+  readonly modules = new ModuleViews();
+  readonly packages = new PackageList();
+  readonly scripts: ShippedScript[] = [];
+  readonly holders = new Map<Callable, Holder[]>();
+  /** The functions that are roots or that a variable names, as opposed to those only held in fields. */
+  readonly named = new Set<unknown>();
+  /** The methods of the classes met, by their source. */
+  readonly methods = new Map<string, Method[]>();
+  readonly #syntaxes = new Map<string, FunctionSyntax>();
+
+  constructor(
+    readonly inspector: Inspector,
+    readonly level: ClosureCleanerLevel,
+    readonly roots: ReadonlySet<unknown>,
+  ) {}
+
+  syntaxOf(target: Callable): FunctionSyntax {
+    const source = sourceOf(target);
+    if (!this.#syntaxes.has(source)) this.#syntaxes.set(source, readFunction(source));
+    return this.#syntaxes.get(source)!;
+  }
+
+  scriptIndex({ shipped }: UserScript): number {
+    const index = this.scripts.indexOf(shipped);
+    return index === -1 ? this.scripts.push(shipped) - 1 : index;
+  }
+}
+
+export function addTo<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
+  const list = lists.get(key);
+  if (list === undefined) lists.set(key, [value]);
+  else list.push(value);
+}
