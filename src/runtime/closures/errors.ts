@@ -45,10 +45,14 @@ class ErrorDescriber {
   }
 
   error(error: Error): ErrorDescription {
-    const owners = chainOf(Reflect.getPrototypeOf(error)).flatMap((prototype) => classOwning(prototype) ?? []);
+    const owners = chainOf(Reflect.getPrototypeOf(error)).flatMap(
+      (prototype) => classOwning(prototype) ?? [],
+    );
     // A getter may read private state, which stays behind, so its present value goes instead.
     const getters = owners.flatMap(({ prototype }) =>
-      Object.entries(Object.getOwnPropertyDescriptors(prototype)).flatMap(([key, { get }]) => (get ? [key] : [])),
+      Object.entries(Object.getOwnPropertyDescriptors(prototype)).flatMap(([key, { get }]) =>
+        get ? [key] : [],
+      ),
     );
     const keys = new Set([...Object.getOwnPropertyNames(error), ...getters]);
     for (const key of ['name', 'message', 'stack', '__proto__']) keys.delete(key);
@@ -56,7 +60,9 @@ class ErrorDescriber {
       name: String(error.name),
       message: String(error.message),
       stack: typeof error.stack === 'string' ? error.stack : undefined,
-      lineage: owners.map((owner) => (this.#classes.includes(owner) ? this.#classes.indexOf(owner) : owner.name)),
+      lineage: owners.map((owner) =>
+        this.#classes.includes(owner) ? this.#classes.indexOf(owner) : owner.name,
+      ),
       fields: this.#fields(error, keys),
     };
   }
@@ -84,7 +90,11 @@ class ErrorDescriber {
       }
       const position = isObject(value) ? this.#classes.indexOf(value.constructor) : -1;
       if (position === -1) return { kind: 'data', value: structuredClone(value) };
-      return { kind: 'instance', position, fields: this.#fields(value as object, Object.keys(value as object)) };
+      return {
+        kind: 'instance',
+        position,
+        fields: this.#fields(value as object, Object.keys(value as object)),
+      };
     } catch {
       return { kind: 'data', value: value === undefined ? undefined : inspect(value) };
     }
@@ -107,7 +117,8 @@ function errorClassNamed(name: string): Class | undefined {
 }
 
 function reviveFields<T extends object>(holder: T, fields: readonly Field[], classes: readonly Class[]): T {
-  for (const { key, enumerable, content } of fields) define(holder, key, reviveContent(content, classes), enumerable);
+  for (const { key, enumerable, content } of fields)
+    define(holder, key, reviveContent(content, classes), enumerable);
   return holder;
 }
 

@@ -54,7 +54,8 @@ export class Assembly {
     const count = this.values.length;
     for (let node = 0; node < count; node++) this.#createUnlessLate(node);
     for (let node = 0; node < count; node++) if (this.#states[node] === State.Created) this.#fillOrWait(node);
-    if (this.#late.size > 0) for (const node of dependenciesFirst(this.graph, this.#late)) this.#createLate(node);
+    if (this.#late.size > 0)
+      for (const node of dependenciesFirst(this.graph, this.#late)) this.#createLate(node);
   }
 
   /** The value in a slot, or undefined while that is a late node that does not exist yet. */
@@ -105,7 +106,8 @@ export class Assembly {
 
   #createLate(node: number): void {
     if (this.#states[node] === State.Created) return;
-    if (this.#states[node] === State.Creating) throw this.#failure(node, 'it is needed in order to make itself');
+    if (this.#states[node] === State.Creating)
+      throw this.#failure(node, 'it is needed in order to make itself');
     this.#states[node] = State.Creating;
     for (const child of this.#prerequisites(node)) this.#createLate(child);
     this.values[node] = this.#create(node);
@@ -132,7 +134,7 @@ export class Assembly {
         return form.buffer;
       case 'bound-function': {
         const [target, self, ...parameters] = this.slots(start, start + parts.length);
-        return Function.prototype.bind.call(target, self, ...parameters);
+        return Function.prototype.bind.call(target as Callable, self, ...parameters);
       }
       case 'class-member': {
         const { key, isStatic, slot } = form.address;
@@ -214,7 +216,12 @@ export class Assembly {
     const { form } = layout;
     if (form.kind === 'recipe' || form.kind === 'reference' || form.kind === 'symbol') return;
     const target = this.values[node] as object;
-    let index = this.#defineProperties(target, layout, this.graph.starts[node] + layout.parts.length, isComplete);
+    let index = this.#defineProperties(
+      target,
+      layout,
+      this.graph.starts[node] + layout.parts.length,
+      isComplete,
+    );
     if (!isComplete) return;
 
     if (layout.privateFields.length > 0) {
@@ -231,7 +238,9 @@ export class Assembly {
   #defineProperties(target: object, layout: Layout, start: number, isComplete: boolean): number {
     const { form, properties } = layout;
     const comesFromCode =
-      form.kind === 'object' ? form.hasPrivateMembers : form.kind === 'code' || form.kind === 'class-prototype';
+      form.kind === 'object'
+        ? form.hasPrivateMembers
+        : form.kind === 'code' || form.kind === 'class-prototype';
     if (comesFromCode) removeOtherProperties(target, layout);
     let index = start;
     for (const { key: name, isAccessor, writable, enumerable, configurable } of properties) {
@@ -239,7 +248,11 @@ export class Assembly {
       const value = this.slot(index++);
       if (isAccessor) {
         const accessors = { get: value, set: this.slot(index++) } as PropertyDescriptor;
-        Object.defineProperty(target, key, { ...accessors, enumerable, configurable: configurable || !isComplete });
+        Object.defineProperty(target, key, {
+          ...accessors,
+          enumerable,
+          configurable: configurable || !isComplete,
+        });
       } else if (writable && enumerable && configurable && !(key in target)) {
         (target as Record<PropertyKey, unknown>)[key] = value;
       } else if (isComplete || value !== undefined || configurable) {
@@ -272,7 +285,8 @@ export class Assembly {
 /** Evaluating a class, or stamping an instance, can leave properties that the original does not have. */
 function removeOtherProperties(target: object, { properties }: Layout): void {
   const keys = new Set(properties.map(({ key }) => key));
-  for (const key of Object.getOwnPropertyNames(target)) if (!keys.has(key)) Reflect.deleteProperty(target, key);
+  for (const key of Object.getOwnPropertyNames(target))
+    if (!keys.has(key)) Reflect.deleteProperty(target, key);
 }
 
 function addWeakEntry([collection, key, value]: unknown[]): void {

@@ -58,7 +58,7 @@ function capturedNodes(graph: Graph): number[] {
     });
   }
 
-  for (let done = 0; done < captured.length; ) {
+  for (let done = 0; done < captured.length;) {
     for (; done < captured.length; done++) {
       const node = captured[done];
       const layout = layoutOf(graph, node);
@@ -108,12 +108,18 @@ function everyItem(assembly: Assembly, node: number, accept: (item: unknown) => 
   const { form, properties, privateFields } = layoutOf(graph, node);
   if (form.kind === 'array-buffer') return accept(new Bytes(Buffer.from(form.buffer)));
   if (form.kind === 'weak-entry') {
-    const [collection, key] = assembly.slots(graph.starts[node], graph.ends[node]) as [WeakSet<object>, object];
+    const [collection, key] = assembly.slots(graph.starts[node], graph.ends[node]) as [
+      WeakSet<object>,
+      object,
+    ];
     return accept(collection instanceof WeakMap ? collection.get(key) : collection.has(key));
   }
 
   const target = values[node] as Record<string, unknown>;
-  if (privateFields.length > 0 && !privateMembers.fieldsOf(target).every((field) => accept(field.get(target)))) {
+  if (
+    privateFields.length > 0 &&
+    !privateMembers.fieldsOf(target).every((field) => accept(field.get(target)))
+  ) {
     return false;
   }
   const type = form.kind === 'object' ? form.type : 'plain';

@@ -44,7 +44,8 @@ export class Modules {
 
   requireFor(script: ShippedScript): unknown {
     const load = (specifier: string): unknown =>
-      this.#shipped.get(keyOf(script, specifier)) ?? createRequire(this.#baseFor(specifier, script))(specifier);
+      this.#shipped.get(keyOf(script, specifier)) ??
+      createRequire(this.#baseFor(specifier, script))(specifier);
     return Object.assign(load, createRequire(script.url));
   }
 
@@ -53,7 +54,10 @@ export class Modules {
       const specifier = String(given);
       const shipped = this.#shipped.get(keyOf(script, specifier));
       if (shipped !== undefined) return { default: shipped, ...shipped };
-      return import(isBuiltin(specifier) ? specifier : this.#resolve(specifier, script), options) as Promise<unknown>;
+      return import(
+        isBuiltin(specifier) ? specifier : this.#resolve(specifier, script),
+        options
+      ) as Promise<unknown>;
     };
   }
 
@@ -84,11 +88,18 @@ export class Modules {
       case 'drey': {
         const url = new URL(module.file, import.meta.url).href;
         if (!loadedChunks().some((chunk) => chunk.url === url)) await import(url);
-        return { exports: loadedChunks().find((chunk) => chunk.url === url)?.bindings() };
+        return {
+          exports: loadedChunks()
+            .find((chunk) => chunk.url === url)
+            ?.bindings(),
+        };
       }
       case 'library': {
         const root = this.#packageRoot;
-        const path = join(root === undefined ? module.directory : join(root, 'node_modules', module.name), module.file);
+        const path = join(
+          root === undefined ? module.directory : join(root, 'node_modules', module.name),
+          module.file,
+        );
         return { exports: module.isEsm ? await import(pathToFileURL(path).href) : require(path) };
       }
     }

@@ -35,7 +35,8 @@ export class PrivateMembers {
     const { owner, members } = declaration;
     this.#declarations.set(owner, declaration);
     for (const member of members) {
-      if (this.#borrowed.has(member.name)) lend(member, member.isStatic ? owner : (owner.prototype as object), owner);
+      if (this.#borrowed.has(member.name))
+        lend(member, member.isStatic ? owner : (owner.prototype as object), owner);
     }
   }
 

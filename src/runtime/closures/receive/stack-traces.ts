@@ -20,8 +20,10 @@ export function traceNameFor({ shifts }: CodeForm, script: ShippedScript): strin
 function translateTraces(): void {
   const format = Error.prepareStackTrace;
   Error.prepareStackTrace = (error, frames) =>
-    String(format(error, frames)).replace(MARKED_FRAME, (_frame, index: string, line: string, column: string) =>
-      originalPlace(Number(index), Number(line) - 1, Number(column) - 1),
+    String(format(error, frames)).replace(
+      MARKED_FRAME,
+      (_frame, index: string, line: string, column: string) =>
+        originalPlace(Number(index), Number(line) - 1, Number(column) - 1),
     );
 }
 
@@ -33,7 +35,8 @@ function originalPlace(index: number, line: number, shiftedColumn: number): stri
   }
   if (!sourceMaps.has(script)) sourceMaps.set(script, new SourceMap(script.sourceMap as SourceMapPayload));
   const entry = sourceMaps.get(script)!.findEntry(line, column);
-  if (entry.originalSource === undefined) return `${script.name}:${line + 1}:${column + 1}`;
+  if (!('originalSource' in entry) || entry.originalSource === undefined)
+    return `${script.name}:${line + 1}:${column + 1}`;
   const { originalSource, originalLine, originalColumn } = entry;
   const file = originalSource.startsWith('file:') ? fileURLToPath(originalSource) : originalSource;
   return `${file}:${originalLine + 1}:${originalColumn + 1}`;

@@ -47,13 +47,17 @@ export function captureVariables(closure: Closure, packing: Packing): Captures {
     if (variable.assignments.length > 0 && !isHarmless) guarded.push(name);
   }
   // An operator's function is certain to run. Any other assignment may never happen, so it fails when it does.
-  if (guarded.length > 0 && packing.roots.has(target) && syntax.kind !== 'class') throw new LostAssignment(guarded[0]);
+  if (guarded.length > 0 && packing.roots.has(target) && syntax.kind !== 'class')
+    throw new LostAssignment(guarded[0]);
   return { parts: [...parts, ...retainedVariables(closure, packing)], guarded };
 }
 
 function refuseDynamicScope(name: string, { kind }: FunctionSyntax): void {
   if (name === 'eval') {
-    throw new Refusal('it calls eval, which hides the variables that it needs', 'Use new Function(...) instead.');
+    throw new Refusal(
+      'it calls eval, which hides the variables that it needs',
+      'Use new Function(...) instead.',
+    );
   }
   if (name === 'arguments' && kind === 'arrow') {
     throw new Refusal('it uses the enclosing `arguments`', 'Copy what it needs to a local constant first.');
@@ -64,7 +68,8 @@ function lookUp(name: string, closure: Closure): { value: unknown } | undefined 
   const { target, syntax, scopes, script, offset } = closure;
   const isOwnName = name === syntax.ownName;
   // A declaration's name is an outer variable, which may since hold another function. An expression's cannot.
-  const isExpression = (): boolean => /(?:[=(,:?|&[>]|\breturn)\s*$/.test(script.text.slice(0, offset).slice(-80));
+  const isExpression = (): boolean =>
+    /(?:[=(,:?|&[>]|\breturn)\s*$/.test(script.text.slice(0, offset).slice(-80));
   if (isOwnName && isExpression()) return { value: target };
 
   const scope = scopes.find(({ object }) => Object.hasOwn(object, name));
@@ -82,7 +87,12 @@ function read(scope: Scope, name: string): { value: unknown } | undefined {
   }
 }
 
-function captureVariable(name: string, value: unknown, { syntax, script }: Closure, packing: Packing): PartValue[] {
+function captureVariable(
+  name: string,
+  value: unknown,
+  { syntax, script }: Closure,
+  packing: Packing,
+): PartValue[] {
   if (isFunction(value) && 'resolve' in value && 'cache' in value && 'extensions' in value) {
     const require = new StandIn({ form: { kind: 'require', script: packing.scriptIndex(script) } });
     return [part('variable', require, name)];

@@ -2,7 +2,14 @@ import { types } from 'node:util';
 import { chainOf, classOwning, isFunction, ownValue, sourceOf, type Callable } from '../values.js';
 import { captureVariables, type Closure } from './captures.js';
 import type { ClassSyntax } from './class-syntax.js';
-import { ownProperties, part, Refusal, type Description, type OwnProperty, type PartValue } from './description.js';
+import {
+  ownProperties,
+  part,
+  Refusal,
+  type Description,
+  type OwnProperty,
+  type PartValue,
+} from './description.js';
 import { applyEdits } from './edits.js';
 import { findExport, makerName, type ForeignOrigin } from './foreign.js';
 import type { Scope } from './inspector.js';
@@ -24,7 +31,9 @@ export function describeFunction(target: Callable, packing: Packing): Descriptio
   const internals = packing.inspector.internalsOf(target);
   if (internals.kind === 'native') return describeForeign(target, { kind: 'node' }, []);
   if (internals.kind === 'bound') {
-    const parameters = internals.parameters.map((value, index) => part('variable', value, `argument ${index + 1}`));
+    const parameters = internals.parameters.map((value, index) =>
+      part('variable', value, `argument ${index + 1}`),
+    );
     return {
       form: { kind: 'bound-function' },
       parts: [part('state', internals.target), part('variable', internals.self, 'this'), ...parameters],
@@ -35,7 +44,10 @@ export function describeFunction(target: Callable, packing: Packing): Descriptio
   const script = originOf(internals.scriptId, packing.inspector);
   if (script.kind !== 'user') return describeForeign(target, script, internals.scopes);
   const offset = script.offsetOf(sourceOf(target), internals.position);
-  return describeCode({ target, syntax: packing.syntaxOf(target), scopes: internals.scopes, script, offset }, packing);
+  return describeCode(
+    { target, syntax: packing.syntaxOf(target), scopes: internals.scopes, script, offset },
+    packing,
+  );
 }
 
 function describeForeign(target: Callable, origin: ForeignOrigin, scopes: Scope[]): Description {
@@ -55,7 +67,9 @@ function methodFor(target: Callable, packing: Packing): Method | undefined {
     ),
   );
   // A decorator may have replaced it, but `super` works only in the class.
-  return inPlace ?? (candidates.length === 1 && /\bsuper\b/.test(sourceOf(target)) ? candidates[0] : undefined);
+  return (
+    inPlace ?? (candidates.length === 1 && /\bsuper\b/.test(sourceOf(target)) ? candidates[0] : undefined)
+  );
 }
 
 function describeCode(closure: Closure, packing: Packing): Description {
@@ -65,7 +79,9 @@ function describeCode(closure: Closure, packing: Packing): Description {
   const captures = captureVariables(closure, packing);
   const guardEdits = captures.guarded.flatMap((name) => syntax.freeVariables.get(name)!.assignments);
   const position = script.positionAt(offset);
-  const privateFields = classSyntax?.hasStaticPrivateFields ? packing.inspector.privateFieldsOf(target) : undefined;
+  const privateFields = classSyntax?.hasStaticPrivateFields
+    ? packing.inspector.privateFieldsOf(target)
+    : undefined;
   for (const { source, address } of classSyntax?.methods ?? []) {
     addTo(packing.methods, source, { owner: target, address });
   }
@@ -108,7 +124,8 @@ function propertiesOf(target: Callable): OwnProperty[] {
 
 function parentOf(target: Callable, classSyntax: ClassSyntax | undefined): PartValue[] {
   const parent = Reflect.getPrototypeOf(target);
-  const inherits = classSyntax?.hasParent || (isFunction(parent) && parent !== (Function.prototype as object));
+  const inherits =
+    classSyntax?.hasParent || (isFunction(parent) && parent !== (Function.prototype as object));
   return inherits ? [part('prototype', parent, `class ${String(ownValue(parent!, 'name'))}`)] : [];
 }
 

@@ -66,7 +66,8 @@ export class ObjectDescriber {
         isExtensible: Object.isExtensible(target),
       };
     }
-    if (this.#packing.modules.hasBindings(target)) return describeModule(target, Object.getOwnPropertyNames(target));
+    if (this.#packing.modules.hasBindings(target))
+      return describeModule(target, Object.getOwnPropertyNames(target));
     if (prototype === Object.prototype || this.#lineages.has(prototype)) return undefined;
 
     if (types.isSharedArrayBuffer(target)) {

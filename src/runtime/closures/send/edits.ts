@@ -27,7 +27,11 @@ export function contains(outer: Range, inner: Range): boolean {
  * Applies edits so that stack traces stay true: every line keeps its number, short replacements are padded, and
  * `shifts` says where columns had to move. `start` is the position of the source in its script.
  */
-export function applyEdits(source: string, edits: readonly Edit[], start: Position): { code: string; shifts: Shift[] } {
+export function applyEdits(
+  source: string,
+  edits: readonly Edit[],
+  start: Position,
+): { code: string; shifts: Shift[] } {
   const shifts: Shift[] = [];
   let code = '';
   let done = 0;

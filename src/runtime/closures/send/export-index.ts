@@ -86,7 +86,8 @@ function indexModule(exports: unknown, module: ModuleAddress, depth: number): vo
 /** Goes level by level, so that each value gets its shortest path. */
 function index(root: Exported, depth: number): void {
   let level = [root].filter(remember);
-  for (let step = 0; step < depth; step++) level = level.flatMap((parent) => membersOf(parent)).filter(remember);
+  for (let step = 0; step < depth; step++)
+    level = level.flatMap((parent) => membersOf(parent)).filter(remember);
 }
 
 function remember({ value, reference }: Exported): boolean {
@@ -105,7 +106,8 @@ function remember({ value, reference }: Exported): boolean {
 const FORWARDING_GETTER = /^[^(]*\(\)[^(]*$/;
 
 function membersOf({ value: holder, reference }: Exported, wantedName?: string): Exported[] {
-  if (!isObject(holder) || Array.isArray(holder) || ArrayBuffer.isView(holder) || types.isProxy(holder)) return [];
+  if (!isObject(holder) || Array.isArray(holder) || ArrayBuffer.isView(holder) || types.isProxy(holder))
+    return [];
   const { module, path } = reference;
   const isNode = module.kind === 'global' || module.kind === 'builtin';
   const isCompiledModule = ownValue(holder, '__esModule') === true;
@@ -115,7 +117,8 @@ function membersOf({ value: holder, reference }: Exported, wantedName?: string):
     const { get, value: data } = Object.getOwnPropertyDescriptor(holder, name) as PropertyDescriptor;
     const mayRun =
       get !== undefined &&
-      ((name === wantedName && path.length === 0) || (isCompiledModule && FORWARDING_GETTER.test(sourceOf(get))));
+      ((name === wantedName && path.length === 0) ||
+        (isCompiledModule && FORWARDING_GETTER.test(sourceOf(get))));
     const value: unknown = mayRun ? Reflect.get(holder, name) : data;
     if (!isObject(value) && typeof value !== 'symbol') continue;
     // The likes of process.argv and process.mainModule describe this thread.
@@ -128,7 +131,10 @@ function membersOf({ value: holder, reference }: Exported, wantedName?: string):
 const SEARCH_DEPTH = 4;
 
 /** Looks deeper than the index does for one function, such as a static method, in the modules that could have it. */
-export function searchExports(wanted: Callable, couldHave: (module: ModuleAddress) => boolean): Reference | undefined {
+export function searchExports(
+  wanted: Callable,
+  couldHave: (module: ModuleAddress) => boolean,
+): Reference | undefined {
   const name = ownValue(wanted, 'name') as string | undefined;
   const seen = new Set<unknown>();
   let level = modules.filter(({ reference }) => couldHave(reference.module));
@@ -136,7 +142,7 @@ export function searchExports(wanted: Callable, couldHave: (module: ModuleAddres
     const next: Exported[] = [];
     for (const parent of level) {
       for (const member of membersOf(parent, name)) {
-        if (member.value === wanted) return remember(member), member.reference;
+        if (member.value === wanted) return (remember(member), member.reference);
         if (!seen.has(member.value)) next.push(member);
         seen.add(member.value);
       }

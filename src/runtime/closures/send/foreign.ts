@@ -8,7 +8,9 @@ export type ForeignOrigin = { readonly kind: 'node' | 'drey' } | LibraryAddress;
 export function findExport(target: Callable, origin: ForeignOrigin): Reference | undefined {
   const couldHave = (module: ModuleAddress): boolean => {
     if (origin.kind === 'library') return module.kind === 'library' && module.directory === origin.directory;
-    return origin.kind === 'drey' ? module.kind === 'drey' : module.kind === 'global' || module.kind === 'builtin';
+    return origin.kind === 'drey'
+      ? module.kind === 'drey'
+      : module.kind === 'global' || module.kind === 'builtin';
   };
   if (origin.kind === 'library') demandEntryOf(origin.name);
   const reference = referenceTo(target) ?? searchExports(target, couldHave);

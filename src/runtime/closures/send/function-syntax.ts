@@ -1,4 +1,12 @@
-import type { AnyNode, Class, Identifier, MemberExpression, PrivateIdentifier, Program, Property } from 'acorn';
+import type {
+  AnyNode,
+  Class,
+  Identifier,
+  MemberExpression,
+  PrivateIdentifier,
+  Program,
+  Property,
+} from 'acorn';
 import { SUPPORT, type CodeForm } from '../graph.js';
 import { readClass, type ClassSyntax } from './class-syntax.js';
 import { Refusal } from './description.js';
@@ -94,7 +102,7 @@ class FunctionReader {
     };
   }
 
-  #dropMethodKey({ key, computed }: Property): void {
+  #dropMethodKey({ key, computed }: Pick<Property, 'key' | 'computed'>): void {
     this.#edits.push(replace(key, computed ? '0' : ' m'));
     this.#removed.push(key);
   }
@@ -133,7 +141,9 @@ class FunctionReader {
         else if (!ancestors.some(bindsThis)) this.#borrowedKeywords.add('new.target');
         break;
       case 'ImportExpression':
-        this.#edits.push(replace({ start: node.start, end: node.start + 'import'.length }, `${SUPPORT}.import`));
+        this.#edits.push(
+          replace({ start: node.start, end: node.start + 'import'.length }, `${SUPPORT}.import`),
+        );
         this.#noteSpecifier(node.source);
         break;
       case 'CallExpression':
@@ -179,7 +189,9 @@ class FunctionReader {
     const variables = new Map<string, FreeVariable>();
     const block = this.#root.type === 'Property' ? this.#root.value : this.#root;
     // A named function expression has an extra, outer scope that holds only its name.
-    const scope = analyzeScopes(this.#program).scopes.findLast((candidate) => candidate.block === (block as object))!;
+    const scope = analyzeScopes(this.#program).scopes.findLast(
+      (candidate) => candidate.block === (block as object),
+    )!;
     for (const reference of scope.through) {
       const identifier = reference.identifier as unknown as Identifier;
       if (!this.#isKept(identifier)) continue;
@@ -205,7 +217,8 @@ class FunctionReader {
   #memberReadFrom(identifier: Identifier): string | undefined {
     const parent = this.#parents.get(identifier);
     if (parent?.type !== 'MemberExpression' || parent.object !== identifier) return undefined;
-    if (parent.computed) return parent.property.type === 'Literal' ? String(parent.property.value) : undefined;
+    if (parent.computed)
+      return parent.property.type === 'Literal' ? String(parent.property.value) : undefined;
     return parent.property.type === 'Identifier' ? parent.property.name : undefined;
   }
 }

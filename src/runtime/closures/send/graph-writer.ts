@@ -1,4 +1,11 @@
-import { GRAPH_VERSION, NO_NODE, type Graph, type Layout, type Property, type ShippedScript } from '../graph.js';
+import {
+  GRAPH_VERSION,
+  NO_NODE,
+  type Graph,
+  type Layout,
+  type Property,
+  type ShippedScript,
+} from '../graph.js';
 import { isObject } from '../values.js';
 import type { Description, OwnProperty } from './description.js';
 

@@ -12,8 +12,18 @@ export interface Scope {
 
 export type FunctionInternals =
   | { readonly kind: 'native' }
-  | { readonly kind: 'bound'; readonly target: Callable; readonly self: unknown; readonly parameters: unknown[] }
-  | { readonly kind: 'source'; readonly scriptId: string; readonly position: Position; readonly scopes: Scope[] };
+  | {
+      readonly kind: 'bound';
+      readonly target: Callable;
+      readonly self: unknown;
+      readonly parameters: unknown[];
+    }
+  | {
+      readonly kind: 'source';
+      readonly scriptId: string;
+      readonly position: Position;
+      readonly scopes: Scope[];
+    };
 
 export interface ParsedScript {
   readonly url: string;
@@ -58,12 +68,19 @@ export class Inspector {
   }
 
   internalsOf(target: Callable): FunctionInternals {
-    const internals = new Map(this.#propertiesOf(target).internalProperties?.map(({ name, value }) => [name, value]));
+    const internals = new Map(
+      this.#propertiesOf(target).internalProperties?.map(({ name, value }) => [name, value]),
+    );
     const read = (...names: string[]): unknown[] => this.#receive(names.map((name) => internals.get(name)!));
 
     if (internals.has('[[TargetFunction]]')) {
       const [bound, self, parameters] = read('[[TargetFunction]]', '[[BoundThis]]', '[[BoundArgs]]');
-      return { kind: 'bound', target: bound as Callable, self, parameters: Array.from(parameters as unknown[]) };
+      return {
+        kind: 'bound',
+        target: bound as Callable,
+        self,
+        parameters: Array.from(parameters as unknown[]),
+      };
     }
     const location = internals.get('[[FunctionLocation]]')?.value as Debugger.Location | undefined;
     if (location === undefined) return { kind: 'native' };
@@ -99,7 +116,8 @@ export class Inspector {
 
   sourceOfScript(scriptId: string): string {
     this.scripts();
-    return this.#post<Debugger.GetScriptSourceReturnType>('Debugger.getScriptSource', { scriptId }).scriptSource;
+    return this.#post<Debugger.GetScriptSourceReturnType>('Debugger.getScriptSource', { scriptId })
+      .scriptSource;
   }
 
   #propertiesOf(target: object): Properties {
@@ -117,7 +135,10 @@ export class Inspector {
     return this.#hatch.value as unknown[];
   }
 
-  #callOnHatch(functionDeclaration: string, parameters: Runtime.CallArgument[]): Runtime.CallFunctionOnReturnType {
+  #callOnHatch(
+    functionDeclaration: string,
+    parameters: Runtime.CallArgument[],
+  ): Runtime.CallFunctionOnReturnType {
     return this.#post('Runtime.callFunctionOn', {
       objectId: this.#hatchId,
       objectGroup: OBJECT_GROUP,

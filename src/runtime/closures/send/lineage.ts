@@ -27,7 +27,8 @@ export function readLineage(prototype: object | null, inspector: Inspector): Lin
   const chain = chainOf(prototype);
   const owners = chain.flatMap((link) => classOwning(link) ?? exportedOwnerOf(link) ?? []);
   const className = owners.at(0)?.name ?? 'Object';
-  if (chain.some(isNativeIterator)) throw new Refusal('it is a running generator or iterator', ITERATOR_REMEDY);
+  if (chain.some(isNativeIterator))
+    throw new Refusal('it is a running generator or iterator', ITERATOR_REMEDY);
 
   for (const owner of owners) {
     const origin = foreignOriginOf(owner, inspector);
@@ -70,6 +71,7 @@ export function foreignOriginOf(owner: Callable, inspector: Inspector): ForeignO
     return module.kind === 'library' ? module : { kind: module.kind === 'drey' ? 'drey' : 'node' };
   }
   const internals = inspector.internalsOf(owner);
-  const origin = internals.kind === 'source' ? originOf(internals.scriptId, inspector) : ({ kind: 'node' } as const);
+  const origin =
+    internals.kind === 'source' ? originOf(internals.scriptId, inspector) : ({ kind: 'node' } as const);
   return origin.kind === 'user' ? undefined : origin;
 }

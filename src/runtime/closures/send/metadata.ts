@@ -10,8 +10,8 @@ interface ReflectMetadata {
 
 /** What libraries hold about a class outside of it, as calls that tell a worker's copy of each library the same. */
 export function metadataOf(target: Callable, fieldNames: readonly string[], script: UserScript): PartValue[] {
-  return [...reflectMetadataOf(target, fieldNames, script), ...classTransformerMetadataOf(target)].map((call) =>
-    part('companion', call, 'its decorators'),
+  return [...reflectMetadataOf(target, fieldNames, script), ...classTransformerMetadataOf(target)].map(
+    (call) => part('companion', call, 'its decorators'),
   );
 }
 
@@ -32,7 +32,12 @@ function reflectMetadataOf(target: Callable, fieldNames: readonly string[], scri
   return calls;
 }
 
-const CLASS_TRANSFORMER_TABLES = ['_typeMetadatas', '_transformMetadatas', '_exposeMetadatas', '_excludeMetadatas'];
+const CLASS_TRANSFORMER_TABLES = [
+  '_typeMetadatas',
+  '_transformMetadatas',
+  '_exposeMetadatas',
+  '_excludeMetadatas',
+];
 
 function classTransformerMetadataOf(target: Callable): StandIn[] {
   return classTransformerStorages().flatMap((storage) =>
@@ -40,7 +45,9 @@ function classTransformerMetadataOf(target: Callable): StandIn[] {
       const entry = (ownValue(storage, name) as Map<unknown, unknown> | undefined)?.get(target);
       if (entry === undefined) return [];
       const { module, path } = referenceTo(storage)!;
-      return [new StandIn(recipe(referenceStandIn({ module, path: [...path, name] }), 'set', [target, entry]))];
+      return [
+        new StandIn(recipe(referenceStandIn({ module, path: [...path, name] }), 'set', [target, entry])),
+      ];
     }),
   );
 }

@@ -12,7 +12,9 @@ export class ModuleViews {
 
   /** An ES module or a compiled one, whose getters are bindings and not behaviour. */
   hasBindings(value: object): boolean {
-    return types.isModuleNamespaceObject(value) || Object.hasOwn(value, '__esModule') || this.#isWrapper(value);
+    return (
+      types.isModuleNamespaceObject(value) || Object.hasOwn(value, '__esModule') || this.#isWrapper(value)
+    );
   }
 
   /** What to ship for a variable of which a function reads only `members`. */

@@ -18,7 +18,9 @@ let application: { directory: string | undefined } | undefined;
 function installedApplication(): string | undefined {
   if (application === undefined) {
     const entry = process.argv.at(1) ?? '';
-    const directory = INSIDE_PACKAGE.exec(existsSync(entry) ? realpathSync(entry).replaceAll('\\', '/') : '')?.[1];
+    const directory = INSIDE_PACKAGE.exec(
+      existsSync(entry) ? realpathSync(entry).replaceAll('\\', '/') : '',
+    )?.[1];
     application = { directory: directory !== undefined && dependsOnDrey(directory) ? directory : undefined };
   }
   return application.directory;
@@ -42,7 +44,9 @@ export function findPackage(specifier: string, fromUrl: string): PackageLocation
   if (name === undefined || name === 'drey') return undefined;
   const folders = createRequire(fromUrl).resolve.paths(name) ?? [];
   const directory = folders.map((folder) => join(folder, name)).find((candidate) => existsSync(candidate));
-  return directory === undefined ? undefined : { name, directory: realpathSync(directory).replaceAll('\\', '/') };
+  return directory === undefined
+    ? undefined
+    : { name, directory: realpathSync(directory).replaceAll('\\', '/') };
 }
 
 /** The packages that one pack uses. */

@@ -22,7 +22,11 @@ export function describeProtobuf(value: object): Description | undefined {
 
   const ownClass = value.constructor as unknown as { className: string };
   if (value.parent !== null) return recipe(value.parent, 'get', [value.name]);
-  return recipe(ownClass, 'fromJSON', ownClass.className === 'Root' ? [value.toJSON()] : [value.name, value.toJSON()]);
+  return recipe(
+    ownClass,
+    'fromJSON',
+    ownClass.className === 'Root' ? [value.toJSON()] : [value.name, value.toJSON()],
+  );
 }
 
 function isReflection(value: unknown): value is Protobuf.ReflectionObject {

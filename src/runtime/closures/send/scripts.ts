@@ -22,7 +22,10 @@ export class UserScript {
   constructor({ url, isModule }: ParsedScript, text: string) {
     this.text = text;
     this.isModule = isModule;
-    this.#lineStarts = [0, ...Array.from(text.matchAll(LINE_BREAK), (match) => match.index + match[0].length)];
+    this.#lineStarts = [
+      0,
+      ...Array.from(text.matchAll(LINE_BREAK), (match) => match.index + match[0].length),
+    ];
 
     const isFile = url.startsWith('file:');
     const name = isFile && !isModule ? fileURLToPath(url) : url || '<anonymous>';
