@@ -1,1 +1,11 @@
-export {};
+export { field, type FieldDecorator, pojo, transient, type TypeDecorator, typeInfo } from './decorators.js';
+export type { TypeExplanation } from './explain.js';
+export type { FieldOptions, PojoOptions } from './pojo-declaration.js';
+export type { FieldTypes, PlainObject, PojoTypeOptions } from './pojo-type.js';
+export type { NumberType } from './primitive-array-type.js';
+export { TypeDeclarationError } from './type-declaration-error.js';
+export { type Infer, TypeInformation } from './type-information.js';
+export { type InferEach, Types } from './types.js';
+export * from './avro-exports.js';
+export * from './comparison/index.js';
+export * from './format-exports.js';

@@ -1,0 +1,70 @@
+import type { Codec } from '../codec.js';
+import { Code, js } from './code.js';
+import { Emitter, type Width, WIDTHS } from './emitter.js';
+import type { Path } from './path.js';
+
+/**
+ * Builds a `write(value, output)` function. Its code keeps the output's `view` and `position` in variables.
+ *
+ * Fixed-width writes check no bounds: every `reserve` leaves room for all of them in the whole function. So a loop
+ * must reserve at the end of each turn, and anything of variable size must reserve that size.
+ */
+export class WriteEmitter extends Emitter {
+  private headroom = 0;
+
+  put(width: Width, value: Code | number, littleEndian = false): Code {
+    return js`${this.poke(width, 0, value, littleEndian)} position += ${this.allow(WIDTHS[width])};`;
+  }
+
+  /** Writes at an offset from the position, within bytes that have been reserved. */
+  poke(width: Width, offset: number, value: Code | number, littleEndian = false): Code {
+    return js`view.${new Code(`set${width}`)}(position + ${offset}, ${value}${littleEndian ? js`, true` : js``});`;
+  }
+
+  /** Accounts for a write of up to `size` bytes that does not go through `put`. */
+  allow(size: number): number {
+    this.headroom += size;
+    return size;
+  }
+
+  reserve(size: Code | number = 0): Code {
+    return js`if (position + ${size} + HEADROOM > output.limit) {
+      position = output.grow(position, ${size} + HEADROOM);
+      view = output.view;
+    }`;
+  }
+
+  /** Runs statements that write through `output`'s own methods. */
+  throughOutput(statements: Code, path: Path): Code {
+    return js`output.position = position;
+      ${this.locate(statements, path)}
+      position = output.position;
+      view = output.view;
+      ${this.reserve()}`;
+  }
+
+  /** Hands a value to another codec, one level deeper. */
+  delegate(codec: Codec, value: Code, path: Path): Code {
+    const call = js`try { output.descend(); ${this.constant(codec, 'codec')}.write(${value}, output); } finally { output.depth--; }`;
+    return this.throughOutput(call, path);
+  }
+
+  /** Wraps the write of a loop's element that may take no bytes. */
+  countIfEmpty(statements: Code, path: Path): Code {
+    const before = this.name('before');
+    return js`const ${before} = position - output.start;
+      ${statements}
+      if (position - output.start === ${before}) ${this.locate(js`output.countEmptyElement();`, path)}`;
+  }
+
+  /** `body` writes the variable `value`. */
+  finish(body: Code): Codec['write'] {
+    this.declare(js`const HEADROOM = ${this.headroom};`);
+    return this.compile(js`function write(value, output) {
+      let view = output.view, position = output.position;
+      ${this.reserve()}
+      ${body}
+      output.position = position;
+    }`);
+  }
+}

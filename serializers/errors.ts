@@ -1,0 +1,115 @@
+import { inspect } from 'node:util';
+
+/** What is wrong, and what to do about it. */
+export interface Problem {
+  /** What belongs here, as a noun phrase. */
+  readonly expected: string;
+  /** What came instead, as a noun phrase. */
+  readonly received: string;
+  /** A whole sentence. */
+  readonly remedy: string;
+}
+
+/** A problem before the value that causes it is known. */
+export type Expectation = Omit<Problem, 'received'>;
+
+const LONGEST_PATH_SHOWN = 200;
+
+/** An error at a place inside a value. */
+export abstract class PathError extends Error {
+  /** @internal */
+  constructor(
+    /** What was expected, what came, and the remedy. */
+    readonly problem: Problem,
+    private root = 'value',
+    private steps = '',
+    options?: ErrorOptions,
+  ) {
+    super(sentence(problem, root + steps), options);
+  }
+
+  /** Where in the value, such as `Order.items[2].price`. */
+  get path(): string {
+    return this.root + this.steps;
+  }
+
+  /**
+   * Restates the path from an enclosing value, which reaches this error's root by `steps`.
+   * @internal
+   */
+  within(root: string, steps: string): this {
+    const before = this.message;
+    this.root = root;
+    this.steps = steps + this.steps;
+    const stack = this.stack;
+    this.message = sentence(this.problem, this.path);
+    this.stack = stack?.replace(before, () => this.message);
+    return this;
+  }
+}
+
+/** A value that its serializer cannot carry exactly. */
+export class SerializationError extends PathError {
+  /** The class's name, which survives a trip between threads. */
+  override name = 'SerializationError';
+}
+
+/** Bytes that are cut short, corrupt, followed by others, or written for another type. */
+export class DeserializationError extends PathError {
+  /** The class's name, which survives a trip between threads. */
+  override name = 'DeserializationError';
+}
+
+function sentence({ expected, received, remedy }: Problem, path: string): string {
+  const half = LONGEST_PATH_SHOWN / 2;
+  const shown = path.length > LONGEST_PATH_SHOWN ? `${path.slice(0, half)}…${path.slice(-half)}` : path;
+  return `${shown}: expected ${expected}, got ${received}. ${remedy}`;
+}
+
+/** A short noun phrase for any value. It shows no object's contents, which may be large or secret. */
+export function describeValue(value: unknown): string {
+  if (typeof value === 'function') return 'a function';
+  if (typeof value !== 'object' || value === null) return inspect(value, { maxStringLength: 40 }).slice(0, 80);
+  const prototype = Object.getPrototypeOf(value) as { constructor?: { name: string } } | null;
+  if (prototype === null) return 'an object without a prototype';
+  if (prototype === Object.prototype) return 'a plain object';
+  if (prototype === Array.prototype) return `an array of length ${(value as unknown[]).length}`;
+  if (value instanceof Date && Number.isNaN(value.getTime())) return 'an invalid Date';
+  return `an instance of ${prototype.constructor?.name || 'an anonymous class'}`;
+}
+
+const ABSENT_REMEDY = 'Set it, or describe it with Types.NULLABLE for null and Types.OPTIONAL for undefined.';
+
+export function invalidValue(expectation: Expectation, value: unknown, root?: string, steps?: string): SerializationError {
+  const received = describeValue(value);
+  const remedy = value === null || value === undefined ? ABSENT_REMEDY : expectation.remedy;
+  return new SerializationError({ expected: expectation.expected, received, remedy }, root, steps);
+}
+
+export const BAD_BYTES_REMEDY = 'The bytes are damaged, or were written with another type or config.';
+
+export function badBytes(expected: string, received: string, root?: string, steps?: string): DeserializationError {
+  return new DeserializationError({ expected, received, remedy: BAD_BYTES_REMEDY }, root, steps);
+}
+
+/** Places whatever a nested serializer threw while writing or copying. */
+export function writeFailure(error: unknown, root: string, steps = ''): PathError {
+  if (error instanceof PathError) return error.within(root, steps);
+  const problem = {
+    expected: 'a value that its serializer accepts',
+    received: describeThrown(error),
+    remedy: "See this error's cause.",
+  };
+  return new SerializationError(problem, root, steps, { cause: error });
+}
+
+/** Places whatever a nested serializer threw while reading: bad bytes give one error class, whoever reads them. */
+export function readFailure(error: unknown, root: string, steps = ''): DeserializationError {
+  if (error instanceof DeserializationError) return error.within(root, steps);
+  const problem = { expected: 'bytes that its serializer accepts', received: describeThrown(error), remedy: BAD_BYTES_REMEDY };
+  return new DeserializationError(problem, root, steps, { cause: error });
+}
+
+function describeThrown(error: unknown): string {
+  return error instanceof Error ? `${error.name} (${error.message})` : describeValue(error);
+}

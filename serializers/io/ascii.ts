@@ -1,0 +1,72 @@
+import { commaList, join, js, times } from '../codegen/code.js';
+import { Scope } from '../codegen/scope.js';
+import { BEYOND_LATIN1, charCodeAt, latin1Slice, utf8Write } from './text.js';
+
+// Up to these lengths, JavaScript beats a call into Node.
+const LONGEST_LOOPED_WRITE = 40;
+const LONGEST_UNROLLED_READ = 24;
+
+/**
+ * Writes the text as one byte per character if it is all ASCII, which every format of ours spells alike.
+ * There must be room for three bytes per character.
+ */
+export function writeAscii(bytes: Uint8Array, view: DataView, position: number, text: string): boolean {
+  const length = text.length;
+  if (length > LONGEST_LOOPED_WRITE) {
+    return !BEYOND_LATIN1.test(text) && utf8Write.call(bytes, text, position, 3 * length) === length;
+  }
+  let allBits = 0;
+  let index = 0;
+  for (; index + 3 < length; index += 4) {
+    const first = charCodeAt.call(text, index);
+    const second = charCodeAt.call(text, index + 1);
+    const third = charCodeAt.call(text, index + 2);
+    const fourth = charCodeAt.call(text, index + 3);
+    allBits |= first | second | third | fourth;
+    view.setInt32(position + index, first | (second << 8) | (third << 16) | (fourth << 24), true);
+  }
+  for (; index < length; index++) {
+    const unit = charCodeAt.call(text, index);
+    allBits |= unit;
+    view.setUint8(position + index, unit);
+  }
+  return allBits < 0x80;
+}
+
+/** The text in those bytes if they are all ASCII. The caller has checked the bounds. */
+export function readAscii(bytes: Uint8Array, view: DataView, position: number, length: number): string | undefined {
+  if (length <= LONGEST_UNROLLED_READ) return readShortAscii(bytes, position, length);
+  const end = position + length;
+  return isAscii(view, position, end) ? latin1Slice.call(bytes, position, end) : undefined;
+}
+
+/** For 16 bytes or more. */
+function isAscii(view: DataView, start: number, end: number): boolean {
+  const lastBlock = end - 16;
+  for (let block = start; block < lastBlock; block += 16) {
+    if (hasHighBit(view, block)) return false;
+  }
+  return !hasHighBit(view, lastBlock);
+}
+
+function hasHighBit(view: DataView, block: number): boolean {
+  const bits = view.getInt32(block, true) | view.getInt32(block + 4, true) | view.getInt32(block + 8, true) | view.getInt32(block + 12, true);
+  return (bits & 0x80808080) !== 0;
+}
+
+/** One `String.fromCharCode` call for each length: it is fast only with a fixed number of arguments. */
+function compileShortReader(): (bytes: Uint8Array, position: number, length: number) => string | undefined {
+  const scope = new Scope();
+  const cases = times(LONGEST_UNROLLED_READ, (last) => {
+    const units = times(last + 1, () => scope.name('unit'));
+    return js`case ${last + 1}: {
+      ${units.map((unit, offset) => js`const ${unit} = bytes[position + ${offset}];`)}
+      return (${join(units, js` | `)}) < 0x80 ? String.fromCharCode(${commaList(units)}) : undefined;
+    }`;
+  });
+  return scope.compile(js`function readShortAscii(bytes, position, length) {
+    switch (length) { ${cases} default: return ''; }
+  }`);
+}
+
+const readShortAscii = compileShortReader();

@@ -1,0 +1,43 @@
+import { childrenOf, resolve, type ResolvedType, type TypeDescriptor } from './descriptor.js';
+
+const LEVELS_SHOWN = 3;
+
+/** How messages name a type: `Order`, `LIST(STRING)`. */
+export function typeName(descriptor: TypeDescriptor, levels = LEVELS_SHOWN): string {
+  const type = resolve(descriptor);
+  const children = type.kind === 'pojo' ? [] : childrenOf(type);
+  if (children.length === 0) return ownName(type);
+  const inside = levels === 0 ? '…' : children.map((child) => typeName(child.type, levels - 1)).join(', ');
+  return `${ownName(type)}(${inside})`;
+}
+
+function ownName(type: ResolvedType): string {
+  switch (type.kind) {
+    case 'basic':
+    case 'pojo':
+      return type.name;
+    case 'typedArray':
+      return `PRIMITIVE_ARRAY(${type.element})`;
+    case 'list':
+    case 'set':
+    case 'map':
+      return type.layout;
+    case 'nullable':
+      return type.absent === 'null' ? 'NULLABLE' : 'OPTIONAL';
+    case 'generic':
+    case 'json':
+      return type.class?.name ?? 'GENERIC';
+    case 'avro':
+      return type.class?.name ?? nameProperty(type.schema) ?? 'AVRO';
+    case 'protobuf':
+      return nameProperty(type.messageType) ?? 'PROTOBUF';
+    case 'custom':
+      return type.serializer.constructor.name;
+    default:
+      return type.kind.toUpperCase();
+  }
+}
+
+function nameProperty(definition: unknown): string | undefined {
+  return (definition as { name?: string } | null)?.name;
+}

@@ -1,0 +1,40 @@
+import type { Class } from '../../serializers/class.js';
+import type { ClassCatalog } from '../../serializers/context.js';
+import { childrenOf, classOf, type PojoType, resolve, type ResolvedType } from '../../serializers/descriptor.js';
+import type { TypeSerializer } from '../../serializers/type-serializer.js';
+import type { SerializerSettings } from '../config/serializer-settings.js';
+import { declaredPojoOf } from './describe-class.js';
+import type { Registrations } from './registrations.js';
+import { declaredSubclassesOf } from './subclasses.js';
+
+export function createClassCatalog(root: ResolvedType, settings: SerializerSettings, registrations: Registrations): ClassCatalog {
+  const types = [...typesAndSubclassesWithin(root)];
+  const described = types.flatMap((type) => classOf(type) ?? []);
+  const registered = [...settings.kryoTypes, ...settings.pojoTypes, ...registrations.all.map(([target]) => target)];
+  const known = [...new Set([...registered, ...described, ...settings.knownClasses])];
+  const pojos = new Map(types.flatMap((type) => (type.kind === 'pojo' && type.class ? [[type.class, type] as const] : [])));
+  const pojoFor = (target: Class): PojoType | undefined => pojos.get(target) ?? declaredPojoOf(target);
+  const inUse = new Set<TypeSerializer<unknown>>();
+  return {
+    known,
+    tagged: [...new Set(settings.autoTypeRegistration ? [...registered, ...described] : registered)],
+    registered: registrations.all,
+    pojoFor,
+    namesOf: (target) => [target.name, ...(pojoFor(target)?.aliases ?? [])],
+    isInUse: (serializer) => inUse.has(serializer),
+    serializerFor(target) {
+      const serializer = registrations.exactFor(target) ?? registrations.defaultFor(target)?.serializer;
+      if (serializer) inUse.add(serializer);
+      return serializer;
+    },
+  };
+}
+
+function typesAndSubclassesWithin(root: ResolvedType): Set<ResolvedType> {
+  const types = new Set([root]);
+  for (const type of types) {
+    for (const child of childrenOf(type)) types.add(resolve(child.type));
+    if (type.kind === 'pojo') for (const subclass of declaredSubclassesOf(type)) types.add(subclass);
+  }
+  return types;
+}

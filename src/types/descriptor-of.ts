@@ -1,0 +1,23 @@
+import type { TypeDescriptor } from '../../serializers/descriptor.js';
+import { mistake, TypeDeclarationError } from './type-declaration-error.js';
+
+export interface Described {
+  readonly descriptor: TypeDescriptor;
+}
+
+export function isDescribed(type: unknown): type is Described {
+  return typeof type === 'object' && type !== null && 'descriptor' in type;
+}
+
+export function notAType(path: string, given: unknown): string {
+  const remedy = typeof given === 'function'
+    ? 'For a class, write TypeInformation.of(Class); call a function such as Types.LIST(…).'
+    : 'Use one from Types. If it is declared later or imported in a cycle, wrap it in Types.LAZY(() => …).';
+  return mistake(path, 'a type', given, remedy);
+}
+
+/** Checks an argument that plain JavaScript, or an import cycle, may have got wrong. */
+export function descriptorOf(type: unknown, path: string): TypeDescriptor {
+  if (!isDescribed(type)) throw new TypeDeclarationError([notAType(path, type)]);
+  return type.descriptor;
+}

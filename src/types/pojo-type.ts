@@ -1,0 +1,72 @@
+import type { Class } from '../../serializers/class.js';
+import { fieldStep, type PojoType, resolve } from '../../serializers/descriptor.js';
+import { descriptorOf } from './descriptor-of.js';
+import type { HasField, Require } from './field-typing.js';
+import { declarePojo, type PojoOptions } from './pojo-declaration.js';
+import { mistake, TypeDeclarationError } from './type-declaration-error.js';
+import { type Infer, TypeInformation } from './type-information.js';
+
+/** A type for each field. */
+export type FieldTypes = Readonly<Record<string, TypeInformation>>;
+
+/** The plain object that has these fields. An `OPTIONAL` one may be left out. */
+export type PlainObject<Fields> = {
+  -readonly [Name in keyof Fields as unknown extends Infer<Fields[Name]> ? Name : undefined extends Infer<Fields[Name]> ? never : Name]: Infer<Fields[Name]>;
+} & {
+  -readonly [Name in keyof Fields as unknown extends Infer<Fields[Name]> ? never : undefined extends Infer<Fields[Name]> ? Name : never]?: Infer<Fields[Name]>;
+} extends infer Both
+  ? { [Name in keyof Both]: Both[Name] }
+  : never;
+
+/** The options of `Types.POJO`. */
+export interface PojoTypeOptions<Fields, Parent = unknown> extends PojoOptions {
+  /** The parent's POJO type, whose fields are inherited. */
+  readonly extends?: TypeInformation<Parent>;
+  /** Own fields to leave out. They are absent from a decoded or copied value. */
+  readonly transient?: readonly string[];
+  /** What each field holds when it is read from stored data that lacks it. */
+  readonly defaults?: { readonly [Name in keyof Fields]?: Infer<Fields[Name]> };
+  /** The names that each field had in stored data. */
+  readonly aliases?: { readonly [Name in keyof Fields]?: readonly string[] };
+}
+
+/** Describes the instances of any class, with no decorators. A field that contradicts the class is a compile error. */
+export function pojoType<T, Fields extends FieldTypes>(
+  target: Class<T>,
+  fields: Fields & { [Name in keyof Fields]: Require<HasField<T, Name, Infer<Fields[Name]>>> },
+  options?: PojoTypeOptions<NoInfer<Fields>>,
+): TypeInformation<T>;
+/** Describes plain objects. The name is for messages and snapshots. */
+export function pojoType<Fields extends FieldTypes, Parent = unknown>(
+  name: string,
+  fields: Fields,
+  options?: PojoTypeOptions<NoInfer<Fields>, Parent>,
+): TypeInformation<Parent & PlainObject<Fields>>;
+export function pojoType(target: Class | string, fields: FieldTypes, options: PojoTypeOptions<FieldTypes> = {}): TypeInformation {
+  if (typeof target !== 'string' && typeof target !== 'function') {
+    throw new TypeDeclarationError([mistake('Types.POJO', 'a class or a name', target, "Write Types.POJO(Class, fields) or Types.POJO('Name', fields).")]);
+  }
+  const name = typeof target === 'string' ? target : target.name;
+  if (typeof fields !== 'object' || fields === null) {
+    throw new TypeDeclarationError([mistake(name, 'a type for each field', fields, 'For a class with decorators, use TypeInformation.of(Class).')]);
+  }
+  const [defaults, aliases] = [new Map(Object.entries(options.defaults ?? {})), new Map(Object.entries(options.aliases ?? {}))];
+  const strays = [...defaults.keys(), ...aliases.keys()].filter((field) => !Object.hasOwn(fields, field));
+  return new TypeInformation(
+    declarePojo({
+      ...options,
+      name,
+      class: typeof target === 'string' ? undefined : target,
+      parent: options.extends && parentOf(options.extends, name),
+      fields: Object.entries(fields).map(([field, type]) => ({ name: field, type, aliases: aliases.get(field), ...(defaults.has(field) && { default: defaults.get(field) }) })),
+      transients: options.transient ?? [],
+      mistakes: strays.map((field) => `${name}${fieldStep(field)}: it has a default or aliases, but no type. Describe it, or correct its name.`),
+    }),
+  );
+}
+
+function parentOf(type: TypeInformation, name: string): PojoType {
+  const parent = resolve(descriptorOf(type, `${name}, extends`));
+  if (parent.kind === 'pojo') return parent;
+  throw new TypeDeclarationError([`${name}, extends: expected a POJO type, got ${String(type)}. Describe the parent with Types.POJO or @field.`]);
+}

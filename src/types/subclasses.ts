@@ -1,0 +1,84 @@
+import type { Class } from '../../serializers/class.js';
+import type { Subclasses } from '../../serializers/context.js';
+import { type PojoType, resolve } from '../../serializers/descriptor.js';
+import { SerializationError } from '../../serializers/errors.js';
+import { wireNameOf } from '../../serializers/pojo/subclass-codec.js';
+import { hiddenStateOf, isSubclass, lineage } from '../../serializers/values/hidden-state.js';
+import type { ConfigContext } from './config-context.js';
+import { descriptorOf } from './descriptor-of.js';
+import { TypeDeclarationError } from './type-declaration-error.js';
+import { verifyType } from './verify-type.js';
+
+const declaredSubclasses = new WeakMap<PojoType, PojoType[]>();
+
+/** Those in the type's `subclasses` option, which is called once. */
+export function declaredSubclassesOf(base: PojoType): PojoType[] {
+  let subclasses = declaredSubclasses.get(base);
+  if (subclasses === undefined) {
+    subclasses = (base.subclasses?.() ?? []).map((subclass, index) => {
+      const path = `${base.name}, subclasses[${index}]`;
+      const type = resolve(descriptorOf(subclass, path));
+      if (type.kind === 'pojo' && type.class && base.class && isSubclass(type.class, base.class)) return type;
+      throw new TypeDeclarationError([`${path}: expected the POJO type of a subclass, got ${String(subclass)}. Use Types.UNION for unrelated types.`]);
+    });
+    declaredSubclasses.set(base, subclasses);
+  }
+  return subclasses;
+}
+
+export class KnownSubclasses implements Subclasses {
+  readonly tagged: readonly PojoType[];
+  private readonly types = new Map<Class, PojoType>();
+  private readonly written = new Set<Class>();
+
+  constructor(
+    private readonly base: PojoType,
+    private readonly context: ConfigContext,
+  ) {
+    const isBelow = (candidate: Class): boolean => base.class !== undefined && isSubclass(candidate, base.class);
+    this.tagged = context.settings.pojoTypes.filter(isBelow).map((subclass) => this.typeOf(subclass));
+    for (const subclass of context.classes.known.filter(isBelow)) this.typeOf(subclass);
+  }
+
+  readonly known = (): PojoType[] => [...this.types.values()];
+
+  describe(subclass: Class): PojoType {
+    const type = this.typeOf(subclass);
+    if (!this.written.has(subclass)) {
+      this.refuseUnfit(subclass, type);
+      verifyType(type, this.context);
+      this.written.add(subclass);
+    }
+    return type;
+  }
+
+  /** A subclass with no description of its own has the fields of its nearest described ancestor. */
+  private typeOf(subclass: Class): PojoType {
+    let type = this.types.get(subclass);
+    if (type === undefined) {
+      const ancestors = lineage(subclass);
+      const below = ancestors.slice(0, ancestors.indexOf(this.base.class as Class));
+      const nearest = below.map((ancestor) => this.context.classes.pojoFor(ancestor)).find(Boolean) ?? this.base;
+      const { fields, transients } = nearest;
+      type = nearest.class === subclass ? nearest : { kind: 'pojo', name: subclass.name, class: subclass, aliases: [], fields, transients };
+      this.types.set(subclass, type);
+    }
+    return type;
+  }
+
+  private refuseUnfit(subclass: Class, type: PojoType): void {
+    const hidden = this.context.choose(type).family === 'custom' ? undefined : hiddenStateOf(subclass);
+    if (hidden) {
+      throw new SerializationError({ expected: 'a subclass whose state is all in its fields', received: `one with ${hidden}`, remedy: `Register a serializer for ${subclass.name}.` });
+    }
+    const namesake = this.known().find((other) => other !== type && wireNameOf(other) === wireNameOf(type));
+    if (namesake && !this.tagged.includes(type)) {
+      if (!this.context.classes.known.includes(subclass)) this.types.delete(subclass);
+      throw new SerializationError({
+        expected: `one subclass of ${this.base.name} named ${type.name}`,
+        received: 'two',
+        remedy: 'Register both with registerPojoType, or rename one.',
+      });
+    }
+  }
+}

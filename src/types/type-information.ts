@@ -1,0 +1,47 @@
+import type { Class } from '../../serializers/class.js';
+import { DescribedSerializer } from '../../serializers/described-serializer.js';
+import { resolve, type TypeDescriptor } from '../../serializers/descriptor.js';
+import { typeName } from '../../serializers/type-name.js';
+import type { TypeSerializer } from '../../serializers/type-serializer.js';
+import { ExecutionConfig } from '../config/execution-config.js';
+import { ConfigContext } from './config-context.js';
+import { describeClass } from './describe-class.js';
+import { verifyType } from './verify-type.js';
+
+/** The description of a type. It is made by {@link Types} or {@link TypeInformation.of}, and never changes. */
+export class TypeInformation<T = unknown> {
+  /** @internal */
+  constructor(
+    /** @internal */
+    readonly descriptor: TypeDescriptor,
+  ) {}
+
+  /**
+   * The type of a class: what its `@typeInfo` supplies, a POJO of its `@field`s, or else generic.
+   * @throws {@link TypeDeclarationError} with every mistake in the class's declaration.
+   */
+  static of<T>(target: Class<T>): TypeInformation<T> {
+    return new TypeInformation(describeClass(target));
+  }
+
+  /**
+   * The serializer that the config chooses for this type. Later changes to the config do not reach it.
+   * @throws {@link TypeDeclarationError} if the config forbids a serializer that a field needs.
+   */
+  createSerializer(config: ExecutionConfig = new ExecutionConfig()): TypeSerializer<T> {
+    const type = resolve(this.descriptor);
+    if (type.kind === 'custom') return type.serializer as TypeSerializer<T>;
+    const frozen = config.clone();
+    const context = new ConfigContext(type, frozen.getSerializerSettings());
+    verifyType(type, context);
+    return new DescribedSerializer(type, context, { target: this, method: 'createSerializer', parameters: [frozen] });
+  }
+
+  /** Such as `Order` or `LIST(STRING)`. */
+  toString(): string {
+    return typeName(this.descriptor);
+  }
+}
+
+/** The TypeScript type of the values that a description stands for. */
+export type Infer<Type> = Type extends TypeInformation<infer T> ? T : never;

@@ -1,0 +1,156 @@
+import type { Class } from '../../serializers/class.js';
+import { type BasicName, type ListType, type MapType, type NullableType, type SetType, type TypeDescriptor } from '../../serializers/descriptor.js';
+import type { TypeSerializer } from '../../serializers/type-serializer.js';
+import type { BigDecimal } from '../../serializers/values/big-decimal.js';
+import type { Either, Row } from '../../serializers/values/row.js';
+import type { Instant, LocalDate, LocalDateTime, LocalTime } from '../../serializers/values/time.js';
+import { avroType } from './avro-type.js';
+import { descriptorOf } from './descriptor-of.js';
+import { enumType } from './enum-type.js';
+import { jsonType } from './json-type.js';
+import { pojoType } from './pojo-type.js';
+import { type NumberType, primitiveArrayType } from './primitive-array-type.js';
+import { protobufType } from './protobuf-type.js';
+import { instantiate } from './registrations.js';
+import { TypeDeclarationError } from './type-declaration-error.js';
+import { type Infer, TypeInformation } from './type-information.js';
+
+/** The values of a list of types, by position. */
+export type InferEach<Types> = { -readonly [Index in keyof Types]: Infer<Types[Index]> };
+
+const MOST_UNION_MEMBERS = 256;
+
+const basic = <T>(name: BasicName): TypeInformation<T> => new TypeInformation({ kind: 'basic', name });
+
+const descriptorsOf = (types: readonly unknown[], caller: string): TypeDescriptor[] => types.map((type, index) => descriptorOf(type, `Types.${caller}[${index}]`));
+
+function list<T>(layout: ListType['layout'], element: TypeInformation<T>): TypeInformation<T[]> {
+  return new TypeInformation({ kind: 'list', layout, element: descriptorOf(element, `Types.${layout}`) });
+}
+
+function set<T>(layout: SetType['layout'], element: TypeInformation<T>): TypeInformation<Set<T>> {
+  return new TypeInformation({ kind: 'set', layout, element: descriptorOf(element, `Types.${layout}`) });
+}
+
+function map<K, V>(layout: MapType['layout'], keyType: TypeInformation<K>, valueType: TypeInformation<V>): TypeInformation<Map<K, V>> {
+  const [key, value] = descriptorsOf([keyType, valueType], layout);
+  return new TypeInformation({ kind: 'map', layout, key, value });
+}
+
+function nullable<T>(absent: NullableType['absent'], type: TypeInformation, caller: string): TypeInformation<T> {
+  const inner = descriptorOf(type, `Types.${caller}`);
+  return new TypeInformation(inner.kind === 'nullable' && inner.absent === absent ? inner : { kind: 'nullable', absent, inner });
+}
+
+/** Every type. Those that Flink has are written byte for byte as Flink writes them. */
+export const Types = {
+  /** A boolean. */
+  BOOLEAN: basic<boolean>('BOOLEAN'),
+  /** An integer from -128 to 127. */
+  BYTE: basic('BYTE') as NumberType<number, Int8Array>,
+  /** An integer from -32,768 to 32,767. */
+  SHORT: basic('SHORT') as NumberType<number, Int16Array>,
+  /** A 32-bit integer. */
+  INT: basic('INT') as NumberType<number, Int32Array>,
+  /** A safe integer, in eight bytes. A larger one is an error, on write and on read. */
+  LONG: basic('LONG') as NumberType<number, BigInt64Array>,
+  /** A bigint of 64 bits, with the bytes of `LONG`. */
+  INT64: basic('INT64') as NumberType<bigint, BigInt64Array>,
+  /** A number, rounded as `Float32Array` does. Overflow is an error. */
+  FLOAT: basic('FLOAT') as NumberType<number, Float32Array>,
+  /** Any number. */
+  DOUBLE: basic('DOUBLE') as NumberType<number, Float64Array>,
+  /** A string of one UTF-16 unit. */
+  CHAR: basic('CHAR') as NumberType<string, Uint16Array>,
+  /** Any string, lone surrogates included. */
+  STRING: basic<string>('STRING'),
+  /** Any bigint. */
+  BIG_INT: basic<bigint>('BIG_INT'),
+  /** An exact decimal. */
+  BIG_DEC: basic<BigDecimal>('BIG_DEC'),
+  /** A valid `Date`. */
+  DATE: basic<Date>('DATE'),
+  /** Bytes. A `Buffer` comes back as a plain `Uint8Array`. */
+  BYTES: basic<Uint8Array>('BYTES'),
+  /** A moment to the nanosecond. */
+  INSTANT: basic<Instant>('INSTANT'),
+  /** A day, in no time zone. */
+  LOCAL_DATE: basic<LocalDate>('LOCAL_DATE'),
+  /** A time of day, in no time zone. */
+  LOCAL_TIME: basic<LocalTime>('LOCAL_TIME'),
+  /** A day and a time, in no time zone. */
+  LOCAL_DATE_TIME: basic<LocalDateTime>('LOCAL_DATE_TIME'),
+
+  /** One of a list of strings, or a member of a TypeScript enum. */
+  ENUM: enumType,
+  /** The typed array that matches a number type. */
+  PRIMITIVE_ARRAY: primitiveArrayType,
+  /** An array, as Flink's `Types.LIST`. */
+  LIST: <T>(element: TypeInformation<T>): TypeInformation<T[]> => list('LIST', element),
+  /** An array, as Java's `T[]`. */
+  OBJECT_ARRAY: <T>(element: TypeInformation<T>): TypeInformation<T[]> => list('OBJECT_ARRAY', element),
+  /** An array, as Flink 2 writes a field declared `List<T>`. To admit null, wrap it or its element in `NULLABLE`. */
+  NULLABLE_LIST: <T>(element: TypeInformation<T>): TypeInformation<T[]> => list('NULLABLE_LIST', element),
+  /** A `Set`, in its order. */
+  SET: <T>(element: TypeInformation<T>): TypeInformation<Set<T>> => set('SET', element),
+  /** A `Set`, as Flink 2 writes a field declared `Set<T>`. */
+  NULLABLE_SET: <T>(element: TypeInformation<T>): TypeInformation<Set<T>> => set('NULLABLE_SET', element),
+  /** A `Map`, in its order. */
+  MAP: <K, V>(key: TypeInformation<K>, value: TypeInformation<V>): TypeInformation<Map<K, V>> => map('MAP', key, value),
+  /** A `Map`, as Flink 2 writes a field declared `Map<K, V>`. */
+  NULLABLE_MAP: <K, V>(key: TypeInformation<K>, value: TypeInformation<V>): TypeInformation<Map<K, V>> => map('NULLABLE_MAP', key, value),
+
+  /** An array with one value of each type. */
+  TUPLE<Elements extends readonly TypeInformation[]>(...elements: Elements): TypeInformation<InferEach<Elements>> {
+    if (elements.length === 0) throw new TypeDeclarationError(['Types.TUPLE: expected at least one type, got none. Write Types.TUPLE(a, b).']);
+    return new TypeInformation({ kind: 'tuple', elements: descriptorsOf(elements, 'TUPLE') });
+  },
+
+  /** A {@link Row} with one field of each type. */
+  ROW<Elements extends readonly TypeInformation[]>(...elements: Elements): TypeInformation<Row<InferEach<Elements>>> {
+    return new TypeInformation({ kind: 'row', elements: descriptorsOf(elements, 'ROW') });
+  },
+
+  /** `{ left }` or `{ right }`. */
+  EITHER<Left, Right>(leftType: TypeInformation<Left>, rightType: TypeInformation<Right>): TypeInformation<Either<Left, Right>> {
+    const [left, right] = descriptorsOf([leftType, rightType], 'EITHER');
+    return new TypeInformation({ kind: 'either', left, right });
+  },
+
+  /** The type, or null. */
+  NULLABLE: <T>(type: TypeInformation<T>): TypeInformation<T | null> => nullable('null', type, 'NULLABLE'),
+  /** The type, or undefined. */
+  OPTIONAL: <T>(type: TypeInformation<T>): TypeInformation<T | undefined> => nullable('undefined', type, 'OPTIONAL'),
+
+  /** One of several types. A value is written as the first that holds it exactly. */
+  UNION<Members extends readonly TypeInformation[]>(...members: Members): TypeInformation<Infer<Members[number]>> {
+    if (members.length === 0 || members.length > MOST_UNION_MEMBERS) {
+      throw new TypeDeclarationError([`Types.UNION: expected 1 to ${MOST_UNION_MEMBERS} types, got ${members.length}. Nest unions for more.`]);
+    }
+    return new TypeInformation({ kind: 'union', members: descriptorsOf(members, 'UNION') });
+  },
+
+  /** A type that is declared later, such as the one being described. */
+  LAZY<T>(target: () => TypeInformation<T>): TypeInformation<T> {
+    if (typeof target !== 'function') throw new TypeDeclarationError(['Types.LAZY: expected a function. Write Types.LAZY(() => type).']);
+    return new TypeInformation({ kind: 'lazy', target });
+  },
+
+  /** A class or a plain object, field by field. */
+  POJO: pojoType,
+
+  /** Any value, with no description. A reader knows the class without a registration. */
+  GENERIC: <T = unknown>(target?: Class<T>): TypeInformation<T> => new TypeInformation({ kind: 'generic', class: target }),
+
+  /** Values of an Avro schema. */
+  AVRO: avroType,
+  /** Protobuf messages. */
+  PROTOBUF: protobufType,
+  /** A class-transformer DTO, as JSON. */
+  JSON: jsonType,
+
+  /** Whatever this serializer, or a new instance of this class, carries. */
+  CUSTOM<T>(serializer: TypeSerializer<T> | (new () => TypeSerializer<T>)): TypeInformation<T> {
+    return new TypeInformation({ kind: 'custom', serializer: instantiate(serializer, 'Types.CUSTOM') });
+  },
+};

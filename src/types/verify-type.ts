@@ -1,0 +1,42 @@
+import { childrenOf, type PojoType, resolve, type ResolvedType } from '../../serializers/descriptor.js';
+import { PathError } from '../../serializers/errors.js';
+import { typeName } from '../../serializers/type-name.js';
+import { hiddenStateOf } from '../../serializers/values/hidden-state.js';
+import type { ConfigContext } from './config-context.js';
+import { refuseMistakes } from './type-declaration-error.js';
+
+/** Finds, before any value is written, all that the config's choices make impossible. */
+export function verifyType(root: ResolvedType, context: ConfigContext): void {
+  const mistakes: string[] = [];
+  const paths = new Map([[root, typeName(root)]]);
+  for (const [type, path] of paths) {
+    const { kind, reason, remedy } = context.choose(type);
+    if (kind === 'custom') continue;
+    if (type.kind === 'generic' && !context.settings.genericTypes) {
+      mistakes.push(`${path}: expected a described type, as generic types are disabled, but ${reason}. ${remedy}`);
+    }
+    if (type.kind === 'pojo') mistakes.push(...pojoMistakes(type, path, context));
+    // As in Flink, forcing the generic serializer on a POJO covers its fields.
+    if (kind === 'generic') continue;
+    for (const child of childrenOf(type)) {
+      if (!paths.has(resolve(child.type))) paths.set(resolve(child.type), path + child.step);
+    }
+  }
+  refuseMistakes(mistakes);
+}
+
+function* pojoMistakes(type: PojoType, path: string, context: ConfigContext): Generator<string> {
+  const hidden = type.class && hiddenStateOf(type.class);
+  if (hidden) {
+    yield `${path}: expected a class whose state is all in its fields, got one with ${hidden}. Use ordinary fields, or register a serializer for ${type.name}.`;
+  }
+  for (const field of type.fields) {
+    if (field.default === undefined) continue;
+    try {
+      context.codecFor(resolve(field.type)).copy(field.default.value, 0);
+    } catch (error) {
+      if (!(error instanceof PathError)) throw error;
+      yield error.within(`${path}, the default of ${field.name}`, '').message;
+    }
+  }
+}
