@@ -1,10 +1,12 @@
 import { readdirSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
+import { registerChunks } from './src/runtime/closures/register-chunks.js';
 
 // Node spends about a millisecond on each module that it loads, in every worker, so the package is a few chunks.
 export default {
   input: readdirSync('src/entries').map((file) => `src/entries/${file}`),
   platform: 'node',
   external: (id) => !id.startsWith('.') && !id.startsWith('src/') && !isAbsolute(id),
+  plugins: [registerChunks],
   output: { dir: 'dist', format: 'esm', cleanDir: true },
 };

@@ -11,7 +11,11 @@ export type Choice = {
   readonly remedy?: string;
 } & (
   | { readonly family: 'flink' | 'avro' | 'generic' | 'protobuf' | 'json' }
-  | { readonly family: 'custom'; readonly serializer: TypeSerializer<unknown>; readonly coversSubclasses: boolean }
+  | {
+      readonly family: 'custom';
+      readonly serializer: TypeSerializer<unknown>;
+      readonly coversSubclasses: boolean;
+    }
 );
 
 /** The subclasses that can stand where a POJO type is declared. */

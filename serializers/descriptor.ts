@@ -2,8 +2,24 @@ import type { Class } from './class.js';
 import type { TypeSerializer } from './type-serializer.js';
 
 export type BasicName =
-  | 'BOOLEAN' | 'BYTE' | 'SHORT' | 'INT' | 'LONG' | 'INT64' | 'FLOAT' | 'DOUBLE' | 'CHAR' | 'STRING'
-  | 'BIG_INT' | 'BIG_DEC' | 'DATE' | 'BYTES' | 'INSTANT' | 'LOCAL_DATE' | 'LOCAL_TIME' | 'LOCAL_DATE_TIME';
+  | 'BOOLEAN'
+  | 'BYTE'
+  | 'SHORT'
+  | 'INT'
+  | 'LONG'
+  | 'INT64'
+  | 'FLOAT'
+  | 'DOUBLE'
+  | 'CHAR'
+  | 'STRING'
+  | 'BIG_INT'
+  | 'BIG_DEC'
+  | 'DATE'
+  | 'BYTES'
+  | 'INSTANT'
+  | 'LOCAL_DATE'
+  | 'LOCAL_TIME'
+  | 'LOCAL_DATE_TIME';
 
 export interface BasicType {
   readonly kind: 'basic';
@@ -135,8 +151,23 @@ export interface CustomType {
 }
 
 export type ResolvedType =
-  | BasicType | EnumType | TypedArrayType | ListType | SetType | MapType | TupleType | RowType | EitherType
-  | NullableType | UnionType | PojoType | GenericType | AvroType | ProtobufType | JsonType | CustomType;
+  | BasicType
+  | EnumType
+  | TypedArrayType
+  | ListType
+  | SetType
+  | MapType
+  | TupleType
+  | RowType
+  | EitherType
+  | NullableType
+  | UnionType
+  | PojoType
+  | GenericType
+  | AvroType
+  | ProtobufType
+  | JsonType
+  | CustomType;
 
 /** What a value is. It says nothing of the serializer that carries it, which depends on the config. */
 export type TypeDescriptor = ResolvedType | LazyType;
@@ -158,12 +189,18 @@ export function childrenOf(type: ResolvedType): { step: string; type: TypeDescri
     case 'set':
       return [{ step: '[]', type: type.element }];
     case 'map':
-      return [{ step: '<key>', type: type.key }, { step: '[]', type: type.value }];
+      return [
+        { step: '<key>', type: type.key },
+        { step: '[]', type: type.value },
+      ];
     case 'tuple':
     case 'row':
       return type.elements.map((element, index) => ({ step: `[${index}]`, type: element }));
     case 'either':
-      return [{ step: '<left>', type: type.left }, { step: '<right>', type: type.right }];
+      return [
+        { step: '<left>', type: type.left },
+        { step: '<right>', type: type.right },
+      ];
     case 'nullable':
       return [{ step: '', type: type.inner }];
     case 'union':

@@ -69,7 +69,8 @@ function sentence({ expected, received, remedy }: Problem, path: string): string
 /** A short noun phrase for any value. It shows no object's contents, which may be large or secret. */
 export function describeValue(value: unknown): string {
   if (typeof value === 'function') return 'a function';
-  if (typeof value !== 'object' || value === null) return inspect(value, { maxStringLength: 40 }).slice(0, 80);
+  if (typeof value !== 'object' || value === null)
+    return inspect(value, { maxStringLength: 40 }).slice(0, 80);
   const prototype = Object.getPrototypeOf(value) as { constructor?: { name: string } } | null;
   if (prototype === null) return 'an object without a prototype';
   if (prototype === Object.prototype) return 'a plain object';
@@ -80,7 +81,12 @@ export function describeValue(value: unknown): string {
 
 const ABSENT_REMEDY = 'Set it, or describe it with Types.NULLABLE for null and Types.OPTIONAL for undefined.';
 
-export function invalidValue(expectation: Expectation, value: unknown, root?: string, steps?: string): SerializationError {
+export function invalidValue(
+  expectation: Expectation,
+  value: unknown,
+  root?: string,
+  steps?: string,
+): SerializationError {
   const received = describeValue(value);
   const remedy = value === null || value === undefined ? ABSENT_REMEDY : expectation.remedy;
   return new SerializationError({ expected: expectation.expected, received, remedy }, root, steps);
@@ -88,7 +94,12 @@ export function invalidValue(expectation: Expectation, value: unknown, root?: st
 
 export const BAD_BYTES_REMEDY = 'The bytes are damaged, or were written with another type or config.';
 
-export function badBytes(expected: string, received: string, root?: string, steps?: string): DeserializationError {
+export function badBytes(
+  expected: string,
+  received: string,
+  root?: string,
+  steps?: string,
+): DeserializationError {
   return new DeserializationError({ expected, received, remedy: BAD_BYTES_REMEDY }, root, steps);
 }
 
@@ -106,7 +117,11 @@ export function writeFailure(error: unknown, root: string, steps = ''): PathErro
 /** Places whatever a nested serializer threw while reading: bad bytes give one error class, whoever reads them. */
 export function readFailure(error: unknown, root: string, steps = ''): DeserializationError {
   if (error instanceof DeserializationError) return error.within(root, steps);
-  const problem = { expected: 'bytes that its serializer accepts', received: describeThrown(error), remedy: BAD_BYTES_REMEDY };
+  const problem = {
+    expected: 'bytes that its serializer accepts',
+    received: describeThrown(error),
+    remedy: BAD_BYTES_REMEDY,
+  };
   return new DeserializationError(problem, root, steps, { cause: error });
 }
 

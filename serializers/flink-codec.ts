@@ -22,9 +22,11 @@ export function createFlinkCodec(type: ResolvedType, context: SerializerContext)
   const path = new Path(typeName(type));
   const layouts: Layouts = {
     context,
-    of: (nested) => (isInlined(nested, context) ? ownLayout(nested, layouts) : delegatedLayout(resolve(nested), layouts)),
+    of: (nested) =>
+      isInlined(nested, context) ? ownLayout(nested, layouts) : delegatedLayout(resolve(nested), layouts),
   };
-  const layout = (): Layout => (type.kind === 'pojo' ? pojoLayout(type, layouts, true) : ownLayout(type, layouts));
+  const layout = (): Layout =>
+    type.kind === 'pojo' ? pojoLayout(type, layouts, true) : ownLayout(type, layouts);
   return lazyCodec({
     write() {
       const emit = new WriteEmitter(context);

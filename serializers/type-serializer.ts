@@ -6,7 +6,8 @@ import { customNode, readerOfVersion } from './snapshot/custom-version.js';
 import { readSnapshot, writeSnapshot } from './snapshot/format.js';
 
 /** The family of a serializer. Basic types and containers that keep Flink's layout are `'basic'` and `'container'`. */
-export type SerializerKind = 'basic' | 'container' | 'pojo' | 'avro' | 'generic' | 'protobuf' | 'json' | 'custom';
+export type SerializerKind =
+  'basic' | 'container' | 'pojo' | 'avro' | 'generic' | 'protobuf' | 'json' | 'custom';
 
 /**
  * Turns values into bytes and back. To write your own, implement `serialize` and `deserialize`.

@@ -12,7 +12,13 @@ export function unionLayout(type: UnionType, layouts: Layouts): Layout {
   return {
     minSize: 1,
     write: (value, path, emit) =>
-      chooseMember(type, value, path, emit, (_member, tag) => js`${emit.put('Uint8', tag)} ${members[tag].write(value, path, emit)}`),
+      chooseMember(
+        type,
+        value,
+        path,
+        emit,
+        (_member, tag) => js`${emit.put('Uint8', tag)} ${members[tag].write(value, path, emit)}`,
+      ),
     read(target, path, emit) {
       const item = emit.name('item');
       const branches = members.map((member) => js`${member.read(item, path, emit)} ${target} = ${item};`);
@@ -28,13 +34,16 @@ export function eitherLayout(type: EitherType, layouts: Layouts): Layout {
     write(value, path, emit) {
       const item = emit.name('item');
       const [right, left] = sidesByTag.map(
-        ({ key, layout }, tag) => js`const ${item} = ${value}[${key}]; ${emit.put('Uint8', tag)} ${layout.write(item, path.field(key), emit)}`,
+        ({ key, layout }, tag) =>
+          js`const ${item} = ${value}[${key}]; ${emit.put('Uint8', tag)} ${layout.write(item, path.field(key), emit)}`,
       );
       return js`${check(type, value, path, emit)} if ('left' in ${value}) { ${left} } else { ${right} }`;
     },
     read(target, path, emit) {
       const item = emit.name('item');
-      const branches = sidesByTag.map(({ key, layout }) => js`${layout.read(item, path.field(key), emit)} ${target} = { ${key}: ${item} };`);
+      const branches = sidesByTag.map(
+        ({ key, layout }) => js`${layout.read(item, path.field(key), emit)} ${target} = { ${key}: ${item} };`,
+      );
       return js`let ${target}; ${readTagged(branches, path, emit)}`;
     },
   };

@@ -18,7 +18,8 @@ export function listLayout(type: ListType, layouts: Layouts): Layout {
 
 function elementLayout({ layout, element }: ListType, layouts: Layouts): Layout {
   if (layout === 'NULLABLE_LIST') return flagged(slotFor(element, layouts));
-  if (layout === 'OBJECT_ARRAY' && !isString(element)) return flagged(slotFor(element, layouts), PRESENCE_FLAGS);
+  if (layout === 'OBJECT_ARRAY' && !isString(element))
+    return flagged(slotFor(element, layouts), PRESENCE_FLAGS);
   return layouts.of(element);
 }
 

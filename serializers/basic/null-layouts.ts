@@ -2,7 +2,13 @@
 import { allOf, type Code, js } from '../codegen/code.js';
 import type { Path } from '../codegen/path.js';
 import type { ReadEmitter } from '../codegen/read-emitter.js';
-import { type BasicName, type NullableType, resolve, type ResolvedType, type TypeDescriptor } from '../descriptor.js';
+import {
+  type BasicName,
+  type NullableType,
+  resolve,
+  type ResolvedType,
+  type TypeDescriptor,
+} from '../descriptor.js';
 import { absentValue, isAbsent } from '../values/union.js';
 import type { Layout, Layouts } from './layout.js';
 
@@ -27,7 +33,12 @@ export function slotFor(descriptor: TypeDescriptor, layouts: Layouts): Slot {
   // Only a type that is reached directly is inlined, or a recursive one would never end.
   const isInlined = descriptor.kind === 'nullable';
   if (type.kind !== 'nullable') return { present: layouts.of(descriptor) };
-  return { absent: type.absent, present: layouts.of(isInlined ? type.inner : { kind: 'lazy', target: () => ({ descriptor: type.inner }) }) };
+  return {
+    absent: type.absent,
+    present: layouts.of(
+      isInlined ? type.inner : { kind: 'lazy', target: () => ({ descriptor: type.inner }) },
+    ),
+  };
 }
 
 /** Declares `target` from a slot whose null form has been read. */

@@ -11,7 +11,13 @@ import type { Layout } from './layout.js';
 export type NumberName = TypedArrayElement;
 
 export const NUMBER_WIDTHS: Record<NumberName, Width> = {
-  BYTE: 'Int8', SHORT: 'Int16', INT: 'Int32', INT64: 'BigInt64', FLOAT: 'Float32', DOUBLE: 'Float64', CHAR: 'Uint16',
+  BYTE: 'Int8',
+  SHORT: 'Int16',
+  INT: 'Int32',
+  INT64: 'BigInt64',
+  FLOAT: 'Float32',
+  DOUBLE: 'Float64',
+  CHAR: 'Uint16',
 };
 
 const UNROLLED = 8;
@@ -24,15 +30,29 @@ export function asWritten(name: NumberName, value: Code): Code {
 export function typedArrayLayout(type: TypedArrayType): Layout {
   return {
     minSize: 4,
-    write: (value, path, emit) => js`${check(type, value, path, emit)} ${writeRun(type.element, value, emit, () => NOTHING)}`,
-    read: (target, path, emit) => readRun(type.element, target, path, emit, (count) => js`new ${emit.constant(TYPED_ARRAYS[type.element])}(${count})`),
+    write: (value, path, emit) =>
+      js`${check(type, value, path, emit)} ${writeRun(type.element, value, emit, () => NOTHING)}`,
+    read: (target, path, emit) =>
+      readRun(
+        type.element,
+        target,
+        path,
+        emit,
+        (count) => js`new ${emit.constant(TYPED_ARRAYS[type.element])}(${count})`,
+      ),
   };
 }
 
 /** The same bytes as the general list's, if the elements are such numbers. */
 export function numberListLayout(type: ListType): Layout | undefined {
   const { element } = type;
-  if (type.layout !== 'LIST' || element.kind !== 'basic' || element.name === 'CHAR' || !(element.name in NUMBER_WIDTHS)) return undefined;
+  if (
+    type.layout !== 'LIST' ||
+    element.kind !== 'basic' ||
+    element.name === 'CHAR' ||
+    !(element.name in NUMBER_WIDTHS)
+  )
+    return undefined;
   const name = element.name as NumberName;
   return {
     minSize: 4,
@@ -42,7 +62,12 @@ export function numberListLayout(type: ListType): Layout | undefined {
   };
 }
 
-function writeRun(name: NumberName, array: Code, emit: WriteEmitter, checkItem: (item: Code, index: Code) => Code): Code {
+function writeRun(
+  name: NumberName,
+  array: Code,
+  emit: WriteEmitter,
+  checkItem: (item: Code, index: Code) => Code,
+): Code {
   const width = NUMBER_WIDTHS[name];
   const count = emit.name('count');
   const writeItem = (index: Code, offset: number): Code => {
@@ -55,7 +80,13 @@ function writeRun(name: NumberName, array: Code, emit: WriteEmitter, checkItem: 
     ${unrolledLoop(count, WIDTHS[width], emit.name('index'), writeItem)}`;
 }
 
-function readRun(name: NumberName, target: Code, path: Path, emit: ReadEmitter, allocate: (count: Code) => Code): Code {
+function readRun(
+  name: NumberName,
+  target: Code,
+  path: Path,
+  emit: ReadEmitter,
+  allocate: (count: Code) => Code,
+): Code {
   const width = NUMBER_WIDTHS[name];
   const count = emit.name('count');
   return js`${emit.takeCount(count, WIDTHS[width], path)}
@@ -63,7 +94,12 @@ function readRun(name: NumberName, target: Code, path: Path, emit: ReadEmitter, 
     ${unrolledLoop(count, WIDTHS[width], emit.name('index'), (index, offset) => js`${target}[${index}] = ${emit.peek(width, offset)};`)}`;
 }
 
-function unrolledLoop(count: Code, size: number, index: Code, step: (index: Code, offset: number) => Code): Code {
+function unrolledLoop(
+  count: Code,
+  size: number,
+  index: Code,
+  step: (index: Code, offset: number) => Code,
+): Code {
   return js`let ${index} = 0;
     for (; ${index} + ${UNROLLED} <= ${count}; ${index} += ${UNROLLED}, position += ${UNROLLED * size}) {
       ${times(UNROLLED, (turn) => step(js`(${index} + ${turn})`, turn * size))}

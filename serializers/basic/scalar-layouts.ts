@@ -8,7 +8,16 @@ import { MAX_BYTES_PER_UNIT, putString, STRING_OVERHEAD, takeString } from '../i
 import { check, expectationOf, ordinalOf } from '../values/rules.js';
 import type { Layout } from './layout.js';
 import { asWritten, NUMBER_WIDTHS, type NumberName } from './number-layouts.js';
-import { BIG_DEC, BIG_INT, BYTES, INSTANT, LOCAL_DATE, LOCAL_DATE_TIME, LOCAL_TIME, type StreamedForm } from './streamed-forms.js';
+import {
+  BIG_DEC,
+  BIG_INT,
+  BYTES,
+  INSTANT,
+  LOCAL_DATE,
+  LOCAL_DATE_TIME,
+  LOCAL_TIME,
+  type StreamedForm,
+} from './streamed-forms.js';
 
 const LATEST_DATE = 8.64e15;
 
@@ -27,7 +36,8 @@ const takeLong = (target: Code, path: Path, emit: ReadEmitter): Code =>
 const streamed = <T>({ minSize, write, read }: StreamedForm<T>): Layout => ({
   minSize,
   write: (value, path, emit) => emit.throughOutput(js`${emit.constant(write)}(${value}, output);`, path),
-  read: (target, path, emit) => js`let ${target}; ${emit.throughInput(js`${target} = ${emit.constant(read)}(input);`, path)}`,
+  read: (target, path, emit) =>
+    js`let ${target}; ${emit.throughInput(js`${target} = ${emit.constant(read)}(input);`, path)}`,
 });
 
 const BOOLEAN: Layout = {
@@ -59,7 +69,11 @@ const CHAR: Layout = {
 
 const STRING: Layout = {
   minSize: 1,
-  write: (value, _path, emit) => js`${emit.reserve(js`${value}.length * ${MAX_BYTES_PER_UNIT} + ${STRING_OVERHEAD}`)}
+  write: (
+    value,
+    _path,
+    emit,
+  ) => js`${emit.reserve(js`${value}.length * ${MAX_BYTES_PER_UNIT} + ${STRING_OVERHEAD}`)}
     position = ${emit.constant(putString)}(output, position, ${value});`,
   read: (target, path, emit) => js`const ${target} = ${emit.constant(takeString)}(input, position);
     if (${target} === undefined) throw input.badString(position, ${path.arguments});
@@ -103,7 +117,10 @@ const UNCHECKED: Record<BasicName, Layout> = {
 
 export function basicLayout(type: BasicType): Layout {
   const layout = UNCHECKED[type.name];
-  return { ...layout, write: (value, path, emit) => js`${check(type, value, path, emit)} ${layout.write(value, path, emit)}` };
+  return {
+    ...layout,
+    write: (value, path, emit) => js`${check(type, value, path, emit)} ${layout.write(value, path, emit)}`,
+  };
 }
 
 export function enumLayout(type: EnumType): Layout {

@@ -24,7 +24,8 @@ export const BIG_INT: StreamedForm<bigint> = {
   },
   read(input) {
     const length = input.readInt() - LENGTH_BYTES;
-    if (length < 1) throw badBytes('the length of a big integer', length === -LENGTH_BYTES ? 'null' : String(length));
+    if (length < 1)
+      throw badBytes('the length of a big integer', length === -LENGTH_BYTES ? 'null' : String(length));
     const start = input.advance(length);
     return fromTwosComplement(input.bytes.subarray(start, start + length));
   },

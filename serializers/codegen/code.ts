@@ -7,7 +7,12 @@ export class Code {
 export type Interpolation = Code | string | number | readonly Code[];
 
 export function js(template: TemplateStringsArray, ...values: Interpolation[]): Code {
-  return new Code(values.reduce<string>((source, value, index) => source + render(value) + template[index + 1], template[0]));
+  return new Code(
+    values.reduce<string>(
+      (source, value, index) => source + render(value) + template[index + 1],
+      template[0],
+    ),
+  );
 }
 
 export const NOTHING: Code = js``;

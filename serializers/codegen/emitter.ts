@@ -6,7 +6,15 @@ import { Scope } from './scope.js';
 
 /** The fixed-width numbers of `DataView`, by their size in bytes. */
 export const WIDTHS = {
-  Int8: 1, Uint8: 1, Int16: 2, Uint16: 2, Int32: 4, Uint32: 4, Float32: 4, Float64: 8, BigInt64: 8,
+  Int8: 1,
+  Uint8: 1,
+  Int16: 2,
+  Uint16: 2,
+  Int32: 4,
+  Uint32: 4,
+  Float32: 4,
+  Float64: 8,
+  BigInt64: 8,
 } as const;
 
 export type Width = keyof typeof WIDTHS;

@@ -26,7 +26,9 @@ export class Scope {
   }
 
   compile<Result>(expression: Code): Result {
-    const bindings = [...this.constants.values()].map((name, index) => js`const ${name} = constants[${index}];`);
+    const bindings = [...this.constants.values()].map(
+      (name, index) => js`const ${name} = constants[${index}];`,
+    );
     // V8 shares type feedback between identical sources, which would make each slow for the other's types.
     const { source } = js`'use strict'; // ${compiledCount++}
       ${bindings}

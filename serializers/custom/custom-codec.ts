@@ -5,7 +5,11 @@ import { typeName } from '../type-name.js';
 import type { TypeSerializer } from '../type-serializer.js';
 
 /** Runs a user's serializer. A registered one is given only the class that it was registered for. */
-export function createCustomCodec(type: ResolvedType, serializer: TypeSerializer<unknown>, coversSubclasses: boolean): Codec {
+export function createCustomCodec(
+  type: ResolvedType,
+  serializer: TypeSerializer<unknown>,
+  coversSubclasses: boolean,
+): Codec {
   const name = typeName(type);
   const target = classOf(type);
   const expectation = {
@@ -13,7 +17,11 @@ export function createCustomCodec(type: ResolvedType, serializer: TypeSerializer
     remedy: `${serializer.constructor.name} carries that class${coversSubclasses ? '' : ' alone; addDefaultKryoSerializer covers subclasses too'}.`,
   };
   const checkClass = (value: unknown): void => {
-    if (target === undefined || (value instanceof target && (coversSubclasses || Object.getPrototypeOf(value) === target.prototype))) return;
+    if (
+      target === undefined ||
+      (value instanceof target && (coversSubclasses || Object.getPrototypeOf(value) === target.prototype))
+    )
+      return;
     throw invalidValue(expectation, value);
   };
   return {

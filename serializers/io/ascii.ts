@@ -34,7 +34,12 @@ export function writeAscii(bytes: Uint8Array, view: DataView, position: number, 
 }
 
 /** The text in those bytes if they are all ASCII. The caller has checked the bounds. */
-export function readAscii(bytes: Uint8Array, view: DataView, position: number, length: number): string | undefined {
+export function readAscii(
+  bytes: Uint8Array,
+  view: DataView,
+  position: number,
+  length: number,
+): string | undefined {
   if (length <= LONGEST_UNROLLED_READ) return readShortAscii(bytes, position, length);
   const end = position + length;
   return isAscii(view, position, end) ? latin1Slice.call(bytes, position, end) : undefined;
@@ -50,7 +55,11 @@ function isAscii(view: DataView, start: number, end: number): boolean {
 }
 
 function hasHighBit(view: DataView, block: number): boolean {
-  const bits = view.getInt32(block, true) | view.getInt32(block + 4, true) | view.getInt32(block + 8, true) | view.getInt32(block + 12, true);
+  const bits =
+    view.getInt32(block, true) |
+    view.getInt32(block + 4, true) |
+    view.getInt32(block + 8, true) |
+    view.getInt32(block + 12, true);
   return (bits & 0x80808080) !== 0;
 }
 

@@ -148,20 +148,34 @@ export class DataInput {
   }
 
   /** What was read up to `position` makes no sense, which is no surprise if it lies past the end. @internal */
-  unexpected(position: number, expected: string, received: unknown, root?: string, steps?: string): DeserializationError {
-    return position > this.end ? this.cutShort(position, 0, root, steps) : badBytes(expected, String(received), root, steps);
+  unexpected(
+    position: number,
+    expected: string,
+    received: unknown,
+    root?: string,
+    steps?: string,
+  ): DeserializationError {
+    return position > this.end
+      ? this.cutShort(position, 0, root, steps)
+      : badBytes(expected, String(received), root, steps);
   }
 
   /** The byte before `position` should have said that a value follows. @internal */
   badFlag(position: number, nullFlag: number, root?: string, steps?: string): DeserializationError {
     const flag = this.bytes[position - 1];
-    return flag === nullFlag ? this.nullValue(position, root, steps) : this.unexpected(position, 'a null flag (0 or 1)', flag, root, steps);
+    return flag === nullFlag
+      ? this.nullValue(position, root, steps)
+      : this.unexpected(position, 'a null flag (0 or 1)', flag, root, steps);
   }
 
   /** @internal */
   nullValue(position: number, root?: string, steps?: string): DeserializationError {
     if (position > this.end) return this.cutShort(position, 0, root, steps);
-    return new DeserializationError({ expected: 'a value', received: 'null', remedy: 'Describe it with Types.NULLABLE.' }, root, steps);
+    return new DeserializationError(
+      { expected: 'a value', received: 'null', remedy: 'Describe it with Types.NULLABLE.' },
+      root,
+      steps,
+    );
   }
 
   /** @internal */
@@ -172,6 +186,10 @@ export class DataInput {
 
   /** @internal */
   unsafeLong(position: number, root?: string, steps?: string): DeserializationError {
-    return new DeserializationError({ ...SAFE_LONG, received: String(this.view.getBigInt64(position)) }, root, steps);
+    return new DeserializationError(
+      { ...SAFE_LONG, received: String(this.view.getBigInt64(position)) },
+      root,
+      steps,
+    );
   }
 }

@@ -84,7 +84,8 @@ export class DataOutput {
 
   /** Eight bytes, from a safe integer. */
   writeLong(value: number): void {
-    if (!isIntegerBetween(value, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER)) throw invalidValue(EXPECTED.LONG, value);
+    if (!isIntegerBetween(value, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER))
+      throw invalidValue(EXPECTED.LONG, value);
     const position = this.advance(8);
     this.view.setInt32(position, Math.floor(value / 2 ** 32));
     this.view.setInt32(position + 4, value | 0);
@@ -92,7 +93,8 @@ export class DataOutput {
 
   /** Eight bytes, from a bigint. */
   writeInt64(value: bigint): void {
-    if (typeof value !== 'bigint' || BigInt.asIntN(64, value) !== value) throw invalidValue(EXPECTED.INT64, value);
+    if (typeof value !== 'bigint' || BigInt.asIntN(64, value) !== value)
+      throw invalidValue(EXPECTED.INT64, value);
     const position = this.advance(8);
     this.view.setBigInt64(position, value);
   }
@@ -156,7 +158,9 @@ export class DataOutput {
         remedy: 'Split the value.',
       });
     }
-    this.moveTo(new Uint8Array(Math.min(Math.max(this.capacity, needed + message.length), MAX_MESSAGE_BYTES)));
+    this.moveTo(
+      new Uint8Array(Math.min(Math.max(this.capacity, needed + message.length), MAX_MESSAGE_BYTES)),
+    );
     this.bytes.set(message);
     this.start = 0;
     return (this.position = message.length);

@@ -85,7 +85,8 @@ export function encodeOwned<T>(writer: Writer<T>, value: T): Uint8Array<ArrayBuf
 }
 
 export function encodeAll<T>(writer: Writer<T>, values: readonly T[]): Uint8Array<ArrayBuffer> {
-  if (!Array.isArray(values)) throw invalidValue({ expected: 'an array', remedy: 'Use encode for one value.' }, values, 'values');
+  if (!Array.isArray(values))
+    throw invalidValue({ expected: 'an array', remedy: 'Use encode for one value.' }, values, 'values');
   return withWorkspace((output) => {
     output.writeInt(values.length);
     let index = 0;
@@ -110,7 +111,8 @@ function ownedCopy(output: DataOutput): Uint8Array<ArrayBuffer> {
 }
 
 export function decode<T>(reader: Reader<T>, bytes: Uint8Array): T {
-  if (!(bytes instanceof Uint8Array) || bytes.length > SCRATCH_BYTES) return readWhole(reader, new DataInput(bytes));
+  if (!(bytes instanceof Uint8Array) || bytes.length > SCRATCH_BYTES)
+    return readWhole(reader, new DataInput(bytes));
   // Copying a small input is quicker than making a DataView of it.
   const input = idleScratches.pop() ?? new DataInput(new Uint8Array(SCRATCH_BYTES));
   input.bytes.set(bytes);
@@ -159,6 +161,7 @@ function trailingBytes(input: DataInput): DeserializationError {
   return new DeserializationError({
     expected: `the input to end after ${input.position} bytes`,
     received: `${input.remaining} more`,
-    remedy: 'Read what encodeAll wrote with decodeAll. Otherwise the bytes were written with another type or config.',
+    remedy:
+      'Read what encodeAll wrote with decodeAll. Otherwise the bytes were written with another type or config.',
   });
 }

@@ -29,7 +29,8 @@ export function putString(output: DataOutput, position: number, value: string): 
 function putUnits(view: DataView, start: number, text: string): number {
   let position = start;
   if (text.length < SHORTEST_BULK_TEXT) {
-    for (let index = 0; index < text.length; index++) position = putUnit(view, position, charCodeAt.call(text, index));
+    for (let index = 0; index < text.length; index++)
+      position = putUnit(view, position, charCodeAt.call(text, index));
     return position;
   }
   for (let done = 0; done < text.length; done += units.length) {

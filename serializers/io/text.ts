@@ -8,7 +8,8 @@ interface RawTextMethods {
   ucs2Slice(this: Uint8Array, start: number, end: number): string;
 }
 
-export const { utf8Write, latin1Write, ucs2Write, utf8Slice, latin1Slice, ucs2Slice } = Buffer.prototype as RawTextMethods;
+export const { utf8Write, latin1Write, ucs2Write, utf8Slice, latin1Slice, ucs2Slice } =
+  Buffer.prototype as RawTextMethods;
 
 /** Called as a plain function, it stays fast on every representation that V8 has for strings. */
 export const charCodeAt: (this: string, index: number) => number = String.prototype.charCodeAt;

@@ -9,7 +9,11 @@ import { PLAIN_POJO, subclassCodec } from './subclass-codec.js';
 /** `mayReuse` is for the top-level value, which alone can be given an instance to overwrite. */
 export function pojoLayout(type: PojoType, layouts: Layouts, mayReuse: boolean): Layout {
   const fields = type.fields
-    .map(({ name, type: fieldType }, index) => ({ name, index, layout: flagged(slotFor(fieldType, layouts)) }))
+    .map(({ name, type: fieldType }, index) => ({
+      name,
+      index,
+      layout: flagged(slotFor(fieldType, layouts)),
+    }))
     .sort((first, second) => (first.name < second.name ? -1 : 1));
   const subclasses = subclassCodec(type, layouts.context);
   return {
@@ -39,7 +43,11 @@ export function pojoLayout(type: PojoType, layouts: Layouts, mayReuse: boolean):
 
 /** Ends in `else`. An instance with a transient or optional field could keep something of its last value. */
 function overwriteReused(type: PojoType, variables: readonly Code[], target: Code, emit: Emitter): Code {
-  if (type.transients.length > 0 || (!type.class && type.fields.some((field) => admits(field.type, 'undefined')))) return NOTHING;
+  if (
+    type.transients.length > 0 ||
+    (!type.class && type.fields.some((field) => admits(field.type, 'undefined')))
+  )
+    return NOTHING;
   const prototype = prototypeOf(type);
   return js`if (typeof reuse === 'object' && reuse !== null && Object.getPrototypeOf(reuse) === ${emit.constant(prototype, 'prototype')} && Object.isExtensible(reuse)) {
       ${type.fields.map((field, index) => defineField(prototype, js`reuse`, field.name, variables[index]))}

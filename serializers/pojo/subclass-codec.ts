@@ -20,7 +20,8 @@ const MAX_TAGS = 128;
 export function subclassCodec(base: PojoType, context: SerializerContext): Codec {
   const describe = (value: unknown): PojoType => {
     const subclass = (Object.getPrototypeOf(value) as { constructor?: Class } | null)?.constructor;
-    const isInstance = base.class && value instanceof base.class && subclass?.prototype === Object.getPrototypeOf(value);
+    const isInstance =
+      base.class && value instanceof base.class && subclass?.prototype === Object.getPrototypeOf(value);
     if (!isInstance) throw invalidValue(recordExpectation(base), value);
     return context.subclassesOf(base).describe(subclass as Class);
   };
@@ -60,7 +61,10 @@ function readClass(base: PojoType, context: SerializerContext, input: DataInput)
   }
   if (header !== NAMED_SUBCLASS) throw badBytes(`the first byte of a ${base.name}`, String(header));
   const name = Buffer.from(input.readBytes(input.readShort()));
-  const named = context.subclassesOf(base).known().find((type) => name.equals(modifiedUtf8(wireNameOf(type))));
+  const named = context
+    .subclassesOf(base)
+    .known()
+    .find((type) => name.equals(modifiedUtf8(wireNameOf(type))));
   return named ?? refuseSubclass(base, describeValue(name.toString()));
 }
 
@@ -77,7 +81,8 @@ const encodedNames = new Map<string, Uint8Array>();
 /** Java's `writeUTF`, which spells each half of a surrogate pair on its own. */
 function modifiedUtf8(name: string): Uint8Array {
   let bytes = encodedNames.get(name);
-  if (bytes === undefined) encodedNames.set(name, (bytes = Uint8Array.from(name.split('').flatMap(unitBytes))));
+  if (bytes === undefined)
+    encodedNames.set(name, (bytes = Uint8Array.from(name.split('').flatMap(unitBytes))));
   return bytes;
 }
 

@@ -1,9 +1,29 @@
 // Data that the generic serializer stored has no description, so each value is fitted to today's type as it is read.
 import type { Class } from '../class.js';
 import type { SerializerContext } from '../context.js';
-import { fieldStep, type PojoField, type PojoType, resolve, type ResolvedType, type TypeDescriptor, type UnionType } from '../descriptor.js';
+import {
+  fieldStep,
+  type PojoField,
+  type PojoType,
+  resolve,
+  type ResolvedType,
+  type TypeDescriptor,
+  type UnionType,
+} from '../descriptor.js';
 import { describeValue, DeserializationError, PathError } from '../errors.js';
-import { ADDED_FIELD_REMEDY, convertEither, convertList, convertMap, convertRecord, convertRow, convertSet, convertTuple, fillerFor, isRecord, type StoredRecord } from './converters.js';
+import {
+  ADDED_FIELD_REMEDY,
+  convertEither,
+  convertList,
+  convertMap,
+  convertRecord,
+  convertRow,
+  convertSet,
+  convertTuple,
+  fillerFor,
+  isRecord,
+  type StoredRecord,
+} from './converters.js';
 import { type Convert, unchanged, widenTo } from './widening.js';
 
 export class Adoption {
@@ -79,7 +99,10 @@ export class Adoption {
   }
 
   private record(type: PojoType): Convert {
-    const convert = convertRecord(type, type.fields.map((field) => this.fieldOf(type, field)));
+    const convert = convertRecord(
+      type,
+      type.fields.map((field) => this.fieldOf(type, field)),
+    );
     const names = [Object.name, type.name, ...type.aliases];
     return (value) => {
       if (!isRecord(value)) return value;
@@ -89,7 +112,10 @@ export class Adoption {
       }
       if (names.includes(storedClass.name)) return convert(value);
       const remedy = `If the class was renamed, give ${type.name} the former name '${storedClass.name}'.`;
-      throw new DeserializationError({ expected: `a stored ${type.name}`, received: describeValue(value), remedy }, type.name);
+      throw new DeserializationError(
+        { expected: `a stored ${type.name}`, received: describeValue(value), remedy },
+        type.name,
+      );
     };
   }
 }

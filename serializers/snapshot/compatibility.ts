@@ -60,7 +60,9 @@ export interface SchemaEvolution<Type> {
 export function judge<T>(compare: () => StoredRead | undefined): Compatibility<T> {
   try {
     const read = compare();
-    return read ? { verdict: 'after-migration', reader: migrationReader(read as (input: DataInput) => T) } : { verdict: 'as-is' };
+    return read
+      ? { verdict: 'after-migration', reader: migrationReader(read as (input: DataInput) => T) }
+      : { verdict: 'as-is' };
   } catch (error) {
     if (!(error instanceof Incompatibility)) throw error;
     return { verdict: 'incompatible', path: error.path, reason: error.reason };

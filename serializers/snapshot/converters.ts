@@ -13,39 +13,67 @@ import type { Convert } from './widening.js';
 
 export type StoredRecord = Record<string, unknown>;
 
-export const convertList = (element: Convert): Convert => (value) => (Array.isArray(value) ? value.map((item) => element(item)) : value);
+export const convertList =
+  (element: Convert): Convert =>
+  (value) =>
+    Array.isArray(value) ? value.map((item) => element(item)) : value;
 
-export const convertSet = (element: Convert): Convert => (value) => (value instanceof Set ? new Set(Array.from(value, (item) => element(item))) : value);
+export const convertSet =
+  (element: Convert): Convert =>
+  (value) =>
+    value instanceof Set ? new Set(Array.from(value, (item) => element(item))) : value;
 
-export const convertMap = (key: Convert, item: Convert): Convert => (value) =>
-  value instanceof Map ? new Map(Array.from(value, (entry) => [key(entry[0]), item(entry[1])])) : value;
+export const convertMap =
+  (key: Convert, item: Convert): Convert =>
+  (value) =>
+    value instanceof Map ? new Map(Array.from(value, (entry) => [key(entry[0]), item(entry[1])])) : value;
 
-export const convertTuple = (elements: readonly Convert[]): Convert => (value) =>
-  Array.isArray(value) && value.length === elements.length ? elements.map((element, index) => element(value[index])) : value;
+export const convertTuple =
+  (elements: readonly Convert[]): Convert =>
+  (value) =>
+    Array.isArray(value) && value.length === elements.length
+      ? elements.map((element, index) => element(value[index]))
+      : value;
 
 export function convertRow(elements: readonly Convert[]): Convert {
   const convertFields = convertTuple(elements);
-  return (value) => (value instanceof Row ? new Row(convertFields(value.fields) as unknown[], value.kind) : value);
+  return (value) =>
+    value instanceof Row ? new Row(convertFields(value.fields) as unknown[], value.kind) : value;
 }
 
-export const convertEither = (left: Convert, right: Convert): Convert => (value) => {
-  if (!isRecord(value) || Object.keys(value).length !== 1) return value;
-  if ('left' in value) return { left: left(value.left) };
-  return 'right' in value ? { right: right(value.right) } : value;
-};
+export const convertEither =
+  (left: Convert, right: Convert): Convert =>
+  (value) => {
+    if (!isRecord(value) || Object.keys(value).length !== 1) return value;
+    if ('left' in value) return { left: left(value.left) };
+    return 'right' in value ? { right: right(value.right) } : value;
+  };
 
 /** Compiled on first use, when every type that the union refers to is complete. */
-export function convertUnion(type: UnionType, members: readonly Convert[], context: SerializerContext): Convert {
+export function convertUnion(
+  type: UnionType,
+  members: readonly Convert[],
+  context: SerializerContext,
+): Convert {
   const compiled = once((): Convert => {
     const emit = new Emitter(context);
-    const body = chooseMember(type, js`value`, new Path('UNION'), emit, (_member, index) => js`return ${emit.constant(members[index])}(value);`);
+    const body = chooseMember(
+      type,
+      js`value`,
+      new Path('UNION'),
+      emit,
+      (_member, index) => js`return ${emit.constant(members[index])}(value);`,
+    );
     return emit.compile(js`(value) => { ${body} }`);
   });
   return (value) => compiled()(value);
 }
 
 /** `fields` has a function for each of today's fields, which takes it from the stored record. */
-export function convertRecord(today: PojoType, fields: readonly ((stored: StoredRecord) => unknown)[]): Convert {
+export function convertRecord(
+  today: PojoType,
+  fields: readonly ((stored: StoredRecord) => unknown)[],
+): Convert {
   const scope = new Scope();
   const variables = today.fields.map((field) => scope.name(field.name));
   const build = scope.compile<Convert>(js`(stored) => {
@@ -71,4 +99,5 @@ export function fillerFor(field: PojoField, context: SerializerContext): (() => 
   return admits(field.type, 'null') ? () => null : undefined;
 }
 
-export const ADDED_FIELD_REMEDY = 'Give the field a default, make it nullable, or name its old name as an alias.';
+export const ADDED_FIELD_REMEDY =
+  'Give the field a default, make it nullable, or name its old name as an alias.';

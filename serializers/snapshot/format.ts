@@ -1,6 +1,14 @@
 // A snapshot's bytes: a header with the format's version, a checksum, then JSON. docs/formats.md specifies them.
 import type * as Zlib from 'node:zlib';
-import type { BasicType, EnumType, ListType, MapType, NullableType, SetType, TypedArrayType } from '../descriptor.js';
+import type {
+  BasicType,
+  EnumType,
+  ListType,
+  MapType,
+  NullableType,
+  SetType,
+  TypedArrayType,
+} from '../descriptor.js';
 import { DeserializationError } from '../errors.js';
 import { lazyLibrary } from '../load-library.js';
 
@@ -21,7 +29,12 @@ export interface PojoNode {
   readonly isPlain: boolean;
   readonly fields: readonly { readonly name: string; readonly type: NodeIndex }[];
   /** The tagged ones come first, in the order of their tags. */
-  readonly subclasses: readonly { readonly name: string; readonly wireName: string; readonly isTagged: boolean; readonly type: NodeIndex }[];
+  readonly subclasses: readonly {
+    readonly name: string;
+    readonly wireName: string;
+    readonly isTagged: boolean;
+    readonly type: NodeIndex;
+  }[];
 }
 
 export interface CustomNode {
@@ -39,10 +52,20 @@ export interface SchemaNode {
 }
 
 export type SnapshotNode =
-  | BasicType | EnumType | TypedArrayType | PojoNode | CustomNode | SchemaNode
+  | BasicType
+  | EnumType
+  | TypedArrayType
+  | PojoNode
+  | CustomNode
+  | SchemaNode
   | { readonly kind: 'list'; readonly layout: ListType['layout']; readonly element: NodeIndex }
   | { readonly kind: 'set'; readonly layout: SetType['layout']; readonly element: NodeIndex }
-  | { readonly kind: 'map'; readonly layout: MapType['layout']; readonly key: NodeIndex; readonly value: NodeIndex }
+  | {
+      readonly kind: 'map';
+      readonly layout: MapType['layout'];
+      readonly key: NodeIndex;
+      readonly value: NodeIndex;
+    }
   | { readonly kind: 'tuple' | 'row'; readonly elements: readonly NodeIndex[] }
   | { readonly kind: 'either'; readonly left: NodeIndex; readonly right: NodeIndex }
   | { readonly kind: 'nullable'; readonly absent: NullableType['absent']; readonly inner: NodeIndex }
@@ -53,7 +76,11 @@ export interface Snapshot {
   /** The first is the root. */
   readonly nodes: readonly SnapshotNode[];
   /** The registered serializers that the generic serializer could call. */
-  readonly classes: readonly { readonly name: string; readonly isInUse: boolean; readonly serializer: CustomNode }[];
+  readonly classes: readonly {
+    readonly name: string;
+    readonly isInUse: boolean;
+    readonly serializer: CustomNode;
+  }[];
 }
 
 export function writeSnapshot(snapshot: Snapshot): Uint8Array {
@@ -67,14 +94,26 @@ export function writeSnapshot(snapshot: Snapshot): Uint8Array {
 export function readSnapshot(snapshot: Uint8Array): Snapshot {
   const bytes = Buffer.from(snapshot);
   if (bytes.length < HEADER_BYTES || bytes.toString('latin1', 0, 4) !== MAGIC) {
-    throw badSnapshot(`bytes that start with ${MAGIC}`, 'others', 'Pass what serializer.snapshot() returned.');
+    throw badSnapshot(
+      `bytes that start with ${MAGIC}`,
+      'others',
+      'Pass what serializer.snapshot() returned.',
+    );
   }
   if (bytes[4] !== FORMAT_VERSION) {
-    throw badSnapshot(`format version ${FORMAT_VERSION}`, String(bytes[4]), 'Upgrade drey to the release that wrote it.');
+    throw badSnapshot(
+      `format version ${FORMAT_VERSION}`,
+      String(bytes[4]),
+      'Upgrade drey to the release that wrote it.',
+    );
   }
   const body = bytes.subarray(HEADER_BYTES);
   if (zlib().crc32(body) !== bytes.readUint32BE(5)) {
-    throw badSnapshot('bytes that match their checksum', 'others', 'The snapshot is damaged or cut short: restore it from a backup.');
+    throw badSnapshot(
+      'bytes that match their checksum',
+      'others',
+      'The snapshot is damaged or cut short: restore it from a backup.',
+    );
   }
   return JSON.parse(body.toString()) as Snapshot;
 }

@@ -1,13 +1,29 @@
 // Walks a snapshot and today's type side by side. For each pair it builds a type that reads the stored bytes, and a
 // function from what that gives to today's value.
 import type { SerializerContext } from '../context.js';
-import { admits, type EnumType, resolve, type ResolvedType, type TypeDescriptor, typesWithin, type UnionType } from '../descriptor.js';
+import {
+  admits,
+  type EnumType,
+  resolve,
+  type ResolvedType,
+  type TypeDescriptor,
+  typesWithin,
+  type UnionType,
+} from '../descriptor.js';
 import { DeserializationError, PathError, readFailure } from '../errors.js';
 import { typeName } from '../type-name.js';
 import { TYPED_ARRAYS } from '../values/rules.js';
 import { Adoption } from './adoption.js';
 import { Incompatibility, type StoredRead } from './compatibility.js';
-import { convertEither, convertList, convertMap, convertRow, convertSet, convertTuple, convertUnion } from './converters.js';
+import {
+  convertEither,
+  convertList,
+  convertMap,
+  convertRow,
+  convertSet,
+  convertTuple,
+  convertUnion,
+} from './converters.js';
 import { type NodeIndex, nodeName, type Snapshot, type SnapshotNode } from './format.js';
 import { migrateOpaque, migrateRegistrations } from './opaque-migration.js';
 import { migratePojo } from './pojo-migration.js';
@@ -23,7 +39,11 @@ export interface Step {
 export type Counterpart = ResolvedType | undefined;
 
 /** Undefined if today's codec reads the stored bytes as they are. */
-export function planMigration(snapshot: Snapshot, today: ResolvedType, context: SerializerContext): StoredRead | undefined {
+export function planMigration(
+  snapshot: Snapshot,
+  today: ResolvedType,
+  context: SerializerContext,
+): StoredRead | undefined {
   const name = typeName(today);
   const migration = new Migration(snapshot, context);
   const { stored, convert } = migration.step(0, today, name);
@@ -37,7 +57,9 @@ export function planMigration(snapshot: Snapshot, today: ResolvedType, context: 
     try {
       return needsCheck ? todaysCodec.copy(convert(value), 0) : convert(value);
     } catch (error) {
-      throw error instanceof PathError ? new DeserializationError(error.problem, error.path) : readFailure(error, name);
+      throw error instanceof PathError
+        ? new DeserializationError(error.problem, error.path)
+        : readFailure(error, name);
     }
   };
 }
@@ -116,13 +138,16 @@ export class Migration {
   private compareShape(node: ShapeNode, today: Counterpart, path: string): Step {
     const isOpen = today === undefined || today.kind === 'generic';
     /** Today's type, which must be of the node's kind. Undefined if today's says nothing of the parts. */
-    const alike = <Kind extends ResolvedType['kind']>(kind: Kind): Extract<ResolvedType, { kind: Kind }> | undefined => {
+    const alike = <Kind extends ResolvedType['kind']>(
+      kind: Kind,
+    ): Extract<ResolvedType, { kind: Kind }> | undefined => {
       if (isOpen) return undefined;
       if (today.kind !== kind) throw mismatch(node, today, path);
       this.changeIf('layout' in node && 'layout' in today && node.layout !== today.layout);
       return today as Extract<ResolvedType, { kind: Kind }>;
     };
-    const part = (index: NodeIndex, counterpart: TypeDescriptor | undefined, step: string): Step => this.step(index, counterpart ?? today, path + step);
+    const part = (index: NodeIndex, counterpart: TypeDescriptor | undefined, step: string): Step =>
+      this.step(index, counterpart ?? today, path + step);
 
     switch (node.kind) {
       case 'basic': {
@@ -144,26 +169,44 @@ export class Migration {
       case 'list':
       case 'set': {
         const element = part(node.element, alike(node.kind)?.element, '[]');
-        return { stored: { ...node, element: element.stored }, convert: (node.kind === 'list' ? convertList : convertSet)(element.convert) };
+        return {
+          stored: { ...node, element: element.stored },
+          convert: (node.kind === 'list' ? convertList : convertSet)(element.convert),
+        };
       }
       case 'map': {
         const key = part(node.key, alike('map')?.key, '<key>');
         const value = part(node.value, alike('map')?.value, '[]');
-        return { stored: { ...node, key: key.stored, value: value.stored }, convert: convertMap(key.convert, value.convert) };
+        return {
+          stored: { ...node, key: key.stored, value: value.stored },
+          convert: convertMap(key.convert, value.convert),
+        };
       }
       case 'tuple':
       case 'row': {
         const counterparts = alike(node.kind)?.elements;
         if (counterparts && counterparts.length !== node.elements.length) {
-          throw new Incompatibility(path, `stored with ${node.elements.length} fields, but today it has ${counterparts.length}. Only a POJO can gain or lose fields.`);
+          throw new Incompatibility(
+            path,
+            `stored with ${node.elements.length} fields, but today it has ${counterparts.length}. Only a POJO can gain or lose fields.`,
+          );
         }
-        const elements = node.elements.map((element, index) => part(element, counterparts?.[index], `[${index}]`));
-        const convert = (node.kind === 'tuple' ? convertTuple : convertRow)(elements.map((element) => element.convert));
+        const elements = node.elements.map((element, index) =>
+          part(element, counterparts?.[index], `[${index}]`),
+        );
+        const convert = (node.kind === 'tuple' ? convertTuple : convertRow)(
+          elements.map((element) => element.convert),
+        );
         return { stored: { ...node, elements: elements.map((element) => element.stored) }, convert };
       }
       case 'either': {
-        const [left, right] = (['left', 'right'] as const).map((side) => part(node[side], alike('either')?.[side], `.${side}`));
-        return { stored: { ...node, left: left.stored, right: right.stored }, convert: convertEither(left.convert, right.convert) };
+        const [left, right] = (['left', 'right'] as const).map((side) =>
+          part(node[side], alike('either')?.[side], `.${side}`),
+        );
+        return {
+          stored: { ...node, left: left.stored, right: right.stored },
+          convert: convertEither(left.convert, right.convert),
+        };
       }
       case 'nullable':
         return this.fromNullable(node, today, path);
@@ -176,25 +219,41 @@ export class Migration {
     const values = new Map<unknown, unknown>();
     const ordinals = new Map(today.members.map((member, ordinal) => [member.name, ordinal]));
     stored.members.forEach(({ name, value }, storedOrdinal) => {
-      const ordinal = ordinals.get(name) ?? today.members.findIndex((member) => typeof value === 'string' && member.value === value);
-      if (ordinal === -1) throw new Incompatibility(path, `stored data may hold the member ${name}, which is gone. Keep it in the enum.`);
+      const ordinal =
+        ordinals.get(name) ??
+        today.members.findIndex((member) => typeof value === 'string' && member.value === value);
+      if (ordinal === -1)
+        throw new Incompatibility(
+          path,
+          `stored data may hold the member ${name}, which is gone. Keep it in the enum.`,
+        );
       this.changeIf(ordinal !== storedOrdinal || today.members[ordinal].value !== value);
       values.set(value, today.members[ordinal].value);
     });
     return (value) => values.get(value) ?? value;
   }
 
-  private fromNullable(node: Extract<SnapshotNode, { kind: 'nullable' }>, today: Counterpart, path: string): Step {
+  private fromNullable(
+    node: Extract<SnapshotNode, { kind: 'nullable' }>,
+    today: Counterpart,
+    path: string,
+  ): Step {
     const [storedAbsent, otherAbsent] = node.absent === 'null' ? [null, undefined] : [undefined, null];
     const isKept = today === undefined || today.kind === 'generic' || admits(today, node.absent);
     if (!isKept && today.kind !== 'nullable') {
-      throw new Incompatibility(path, `stored data may hold ${node.absent}, which ${typeName(today)} does not admit. Keep it ${nodeName(node)}.`);
+      throw new Incompatibility(
+        path,
+        `stored data may hold ${node.absent}, which ${typeName(today)} does not admit. Keep it ${nodeName(node)}.`,
+      );
     }
     const isSameLevel = today?.kind === 'nullable' && today.absent === node.absent;
     this.changeIf(!isSameLevel);
     const inner = this.step(node.inner, isSameLevel ? today.inner : today, path);
     const absent = isKept ? storedAbsent : otherAbsent;
-    return { stored: { ...node, inner: inner.stored }, convert: (value) => (value === storedAbsent ? absent : inner.convert(value)) };
+    return {
+      stored: { ...node, inner: inner.stored },
+      convert: (value) => (value === storedAbsent ? absent : inner.convert(value)),
+    };
   }
 
   private fromUnion(indices: readonly NodeIndex[], today: Counterpart, path: string): Step {
@@ -208,14 +267,23 @@ export class Migration {
       return found.step;
     });
     const stored: UnionType = { kind: 'union', members: members.map((member) => member.stored) };
-    return { stored, convert: convertUnion(stored, members.map((member) => member.convert), this.storedContext) };
+    return {
+      stored,
+      convert: convertUnion(
+        stored,
+        members.map((member) => member.convert),
+        this.storedContext,
+      ),
+    };
   }
 
   /** The member of the same name if there is one, or else the first that can take the stored type. */
   private intoUnion(index: NodeIndex, today: UnionType, path: string): { tag: number; step: Step } {
     const name = nodeName(this.node(index));
     const isNamesake = (tag: number): boolean => typeName(today.members[tag]).split('(')[0] === name;
-    const tags = [...today.members.keys()].sort((first, second) => Number(isNamesake(second)) - Number(isNamesake(first)));
+    const tags = [...today.members.keys()].sort(
+      (first, second) => Number(isNamesake(second)) - Number(isNamesake(first)),
+    );
     let namesakeFailure: Incompatibility | undefined;
     for (const tag of tags) {
       const { isNeeded } = this;
@@ -228,14 +296,23 @@ export class Migration {
         Object.assign(this, { isNeeded, steps });
       }
     }
-    throw namesakeFailure ?? new Incompatibility(path, `stored as ${name}, which no member of today's union can hold. Keep it in the union.`);
+    throw (
+      namesakeFailure ??
+      new Incompatibility(
+        path,
+        `stored as ${name}, which no member of today's union can hold. Keep it in the union.`,
+      )
+    );
   }
 }
 
 type ShapeNode = Exclude<SnapshotNode, { kind: 'pojo' | 'generic' | 'custom' } | { definition: unknown }>;
 
 export function mismatch(node: SnapshotNode, today: Counterpart, path: string): Incompatibility {
-  return new Incompatibility(path, `stored as ${nodeName(node)}, but today it is ${today && typeName(today)}, which cannot hold every such value. Keep the type, or give the new field a new name.`);
+  return new Incompatibility(
+    path,
+    `stored as ${nodeName(node)}, but today it is ${today && typeName(today)}, which cannot hold every such value. Keep the type, or give the new field a new name.`,
+  );
 }
 
 export function containsGeneric(root: ResolvedType): boolean {

@@ -9,13 +9,27 @@ import { type Counterpart, type Migration, mismatch, type Step } from './migrati
 import { StoredReader } from './stored-context.js';
 import { unchanged } from './widening.js';
 
-export function migrateOpaque(node: CustomNode | SchemaNode, today: Counterpart, path: string, migration: Migration): Step {
+export function migrateOpaque(
+  node: CustomNode | SchemaNode,
+  today: Counterpart,
+  path: string,
+  migration: Migration,
+): Step {
   const codec = today && migration.context.codecFor(today);
-  const read = node.kind === 'custom' ? customRead(node, today, path, migration) : schemaRead(node, today, codec, path, migration);
+  const read =
+    node.kind === 'custom'
+      ? customRead(node, today, path, migration)
+      : schemaRead(node, today, codec, path, migration);
   return { stored: { kind: 'custom', serializer: new StoredReader(read, codec) }, convert: unchanged };
 }
 
-function schemaRead(node: SchemaNode, today: Counterpart, codec: Codec | undefined, path: string, migration: Migration): StoredRead {
+function schemaRead(
+  node: SchemaNode,
+  today: Counterpart,
+  codec: Codec | undefined,
+  path: string,
+  migration: Migration,
+): StoredRead {
   if (today !== undefined && today.kind !== node.kind) throw mismatch(node, today, path);
   const read = schemaEvolutionOf(node.kind).readerFor(node.definition, today, path);
   migration.changeIf(read !== undefined);
@@ -44,18 +58,32 @@ export function migrateRegistrations({ classes }: Snapshot, path: string, migrat
   }
 }
 
-function registeredAs(node: CustomNode, { context }: Migration, className?: string): TypeSerializer<unknown> | undefined {
+function registeredAs(
+  node: CustomNode,
+  { context }: Migration,
+  className?: string,
+): TypeSerializer<unknown> | undefined {
   const { registered } = context.classes;
-  return registered.find(([target, { snapshotName }]) => snapshotName === node.name && (className ?? target.name) === target.name)?.[1];
+  return registered.find(
+    ([target, { snapshotName }]) => snapshotName === node.name && (className ?? target.name) === target.name,
+  )?.[1];
 }
 
-function readerFor(node: CustomNode, serializer: TypeSerializer<unknown>, path: string): StoredRead | undefined {
+function readerFor(
+  node: CustomNode,
+  serializer: TypeSerializer<unknown>,
+  path: string,
+): StoredRead | undefined {
   if (node.snapshot === undefined) return readerOfVersion(node, serializer, path);
   const compatibility = serializer.resolveCompatibility(Buffer.from(node.snapshot, 'base64'));
-  if (compatibility.verdict === 'incompatible') throw new Incompatibility(`${path}<${compatibility.path}>`, compatibility.reason);
+  if (compatibility.verdict === 'incompatible')
+    throw new Incompatibility(`${path}<${compatibility.path}>`, compatibility.reason);
   return compatibility.verdict === 'as-is' ? undefined : (input) => compatibility.reader.deserialize(input);
 }
 
 function serializerGone(node: CustomNode, path: string): Incompatibility {
-  return new Incompatibility(path, `stored by ${node.name}, which alone can read it. Keep that serializer registered until the data is migrated.`);
+  return new Incompatibility(
+    path,
+    `stored by ${node.name}, which alone can read it. Keep that serializer registered until the data is migrated.`,
+  );
 }

@@ -11,7 +11,12 @@ import { type Convert, unchanged } from './widening.js';
 
 type StoredField = PojoNode['fields'][number];
 
-export function migratePojo(node: PojoNode, counterpart: Counterpart, path: string, migration: Migration): Step {
+export function migratePojo(
+  node: PojoNode,
+  counterpart: Counterpart,
+  path: string,
+  migration: Migration,
+): Step {
   const today = counterpart?.kind === 'pojo' ? counterpart : undefined;
   if (counterpart && counterpart.kind !== 'generic' && !today) throw mismatch(node, counterpart, path);
   if (today) compareRecords(node, today, path, migration);
@@ -54,11 +59,15 @@ export function migratePojo(node: PojoNode, counterpart: Counterpart, path: stri
 
 function compareRecords(node: PojoNode, today: PojoType, path: string, migration: Migration): void {
   if (!isCalled(today, node.name)) {
-    throw new Incompatibility(path, `stored as ${node.name}, but today it is ${today.name}. If it was renamed, give it the former name '${node.name}'.`);
+    throw new Incompatibility(
+      path,
+      `stored as ${node.name}, but today it is ${today.name}. If it was renamed, give it the former name '${node.name}'.`,
+    );
   }
   migration.changeIf(migration.context.choose(today).family !== node.carrier);
   // Avro writes fields in their declared order, and the generic serializer writes the class.
-  if (node.carrier === 'avro') migration.changeIf(node.fields.some((field, index) => field.name !== today.fields.at(index)?.name));
+  if (node.carrier === 'avro')
+    migration.changeIf(node.fields.some((field, index) => field.name !== today.fields.at(index)?.name));
   if (node.carrier !== 'generic') return;
   migration.changeIf(node.name !== today.name || node.isPlain !== (today.class === undefined));
   migration.needsCheck = true;
@@ -73,19 +82,41 @@ function isCalled(type: PojoType, name: string): boolean {
 function successorOf(field: StoredField, node: PojoNode, today: PojoType): PojoField | undefined {
   const predecessorOf = ({ name, aliases }: PojoField): string | undefined =>
     [name, ...aliases].find((candidate) => node.fields.some((stored) => stored.name === candidate));
-  return today.fields.find(({ name }) => name === field.name) ?? today.fields.find((candidate) => candidate.aliases.includes(field.name) && predecessorOf(candidate) === field.name);
+  return (
+    today.fields.find(({ name }) => name === field.name) ??
+    today.fields.find(
+      (candidate) => candidate.aliases.includes(field.name) && predecessorOf(candidate) === field.name,
+    )
+  );
 }
 
 /** Flink's POJO has a null flag for every field, so one that becomes nullable keeps its bytes. */
-function counterpartOf(field: StoredField, successor: PojoField, node: PojoNode, migration: Migration): PojoField['type'] {
+function counterpartOf(
+  field: StoredField,
+  successor: PojoField,
+  node: PojoNode,
+  migration: Migration,
+): PojoField['type'] {
   const type = resolve(successor.type);
   const { kind } = migration.node(field.type);
-  return node.carrier === 'flink' && type.kind === 'nullable' && kind !== 'nullable' && kind !== 'generic' ? type.inner : type;
+  return node.carrier === 'flink' && type.kind === 'nullable' && kind !== 'nullable' && kind !== 'generic'
+    ? type.inner
+    : type;
 }
 
-function addedField(field: PojoField, node: PojoNode, today: PojoType, path: string, migration: Migration): (record: StoredRecord) => unknown {
+function addedField(
+  field: PojoField,
+  node: PojoNode,
+  today: PojoType,
+  path: string,
+  migration: Migration,
+): (record: StoredRecord) => unknown {
   const fill = fillerFor(field, migration.context);
-  if (!fill) throw new Incompatibility(path + fieldStep(field.name), `stored data has no such field. ${ADDED_FIELD_REMEDY}`);
+  if (!fill)
+    throw new Incompatibility(
+      path + fieldStep(field.name),
+      `stored data has no such field. ${ADDED_FIELD_REMEDY}`,
+    );
   migration.isNeeded = true;
   // The generic serializer also kept the fields that had no description.
   return node.carrier === 'generic' ? migration.adoption.fieldOf(today, field) : fill;
@@ -98,7 +129,10 @@ function classFor({ name }: PojoNode, counterpart: Counterpart, path: string, mi
   const { classes } = migration.context;
   const [found, ...others] = classes.known.filter((known) => classes.namesOf(known).includes(name));
   if (found && others.length === 0) return found;
-  throw new Incompatibility(path, `stored as ${name}, but today's config knows ${found ? 'several classes' : 'no class'} of that name. Describe it, or register it with registerKryoType.`);
+  throw new Incompatibility(
+    path,
+    `stored as ${name}, but today's config knows ${found ? 'several classes' : 'no class'} of that name. Describe it, or register it with registerKryoType.`,
+  );
 }
 
 interface StoredSubclass {
@@ -108,7 +142,12 @@ interface StoredSubclass {
 }
 
 /** The result is for read time: in a recursive type, a subclass's step may still be under way. */
-function migrateSubclasses(node: PojoNode, counterpart: Counterpart, path: string, migration: Migration): () => StoredSubclass[] {
+function migrateSubclasses(
+  node: PojoNode,
+  counterpart: Counterpart,
+  path: string,
+  migration: Migration,
+): () => StoredSubclass[] {
   const todays = counterpart?.kind === 'pojo' ? migration.context.subclassesOf(counterpart) : undefined;
   const tagCount = node.subclasses.filter((subclass) => subclass.isTagged).length;
   migration.changeIf(node.carrier === 'avro' && tagCount !== todays?.tagged.length);
@@ -116,9 +155,14 @@ function migrateSubclasses(node: PojoNode, counterpart: Counterpart, path: strin
     const subclassPath = `${path}<${name}>`;
     const successor = todays?.known().find((candidate) => isCalled(candidate, name));
     if (todays && !successor) {
-      throw new Incompatibility(subclassPath, `stored data may hold the subclass ${name}, which today's config does not know. Register it with registerPojoType.`);
+      throw new Incompatibility(
+        subclassPath,
+        `stored data may hold the subclass ${name}, which today's config does not know. Register it with registerPojoType.`,
+      );
     }
-    migration.changeIf(!successor || (isTagged ? todays?.tagged[tag] !== successor : wireNameOf(successor) !== wireName));
+    migration.changeIf(
+      !successor || (isTagged ? todays?.tagged[tag] !== successor : wireNameOf(successor) !== wireName),
+    );
     return migration.step(type, successor ?? counterpart, subclassPath);
   });
   return once(() =>

@@ -62,7 +62,8 @@ export class StoredContext implements SerializerContext {
         const serializer = classes.serializerFor(target);
         return serializer && (this.replacedSerializers.get(serializer) ?? serializer);
       },
-      pojoFor: (target) => [...this.pojos.keys()].find((type) => type.class === target) ?? classes.pojoFor(target),
+      pojoFor: (target) =>
+        [...this.pojos.keys()].find((type) => type.class === target) ?? classes.pojoFor(target),
     };
   }
 
@@ -73,7 +74,15 @@ export class StoredContext implements SerializerContext {
   /** A subclass that a registered serializer carried has no fields, only its names. */
   asSubclass(stored: ResolvedType, name: string, wireName: string): PojoType {
     if (stored.kind === 'pojo') return stored;
-    const type: PojoType = { kind: 'pojo', name, javaClass: wireName, class: this.placeholder(name), aliases: [], fields: [], transients: [] };
+    const type: PojoType = {
+      kind: 'pojo',
+      name,
+      javaClass: wireName,
+      class: this.placeholder(name),
+      aliases: [],
+      fields: [],
+      transients: [],
+    };
     this.customSubclasses.set(type, stored);
     return type;
   }
@@ -85,13 +94,21 @@ export class StoredContext implements SerializerContext {
   /** An empty class, for objects that are read only to be converted or dropped. */
   placeholder(name: string): Class {
     let placeholder = this.placeholders.get(name);
-    if (placeholder === undefined) this.placeholders.set(name, (placeholder = Object.defineProperty(class {}, 'name', { value: name })));
+    if (placeholder === undefined)
+      this.placeholders.set(name, (placeholder = Object.defineProperty(class {}, 'name', { value: name })));
     return placeholder;
   }
 
   choose(type: ResolvedType): Choice {
     const custom = type.kind === 'pojo' ? this.customSubclasses.get(type) : type;
-    if (custom?.kind === 'custom') return { family: 'custom', kind: 'custom', serializer: custom.serializer, coversSubclasses: true, reason: REASON };
+    if (custom?.kind === 'custom')
+      return {
+        family: 'custom',
+        kind: 'custom',
+        serializer: custom.serializer,
+        coversSubclasses: true,
+        reason: REASON,
+      };
     if (type.kind === 'generic') return { family: 'generic', kind: 'generic', reason: REASON };
     const stored = type.kind === 'pojo' ? this.pojos.get(type) : undefined;
     return stored ? { family: stored.carrier, kind: 'pojo', reason: REASON } : this.today.choose(type);
@@ -102,8 +119,15 @@ export class StoredContext implements SerializerContext {
     if (stored === undefined) return this.today.subclassesOf(type);
     // A subclass that was first written after the snapshot was taken is read as it is described today.
     const later = stored.today && this.today.subclassesOf(stored.today);
-    const known = (): PojoType[] => [...stored.subclasses().map((subclass) => subclass.type), ...(later?.known() ?? [])];
+    const known = (): PojoType[] => [
+      ...stored.subclasses().map((subclass) => subclass.type),
+      ...(later?.known() ?? []),
+    ];
     const tagged = stored.subclasses().flatMap((subclass) => (subclass.isTagged ? [subclass.type] : []));
-    return { tagged, known, describe: (subclass) => known().find((candidate) => candidate.class === subclass) ?? type };
+    return {
+      tagged,
+      known,
+      describe: (subclass) => known().find((candidate) => candidate.class === subclass) ?? type,
+    };
   }
 }

@@ -72,7 +72,12 @@ function nodeFor(type: ResolvedType, context: SerializerContext, indexOf: IndexO
   }
 }
 
-function pojoNode(type: PojoType, carrier: PojoNode['carrier'], context: SerializerContext, indexOf: IndexOf): PojoNode {
+function pojoNode(
+  type: PojoType,
+  carrier: PojoNode['carrier'],
+  context: SerializerContext,
+  indexOf: IndexOf,
+): PojoNode {
   const { tagged, known } = context.subclassesOf(type);
   return {
     kind: 'pojo',

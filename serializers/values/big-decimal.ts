@@ -14,7 +14,10 @@ export class BigDecimal {
     readonly scale: number = 0,
   ) {
     if (typeof unscaled !== 'bigint' || !isIntegerBetween(scale, -(2 ** 31), 2 ** 31 - 1)) {
-      const expectation = { expected: 'a bigint and a 32-bit scale', remedy: "For text, use BigDecimal.parse('1.50')." };
+      const expectation = {
+        expected: 'a bigint and a 32-bit scale',
+        remedy: "For text, use BigDecimal.parse('1.50').",
+      };
       throw invalidValue(expectation, typeof unscaled === 'bigint' ? scale : unscaled, 'BigDecimal');
     }
     Object.freeze(this);
@@ -23,7 +26,12 @@ export class BigDecimal {
   /** Reads `-12.50` or `1.25e3`, keeping every digit. */
   static parse(text: string): BigDecimal {
     const match = DECIMAL.exec(text);
-    if (!match) throw invalidValue({ expected: 'a decimal', remedy: "Write it like '-12.50' or '1.25e3'." }, text, 'BigDecimal');
+    if (!match)
+      throw invalidValue(
+        { expected: 'a decimal', remedy: "Write it like '-12.50' or '1.25e3'." },
+        text,
+        'BigDecimal',
+      );
     const [, sign, whole, fraction = '', exponent = '0'] = match;
     return new BigDecimal(BigInt(sign + whole + fraction), fraction.length - Number(exponent));
   }

@@ -4,7 +4,17 @@ import { type Code, commaList, js } from '../codegen/code.js';
 import { Emitter } from '../codegen/emitter.js';
 import { Path } from '../codegen/path.js';
 import type { SerializerContext } from '../context.js';
-import { type BasicType, type EitherType, type ListType, type MapType, type PojoType, resolve, type ResolvedType, type SetType, type TypeDescriptor } from '../descriptor.js';
+import {
+  type BasicType,
+  type EitherType,
+  type ListType,
+  type MapType,
+  type PojoType,
+  resolve,
+  type ResolvedType,
+  type SetType,
+  type TypeDescriptor,
+} from '../descriptor.js';
 import { SerializationError } from '../errors.js';
 import { TOO_DEEP } from '../io/message.js';
 import { MAX_DEPTH } from '../limits.js';
@@ -32,9 +42,16 @@ interface Copy {
 }
 
 /** Copies the part that `source` evaluates to, and returns the code with the variable that holds the result. */
-function copyPart(type: TypeDescriptor, source: Code, path: Path, emit: Emitter): { code: Code; result: Code } {
+function copyPart(
+  type: TypeDescriptor,
+  source: Code,
+  path: Path,
+  emit: Emitter,
+): { code: Code; result: Code } {
   const copy = { value: emit.name('part'), target: emit.name('copied'), path, emit };
-  const code = isInlined(type, emit.context) ? copyOwn(type, copy) : delegate(emit.context.codecFor(resolve(type)), copy);
+  const code = isInlined(type, emit.context)
+    ? copyOwn(type, copy)
+    : delegate(emit.context.codecFor(resolve(type)), copy);
   return { code: js`const ${copy.value} = ${source}; ${code}`, result: copy.target };
 }
 
@@ -90,7 +107,12 @@ function copyChecked(type: RuledType, copy: Copy): Code {
     case 'tuple':
       return copyElements(type.elements, value, copy, (array) => array);
     case 'row':
-      return copyElements(type.elements, js`${value}.fields`, copy, (array) => js`new ${emit.constant(Row)}(${array}, ${value}.kind)`);
+      return copyElements(
+        type.elements,
+        js`${value}.fields`,
+        copy,
+        (array) => js`new ${emit.constant(Row)}(${array}, ${value}.kind)`,
+      );
     case 'either':
       return copyEither(type, copy);
   }
@@ -135,7 +157,12 @@ function copyMap(type: MapType, { value, target, path, emit }: Copy): Code {
     for (const ${entry} of ${value}) { ${key.code} ${item.code} ${target}.set(${key.result}, ${item.result}); }`;
 }
 
-function copyElements(types: readonly TypeDescriptor[], array: Code, { target, path, emit }: Copy, wrap: (array: Code) => Code): Code {
+function copyElements(
+  types: readonly TypeDescriptor[],
+  array: Code,
+  { target, path, emit }: Copy,
+  wrap: (array: Code) => Code,
+): Code {
   const items = types.map((type, index) => copyPart(type, js`${array}[${index}]`, path.index(index), emit));
   return js`${items.map((item) => item.code)} const ${target} = ${wrap(js`[${commaList(items.map((item) => item.result))}]`)};`;
 }
@@ -152,9 +179,16 @@ function copyRecord(type: PojoType, copy: Copy): Code {
   const { value, target, path, emit } = copy;
   const built = emit.name('built');
   const copyFields = (variables: readonly Code[]): Code => {
-    const fields = type.fields.map((field, index) => copyPart(field.type, variables[index], path.field(field.name), emit));
+    const fields = type.fields.map((field, index) =>
+      copyPart(field.type, variables[index], path.field(field.name), emit),
+    );
     return js`${fields.map((field) => field.code)}
-      ${buildRecord(type, fields.map((field) => field.result), built, emit)}
+      ${buildRecord(
+        type,
+        fields.map((field) => field.result),
+        built,
+        emit,
+      )}
       ${target} = ${built};`;
   };
   const otherClass = js`${delegate(subclassCodec(type, emit.context), { ...copy, target: built })} ${target} = ${built};`;

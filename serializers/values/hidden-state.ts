@@ -5,13 +5,18 @@ import { lazyLibrary } from '../load-library.js';
 const acorn = lazyLibrary<typeof Acorn>('acorn');
 
 // The helpers by which tsc, esbuild, Babel and SWC stand in for #private on older targets.
-const LOWERED_PRIVATE = /\b(?:__classPrivateField[GS]et|__private(?:Add|Get|Set)|_classPrivate\w+|_class_private_\w+)\b[\w$]*\)?\(this\b/;
+const LOWERED_PRIVATE =
+  /\b(?:__classPrivateField[GS]et|__private(?:Add|Get|Set)|_classPrivate\w+|_class_private_\w+)\b[\w$]*\)?\(this\b/;
 const NATIVE = /\{\s*\[native code\]\s*\}$/;
 
 /** The class and its ancestors, nearest first, without `Object`. */
 export function lineage(target: Class): Class[] {
   const classes: Class[] = [];
-  for (let prototype = target.prototype as object | null; prototype !== null && prototype !== Object.prototype; prototype = Object.getPrototypeOf(prototype) as object | null) {
+  for (
+    let prototype = target.prototype as object | null;
+    prototype !== null && prototype !== Object.prototype;
+    prototype = Object.getPrototypeOf(prototype) as object | null
+  ) {
     if (Object.hasOwn(prototype, 'constructor')) classes.push(prototype.constructor as Class);
   }
   return classes;
@@ -39,10 +44,16 @@ export function hiddenStateOf(target: Class, upTo?: Class): string | undefined {
 
 function privateMemberIn(source: string): string | undefined {
   if (!source.startsWith('class') || !/#[\p{ID_Start}$_]/u.test(source)) return undefined;
-  const options: Acorn.Options = { ecmaVersion: 'latest', checkPrivateFields: false, allowImportExportEverywhere: true, allowSuperOutsideMethod: true };
+  const options: Acorn.Options = {
+    ecmaVersion: 'latest',
+    checkPrivateFields: false,
+    allowImportExportEverywhere: true,
+    allowSuperOutsideMethod: true,
+  };
   const { body } = acorn().parseExpressionAt(source, 0, options) as Acorn.ClassExpression;
   for (const member of body.body) {
-    if (member.type !== 'StaticBlock' && !member.static && member.key.type === 'PrivateIdentifier') return member.key.name;
+    if (member.type !== 'StaticBlock' && !member.static && member.key.type === 'PrivateIdentifier')
+      return member.key.name;
   }
   return undefined;
 }

@@ -15,6 +15,7 @@ const weights = new WeakMap<TypeDescriptor, number>();
 function weightOf(type: TypeDescriptor): number {
   if (type.kind === 'lazy') return 1;
   let weight = weights.get(type);
-  if (weight === undefined) weights.set(type, (weight = childrenOf(type).reduce((sum, child) => sum + weightOf(child.type), 1)));
+  if (weight === undefined)
+    weights.set(type, (weight = childrenOf(type).reduce((sum, child) => sum + weightOf(child.type), 1)));
   return weight;
 }

@@ -12,8 +12,14 @@ export function prototypeOf(type: PojoType): object {
 
 export function recordExpectation(type: PojoType): Expectation {
   return type.class
-    ? { expected: `an instance of ${type.name}`, remedy: `Create it with new ${type.name}(), or describe plain objects with Types.POJO('${type.name}', fields).` }
-    : { expected: 'a plain object', remedy: 'Pass { ...value }, or describe its class with Types.POJO(Class, fields).' };
+    ? {
+        expected: `an instance of ${type.name}`,
+        remedy: `Create it with new ${type.name}(), or describe plain objects with Types.POJO('${type.name}', fields).`,
+      }
+    : {
+        expected: 'a plain object',
+        remedy: 'Pass { ...value }, or describe its class with Types.POJO(Class, fields).',
+      };
 }
 
 export interface RecordUse {
@@ -39,7 +45,9 @@ export function openRecord(type: PojoType, value: Code, path: Path, emit: Emitte
 }
 
 export function ownField(type: PojoType, value: Code, name: string): Code {
-  return name in prototypeOf(type) ? js`(Object.hasOwn(${value}, ${name}) ? ${value}[${name}] : undefined)` : js`${value}[${name}]`;
+  return name in prototypeOf(type)
+    ? js`(Object.hasOwn(${value}, ${name}) ? ${value}[${name}] : undefined)`
+    : js`${value}[${name}]`;
 }
 
 /**
@@ -48,7 +56,9 @@ export function ownField(type: PojoType, value: Code, name: string): Code {
  */
 function checkKeys(type: PojoType, value: Code, path: Path, emit: Emitter): Code {
   const optional = [...type.fields.filter(isOptional).map((field) => field.name), ...type.transients];
-  const present = optional.map((name) => (name in prototypeOf(type) ? js`Object.hasOwn(${value}, ${name})` : js`(${name} in ${value})`));
+  const present = optional.map((name) =>
+    name in prototypeOf(type) ? js`Object.hasOwn(${value}, ${name})` : js`(${name} in ${value})`,
+  );
   const required = type.fields.length + type.transients.length - optional.length;
   const [count, isFirst] = [emit.name('keyCount'), emit.name('isFirst')];
   emit.declare(js`var ${isFirst} = true;`);
@@ -67,13 +77,17 @@ function isOptional(field: PojoField): boolean {
 function refuseUndescribedKeys(type: PojoType, value: object, root: string, steps: string): void {
   const described = new Set<string | symbol>([...type.fields.map((field) => field.name), ...type.transients]);
   // Tools tag objects with hidden symbols, which are not the user's data.
-  const isTag = (key: string | symbol): boolean => typeof key === 'symbol' && !Object.prototype.propertyIsEnumerable.call(value, key);
+  const isTag = (key: string | symbol): boolean =>
+    typeof key === 'symbol' && !Object.prototype.propertyIsEnumerable.call(value, key);
   const extra = Reflect.ownKeys(value).find((key) => !described.has(key) && !isTag(key));
   if (extra === undefined) return;
   const problem = {
     expected: `only the fields that ${type.name} describes`,
     received: 'one more',
-    remedy: typeof extra === 'symbol' ? 'Give the field a string as its name, or register a serializer.' : 'Describe the field, or mark it as transient.',
+    remedy:
+      typeof extra === 'symbol'
+        ? 'Give the field a string as its name, or register a serializer.'
+        : 'Describe the field, or mark it as transient.',
   };
   throw new SerializationError(problem, root, steps + fieldStep(String(extra)));
 }
@@ -84,7 +98,9 @@ export function buildRecord(type: PojoType, values: readonly Code[], target: Cod
   // A plain object has no key for an optional field that is undefined, so the literal ends before the first.
   const firstOptional = type.fields.findIndex(isOptional);
   const inLiteral = firstOptional === -1 ? type.fields.length : firstOptional;
-  const properties = type.fields.slice(0, inLiteral).map(({ name }, index) => js`${name === '__proto__' ? js`[${name}]` : name}: ${values[index]}`);
+  const properties = type.fields
+    .slice(0, inLiteral)
+    .map(({ name }, index) => js`${name === '__proto__' ? js`[${name}]` : name}: ${values[index]}`);
   const others = type.fields.slice(inLiteral).map((field, index) => {
     const value = values[inLiteral + index];
     return js`${isOptional(field) ? js`if (${value} !== undefined)` : NOTHING} ${defineField(prototypeOf(type), target, field.name, value)}`;

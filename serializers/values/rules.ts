@@ -3,29 +3,51 @@ import { type Code, js } from '../codegen/code.js';
 import type { Emitter } from '../codegen/emitter.js';
 import type { Path } from '../codegen/path.js';
 import type { Scope } from '../codegen/scope.js';
-import type { BasicName, BasicType, EnumType, ListType, MapType, RowType, SetType, TupleType, TypedArrayType, EitherType } from '../descriptor.js';
+import type {
+  BasicName,
+  BasicType,
+  EnumType,
+  ListType,
+  MapType,
+  RowType,
+  SetType,
+  TupleType,
+  TypedArrayType,
+  EitherType,
+} from '../descriptor.js';
 import { describeValue, type Expectation } from '../errors.js';
 import { BigDecimal } from './big-decimal.js';
 import { Row, ROW_KINDS } from './row.js';
 import { CORRECT_IT, EXPECTED, fitsFloat } from './scalars.js';
 import { Instant, LocalDate, LocalDateTime, LocalTime } from './time.js';
 
-export type RuledType = BasicType | EnumType | TypedArrayType | ListType | SetType | MapType | TupleType | RowType | EitherType;
+export type RuledType =
+  BasicType | EnumType | TypedArrayType | ListType | SetType | MapType | TupleType | RowType | EitherType;
 
 export const TYPED_ARRAYS = {
-  BYTE: Int8Array, SHORT: Int16Array, INT: Int32Array, INT64: BigInt64Array, FLOAT: Float32Array, DOUBLE: Float64Array, CHAR: Uint16Array,
+  BYTE: Int8Array,
+  SHORT: Int16Array,
+  INT: Int32Array,
+  INT64: BigInt64Array,
+  FLOAT: Float32Array,
+  DOUBLE: Float64Array,
+  CHAR: Uint16Array,
 } as const;
 
 type Test = (value: Code, scope: Scope) => Code;
 
 const isNotMinusZero = (value: Code): Code => js`(${value} !== 0 || 1 / ${value} > 0)`;
 
-const integerOf = (bits: number): Test => (value) =>
-  js`typeof ${value} === 'number' && (${value} << ${32 - bits}) >> ${32 - bits} === ${value} && ${isNotMinusZero(value)}`;
+const integerOf =
+  (bits: number): Test =>
+  (value) =>
+    js`typeof ${value} === 'number' && (${value} << ${32 - bits}) >> ${32 - bits} === ${value} && ${isNotMinusZero(value)}`;
 
 /** Not a subclass, which would come back as its parent. */
-const exactly = (target: object): Test => (value, scope) =>
-  js`${value} instanceof ${scope.constant(target)} && ${value}.constructor === ${scope.constant(target)}`;
+const exactly =
+  (target: object): Test =>
+  (value, scope) =>
+    js`${value} instanceof ${scope.constant(target)} && ${value}.constructor === ${scope.constant(target)}`;
 
 const BASIC_TESTS: Record<BasicName, Test> = {
   BOOLEAN: (value) => js`typeof ${value} === 'boolean'`,
@@ -85,7 +107,10 @@ export function ordinalOf({ members }: EnumType, value: Code, scope: Scope): Cod
     const ordinals = new Map(members.map((member, ordinal) => [member.value, ordinal]));
     return js`${scope.constant(ordinals, 'ordinals')}.get(${value})`;
   }
-  return members.reduceRight((otherwise, member, ordinal) => js`(${value} === ${member.value} ? ${ordinal} : ${otherwise})`, js`undefined`);
+  return members.reduceRight(
+    (otherwise, member, ordinal) => js`(${value} === ${member.value} ? ${ordinal} : ${otherwise})`,
+    js`undefined`,
+  );
 }
 
 const MEMBERS_SHOWN = 10;
@@ -128,7 +153,8 @@ function isRow(value: unknown, arity: number): boolean {
 }
 
 function isEither(value: unknown): boolean {
-  if (typeof value !== 'object' || value === null || Object.getPrototypeOf(value) !== Object.prototype) return false;
+  if (typeof value !== 'object' || value === null || Object.getPrototypeOf(value) !== Object.prototype)
+    return false;
   const keys = Object.keys(value);
   return keys.length === 1 && (keys[0] === 'left' || keys[0] === 'right');
 }

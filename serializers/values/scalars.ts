@@ -13,7 +13,10 @@ export const EXPECTED = {
   SHORT: expecting('an integer from -32768 to 32767', `${WHOLE_NUMBERS}, or Types.INT for more range.`),
   INT: expecting('a 32-bit integer', `${WHOLE_NUMBERS}, or Types.LONG for more range.`),
   LONG: expecting('a safe integer', `${WHOLE_NUMBERS}, or Types.INT64 for bigints.`),
-  INT64: expecting('a bigint of at most 64 bits', 'Use Types.LONG for numbers, or Types.BIG_INT for more range.'),
+  INT64: expecting(
+    'a bigint of at most 64 bits',
+    'Use Types.LONG for numbers, or Types.BIG_INT for more range.',
+  ),
   VAR_UINT: expecting('an integer from 0 to 4294967295', 'Use writeInt or writeLong for other integers.'),
   FLOAT: expecting('a number within the range of a 32-bit float', 'Use Types.DOUBLE for more range.'),
   DOUBLE: expecting('a number', CORRECT_IT),
@@ -29,7 +32,10 @@ export const EXPECTED = {
   LOCAL_DATE_TIME: expecting('a LocalDateTime', "Make one with LocalDateTime.parse('2024-02-29T13:14:15')."),
 } as const;
 
-export const SAFE_LONG: Expectation = expecting('a safe integer', 'Read it as Types.INT64, which gives a bigint.');
+export const SAFE_LONG: Expectation = expecting(
+  'a safe integer',
+  'Read it as Types.INT64, which gives a bigint.',
+);
 
 /** Not -0, which would come back as 0. */
 export function isIntegerBetween(value: number, least: number, most: number): boolean {

@@ -19,7 +19,10 @@ const FORMS = {
   LocalDate: { pattern: new RegExp(`^${DATE}$`), example: '2024-02-29' },
   LocalTime: { pattern: new RegExp(`^${TIME}$`), example: '13:14:15.5' },
   LocalDateTime: { pattern: /^([^T]+)T(.+)$/, example: '2024-02-29T13:14:15' },
-  Instant: { pattern: new RegExp(String.raw`^${DATE}T([\d:.]+)(?:Z|([+-])(\d\d):(\d\d))$`), example: '2024-02-29T13:14:15Z' },
+  Instant: {
+    pattern: new RegExp(String.raw`^${DATE}T([\d:.]+)(?:Z|([+-])(\d\d):(\d\d))$`),
+    example: '2024-02-29T13:14:15Z',
+  },
 };
 
 /** A day of the ISO calendar, in no time zone. */
@@ -123,7 +126,10 @@ export class LocalDateTime {
     readonly time: LocalTime,
   ) {
     if (!(date instanceof LocalDate && time instanceof LocalTime)) {
-      const expectation = { expected: 'a LocalDate and a LocalTime', remedy: 'For text, use LocalDateTime.parse.' };
+      const expectation = {
+        expected: 'a LocalDate and a LocalTime',
+        remedy: 'For text, use LocalDateTime.parse.',
+      };
       throw invalidValue(expectation, date instanceof LocalDate ? time : date, 'LocalDateTime');
     }
     Object.freeze(this);
@@ -156,7 +162,10 @@ export class Instant {
     readonly nanos: number = 0,
   ) {
     if (typeof seconds !== 'bigint' || seconds < -31557014167219200n || seconds > 31556889864403199n) {
-      const expectation = { expected: 'a bigint within a billion years', remedy: 'For a Date, use Instant.fromDate.' };
+      const expectation = {
+        expected: 'a bigint within a billion years',
+        remedy: 'For a Date, use Instant.fromDate.',
+      };
       throw invalidValue(expectation, seconds, 'Instant.seconds');
     }
     requirePart('Instant.nanos', nanos, 0, MAX_NANO);
@@ -165,12 +174,18 @@ export class Instant {
 
   /** Reads `2024-02-29T13:14:15.5Z`, or the same with an offset such as `+01:00`. */
   static parse(text: string): Instant {
-    const [yearText, monthText, dayText, timeText, sign, hours = '0', minutes = '0'] = partsOf('Instant', text);
+    const [yearText, monthText, dayText, timeText, sign, hours = '0', minutes = '0'] = partsOf(
+      'Instant',
+      text,
+    );
     const [year, month, day] = [yearText, monthText, dayText].map(Number);
     requireDay(year, month, day);
     const time = LocalTime.parse(timeText);
     const offset = (sign === '-' ? -1 : 1) * new LocalTime(Number(hours), Number(minutes)).toSecondOfDay();
-    return new Instant(BigInt(epochDayOf(year, month, day)) * SECONDS_PER_DAY + BigInt(time.toSecondOfDay() - offset), time.nano);
+    return new Instant(
+      BigInt(epochDayOf(year, month, day)) * SECONDS_PER_DAY + BigInt(time.toSecondOfDay() - offset),
+      time.nano,
+    );
   }
 
   /** The same moment as the Date. */
@@ -210,7 +225,12 @@ function calendarDay(epochDay: number): [year: number, month: number, day: numbe
 
 function requireDay(year: number, month: number, day: number): void {
   requirePart('LocalDate.month', month, 1, 12);
-  requirePart('LocalDate.day', day, 1, day <= 28 ? 31 : epochDayOf(year, month + 1, 1) - epochDayOf(year, month, 1));
+  requirePart(
+    'LocalDate.day',
+    day,
+    1,
+    day <= 28 ? 31 : epochDayOf(year, month + 1, 1) - epochDayOf(year, month, 1),
+  );
 }
 
 function requirePart(path: string, value: number, least: number, most: number): void {
@@ -221,7 +241,8 @@ function requirePart(path: string, value: number, least: number, most: number): 
 function partsOf(form: keyof typeof FORMS, text: string): string[] {
   const { pattern, example } = FORMS[form];
   const match = pattern.exec(text);
-  if (!match) throw invalidValue({ expected: 'ISO 8601 text', remedy: `Write it like '${example}'.` }, text, form);
+  if (!match)
+    throw invalidValue({ expected: 'ISO 8601 text', remedy: `Write it like '${example}'.` }, text, form);
   return match.slice(1);
 }
 

@@ -3,7 +3,12 @@ export function toTwosComplement(value: bigint): Uint8Array {
   const magnitude = (value < 0n ? ~value : value).toString(16);
   const signDigits = parseInt(magnitude[0], 16) >= 8 ? 1 : 0;
   const length = Math.ceil((magnitude.length + signDigits) / 2);
-  return Buffer.from(BigInt.asUintN(8 * length, value).toString(16).padStart(2 * length, '0'), 'hex');
+  return Buffer.from(
+    BigInt.asUintN(8 * length, value)
+      .toString(16)
+      .padStart(2 * length, '0'),
+    'hex',
+  );
 }
 
 /** Reads one byte or more. */

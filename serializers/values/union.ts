@@ -2,7 +2,14 @@
 import { allOf, anyOf, type Code, js } from '../codegen/code.js';
 import type { Emitter } from '../codegen/emitter.js';
 import type { Path } from '../codegen/path.js';
-import { classOf, type PojoType, resolve, type ResolvedType, type TypeDescriptor, type UnionType } from '../descriptor.js';
+import {
+  classOf,
+  type PojoType,
+  resolve,
+  type ResolvedType,
+  type TypeDescriptor,
+  type UnionType,
+} from '../descriptor.js';
 import { typeName } from '../type-name.js';
 import { ownField, prototypeOf } from './record.js';
 import { conforms } from './rules.js';
@@ -14,13 +21,22 @@ const LEVELS_COMPARED = 3;
  * Runs `use` for the first member that holds the value exactly. Failing that, it takes the first that the value
  * resembles, whose own checks then name the faulty field.
  */
-export function chooseMember(type: UnionType, value: Code, path: Path, emit: Emitter, use: (member: TypeDescriptor, index: number) => Code): Code {
+export function chooseMember(
+  type: UnionType,
+  value: Code,
+  path: Path,
+  emit: Emitter,
+  use: (member: TypeDescriptor, index: number) => Code,
+): Code {
   const members = type.members.map(resolve);
   const tests = [
     ...members.map((member) => holds(member, value, LEVELS_COMPARED, emit)),
     ...members.map((member) => resembles(member, value, emit)),
   ];
-  const index = tests.reduceRight((otherwise, test, at) => js`${test} ? ${at % members.length} : ${otherwise}`, js`-1`);
+  const index = tests.reduceRight(
+    (otherwise, test, at) => js`${test} ? ${at % members.length} : ${otherwise}`,
+    js`-1`,
+  );
   const expectation = {
     expected: `one of ${members.map((member) => typeName(member)).join(', ')}`,
     remedy: 'Correct the value, or add its type to the union.',
@@ -55,11 +71,16 @@ function resembles(type: ResolvedType, value: Code, emit: Emitter): Code {
 
 function holds(descriptor: TypeDescriptor, value: Code, levels: number, emit: Emitter): Code {
   const type = resolve(descriptor);
-  if (type.kind === 'nullable') return anyOf([isAbsent(type.absent, value), holds(type.inner, value, levels, emit)]);
+  if (type.kind === 'nullable')
+    return anyOf([isAbsent(type.absent, value), holds(type.inner, value, levels, emit)]);
   if (type.kind === 'union') return anyOf(type.members.map((member) => holds(member, value, levels, emit)));
   if (type.kind === 'pojo' && type.class) return hasPrototype(value, prototypeOf(type), emit);
-  if (type.kind === 'basic' && type.name === 'FLOAT') return js`(typeof ${value} === 'number' && Object.is(Math.fround(${value}), ${value}))`;
-  return allOf([resembles(type, value, emit), ...(levels > 1 ? partsHold(type, value, levels - 1, emit) : [])]);
+  if (type.kind === 'basic' && type.name === 'FLOAT')
+    return js`(typeof ${value} === 'number' && Object.is(Math.fround(${value}), ${value}))`;
+  return allOf([
+    resembles(type, value, emit),
+    ...(levels > 1 ? partsHold(type, value, levels - 1, emit) : []),
+  ]);
 }
 
 function partsHold(type: ResolvedType, value: Code, levels: number, emit: Emitter): Code[] {
@@ -77,11 +98,18 @@ function partsHold(type: ResolvedType, value: Code, levels: number, emit: Emitte
     case 'tuple':
       return type.elements.map((element, index) => holds(element, js`${value}[${index}]`, levels, emit));
     case 'row':
-      return type.elements.map((element, index) => holds(element, js`${value}.fields[${index}]`, levels, emit));
+      return type.elements.map((element, index) =>
+        holds(element, js`${value}.fields[${index}]`, levels, emit),
+      );
     case 'either':
-      return [js`('left' in ${value} ? ${holds(type.left, js`${value}.left`, levels, emit)} : ${holds(type.right, js`${value}.right`, levels, emit)})`];
+      return [
+        js`('left' in ${value} ? ${holds(type.left, js`${value}.left`, levels, emit)} : ${holds(type.right, js`${value}.right`, levels, emit)})`,
+      ];
     case 'pojo':
-      return [...type.fields.map((field) => holds(field.type, ownField(type, value, field.name), levels, emit)), hasNoOtherKeys(type, value, emit)];
+      return [
+        ...type.fields.map((field) => holds(field.type, ownField(type, value, field.name), levels, emit)),
+        hasNoOtherKeys(type, value, emit),
+      ];
     default:
       return [];
   }

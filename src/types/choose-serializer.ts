@@ -5,13 +5,27 @@ import type { SerializerSettings } from '../config/serializer-settings.js';
 import type { Registrations } from './registrations.js';
 
 /** The seven rules. The first that matches wins, for a top-level value and for every nested one. */
-export function chooseSerializer(type: ResolvedType, settings: SerializerSettings, registrations: Registrations): Choice {
+export function chooseSerializer(
+  type: ResolvedType,
+  settings: SerializerSettings,
+  registrations: Registrations,
+): Choice {
   // 1. An explicit type.
   if (type.kind === 'custom') {
-    return { family: 'custom', kind: 'custom', serializer: type.serializer, coversSubclasses: true, reason: 'it is declared as Types.CUSTOM' };
+    return {
+      family: 'custom',
+      kind: 'custom',
+      serializer: type.serializer,
+      coversSubclasses: true,
+      reason: 'it is declared as Types.CUSTOM',
+    };
   }
   if (type.kind === 'avro' || type.kind === 'protobuf' || type.kind === 'json') {
-    return { family: type.kind, kind: type.kind, reason: `it is declared as Types.${type.kind.toUpperCase()}` };
+    return {
+      family: type.kind,
+      kind: type.kind,
+      reason: `it is declared as Types.${type.kind.toUpperCase()}`,
+    };
   }
 
   const target = classOf(type);
@@ -33,14 +47,22 @@ export function chooseSerializer(type: ResolvedType, settings: SerializerSetting
 
   // 4 and 5. A POJO under a flag.
   if (type.kind === 'pojo' && settings.forceKryo) {
-    return { family: 'generic', kind: 'generic', reason: 'enableForceKryo() is on', remedy: 'Call disableForceKryo().' };
+    return {
+      family: 'generic',
+      kind: 'generic',
+      reason: 'enableForceKryo() is on',
+      remedy: 'Call disableForceKryo().',
+    };
   }
-  if (type.kind === 'pojo' && settings.forceAvro) return { family: 'avro', kind: 'avro', reason: 'enableForceAvro() is on' };
+  if (type.kind === 'pojo' && settings.forceAvro)
+    return { family: 'avro', kind: 'avro', reason: 'enableForceAvro() is on' };
 
   // 6. A POJO, a basic type or a container.
   if (type.kind === 'pojo') return { family: 'flink', kind: 'pojo', reason: 'its fields are described' };
-  if (type.kind === 'basic' || type.kind === 'enum') return { family: 'flink', kind: 'basic', reason: 'a basic type keeps its own serializer' };
-  if (type.kind !== 'generic') return { family: 'flink', kind: 'container', reason: 'a container keeps its own serializer' };
+  if (type.kind === 'basic' || type.kind === 'enum')
+    return { family: 'flink', kind: 'basic', reason: 'a basic type keeps its own serializer' };
+  if (type.kind !== 'generic')
+    return { family: 'flink', kind: 'container', reason: 'a container keeps its own serializer' };
 
   // 7. Anything else.
   return {

@@ -1,18 +1,34 @@
 import type { Class } from '../../serializers/class.js';
 import type { ClassCatalog } from '../../serializers/context.js';
-import { childrenOf, classOf, type PojoType, resolve, type ResolvedType } from '../../serializers/descriptor.js';
+import {
+  childrenOf,
+  classOf,
+  type PojoType,
+  resolve,
+  type ResolvedType,
+} from '../../serializers/descriptor.js';
 import type { TypeSerializer } from '../../serializers/type-serializer.js';
 import type { SerializerSettings } from '../config/serializer-settings.js';
 import { declaredPojoOf } from './describe-class.js';
 import type { Registrations } from './registrations.js';
 import { declaredSubclassesOf } from './subclasses.js';
 
-export function createClassCatalog(root: ResolvedType, settings: SerializerSettings, registrations: Registrations): ClassCatalog {
+export function createClassCatalog(
+  root: ResolvedType,
+  settings: SerializerSettings,
+  registrations: Registrations,
+): ClassCatalog {
   const types = [...typesAndSubclassesWithin(root)];
   const described = types.flatMap((type) => classOf(type) ?? []);
-  const registered = [...settings.kryoTypes, ...settings.pojoTypes, ...registrations.all.map(([target]) => target)];
+  const registered = [
+    ...settings.kryoTypes,
+    ...settings.pojoTypes,
+    ...registrations.all.map(([target]) => target),
+  ];
   const known = [...new Set([...registered, ...described, ...settings.knownClasses])];
-  const pojos = new Map(types.flatMap((type) => (type.kind === 'pojo' && type.class ? [[type.class, type] as const] : [])));
+  const pojos = new Map(
+    types.flatMap((type) => (type.kind === 'pojo' && type.class ? [[type.class, type] as const] : [])),
+  );
   const pojoFor = (target: Class): PojoType | undefined => pojos.get(target) ?? declaredPojoOf(target);
   const inUse = new Set<TypeSerializer<unknown>>();
   return {

@@ -46,6 +46,8 @@ export function metadataOf(target: Class): Metadata {
 }
 
 export function ownDeclarationsOf(target: Class): Declarations | undefined {
-  const metadata = Object.hasOwn(target, Symbol.metadata) ? (target[Symbol.metadata] as Metadata | null) : null;
+  const metadata = Object.hasOwn(target, Symbol.metadata)
+    ? (target[Symbol.metadata] as Metadata | null)
+    : null;
   return metadata && Object.hasOwn(metadata, DECLARATIONS) ? metadata[DECLARATIONS] : undefined;
 }

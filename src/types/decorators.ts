@@ -1,6 +1,12 @@
 import type { Class } from '../../serializers/class.js';
 import { lazyLibrary } from '../../serializers/load-library.js';
-import { type Declarations, declarationsIn, type DecoratedMember, metadataOf, TYPE_INFO } from './class-metadata.js';
+import {
+  type Declarations,
+  declarationsIn,
+  type DecoratedMember,
+  metadataOf,
+  TYPE_INFO,
+} from './class-metadata.js';
 import type { Agrees, HasField, Require } from './field-typing.js';
 import type { FieldOptions, PojoOptions } from './pojo-declaration.js';
 import type { TypeInformation } from './type-information.js';
@@ -10,9 +16,15 @@ const loadReflectMetadata = lazyLibrary('reflect-metadata');
 /** A decorator for a field that holds `T`, under standard and legacy decorators alike. */
 export interface FieldDecorator<T = unknown> {
   /** As a standard decorator. */
-  <Declared>(value: undefined, context: ClassFieldDecoratorContext<unknown, Declared> & Require<Agrees<Declared, T>>): void;
+  <Declared>(
+    value: undefined,
+    context: ClassFieldDecoratorContext<unknown, Declared> & Require<Agrees<Declared, T>>,
+  ): void;
   /** As a legacy decorator. */
-  <Instance extends object, Name extends string>(prototype: Instance & Require<HasField<Instance, Name, T>>, name: Name): void;
+  <Instance extends object, Name extends string>(
+    prototype: Instance & Require<HasField<Instance, Name, T>>,
+    name: Name,
+  ): void;
 }
 
 /** A decorator for a class, under standard and legacy decorators alike. */
@@ -64,17 +76,33 @@ export function typeInfo(factory: (target: Class) => TypeInformation): TypeDecor
   };
 }
 
-function locate(target: object | undefined, context: MemberContext): { declarations: Declarations; member: DecoratedMember } {
+function locate(
+  target: object | undefined,
+  context: MemberContext,
+): { declarations: Declarations; member: DecoratedMember } {
   if (typeof context === 'object') {
-    const oddity = context.static ? 'a static member' : context.private ? 'a #private member' : context.kind === 'field' ? undefined : `a class ${context.kind}`;
+    const oddity = context.static
+      ? 'a static member'
+      : context.private
+        ? 'a #private member'
+        : context.kind === 'field'
+          ? undefined
+          : `a class ${context.kind}`;
     return { declarations: declarationsIn(context.metadata), member: { name: context.name, oddity } };
   }
   const isStatic = typeof target === 'function';
   const owner = (isStatic ? target : target?.constructor) as Class;
-  return { declarations: declarationsIn(metadataOf(owner)), member: { name: context, oddity: isStatic ? 'a static member' : undefined } };
+  return {
+    declarations: declarationsIn(metadataOf(owner)),
+    member: { name: context, oddity: isStatic ? 'a static member' : undefined },
+  };
 }
 
 function designTypeOf(target: object | undefined, context: MemberContext): unknown {
-  const reflect = Reflect as unknown as { getOwnMetadata(key: string, target: object, name: string | symbol): unknown };
-  return target && typeof context !== 'object' ? reflect.getOwnMetadata('design:type', target, context) : undefined;
+  const reflect = Reflect as unknown as {
+    getOwnMetadata(key: string, target: object, name: string | symbol): unknown;
+  };
+  return target && typeof context !== 'object'
+    ? reflect.getOwnMetadata('design:type', target, context)
+    : undefined;
 }

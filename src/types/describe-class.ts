@@ -2,7 +2,13 @@ import type { Class } from '../../serializers/class.js';
 import { fieldStep, type PojoType, resolve, type TypeDescriptor } from '../../serializers/descriptor.js';
 import { lineage } from '../../serializers/values/hidden-state.js';
 import { builtinTypeOf } from './builtin-classes.js';
-import { type Declarations, type DecoratedField, type DecoratedMember, ownDeclarationsOf, TYPE_INFO } from './class-metadata.js';
+import {
+  type Declarations,
+  type DecoratedField,
+  type DecoratedMember,
+  ownDeclarationsOf,
+  TYPE_INFO,
+} from './class-metadata.js';
 import { descriptorOf } from './descriptor-of.js';
 import { declarePojo, type FieldDeclaration } from './pojo-declaration.js';
 import { reflectedTypeOf } from './reflected-type.js';
@@ -12,7 +18,14 @@ const descriptions = new WeakMap<Class, TypeDescriptor>();
 
 export function describeClass(target: Class): TypeDescriptor {
   if (typeof target !== 'function') {
-    throw new TypeDeclarationError([mistake('TypeInformation.of', 'a class', target, 'If it is declared later or imported in a cycle, wrap the call in Types.LAZY(() => …).')]);
+    throw new TypeDeclarationError([
+      mistake(
+        'TypeInformation.of',
+        'a class',
+        target,
+        'If it is declared later or imported in a cycle, wrap the call in Types.LAZY(() => …).',
+      ),
+    ]);
   }
   const known = descriptions.get(target);
   if (known) return known;
@@ -22,7 +35,14 @@ export function describeClass(target: Class): TypeDescriptor {
     const described = suppliedType(target) ?? decoratedType(target);
     if (described) descriptions.set(target, described);
     else descriptions.delete(target);
-    return described ?? builtinTypeOf(target) ?? { kind: 'generic', class: target, cause: `${target.name} has no described fields` };
+    return (
+      described ??
+      builtinTypeOf(target) ?? {
+        kind: 'generic',
+        class: target,
+        cause: `${target.name} has no described fields`,
+      }
+    );
   } catch (error) {
     descriptions.delete(target);
     throw error;
@@ -49,7 +69,9 @@ function suppliedType(target: Class): TypeDescriptor | undefined {
   if (factory === undefined) return undefined;
   const type = descriptorOf(factory.call(target, target), `${target.name}, its typeInfo factory`);
   // An inherited factory that describes only the parent leaves the subclass to add its own fields.
-  return type.kind === 'pojo' && type.class !== target && !Object.hasOwn(target, TYPE_INFO) ? undefined : type;
+  return type.kind === 'pojo' && type.class !== target && !Object.hasOwn(target, TYPE_INFO)
+    ? undefined
+    : type;
 }
 
 function decoratedType(target: Class): PojoType | undefined {
@@ -59,24 +81,42 @@ function decoratedType(target: Class): PojoType | undefined {
   if (!own && !parent) return undefined;
   const { fields, transients, options }: Declarations = own ?? { fields: [], transients: [] };
   const mistakes = [...fields, ...transients].flatMap((member) => memberMistake(target, member) ?? []);
-  const declared = fields.filter((field) => !memberMistake(target, field)).flatMap((field) => declareField(target, field, mistakes) ?? []);
-  return declarePojo({ ...options, name: target.name, class: target, parent, fields: declared, transients: transients.map(({ name }) => String(name)), mistakes });
+  const declared = fields
+    .filter((field) => !memberMistake(target, field))
+    .flatMap((field) => declareField(target, field, mistakes) ?? []);
+  return declarePojo({
+    ...options,
+    name: target.name,
+    class: target,
+    parent,
+    fields: declared,
+    transients: transients.map(({ name }) => String(name)),
+    mistakes,
+  });
 }
 
 function memberMistake(owner: Class, { name, oddity }: DecoratedMember): string | undefined {
   const received = typeof name === 'symbol' ? 'one named by a symbol' : oddity;
-  return received && `${owner.name}${fieldStep(String(name))}: expected an ordinary instance field, got ${received}. Make it one, or register a serializer for ${owner.name}.`;
+  return (
+    received &&
+    `${owner.name}${fieldStep(String(name))}: expected an ordinary instance field, got ${received}. Make it one, or register a serializer for ${owner.name}.`
+  );
 }
 
 function declareField(owner: Class, field: DecoratedField, mistakes: string[]): FieldDeclaration | undefined {
   const name = String(field.name);
   if (field.explicit) return { ...field.options, name, type: field.explicit.type };
   if (field.designType === undefined) {
-    mistakes.push(`${owner.name}${fieldStep(name)}: @field() has no type, and the compiler recorded none, as only tsc with emitDecoratorMetadata does. Name the type, as in @field(Types.STRING).`);
+    mistakes.push(
+      `${owner.name}${fieldStep(name)}: @field() has no type, and the compiler recorded none, as only tsc with emitDecoratorMetadata does. Name the type, as in @field(Types.STRING).`,
+    );
     return undefined;
   }
   try {
-    return { name, type: { descriptor: reflectedTypeOf(owner, name, field.designType as Class, describeClass) } };
+    return {
+      name,
+      type: { descriptor: reflectedTypeOf(owner, name, field.designType as Class, describeClass) },
+    };
   } catch (error) {
     if (!(error instanceof TypeDeclarationError)) throw error;
     mistakes.push(...error.mistakes);

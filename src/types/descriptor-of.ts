@@ -10,9 +10,10 @@ export function isDescribed(type: unknown): type is Described {
 }
 
 export function notAType(path: string, given: unknown): string {
-  const remedy = typeof given === 'function'
-    ? 'For a class, write TypeInformation.of(Class); call a function such as Types.LIST(…).'
-    : 'Use one from Types. If it is declared later or imported in a cycle, wrap it in Types.LAZY(() => …).';
+  const remedy =
+    typeof given === 'function'
+      ? 'For a class, write TypeInformation.of(Class); call a function such as Types.LIST(…).'
+      : 'Use one from Types. If it is declared later or imported in a cycle, wrap it in Types.LAZY(() => …).';
   return mistake(path, 'a type', given, remedy);
 }
 

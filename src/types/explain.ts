@@ -23,11 +23,18 @@ export interface TypeExplanation {
 }
 
 /** The tree of a type's fields, with the serializer that the config chooses for each and why. */
-export function explainType(type: TypeInformation, config: ExecutionConfig = new ExecutionConfig()): TypeExplanation {
+export function explainType(
+  type: TypeInformation,
+  config: ExecutionConfig = new ExecutionConfig(),
+): TypeExplanation {
   const root = resolve(descriptorOf(type, 'explain'));
   const context = new ConfigContext(root, config.getSerializerSettings());
   const expanded = new Set<ResolvedType>();
-  const explainPart = (part: ResolvedType, path: string, holder?: TypeExplanation['serializer']): TypeExplanation => {
+  const explainPart = (
+    part: ResolvedType,
+    path: string,
+    holder?: TypeExplanation['serializer'],
+  ): TypeExplanation => {
     const choice = context.choose(part);
     const isCarriedByHolder = choice.family === 'flink' && (holder === 'avro' || holder === 'generic');
     const serializer = isCarriedByHolder ? holder : choice.kind;
@@ -36,7 +43,14 @@ export function explainType(type: TypeInformation, config: ExecutionConfig = new
     const parts = children.map((child) => explainPart(resolve(child.type), path + child.step, serializer));
     if (part.kind !== 'pojo') expanded.delete(part);
     const reason = isCarriedByHolder ? 'it is inside a value that this serializer carries' : choice.reason;
-    return { path, type: typeName(part), serializer, reason, ...(choice.remedy && { remedy: choice.remedy }), parts };
+    return {
+      path,
+      type: typeName(part),
+      serializer,
+      reason,
+      ...(choice.remedy && { remedy: choice.remedy }),
+      parts,
+    };
   };
   return explainPart(root, typeName(root));
 }

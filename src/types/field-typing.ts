@@ -35,4 +35,6 @@ export type HasField<Instance, Name, Described> = Name extends keyof Instance
  * Adds nothing where the check holds, and else a demand that shows in the compiler's message.
  * @internal
  */
-export type Require<Check> = [Check] extends [true] ? unknown : { 'the described type contradicts the field': never };
+export type Require<Check> = [Check] extends [true]
+  ? unknown
+  : { 'the described type contradicts the field': never };

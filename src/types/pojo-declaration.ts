@@ -40,10 +40,15 @@ export interface PojoDeclaration extends PojoOptions {
 }
 
 export function declarePojo(declaration: PojoDeclaration): PojoType {
-  refuseMistakes([...declaration.mistakes, ...declaration.fields.flatMap((field) => [...fieldMistakes(field, declaration)])]);
+  refuseMistakes([
+    ...declaration.mistakes,
+    ...declaration.fields.flatMap((field) => [...fieldMistakes(field, declaration)]),
+  ]);
   const { name, parent, javaClass, subclasses } = declaration;
   // A subclass may describe an inherited field again, or make it transient; the field keeps its place.
-  const fields = new Map([...(parent?.fields ?? []), ...declaration.fields.map(pojoField)].map((field) => [field.name, field]));
+  const fields = new Map(
+    [...(parent?.fields ?? []), ...declaration.fields.map(pojoField)].map((field) => [field.name, field]),
+  );
   for (const transient of declaration.transients) fields.delete(transient);
   return {
     kind: 'pojo',
@@ -53,26 +58,37 @@ export function declarePojo(declaration: PojoDeclaration): PojoType {
     subclasses,
     aliases: declaration.formerNames ?? [],
     fields: [...fields.values()],
-    transients: [...new Set([...(parent?.transients ?? []), ...declaration.transients])].filter((transient) => !fields.has(transient)),
+    transients: [...new Set([...(parent?.transients ?? []), ...declaration.transients])].filter(
+      (transient) => !fields.has(transient),
+    ),
   };
 }
 
 function pojoField(field: FieldDeclaration): PojoField {
   const { descriptor } = field.type as TypeInformation;
-  return { name: field.name, type: descriptor, aliases: field.aliases ?? [], ...('default' in field && { default: { value: field.default } }) };
+  return {
+    name: field.name,
+    type: descriptor,
+    aliases: field.aliases ?? [],
+    ...('default' in field && { default: { value: field.default } }),
+  };
 }
 
 function* fieldMistakes(field: FieldDeclaration, owner: PojoDeclaration): Generator<string> {
   const path = owner.name + fieldStep(field.name);
   if (!isDescribed(field.type)) yield notAType(path, field.type);
-  if (owner.fields.find((other) => other.name === field.name) !== field) yield `${path}: it is described twice. Remove one.`;
+  if (owner.fields.find((other) => other.name === field.name) !== field)
+    yield `${path}: it is described twice. Remove one.`;
   if (owner.transients.includes(field.name)) yield `${path}: it is both described and transient. Remove one.`;
   if (owner.class && isAccessor(owner.class, field.name)) {
     yield `${path}: expected a field, got an accessor. Describe the field that holds its value.`;
   }
   for (const alias of field.aliases ?? []) {
-    const rival = owner.fields.find((other) => other !== field && (other.name === alias || other.aliases?.includes(alias)));
-    if (rival) yield `${path}: its alias '${alias}' also stands for the field ${rival.name}. Remove the alias.`;
+    const rival = owner.fields.find(
+      (other) => other !== field && (other.name === alias || other.aliases?.includes(alias)),
+    );
+    if (rival)
+      yield `${path}: its alias '${alias}' also stands for the field ${rival.name}. Remove the alias.`;
   }
 }
 

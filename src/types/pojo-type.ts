@@ -11,9 +11,21 @@ export type FieldTypes = Readonly<Record<string, TypeInformation>>;
 
 /** The plain object that has these fields. An `OPTIONAL` one may be left out. */
 export type PlainObject<Fields> = {
-  -readonly [Name in keyof Fields as unknown extends Infer<Fields[Name]> ? Name : undefined extends Infer<Fields[Name]> ? never : Name]: Infer<Fields[Name]>;
+  -readonly [
+    Name in keyof Fields as unknown extends Infer<Fields[Name]>
+      ? Name
+      : undefined extends Infer<Fields[Name]>
+        ? never
+        : Name
+  ]: Infer<Fields[Name]>;
 } & {
-  -readonly [Name in keyof Fields as unknown extends Infer<Fields[Name]> ? never : undefined extends Infer<Fields[Name]> ? Name : never]?: Infer<Fields[Name]>;
+  -readonly [
+    Name in keyof Fields as unknown extends Infer<Fields[Name]>
+      ? never
+      : undefined extends Infer<Fields[Name]>
+        ? Name
+        : never
+  ]?: Infer<Fields[Name]>;
 } extends infer Both
   ? { [Name in keyof Both]: Both[Name] }
   : never;
@@ -42,15 +54,36 @@ export function pojoType<Fields extends FieldTypes, Parent = unknown>(
   fields: Fields,
   options?: PojoTypeOptions<NoInfer<Fields>, Parent>,
 ): TypeInformation<Parent & PlainObject<Fields>>;
-export function pojoType(target: Class | string, fields: FieldTypes, options: PojoTypeOptions<FieldTypes> = {}): TypeInformation {
+export function pojoType(
+  target: Class | string,
+  fields: FieldTypes,
+  options: PojoTypeOptions<FieldTypes> = {},
+): TypeInformation {
   if (typeof target !== 'string' && typeof target !== 'function') {
-    throw new TypeDeclarationError([mistake('Types.POJO', 'a class or a name', target, "Write Types.POJO(Class, fields) or Types.POJO('Name', fields).")]);
+    throw new TypeDeclarationError([
+      mistake(
+        'Types.POJO',
+        'a class or a name',
+        target,
+        "Write Types.POJO(Class, fields) or Types.POJO('Name', fields).",
+      ),
+    ]);
   }
   const name = typeof target === 'string' ? target : target.name;
   if (typeof fields !== 'object' || fields === null) {
-    throw new TypeDeclarationError([mistake(name, 'a type for each field', fields, 'For a class with decorators, use TypeInformation.of(Class).')]);
+    throw new TypeDeclarationError([
+      mistake(
+        name,
+        'a type for each field',
+        fields,
+        'For a class with decorators, use TypeInformation.of(Class).',
+      ),
+    ]);
   }
-  const [defaults, aliases] = [new Map(Object.entries(options.defaults ?? {})), new Map(Object.entries(options.aliases ?? {}))];
+  const [defaults, aliases] = [
+    new Map(Object.entries(options.defaults ?? {})),
+    new Map(Object.entries(options.aliases ?? {})),
+  ];
   const strays = [...defaults.keys(), ...aliases.keys()].filter((field) => !Object.hasOwn(fields, field));
   return new TypeInformation(
     declarePojo({
@@ -58,9 +91,17 @@ export function pojoType(target: Class | string, fields: FieldTypes, options: Po
       name,
       class: typeof target === 'string' ? undefined : target,
       parent: options.extends && parentOf(options.extends, name),
-      fields: Object.entries(fields).map(([field, type]) => ({ name: field, type, aliases: aliases.get(field), ...(defaults.has(field) && { default: defaults.get(field) }) })),
+      fields: Object.entries(fields).map(([field, type]) => ({
+        name: field,
+        type,
+        aliases: aliases.get(field),
+        ...(defaults.has(field) && { default: defaults.get(field) }),
+      })),
       transients: options.transient ?? [],
-      mistakes: strays.map((field) => `${name}${fieldStep(field)}: it has a default or aliases, but no type. Describe it, or correct its name.`),
+      mistakes: strays.map(
+        (field) =>
+          `${name}${fieldStep(field)}: it has a default or aliases, but no type. Describe it, or correct its name.`,
+      ),
     }),
   );
 }
@@ -68,5 +109,7 @@ export function pojoType(target: Class | string, fields: FieldTypes, options: Po
 function parentOf(type: TypeInformation, name: string): PojoType {
   const parent = resolve(descriptorOf(type, `${name}, extends`));
   if (parent.kind === 'pojo') return parent;
-  throw new TypeDeclarationError([`${name}, extends: expected a POJO type, got ${String(type)}. Describe the parent with Types.POJO or @field.`]);
+  throw new TypeDeclarationError([
+    `${name}, extends: expected a POJO type, got ${String(type)}. Describe the parent with Types.POJO or @field.`,
+  ]);
 }

@@ -11,7 +11,9 @@ export interface NumberType<T, TypedArray> extends TypeInformation<T> {
 }
 
 /** Java's `int[]` and its like, as the matching typed array. `LONG` gives a `BigInt64Array`, `CHAR` a `Uint16Array`. */
-export function primitiveArrayType<TypedArray>(element: NumberType<unknown, TypedArray>): TypeInformation<TypedArray>;
+export function primitiveArrayType<TypedArray>(
+  element: NumberType<unknown, TypedArray>,
+): TypeInformation<TypedArray>;
 /** Java's `boolean[]`, as an array. */
 export function primitiveArrayType(element: TypeInformation<boolean>): TypeInformation<boolean[]>;
 export function primitiveArrayType(elementType: TypeInformation): TypeInformation {
@@ -19,7 +21,12 @@ export function primitiveArrayType(elementType: TypeInformation): TypeInformatio
   const name = element.kind === 'basic' ? element.name : '';
   if (name === 'BOOLEAN') return new TypeInformation({ kind: 'list', layout: 'LIST', element });
   if (name === 'LONG' || name in TYPED_ARRAYS) {
-    return new TypeInformation({ kind: 'typedArray', element: name === 'LONG' ? 'INT64' : (name as TypedArrayElement) });
+    return new TypeInformation({
+      kind: 'typedArray',
+      element: name === 'LONG' ? 'INT64' : (name as TypedArrayElement),
+    });
   }
-  throw new TypeDeclarationError([`Types.PRIMITIVE_ARRAY: expected BOOLEAN, CHAR or a number type, got ${String(elementType)}. Use Types.OBJECT_ARRAY.`]);
+  throw new TypeDeclarationError([
+    `Types.PRIMITIVE_ARRAY: expected BOOLEAN, CHAR or a number type, got ${String(elementType)}. Use Types.OBJECT_ARRAY.`,
+  ]);
 }

@@ -11,14 +11,27 @@ interface TransformerStorage {
 const classTransformer = lazyLibrary<TransformerStorage>('class-transformer/cjs/storage.js');
 
 /** The type of a bare `@field()`: the class that tsc recorded, and for a collection the one in class-transformer's `@Type`. */
-export function reflectedTypeOf(owner: Class, name: string, designType: Class, describe: (target: Class) => TypeDescriptor): TypeDescriptor {
+export function reflectedTypeOf(
+  owner: Class,
+  name: string,
+  designType: Class,
+  describe: (target: Class) => TypeDescriptor,
+): TypeDescriptor {
   if (designType === Object) {
-    return { kind: 'generic', cause: 'the compiler recorded only Object for it, as it does for unions and interfaces' };
+    return {
+      kind: 'generic',
+      cause: 'the compiler recorded only Object for it, as it does for unions and interfaces',
+    };
   }
   if (designType !== Array && designType !== Set && designType !== Map) return describe(designType);
-  const elementClass = classTransformer().defaultMetadataStorage.findTypeMetadata(owner, name)?.typeFunction?.();
+  const elementClass = classTransformer()
+    .defaultMetadataStorage.findTypeMetadata(owner, name)
+    ?.typeFunction?.();
   if (elementClass === undefined) {
-    return { kind: 'generic', cause: `the compiler recorded only ${designType.name} for it, and no @Type names its elements` };
+    return {
+      kind: 'generic',
+      cause: `the compiler recorded only ${designType.name} for it, and no @Type names its elements`,
+    };
   }
   const element = describe(elementClass);
   if (designType === Array) return { kind: 'list', layout: 'LIST', element };

@@ -34,13 +34,27 @@ export class Registrations {
 
   /** Whether a serializer other than `besides` is registered for some subclass. */
   carrySubclassOf(target: Class, besides?: Serializer): boolean {
-    return this.all.some(([registered, serializer]) => serializer !== besides && isSubclass(registered, target));
+    return this.all.some(
+      ([registered, serializer]) => serializer !== besides && isSubclass(registered, target),
+    );
   }
 }
 
 export function instantiate(source: unknown, path: string): Serializer {
   const isClass = typeof source === 'function' && source.prototype instanceof TypeSerializer;
   const serializer: unknown = isClass ? new (source as new () => Serializer)() : source;
-  if (serializer instanceof TypeSerializer && typeof serializer.serialize === 'function' && typeof serializer.deserialize === 'function') return serializer;
-  throw new TypeDeclarationError([mistake(path, 'a serializer or its class', source, 'Extend TypeSerializer, and implement serialize and deserialize.')]);
+  if (
+    serializer instanceof TypeSerializer &&
+    typeof serializer.serialize === 'function' &&
+    typeof serializer.deserialize === 'function'
+  )
+    return serializer;
+  throw new TypeDeclarationError([
+    mistake(
+      path,
+      'a serializer or its class',
+      source,
+      'Extend TypeSerializer, and implement serialize and deserialize.',
+    ),
+  ]);
 }

@@ -19,7 +19,9 @@ export function declaredSubclassesOf(base: PojoType): PojoType[] {
       const path = `${base.name}, subclasses[${index}]`;
       const type = resolve(descriptorOf(subclass, path));
       if (type.kind === 'pojo' && type.class && base.class && isSubclass(type.class, base.class)) return type;
-      throw new TypeDeclarationError([`${path}: expected the POJO type of a subclass, got ${String(subclass)}. Use Types.UNION for unrelated types.`]);
+      throw new TypeDeclarationError([
+        `${path}: expected the POJO type of a subclass, got ${String(subclass)}. Use Types.UNION for unrelated types.`,
+      ]);
     });
     declaredSubclasses.set(base, subclasses);
   }
@@ -35,7 +37,8 @@ export class KnownSubclasses implements Subclasses {
     private readonly base: PojoType,
     private readonly context: ConfigContext,
   ) {
-    const isBelow = (candidate: Class): boolean => base.class !== undefined && isSubclass(candidate, base.class);
+    const isBelow = (candidate: Class): boolean =>
+      base.class !== undefined && isSubclass(candidate, base.class);
     this.tagged = context.settings.pojoTypes.filter(isBelow).map((subclass) => this.typeOf(subclass));
     for (const subclass of context.classes.known.filter(isBelow)) this.typeOf(subclass);
   }
@@ -58,9 +61,13 @@ export class KnownSubclasses implements Subclasses {
     if (type === undefined) {
       const ancestors = lineage(subclass);
       const below = ancestors.slice(0, ancestors.indexOf(this.base.class as Class));
-      const nearest = below.map((ancestor) => this.context.classes.pojoFor(ancestor)).find(Boolean) ?? this.base;
+      const nearest =
+        below.map((ancestor) => this.context.classes.pojoFor(ancestor)).find(Boolean) ?? this.base;
       const { fields, transients } = nearest;
-      type = nearest.class === subclass ? nearest : { kind: 'pojo', name: subclass.name, class: subclass, aliases: [], fields, transients };
+      type =
+        nearest.class === subclass
+          ? nearest
+          : { kind: 'pojo', name: subclass.name, class: subclass, aliases: [], fields, transients };
       this.types.set(subclass, type);
     }
     return type;
@@ -69,7 +76,11 @@ export class KnownSubclasses implements Subclasses {
   private refuseUnfit(subclass: Class, type: PojoType): void {
     const hidden = this.context.choose(type).family === 'custom' ? undefined : hiddenStateOf(subclass);
     if (hidden) {
-      throw new SerializationError({ expected: 'a subclass whose state is all in its fields', received: `one with ${hidden}`, remedy: `Register a serializer for ${subclass.name}.` });
+      throw new SerializationError({
+        expected: 'a subclass whose state is all in its fields',
+        received: `one with ${hidden}`,
+        remedy: `Register a serializer for ${subclass.name}.`,
+      });
     }
     const namesake = this.known().find((other) => other !== type && wireNameOf(other) === wireNameOf(type));
     if (namesake && !this.tagged.includes(type)) {

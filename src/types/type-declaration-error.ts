@@ -10,7 +10,11 @@ export class TypeDeclarationError extends TypeError {
     /** One sentence or two for each mistake. */
     readonly mistakes: readonly string[],
   ) {
-    super(mistakes.length === 1 ? mistakes[0] : `${mistakes.length} mistakes:\n${mistakes.map((mistake) => `- ${mistake}`).join('\n')}`);
+    super(
+      mistakes.length === 1
+        ? mistakes[0]
+        : `${mistakes.length} mistakes:\n${mistakes.map((mistake) => `- ${mistake}`).join('\n')}`,
+    );
   }
 }
 

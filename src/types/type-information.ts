@@ -34,7 +34,11 @@ export class TypeInformation<T = unknown> {
     const frozen = config.clone();
     const context = new ConfigContext(type, frozen.getSerializerSettings());
     verifyType(type, context);
-    return new DescribedSerializer(type, context, { target: this, method: 'createSerializer', parameters: [frozen] });
+    return new DescribedSerializer(type, context, {
+      target: this,
+      method: 'createSerializer',
+      parameters: [frozen],
+    });
   }
 
   /** Such as `Order` or `LIST(STRING)`. */

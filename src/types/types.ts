@@ -1,5 +1,12 @@
 import type { Class } from '../../serializers/class.js';
-import { type BasicName, type ListType, type MapType, type NullableType, type SetType, type TypeDescriptor } from '../../serializers/descriptor.js';
+import {
+  type BasicName,
+  type ListType,
+  type MapType,
+  type NullableType,
+  type SetType,
+  type TypeDescriptor,
+} from '../../serializers/descriptor.js';
 import type { TypeSerializer } from '../../serializers/type-serializer.js';
 import type { BigDecimal } from '../../serializers/values/big-decimal.js';
 import type { Either, Row } from '../../serializers/values/row.js';
@@ -22,7 +29,8 @@ const MOST_UNION_MEMBERS = 256;
 
 const basic = <T>(name: BasicName): TypeInformation<T> => new TypeInformation({ kind: 'basic', name });
 
-const descriptorsOf = (types: readonly unknown[], caller: string): TypeDescriptor[] => types.map((type, index) => descriptorOf(type, `Types.${caller}[${index}]`));
+const descriptorsOf = (types: readonly unknown[], caller: string): TypeDescriptor[] =>
+  types.map((type, index) => descriptorOf(type, `Types.${caller}[${index}]`));
 
 function list<T>(layout: ListType['layout'], element: TypeInformation<T>): TypeInformation<T[]> {
   return new TypeInformation({ kind: 'list', layout, element: descriptorOf(element, `Types.${layout}`) });
@@ -32,14 +40,24 @@ function set<T>(layout: SetType['layout'], element: TypeInformation<T>): TypeInf
   return new TypeInformation({ kind: 'set', layout, element: descriptorOf(element, `Types.${layout}`) });
 }
 
-function map<K, V>(layout: MapType['layout'], keyType: TypeInformation<K>, valueType: TypeInformation<V>): TypeInformation<Map<K, V>> {
+function map<K, V>(
+  layout: MapType['layout'],
+  keyType: TypeInformation<K>,
+  valueType: TypeInformation<V>,
+): TypeInformation<Map<K, V>> {
   const [key, value] = descriptorsOf([keyType, valueType], layout);
   return new TypeInformation({ kind: 'map', layout, key, value });
 }
 
-function nullable<T>(absent: NullableType['absent'], type: TypeInformation, caller: string): TypeInformation<T> {
+function nullable<T>(
+  absent: NullableType['absent'],
+  type: TypeInformation,
+  caller: string,
+): TypeInformation<T> {
   const inner = descriptorOf(type, `Types.${caller}`);
-  return new TypeInformation(inner.kind === 'nullable' && inner.absent === absent ? inner : { kind: 'nullable', absent, inner });
+  return new TypeInformation(
+    inner.kind === 'nullable' && inner.absent === absent ? inner : { kind: 'nullable', absent, inner },
+  );
 }
 
 /** Every type. Those that Flink has are written byte for byte as Flink writes them. */
@@ -96,23 +114,35 @@ export const Types = {
   /** A `Set`, as Flink 2 writes a field declared `Set<T>`. */
   NULLABLE_SET: <T>(element: TypeInformation<T>): TypeInformation<Set<T>> => set('NULLABLE_SET', element),
   /** A `Map`, in its order. */
-  MAP: <K, V>(key: TypeInformation<K>, value: TypeInformation<V>): TypeInformation<Map<K, V>> => map('MAP', key, value),
+  MAP: <K, V>(key: TypeInformation<K>, value: TypeInformation<V>): TypeInformation<Map<K, V>> =>
+    map('MAP', key, value),
   /** A `Map`, as Flink 2 writes a field declared `Map<K, V>`. */
-  NULLABLE_MAP: <K, V>(key: TypeInformation<K>, value: TypeInformation<V>): TypeInformation<Map<K, V>> => map('NULLABLE_MAP', key, value),
+  NULLABLE_MAP: <K, V>(key: TypeInformation<K>, value: TypeInformation<V>): TypeInformation<Map<K, V>> =>
+    map('NULLABLE_MAP', key, value),
 
   /** An array with one value of each type. */
-  TUPLE<Elements extends readonly TypeInformation[]>(...elements: Elements): TypeInformation<InferEach<Elements>> {
-    if (elements.length === 0) throw new TypeDeclarationError(['Types.TUPLE: expected at least one type, got none. Write Types.TUPLE(a, b).']);
+  TUPLE<Elements extends readonly TypeInformation[]>(
+    ...elements: Elements
+  ): TypeInformation<InferEach<Elements>> {
+    if (elements.length === 0)
+      throw new TypeDeclarationError([
+        'Types.TUPLE: expected at least one type, got none. Write Types.TUPLE(a, b).',
+      ]);
     return new TypeInformation({ kind: 'tuple', elements: descriptorsOf(elements, 'TUPLE') });
   },
 
   /** A {@link Row} with one field of each type. */
-  ROW<Elements extends readonly TypeInformation[]>(...elements: Elements): TypeInformation<Row<InferEach<Elements>>> {
+  ROW<Elements extends readonly TypeInformation[]>(
+    ...elements: Elements
+  ): TypeInformation<Row<InferEach<Elements>>> {
     return new TypeInformation({ kind: 'row', elements: descriptorsOf(elements, 'ROW') });
   },
 
   /** `{ left }` or `{ right }`. */
-  EITHER<Left, Right>(leftType: TypeInformation<Left>, rightType: TypeInformation<Right>): TypeInformation<Either<Left, Right>> {
+  EITHER<Left, Right>(
+    leftType: TypeInformation<Left>,
+    rightType: TypeInformation<Right>,
+  ): TypeInformation<Either<Left, Right>> {
     const [left, right] = descriptorsOf([leftType, rightType], 'EITHER');
     return new TypeInformation({ kind: 'either', left, right });
   },
@@ -120,19 +150,25 @@ export const Types = {
   /** The type, or null. */
   NULLABLE: <T>(type: TypeInformation<T>): TypeInformation<T | null> => nullable('null', type, 'NULLABLE'),
   /** The type, or undefined. */
-  OPTIONAL: <T>(type: TypeInformation<T>): TypeInformation<T | undefined> => nullable('undefined', type, 'OPTIONAL'),
+  OPTIONAL: <T>(type: TypeInformation<T>): TypeInformation<T | undefined> =>
+    nullable('undefined', type, 'OPTIONAL'),
 
   /** One of several types. A value is written as the first that holds it exactly. */
-  UNION<Members extends readonly TypeInformation[]>(...members: Members): TypeInformation<Infer<Members[number]>> {
+  UNION<Members extends readonly TypeInformation[]>(
+    ...members: Members
+  ): TypeInformation<Infer<Members[number]>> {
     if (members.length === 0 || members.length > MOST_UNION_MEMBERS) {
-      throw new TypeDeclarationError([`Types.UNION: expected 1 to ${MOST_UNION_MEMBERS} types, got ${members.length}. Nest unions for more.`]);
+      throw new TypeDeclarationError([
+        `Types.UNION: expected 1 to ${MOST_UNION_MEMBERS} types, got ${members.length}. Nest unions for more.`,
+      ]);
     }
     return new TypeInformation({ kind: 'union', members: descriptorsOf(members, 'UNION') });
   },
 
   /** A type that is declared later, such as the one being described. */
   LAZY<T>(target: () => TypeInformation<T>): TypeInformation<T> {
-    if (typeof target !== 'function') throw new TypeDeclarationError(['Types.LAZY: expected a function. Write Types.LAZY(() => type).']);
+    if (typeof target !== 'function')
+      throw new TypeDeclarationError(['Types.LAZY: expected a function. Write Types.LAZY(() => type).']);
     return new TypeInformation({ kind: 'lazy', target });
   },
 
@@ -140,7 +176,8 @@ export const Types = {
   POJO: pojoType,
 
   /** Any value, with no description. A reader knows the class without a registration. */
-  GENERIC: <T = unknown>(target?: Class<T>): TypeInformation<T> => new TypeInformation({ kind: 'generic', class: target }),
+  GENERIC: <T = unknown>(target?: Class<T>): TypeInformation<T> =>
+    new TypeInformation({ kind: 'generic', class: target }),
 
   /** Values of an Avro schema. */
   AVRO: avroType,

@@ -13,7 +13,9 @@ export function verifyType(root: ResolvedType, context: ConfigContext): void {
     const { kind, reason, remedy } = context.choose(type);
     if (kind === 'custom') continue;
     if (type.kind === 'generic' && !context.settings.genericTypes) {
-      mistakes.push(`${path}: expected a described type, as generic types are disabled, but ${reason}. ${remedy}`);
+      mistakes.push(
+        `${path}: expected a described type, as generic types are disabled, but ${reason}. ${remedy}`,
+      );
     }
     if (type.kind === 'pojo') mistakes.push(...pojoMistakes(type, path, context));
     // As in Flink, forcing the generic serializer on a POJO covers its fields.
