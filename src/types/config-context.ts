@@ -1,4 +1,3 @@
-import type { Class } from '../../serializers/class.js';
 import type { Codec } from '../../serializers/codec.js';
 import type { Choice, ClassCatalog, SerializerContext, Subclasses } from '../../serializers/context.js';
 import type { PojoType, ResolvedType } from '../../serializers/descriptor.js';
