@@ -40,7 +40,8 @@ const operations: Partial<Record<Operation, (batch: Batch) => void>> = {
     for (let index = 0; index < BATCH; index++) kept[index & 15] = decode(messages[index]);
   },
   roundTrip({ values }) {
-    for (let index = 0; index < BATCH; index++) kept[index & 15] = decode((kept[(index + 8) & 15] = encode(values[index])));
+    for (let index = 0; index < BATCH; index++)
+      kept[index & 15] = decode((kept[(index + 8) & 15] = encode(values[index])));
   },
   batchEncode: ({ values }) => (kept[0] = encodeAll(values)),
   batchDecode: ({ message }) => (kept[0] = decodeAll(message)),
@@ -65,7 +66,8 @@ function handleEveryWorkload(): void {
     const current: Contestant = other === workload ? contestant : enter(other.type);
     const values = (other.records(300) as Record<string, unknown>[]).map((record, index) => {
       for (const [name, value] of Object.entries(record)) {
-        if (typeof value === 'string' && name !== 'status') record[name] = disguises[index % disguises.length](value);
+        if (typeof value === 'string' && name !== 'status')
+          record[name] = disguises[index % disguises.length](value);
       }
       return current.prepare?.(record) ?? record;
     });
@@ -98,9 +100,22 @@ function timeRound(millis: number): Times {
 
 function verify({ values, messages, message }: Batch): void {
   const expected = values.map((value) => normalize(value));
-  const outcomes = [messages.map((bytes) => decode(bytes)), decodeAll(message), values.map((value) => decode(encode(value))), decodeAll(encodeAll(values))];
-  for (const decoded of outcomes) deepStrictEqual(decoded.map((value) => normalize(value)), expected);
-  if (copy) deepStrictEqual(values.map((value) => normalize(copy(value))), expected);
+  const outcomes = [
+    messages.map((bytes) => decode(bytes)),
+    decodeAll(message),
+    values.map((value) => decode(encode(value))),
+    decodeAll(encodeAll(values)),
+  ];
+  for (const decoded of outcomes)
+    deepStrictEqual(
+      decoded.map((value) => normalize(value)),
+      expected,
+    );
+  if (copy)
+    deepStrictEqual(
+      values.map((value) => normalize(copy(value))),
+      expected,
+    );
 }
 
 for (let round = 0; round < WARM_UP_ROUNDS; round++) timeRound(WARM_UP_MILLIS);
@@ -112,4 +127,7 @@ process.on('message', (request) => {
   return process.send?.('verified', () => process.disconnect());
 });
 const [{ messages, message }] = batches;
-process.send?.({ bytes: messages.reduce((sum, bytes) => sum + bytes.length, 0) / BATCH, batchBytes: message.length / BATCH } satisfies Sizes);
+process.send?.({
+  bytes: messages.reduce((sum, bytes) => sum + bytes.length, 0) / BATCH,
+  batchBytes: message.length / BATCH,
+} satisfies Sizes);

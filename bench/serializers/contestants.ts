@@ -21,20 +21,31 @@ function through(serializer: TypeSerializer<unknown>): Contestant {
   };
 }
 
-const dreyMode = (options: Record<string, boolean>): Entrant => (type) => through(type.createSerializer(new ExecutionConfig(options)));
+const dreyMode =
+  (options: Record<string, boolean>): Entrant =>
+  (type) =>
+    through(type.createSerializer(new ExecutionConfig(options)));
 
 const dreyProtobuf: Entrant = (type) => {
   const serializer = Types.PROTOBUF(protoMessages(type.descriptor).one).createSerializer();
   const peer = protobufjs('fresh')(type);
-  return { ...through(serializer), prepare: (record) => serializer.decode(peer.encode(peer.prepare?.(record))) };
+  return {
+    ...through(serializer),
+    prepare: (record) => serializer.decode(peer.encode(peer.prepare?.(record))),
+  };
 };
 
-type Schemaless = { encode(this: void, value: unknown): Uint8Array; decode(this: void, bytes: Buffer): never };
-
-const schemaless = (shape: Shape, create: (type: PojoType) => Schemaless): Entrant => ({ descriptor }) => {
-  const { encode, decode } = create(descriptor as PojoType);
-  return { ...shaped(descriptor, shape), encode, decode, encodeAll: encode, decodeAll: decode };
+type Schemaless = {
+  encode(this: void, value: unknown): Uint8Array;
+  decode(this: void, bytes: Buffer): never;
 };
+
+const schemaless =
+  (shape: Shape, create: (type: PojoType) => Schemaless): Entrant =>
+  ({ descriptor }) => {
+    const { encode, decode } = create(descriptor as PojoType);
+    return { ...shaped(descriptor, shape), encode, decode, encodeAll: encode, decodeAll: decode };
+  };
 
 const msgpackr = (shape: Shape, options: () => Msgpackr.Options): Entrant =>
   schemaless(shape, () => {
@@ -47,7 +58,10 @@ const cborX = schemaless({ dates: 'numbers' }, () => {
   return { encode: (value) => encoder.encode(value), decode: (bytes) => encoder.decode(bytes) as never };
 });
 
-const json: Schemaless = { encode: (value) => Buffer.from(JSON.stringify(value)), decode: (bytes) => JSON.parse(bytes.toString()) as never };
+const json: Schemaless = {
+  encode: (value) => Buffer.from(JSON.stringify(value)),
+  decode: (bytes) => JSON.parse(bytes.toString()) as never,
+};
 
 function classTransformer(root: PojoType): Schemaless {
   require('reflect-metadata');
@@ -63,7 +77,10 @@ function classTransformer(root: PojoType): Schemaless {
   return { ...json, decode: (bytes) => plainToInstance(classOf(root), json.decode(bytes)) as never };
 }
 
-const v8Serialize = schemaless({}, () => ({ encode: v8.serialize, decode: v8.deserialize as Schemaless['decode'] }));
+const v8Serialize = schemaless({}, () => ({
+  encode: v8.serialize,
+  decode: (bytes) => v8.deserialize(bytes) as never,
+}));
 
 export const MODES: Record<string, Entrant> = {
   pojo: dreyMode({}),

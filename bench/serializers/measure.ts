@@ -20,17 +20,25 @@ export async function measure({ workload, contestants, rounds, history }: Contes
     for (const entry of entries) entry.rounds.push(await answer<Times>(entry.child, 'round'));
   }
   await Promise.all(entries.map(({ child }) => answer(child, 'verify')));
-  return entries.map((entry) => ({ workload, contestant: entry.contestant, ...entry.sizes, ...best(entry.rounds) }));
+  return entries.map((entry) => ({
+    workload,
+    contestant: entry.contestant,
+    ...entry.sizes,
+    ...best(entry.rounds),
+  }));
 }
 
 function best(rounds: readonly Times[]): Times {
   const timed = OPERATIONS.filter((operation) => operation in rounds[0]);
-  return Object.fromEntries(timed.map((operation) => [operation, Math.min(...rounds.map((times) => times[operation] ?? Infinity))]));
+  return Object.fromEntries(
+    timed.map((operation) => [operation, Math.min(...rounds.map((times) => times[operation] ?? Infinity))]),
+  );
 }
 
 function answer<T>(child: ChildProcess, request?: string): Promise<T> {
   return new Promise((resolve, reject) => {
-    const fail = (): void => reject(new Error(`${child.spawnargs.slice(-3).join(' ')} failed; its error is above.`));
+    const fail = (): void =>
+      reject(new Error(`${child.spawnargs.slice(-3).join(' ')} failed; its error is above.`));
     child.once('disconnect', fail);
     child.once('message', (message) => {
       child.off('disconnect', fail);

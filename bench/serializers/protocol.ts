@@ -1,6 +1,14 @@
 // What the benchmark and a contestant's process say to each other.
 
-export const OPERATIONS = ['encode', 'decode', 'roundTrip', 'batchEncode', 'batchDecode', 'batchRoundTrip', 'copy'] as const;
+export const OPERATIONS = [
+  'encode',
+  'decode',
+  'roundTrip',
+  'batchEncode',
+  'batchDecode',
+  'batchRoundTrip',
+  'copy',
+] as const;
 
 export type Operation = (typeof OPERATIONS)[number];
 

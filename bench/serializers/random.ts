@@ -40,7 +40,9 @@ export class Random {
   }
 
   identifier(least: number, most: number, prefix = '', suffix = ''): string {
-    return received(prefix + this.list(least, most, () => ALPHABET[this.integer(0, ALPHABET.length - 1)]).join('') + suffix);
+    return received(
+      prefix + this.list(least, most, () => ALPHABET[this.integer(0, ALPHABET.length - 1)]).join('') + suffix,
+    );
   }
 
   text(words: string, least: number, most: number, spaceProbability = 1): string {

@@ -11,7 +11,10 @@ const require = createRequire(import.meta.url);
 const SLAB_BYTES = 64 * 1024;
 const BATCH_BYTES = 8 * 1024 * 1024;
 
-export function shaped(type: TypeDescriptor, shape: Shape): { prepare(value: unknown): unknown; normalize(value: unknown): unknown } {
+export function shaped(
+  type: TypeDescriptor,
+  shape: Shape,
+): { prepare(value: unknown): unknown; normalize(value: unknown): unknown } {
   const convert = toShape(type, shape);
   return { prepare: convert, normalize: convert };
 }
@@ -20,7 +23,11 @@ function avroSchema(descriptor: TypeDescriptor, long: string): unknown {
   const type = resolved(descriptor);
   switch (type.kind) {
     case 'pojo':
-      return { type: 'record', name: type.name, fields: type.fields.map((field) => ({ name: field.name, type: avroSchema(field.type, long) })) };
+      return {
+        type: 'record',
+        name: type.name,
+        fields: type.fields.map((field) => ({ name: field.name, type: avroSchema(field.type, long) })),
+      };
     case 'list':
       return { type: 'array', items: avroSchema(type.element, long) };
     case 'map':
@@ -35,43 +42,55 @@ function avroSchema(descriptor: TypeDescriptor, long: string): unknown {
 }
 
 function basicName(type: TypeDescriptor): string {
-  if (type.kind !== 'basic') throw new Error(`The benchmark has no peer schema for a type of kind ${type.kind}.`);
+  if (type.kind !== 'basic')
+    throw new Error(`The benchmark has no peer schema for a type of kind ${type.kind}.`);
   return type.name;
 }
 
 /** Encodes into a slab, as `toBuffer` encodes a record above 1 KiB twice. */
-export const avsc = (long: 'long' | 'double'): Entrant => ({ descriptor }) => {
-  const { Type } = require('avsc') as typeof Avsc;
-  const one = Type.forSchema(avroSchema(descriptor, long) as Avsc.Schema);
-  const many = Type.forSchema({ type: 'array', items: one } as Avsc.Schema);
-  const batch = Buffer.allocUnsafeSlow(BATCH_BYTES);
-  let slab = Buffer.allocUnsafeSlow(SLAB_BYTES);
-  let position = 0;
-  return {
-    ...shaped(descriptor, { maps: 'objects', dates: 'numbers' }),
-    encode(value) {
-      let end = one.encode(value, slab, position);
-      if (end < 0) end = one.encode(value, (slab = Buffer.allocUnsafeSlow(SLAB_BYTES)), (position = 0));
-      return slab.subarray(position, (position = end));
-    },
-    decode: (bytes) => one.fromBuffer(bytes) as unknown,
-    encodeAll(values) {
-      const bytes = Buffer.allocUnsafe(many.encode(values, batch, 0));
-      batch.copy(bytes);
-      return bytes;
-    },
-    decodeAll: (bytes) => many.fromBuffer(bytes) as unknown[],
+export const avsc =
+  (long: 'long' | 'double'): Entrant =>
+  ({ descriptor }) => {
+    const { Type } = require('avsc') as typeof Avsc;
+    const one = Type.forSchema(avroSchema(descriptor, long) as Avsc.Schema);
+    const many = Type.forSchema({ type: 'array', items: one } as Avsc.Schema);
+    const batch = Buffer.allocUnsafeSlow(BATCH_BYTES);
+    let slab = Buffer.allocUnsafeSlow(SLAB_BYTES);
+    let position = 0;
+    return {
+      ...shaped(descriptor, { maps: 'objects', dates: 'numbers' }),
+      encode(value) {
+        let end = one.encode(value, slab, position);
+        if (end < 0) end = one.encode(value, (slab = Buffer.allocUnsafeSlow(SLAB_BYTES)), (position = 0));
+        return slab.subarray(position, (position = end));
+      },
+      decode: (bytes) => one.fromBuffer(bytes) as unknown,
+      encodeAll(values) {
+        const bytes = Buffer.allocUnsafe(many.encode(values, batch, 0));
+        batch.copy(bytes);
+        return bytes;
+      },
+      decodeAll: (bytes) => many.fromBuffer(bytes) as unknown[],
+    };
   };
-};
 
 // protobufjs and Fury name these alike. A double is their cheapest way to carry a long as a number.
-const SCALARS: Record<string, string> = { BOOLEAN: 'bool', INT: 'int32', LONG: 'double', DATE: 'double', DOUBLE: 'double', STRING: 'string' };
+const SCALARS: Record<string, string> = {
+  BOOLEAN: 'bool',
+  INT: 'int32',
+  LONG: 'double',
+  DATE: 'double',
+  DOUBLE: 'double',
+  STRING: 'string',
+};
 
 function protoType(descriptor: TypeDescriptor, messages: Map<string, string>): string {
   const type = resolved(descriptor);
   switch (type.kind) {
     case 'pojo': {
-      const fields = type.fields.map((field, index) => `${protoType(field.type, messages)} ${field.name} = ${index + 1};`);
+      const fields = type.fields.map(
+        (field, index) => `${protoType(field.type, messages)} ${field.name} = ${index + 1};`,
+      );
       messages.set(type.name, `message ${type.name} { ${fields.join(' ')} }`);
       return type.name;
     }
@@ -96,24 +115,29 @@ export function protoMessages(descriptor: TypeDescriptor): { one: Protobuf.Type;
   return { one: root.lookupType(name), many: root.lookupType('Batch') };
 }
 
-export const protobufjs = (writers: 'fresh' | 'reused'): Entrant => ({ descriptor }) => {
-  const { one, many } = protoMessages(descriptor);
-  const reused = (require('protobufjs') as typeof Protobuf).Writer.create();
-  const writer = writers === 'reused' ? () => reused.reset() : () => undefined;
-  return {
-    ...shaped(descriptor, { maps: 'objects', dates: 'numbers', enums: 'ordinals' }),
-    encode: (value) => one.encode(value as object, writer()).finish(),
-    decode: (bytes) => one.decode(bytes),
-    encodeAll: (values) => many.encode({ values }, writer()).finish(),
-    decodeAll: (bytes) => (many.decode(bytes) as unknown as { values: unknown[] }).values,
+export const protobufjs =
+  (writers: 'fresh' | 'reused'): Entrant =>
+  ({ descriptor }) => {
+    const { one, many } = protoMessages(descriptor);
+    const reused = (require('protobufjs') as typeof Protobuf).Writer.create();
+    const writer = writers === 'reused' ? () => reused.reset() : () => undefined;
+    return {
+      ...shaped(descriptor, { maps: 'objects', dates: 'numbers', enums: 'ordinals' }),
+      encode: (value) => one.encode(value as object, writer()).finish(),
+      decode: (bytes) => one.decode(bytes),
+      encodeAll: (values) => many.encode({ values }, writer()).finish(),
+      decodeAll: (bytes) => (many.decode(bytes) as unknown as { values: unknown[] }).values,
+    };
   };
-};
 
 /** Fury's own declarations do not compile under strict module resolution. */
 interface FuryModule {
   readonly Type: Record<string, (...parameters: unknown[]) => unknown>;
   readonly default: new (options: object) => {
-    registerSerializer(type: unknown): { serialize(this: void, value: unknown): Uint8Array; deserialize(this: void, bytes: Uint8Array): never };
+    registerSerializer(type: unknown): {
+      serialize(this: void, value: unknown): Uint8Array;
+      deserialize(this: void, bytes: Uint8Array): never;
+    };
   };
 }
 
@@ -123,7 +147,9 @@ function furyType(descriptor: TypeDescriptor, Type: FuryModule['Type']): unknown
     case 'pojo':
       return Type.object(type.name, furyFields(type, Type));
     case 'list':
-      return type.element.kind === 'basic' && type.element.name === 'DOUBLE' ? Type.doubleTypedArray() : Type.array(furyType(type.element, Type));
+      return type.element.kind === 'basic' && type.element.name === 'DOUBLE'
+        ? Type.doubleTypedArray()
+        : Type.array(furyType(type.element, Type));
     case 'map':
       return Type.map(Type.string(), furyType(type.value, Type));
     case 'enum':
@@ -139,10 +165,18 @@ function furyFields(type: PojoType, Type: FuryModule['Type']): object {
   return Object.fromEntries(type.fields.map((field) => [field.name, furyType(field.type, Type)]));
 }
 
-export const fury = (useSliceString: boolean): Entrant => ({ descriptor }) => {
-  const { default: Fury, Type } = require('@furyjs/fury') as FuryModule;
-  const instance = new Fury({ refTracking: false, useSliceString, hooks: {} });
-  const one = instance.registerSerializer(furyType(descriptor, Type));
-  const many = instance.registerSerializer(Type.array(furyType(descriptor, Type)));
-  return { ...shaped(descriptor, { dates: 'numbers' }), encode: one.serialize, decode: one.deserialize, encodeAll: many.serialize, decodeAll: many.deserialize };
-};
+export const fury =
+  (useSliceString: boolean): Entrant =>
+  ({ descriptor }) => {
+    const { default: Fury, Type } = require('@furyjs/fury') as FuryModule;
+    const instance = new Fury({ refTracking: false, useSliceString, hooks: {} });
+    const one = instance.registerSerializer(furyType(descriptor, Type));
+    const many = instance.registerSerializer(Type.array(furyType(descriptor, Type)));
+    return {
+      ...shaped(descriptor, { dates: 'numbers' }),
+      encode: one.serialize,
+      decode: one.deserialize,
+      encodeAll: many.serialize,
+      decodeAll: many.deserialize,
+    };
+  };

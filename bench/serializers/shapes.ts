@@ -22,16 +22,22 @@ function converter(type: ResolvedType, shape: Shape): Convert {
     case 'pojo': {
       // A literal keeps a wide object in V8's fast mode.
       const properties = type.fields.map(({ name }, index) => `${name}: fields[${index}](value.${name})`);
-      return new Function('fields', `return (value) => ({ ${properties.join(', ')} })`)(type.fields.map((field) => toShape(field.type, shape))) as Convert;
+      return new Function('fields', `return (value) => ({ ${properties.join(', ')} })`)(
+        type.fields.map((field) => toShape(field.type, shape)),
+      ) as Convert;
     }
     case 'list': {
       const element = toShape(type.element, shape);
       return (items: unknown[]) => (type.element.kind === 'basic' ? [...items] : items.map(element));
     }
     case 'map':
-      return (map: object) => (shape.maps ? Object.fromEntries(map instanceof Map ? map : Object.entries(map)) : map);
+      return (map: object) =>
+        shape.maps ? Object.fromEntries(map instanceof Map ? map : Object.entries(map)) : map;
     case 'enum':
-      return (member: string | number) => (shape.enums && typeof member === 'string' ? type.members.findIndex(({ name }) => name === member) : member);
+      return (member: string | number) =>
+        shape.enums && typeof member === 'string'
+          ? type.members.findIndex(({ name }) => name === member)
+          : member;
     case 'nullable':
       return (value: unknown) => value ?? null;
     default:

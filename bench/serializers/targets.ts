@@ -10,11 +10,26 @@ interface Target {
 }
 
 const TARGETS: readonly Target[] = [
-  { mode: 'pojo', against: 'the fastest peer', peers: Object.keys(PEERS), goals: { roundTrip: 2, batchRoundTrip: 1.4 } },
+  {
+    mode: 'pojo',
+    against: 'the fastest peer',
+    peers: Object.keys(PEERS),
+    goals: { roundTrip: 2, batchRoundTrip: 1.4 },
+  },
   { mode: 'generic', against: 'v8.serialize', peers: ['v8'], goals: { roundTrip: 3, batchRoundTrip: 2 } },
-  { mode: 'generic', against: 'msgpackr, structuredClone', peers: ['msgpackr-clone'], goals: { roundTrip: 3, batchRoundTrip: 2 } },
+  {
+    mode: 'generic',
+    against: 'msgpackr, structuredClone',
+    peers: ['msgpackr-clone'],
+    goals: { roundTrip: 3, batchRoundTrip: 2 },
+  },
   { mode: 'avro', against: 'avsc', peers: ['avsc'], goals: { roundTrip: 0.8, batchRoundTrip: 0.8 } },
-  { mode: 'protobuf', against: 'protobufjs', peers: ['protobufjs', 'protobufjs-reuse'], goals: { roundTrip: 0.8, batchRoundTrip: 0.8 } },
+  {
+    mode: 'protobuf',
+    against: 'protobufjs',
+    peers: ['protobufjs', 'protobufjs-reuse'],
+    goals: { roundTrip: 0.8, batchRoundTrip: 0.8 },
+  },
   { mode: 'pojo', against: 'structuredClone', peers: ['v8'], goals: { copy: 20 } },
 ];
 
@@ -32,12 +47,21 @@ export interface Outcome {
 export function outcomesOf(results: readonly Result[]): Outcome[] {
   return TARGETS.flatMap(({ mode, against, peers, goals }) =>
     (Object.entries(goals) as [Operation, number][]).flatMap(([operation, goal]) => {
-      const ratios = results.filter(({ contestant }) => contestant === mode).map((ours) => {
-        const rivals = results.filter(({ workload, contestant }) => workload === ours.workload && peers.includes(contestant));
-        return [ours.workload, Math.min(...rivals.map((rival) => rival[operation] ?? Infinity)) / (ours[operation] ?? NaN)] as const;
-      });
+      const ratios = results
+        .filter(({ contestant }) => contestant === mode)
+        .map((ours) => {
+          const rivals = results.filter(
+            ({ workload, contestant }) => workload === ours.workload && peers.includes(contestant),
+          );
+          return [
+            ours.workload,
+            Math.min(...rivals.map((rival) => rival[operation] ?? Infinity)) / (ours[operation] ?? NaN),
+          ] as const;
+        });
       const ratio = Math.exp(ratios.reduce((sum, [, each]) => sum + Math.log(each), 0) / ratios.length);
-      return Number.isFinite(ratio) ? { mode, against, operation, goal, ratio, byWorkload: Object.fromEntries(ratios) } : [];
+      return Number.isFinite(ratio)
+        ? { mode, against, operation, goal, ratio, byWorkload: Object.fromEntries(ratios) }
+        : [];
     }),
   );
 }

@@ -18,11 +18,19 @@ interface RecordClass<Fields> {
 /** A class whose constructor assigns each field by name, as a user's would. */
 function recordClass<Fields extends FieldTypes>(name: string, fields: Fields): RecordClass<Fields> {
   const assignments = Object.keys(fields).map((field) => `this.${field} = fields?.${field};`);
-  const Created = new Function(`return class ${name} { constructor(fields) { ${assignments.join(' ')} } }`)() as new (fields: unknown) => unknown;
-  return { type: Types.POJO(Created as Class<Record<string, unknown>>, fields as FieldTypes), create: (values) => new Created(values) };
+  const Created = new Function(
+    `return class ${name} { constructor(fields) { ${assignments.join(' ')} } }`,
+  )() as new (fields: unknown) => unknown;
+  return {
+    type: Types.POJO(Created as Class<Record<string, unknown>>, fields as FieldTypes),
+    create: (values) => new Created(values),
+  };
 }
 
-function workload<Fields>({ type, create }: RecordClass<Fields>, make: (random: Random, index: number) => Parameters<typeof create>[0]): Workload {
+function workload<Fields>(
+  { type, create }: RecordClass<Fields>,
+  make: (random: Random, index: number) => Parameters<typeof create>[0],
+): Workload {
   return {
     type,
     records(count) {
@@ -33,7 +41,15 @@ function workload<Fields>({ type, create }: RecordClass<Fields>, make: (random: 
 }
 
 const event = workload(
-  recordClass('Event', { id: INT, timestamp: LONG, value: DOUBLE, score: DOUBLE, active: BOOLEAN, userId: STRING, kind: STRING }),
+  recordClass('Event', {
+    id: INT,
+    timestamp: LONG,
+    value: DOUBLE,
+    score: DOUBLE,
+    active: BOOLEAN,
+    userId: STRING,
+    kind: STRING,
+  }),
   (random) => ({
     id: random.integer(0, 1e7),
     timestamp: random.millis(),
@@ -50,8 +66,15 @@ const address = recordClass('Address', { street: STRING, city: STRING, zip: STRI
 const lineItem = recordClass('LineItem', { sku: STRING, quantity: INT, price: DOUBLE });
 const order = workload(
   recordClass('Order', {
-    id: LONG, customer: STRING, address: address.type, items: LIST(lineItem.type), attributes: MAP(STRING, STRING),
-    status: ENUM(STATUSES), coupon: NULLABLE(STRING), discount: NULLABLE(DOUBLE), createdAt: DATE,
+    id: LONG,
+    customer: STRING,
+    address: address.type,
+    items: LIST(lineItem.type),
+    attributes: MAP(STRING, STRING),
+    status: ENUM(STATUSES),
+    coupon: NULLABLE(STRING),
+    discount: NULLABLE(DOUBLE),
+    createdAt: DATE,
   }),
   (random) => ({
     id: 5e9 + random.integer(0, 1e9),
@@ -63,9 +86,23 @@ const order = workload(
       country: random.word('DE|US|NL|JP'),
     }),
     items: random.list(1, 8, () =>
-      lineItem.create({ sku: random.identifier(6, 6, 'SKU-'), quantity: random.integer(1, 20), price: random.integer(100, 50_000) / 100 + 0.001 }),
+      lineItem.create({
+        sku: random.identifier(6, 6, 'SKU-'),
+        quantity: random.integer(1, 20),
+        price: random.integer(100, 50_000) / 100 + 0.001,
+      }),
     ),
-    attributes: new Map(random.list(1, 4, () => [random.word('channel|campaign|device|locale|referrer|gift|priority|warehouse'), random.identifier(3, 10)] as const)),
+    attributes: new Map(
+      random.list(
+        1,
+        4,
+        () =>
+          [
+            random.word('channel|campaign|device|locale|referrer|gift|priority|warehouse'),
+            random.identifier(3, 10),
+          ] as const,
+      ),
+    ),
     status: random.pick(STATUSES),
     coupon: random.chance(0.3) ? random.identifier(8, 8) : null,
     discount: random.chance(0.5) ? random.fraction() * 20 : null,
@@ -73,9 +110,17 @@ const order = workload(
   }),
 );
 
-const ENGLISH = 'request|completed|failed|user|session|timeout|connection|upstream|cache|miss|retry|GET|POST|/api/v1/orders|status=200|latency_ms=41|offset|the|for|with';
-const EAST_ASIAN = '请求|完成|失败|用户|超时|连接|缓存未命中|検索結果|ありがとう|データベース|エラー|사용자|요청|완료|😀|🚀|，|。|200|API|ok';
-const logLine = recordClass('LogLine', { level: STRING, host: STRING, service: STRING, traceId: STRING, message: STRING });
+const ENGLISH =
+  'request|completed|failed|user|session|timeout|connection|upstream|cache|miss|retry|GET|POST|/api/v1/orders|status=200|latency_ms=41|offset|the|for|with';
+const EAST_ASIAN =
+  '请求|完成|失败|用户|超时|连接|缓存未命中|検索結果|ありがとう|データベース|エラー|사용자|요청|완료|😀|🚀|，|。|200|API|ok';
+const logLine = recordClass('LogLine', {
+  level: STRING,
+  host: STRING,
+  service: STRING,
+  traceId: STRING,
+  message: STRING,
+});
 
 function logLines(services: string, words: string, spaceProbability: number): Workload {
   return workload(logLine, (random) => ({
@@ -99,39 +144,99 @@ const WIDE_KINDS: [TypeInformation, (random: Random) => unknown][] = [
   [BOOLEAN, (random) => random.chance(0.5)],
   [LONG, (random) => random.millis()],
 ];
-const wideFields = Array.from({ length: 50 }, (_, index) => [`f${String(index).padStart(2, '0')}`, ...WIDE_KINDS[index % 5]] as const);
-const wide = workload(recordClass('Wide', Object.fromEntries(wideFields.map(([name, type]) => [name, type]))), (random) =>
-  Object.fromEntries(wideFields.map(([name, , make]) => [name, make(random)])),
+const wideFields = Array.from(
+  { length: 50 },
+  (_, index) => [`f${String(index).padStart(2, '0')}`, ...WIDE_KINDS[index % 5]] as const,
+);
+const wide = workload(
+  recordClass('Wide', Object.fromEntries(wideFields.map(([name, type]) => [name, type]))),
+  (random) => Object.fromEntries(wideFields.map(([name, , make]) => [name, make(random)])),
 );
 
 let strikeRows: string[] | undefined;
 const strikes = workload(
   recordClass('Strike', {
-    airport: STRING, aircraft: STRING, damage: STRING, date: DATE, operator: STRING, state: STRING, phase: STRING, size: STRING,
-    species: STRING, timeOfDay: STRING, otherCost: INT, repairCost: INT, totalCost: INT, speed: NULLABLE(INT),
+    airport: STRING,
+    aircraft: STRING,
+    damage: STRING,
+    date: DATE,
+    operator: STRING,
+    state: STRING,
+    phase: STRING,
+    size: STRING,
+    species: STRING,
+    timeOfDay: STRING,
+    otherCost: INT,
+    repairCost: INT,
+    totalCost: INT,
+    speed: NULLABLE(INT),
   }),
   (_random, index) => {
-    strikeRows ??= readFileSync(new URL('../../examples/bird-strikes/birdstrikes.csv', import.meta.url), 'utf8').trim().split(/\r?\n/).slice(1);
+    strikeRows ??= readFileSync(
+      new URL('../../examples/bird-strikes/birdstrikes.csv', import.meta.url),
+      'utf8',
+    )
+      .trim()
+      .split(/\r?\n/)
+      .slice(1);
     const cells = strikeRows[index % strikeRows.length].split(',').map(received);
     const [airport, aircraft, damage, date, operator, state, phase, size, species, timeOfDay] = cells;
     const [otherCost, repairCost, totalCost, speed] = cells.slice(10).map((cell) => Number(cell) | 0);
-    return { airport, aircraft, damage, date: new Date(date), operator, state, phase, size, species, timeOfDay, otherCost, repairCost, totalCost, speed: cells[13] === '' ? null : speed };
+    return {
+      airport,
+      aircraft,
+      damage,
+      date: new Date(date),
+      operator,
+      state,
+      phase,
+      size,
+      species,
+      timeOfDay,
+      otherCost,
+      repairCost,
+      totalCost,
+      speed: cells[13] === '' ? null : speed,
+    };
   },
 );
 
 const level = recordClass('Level', { price: DOUBLE, size: INT, orders: INT });
-const book = workload(recordClass('Book', { symbol: STRING, sequence: LONG, bids: LIST(level.type), asks: LIST(level.type) }), (random, index) => {
-  const side = (): unknown[] => random.list(5, 15, () => level.create({ price: 50.005 + random.integer(0, 9999) / 100, size: random.integer(1, 5000), orders: random.integer(1, 40) }));
-  return { symbol: random.identifier(3, 5), sequence: 8e9 + index, bids: side(), asks: side() };
-});
+const book = workload(
+  recordClass('Book', { symbol: STRING, sequence: LONG, bids: LIST(level.type), asks: LIST(level.type) }),
+  (random, index) => {
+    const side = (): unknown[] =>
+      random.list(5, 15, () =>
+        level.create({
+          price: 50.005 + random.integer(0, 9999) / 100,
+          size: random.integer(1, 5000),
+          orders: random.integer(1, 40),
+        }),
+      );
+    return { symbol: random.identifier(3, 5), sequence: 8e9 + index, bids: side(), asks: side() };
+  },
+);
 
-const EUROPEAN = 'the|new|release|is|out|today|thanks|für|très|bien|größer|mañana|café|and|we|it|works|fast|🙂';
+const EUROPEAN =
+  'the|new|release|is|out|today|thanks|für|très|bien|größer|mañana|café|and|we|it|works|fast|🙂';
 const author = recordClass('Author', { handle: STRING, followers: INT, verified: BOOLEAN });
 const post = workload(
-  recordClass('Post', { id: STRING, author: author.type, text: STRING, tags: LIST(STRING), likes: INT, replyTo: NULLABLE(STRING), postedAt: DATE }),
+  recordClass('Post', {
+    id: STRING,
+    author: author.type,
+    text: STRING,
+    tags: LIST(STRING),
+    likes: INT,
+    replyTo: NULLABLE(STRING),
+    postedAt: DATE,
+  }),
   (random) => ({
     id: random.identifier(36, 36),
-    author: author.create({ handle: random.identifier(4, 15), followers: random.integer(0, 1e5), verified: random.chance(0.1) }),
+    author: author.create({
+      handle: random.identifier(4, 15),
+      followers: random.integer(0, 1e5),
+      verified: random.chance(0.1),
+    }),
     text: random.text(random.chance(0.5) ? ENGLISH : EUROPEAN, 20, 140),
     tags: random.list(0, 5, () => random.identifier(3, 12)),
     likes: random.integer(0, 500),
