@@ -104,6 +104,8 @@ export interface CodeForm {
   readonly shifts: readonly Shift[];
   /** Captured variables whose assignments the code hands to a guard. */
   readonly guarded: readonly string[];
+  /** Whether the code assigns to its own copy of any other. */
+  readonly assignsVariables: boolean;
   /** Private names of an enclosing class that the code uses. */
   readonly borrowedPrivates: readonly string[];
 }

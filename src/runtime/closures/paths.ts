@@ -26,16 +26,10 @@ function stepBetween(graph: Graph, parent: number, child: number): string {
   const offset = graph.links.subarray(start, graph.ends[parent]).indexOf(child);
   // A symbol key and a weak collection's entry hang from a node without filling one of its slots.
   if (offset === -1) return '';
-  if (offset < layout.parts.length) return layout.parts[offset].name;
+  const names = slotNames(graph, parent);
+  if (offset < names.length) return names[offset];
 
-  const fields = fieldNames(graph, layout);
-  const index = offset - layout.parts.length;
-  if (index < fields.length) {
-    const isOwnField = graph.parents[parent] === NO_NODE && layout.form.kind === 'object';
-    return isOwnField ? `this.${fields[index]}` : fields[index];
-  }
-
-  const element = index - fields.length;
+  const element = offset - names.length;
   if (layout.form.kind !== 'object') return '';
   if (layout.form.type !== 'map') return `[${element}]`;
   if (element % 2 === 0) return `[key ${element / 2}]`;
@@ -43,12 +37,18 @@ function stepBetween(graph: Graph, parent: number, child: number): string {
   return typeof key === 'string' ? `[${JSON.stringify(key)}]` : `[value ${(element - 1) / 2}]`;
 }
 
-function fieldNames(graph: Graph, layout: Layout): string[] {
-  const properties = layout.properties.flatMap(({ key, isAccessor }) => {
+/** The names of a node's parts, properties and private fields: of all its slots but its elements. */
+export function slotNames(graph: Graph, node: number): string[] {
+  const { form, parts, properties, privateFields } = layoutOf(graph, node);
+  const propertyNames = properties.flatMap(({ key, isAccessor }) => {
     const name = typeof key === 'string' ? key : symbolName(layoutOf(graph, key.node));
     return isAccessor ? [name, name] : [name];
   });
-  return [...properties, ...layout.privateFields];
+  const prefix = graph.parents[node] === NO_NODE && form.kind === 'object' ? 'this.' : '';
+  return [
+    ...parts.map(({ name }) => name),
+    ...[...propertyNames, ...privateFields].map((name) => prefix + name),
+  ];
 }
 
 function symbolName(layout: Layout | undefined): string {

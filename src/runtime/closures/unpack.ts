@@ -2,8 +2,11 @@ import { deserialize } from 'node:v8';
 import type { Class } from '../../../serializers/class.js';
 import { GRAPH_VERSION, type Graph } from './graph.js';
 import { Assembly } from './receive/assembly.js';
-import { watchForLostWrites } from './receive/lost-writes.js';
+import { Functions } from './receive/functions.js';
+import { WriteWatch } from './receive/lost-writes.js';
 import { Modules } from './receive/modules.js';
+import { Nodes } from './receive/nodes.js';
+import { capturedNodes, ownedNodes } from './receive/ownership.js';
 
 export interface Unpacked {
   /** The roots' values, in order. */
@@ -11,6 +14,8 @@ export interface Unpacked {
   readonly classes: Class[];
   /** Throws a `ClosureError` if anything that a function captured has changed. Takes time in proportion to its size. */
   assertNoLostWrites(): void;
+  /** A root as it was packed, with fields of its own: for a function object that serves two operators. */
+  copyOf(rootIndex: number): unknown;
 }
 
 /**
@@ -27,11 +32,19 @@ export async function unpack(bytes: Uint8Array, options: { packageRoot?: string 
 
   const modules = new Modules(options.packageRoot);
   await modules.loadReferences(graph);
-  const assembly = new Assembly(graph, modules);
-  assembly.build();
+  const nodes = new Nodes(graph);
+  const functions = new Functions(graph, modules);
+  new Assembly(nodes, functions).build([...nodes.values.keys()]);
+  const captured = capturedNodes(graph);
+  const watch = new WriteWatch(nodes, functions, captured);
   return {
-    values: assembly.slots(0, graph.rootPaths.length),
-    classes: graph.classes.map((node) => assembly.values[node] as Class),
-    assertNoLostWrites: watchForLostWrites(assembly),
+    values: nodes.slots(0, graph.rootPaths.length),
+    classes: graph.classes.map((node) => nodes.values[node] as Class),
+    assertNoLostWrites: () => watch.assertNoLostWrites(),
+    copyOf(rootIndex) {
+      const copy = new Nodes(graph, [...nodes.values]);
+      new Assembly(copy, functions).build(ownedNodes(graph, graph.links[rootIndex], new Set(captured)));
+      return copy.slot(rootIndex);
+    },
   };
 }

@@ -38,3 +38,9 @@ export function chainOf(start: object | null): object[] {
   for (let link = start; link !== null; link = Reflect.getPrototypeOf(link)) chain.push(link);
   return chain;
 }
+
+export function addTo<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
+  const list = lists.get(key);
+  if (list === undefined) lists.set(key, [value]);
+  else list.push(value);
+}

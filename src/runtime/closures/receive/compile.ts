@@ -39,13 +39,14 @@ type Wrapper = (this: unknown, support: CodeSupport) => Generator<object, void, 
 
 /**
  * Evaluates a function inside a generator that pauses before it binds the captured variables. So functions can
- * capture each other in cycles, and yet each variable is a plain one that V8 can optimise.
+ * capture each other in cycles, and yet each variable is a plain constant that V8 can optimise.
  */
 export function compile(form: CodeForm, surroundings: Surroundings): Compiled {
   const { script, variableNames } = surroundings;
   const strict = form.isStrict ? "'use strict'; " : '';
   const isMethod = form.syntax === 'method';
-  const before = `(function* (${SUPPORT}) { ${strict}let [${variableNames.join(', ')}] = yield (${isMethod ? '{' : ''}`;
+  const variables = `${form.assignsVariables ? 'let' : 'const'} [${variableNames.join(', ')}]`;
+  const before = `(function* (${SUPPORT}) { ${strict}${variables} = yield (${isMethod ? '{' : ''}`;
   const wrapper = runInThisContext(`${before}${form.code}${isMethod ? '}' : ''}); })`, {
     filename: traceNameFor(form, script),
     lineOffset: form.position.line,
@@ -59,15 +60,22 @@ export function compile(form: CodeForm, surroundings: Surroundings): Compiled {
     value: isMethod ? onlyMemberOf(evaluated) : (evaluated as Callable),
     bind(values) {
       for (const name of form.guarded) {
-        const value = values[variableNames.indexOf(name)];
-        Object.defineProperty(support.guards, name, {
-          get: () => value,
-          set: (assigned) => Object.is(assigned, value) || surroundings.refuseAssignment(name),
-        });
+        guard(support.guards, name, values[variableNames.indexOf(name)], () =>
+          surroundings.refuseAssignment(name),
+        );
       }
       generator.next(values);
     },
   };
+}
+
+/** Defines a property that refuses any other value. */
+export function guard(holder: object, name: string, value: unknown, refuse: () => never): void {
+  Object.defineProperty(holder, name, {
+    configurable: true,
+    get: () => value,
+    set: (assigned) => Object.is(assigned, value) || refuse(),
+  });
 }
 
 function createSupport(form: CodeForm, surroundings: Surroundings): CodeSupport {

@@ -43,9 +43,12 @@ export class Modules {
   }
 
   requireFor(script: ShippedScript): unknown {
-    const load = (specifier: string): unknown =>
-      this.#shipped.get(keyOf(script, specifier)) ??
-      createRequire(this.#baseFor(specifier, script))(specifier);
+    const load = (specifier: string): unknown => {
+      const shipped = this.#shipped.get(keyOf(script, specifier));
+      if (shipped !== undefined) return shipped;
+      if (needsTsx(specifier, script)) return commonJsLoader().require(specifier, script.url);
+      return createRequire(this.#baseFor(specifier, script))(specifier);
+    };
     return Object.assign(load, createRequire(script.url));
   }
 
@@ -54,10 +57,8 @@ export class Modules {
       const specifier = String(given);
       const shipped = this.#shipped.get(keyOf(script, specifier));
       if (shipped !== undefined) return { default: shipped, ...shipped };
-      return import(
-        isBuiltin(specifier) ? specifier : this.#resolve(specifier, script),
-        options
-      ) as Promise<unknown>;
+      if (needsTsx(specifier, script)) return (await esmLoader()).import(specifier, script.url);
+      return import(isBuiltin(specifier) ? specifier : this.#resolve(specifier, script), options);
     };
   }
 
@@ -105,6 +106,22 @@ export class Modules {
     }
   }
 }
+
+/** A TypeScript file that imports its neighbour ran under a loader, which a worker lacks. */
+function needsTsx(specifier: string, script: ShippedScript): boolean {
+  return specifier.startsWith('.') && /\.[cm]?tsx?$/.test(new URL(script.url).pathname);
+}
+
+function once<T>(create: () => T): () => T {
+  let value: T | undefined;
+  return () => (value ??= create());
+}
+
+const TSX_SCOPE = { namespace: 'drey' };
+const esmLoader = once(async () => (await import('tsx/esm/api')).register(TSX_SCOPE));
+const commonJsLoader = once(() =>
+  (require('tsx/cjs/api') as typeof import('tsx/cjs/api')).register(TSX_SCOPE),
+);
 
 function keyOf(script: ShippedScript, specifier: string): string {
   return new URL(specifier, script.url).href;

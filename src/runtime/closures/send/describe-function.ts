@@ -1,5 +1,5 @@
 import { types } from 'node:util';
-import { chainOf, classOwning, isFunction, ownValue, sourceOf, type Callable } from '../values.js';
+import { addTo, chainOf, classOwning, isFunction, ownValue, sourceOf, type Callable } from '../values.js';
 import { captureVariables, type Closure } from './captures.js';
 import type { ClassSyntax } from './class-syntax.js';
 import {
@@ -14,7 +14,7 @@ import { applyEdits } from './edits.js';
 import { findExport, makerName, type ForeignOrigin } from './foreign.js';
 import type { Scope } from './inspector.js';
 import { metadataOf } from './metadata.js';
-import { addTo, type Holder, type Method, type Packing } from './packing.js';
+import type { Holder, Method, Packing } from './packing.js';
 import { describeOneofAccessor } from './protobuf.js';
 import { originOf } from './scripts.js';
 
@@ -95,6 +95,9 @@ function describeCode(closure: Closure, packing: Packing): Description {
       script: packing.scriptIndex(script),
       position,
       guarded: captures.guarded,
+      assignsVariables: [...syntax.freeVariables].some(
+        ([name, { assignments }]) => assignments.length > 0 && !captures.guarded.includes(name),
+      ),
       borrowedPrivates: [...syntax.borrowedPrivates],
     },
     parts: [

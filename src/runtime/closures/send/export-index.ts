@@ -106,8 +106,7 @@ function remember({ value, reference }: Exported): boolean {
 const FORWARDING_GETTER = /^[^(]*\(\)[^(]*$/;
 
 function membersOf({ value: holder, reference }: Exported, wantedName?: string): Exported[] {
-  if (!isObject(holder) || Array.isArray(holder) || ArrayBuffer.isView(holder) || types.isProxy(holder))
-    return [];
+  if (!isObject(holder) || isList(holder) || ArrayBuffer.isView(holder) || types.isProxy(holder)) return [];
   const { module, path } = reference;
   const isNode = module.kind === 'global' || module.kind === 'builtin';
   const isCompiledModule = ownValue(holder, '__esModule') === true;
@@ -122,10 +121,14 @@ function membersOf({ value: holder, reference }: Exported, wantedName?: string):
     const value: unknown = mayRun ? Reflect.get(holder, name) : data;
     if (!isObject(value) && typeof value !== 'symbol') continue;
     // The likes of process.argv and process.mainModule describe this thread.
-    if (isNode && (Array.isArray(value) || name === 'mainModule')) continue;
+    if (isNode && (isList(value) || name === 'mainModule')) continue;
     members.push({ value, reference: { module, path: [...path, name] } });
   }
   return members;
+}
+
+function isList(value: unknown): boolean {
+  return Array.isArray(value) && value !== Array.prototype;
 }
 
 const SEARCH_DEPTH = 4;

@@ -30,7 +30,9 @@ export class ModuleViews {
 
   #isWrapper(value: object): boolean {
     const wrapped = ownValue(value, 'default');
-    return isObject(wrapped) && (this.#exports.has(wrapped) || referenceTo(wrapped)?.path.length === 0);
+    if (!isObject(wrapped) || !(this.#exports.has(wrapped) || referenceTo(wrapped)?.path.length === 0))
+      return false;
+    return [Object.prototype, Reflect.getPrototypeOf(wrapped)].includes(Reflect.getPrototypeOf(value));
   }
 }
 

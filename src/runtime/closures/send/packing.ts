@@ -47,9 +47,3 @@ export class Packing {
     return index === -1 ? this.scripts.push(shipped) - 1 : index;
   }
 }
-
-export function addTo<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
-  const list = lists.get(key);
-  if (list === undefined) lists.set(key, [value]);
-  else list.push(value);
-}

@@ -18,6 +18,7 @@ export class UserScript {
   readonly isModule: boolean;
   readonly shipped: ShippedScript;
   readonly #lineStarts: number[];
+  #imports: Map<string, string> | undefined;
 
   constructor({ url, isModule }: ParsedScript, text: string) {
     this.text = text;
@@ -54,10 +55,12 @@ export class UserScript {
 
   /** The specifier that a name is imported from, if an import declaration brings it in. */
   importOf(name: string): string | undefined {
-    for (const [, clause, specifier] of this.text.matchAll(/\bimport\b([^;'"()]*)\bfrom\s*["']([^"']+)/g)) {
-      if (clause.split(/[^\w$]+/).includes(name)) return specifier;
-    }
-    return undefined;
+    this.#imports ??= new Map(
+      [...this.text.matchAll(/\bimport\b([^;'"()]*)\bfrom\s*["']([^"']+)/g)].flatMap(
+        ([, clause, specifier]) => clause.split(/[^\w$]+/).map((word) => [word, specifier] as const),
+      ),
+    );
+    return this.#imports.get(name);
   }
 }
 

@@ -4,14 +4,22 @@ import { REBUILD, type RebuildRecipe } from '../../../../serializers/shipping.js
 import { ClosureError, lostWriteError } from '../closure-error.js';
 import { layoutOf, NO_NODE, type Graph, type Reference } from '../graph.js';
 import { pathTo } from '../paths.js';
-import { classOwning, hasClassSyntax, isFunction, isObject, sourceOf, type Callable } from '../values.js';
+import {
+  addTo,
+  classOwning,
+  hasClassSyntax,
+  isFunction,
+  isObject,
+  sourceOf,
+  type Callable,
+} from '../values.js';
 import { describeFunction, isConstructor } from './describe-function.js';
 import { ObjectDescriber } from './describe-object.js';
 import { LostAssignment, part, recipe, Refusal, StandIn, type Description } from './description.js';
 import { exportedOwnerOf, referenceTo } from './export-index.js';
 import { makerName } from './foreign.js';
 import { GraphWriter } from './graph-writer.js';
-import { addTo, type Packing } from './packing.js';
+import type { Packing } from './packing.js';
 import { describeProtobuf } from './protobuf.js';
 
 /** A value to ship, and the name under which errors show it. */

@@ -1,0 +1,93 @@
+import { createHash } from 'node:crypto';
+import { inspect } from 'node:util';
+import { layoutOf, NO_NODE, type Form, type Graph } from '../graph.js';
+import { slotNames } from '../paths.js';
+
+/**
+ * The data that each root carries, as text that is the same in every run of a program: a captured variable or a
+ * field under its path (`filter → limit`), and the root's own code under its bare path.
+ */
+export function parametersOf(graph: Graph): Map<string, string> {
+  const parameters = new Map<string, string>();
+  const digests = new Map<number, string>();
+  const textOf = (slot: number): string => {
+    const node = graph.links[slot];
+    if (node === NO_NODE) return inspect(graph.primitives[slot]);
+    if (!digests.has(node)) digests.set(node, digestOfData(graph, node));
+    return digests.get(node)!;
+  };
+
+  const uses = new Map<string, number>();
+  graph.rootPaths.forEach((rootPath, root) => {
+    uses.set(rootPath, (uses.get(rootPath) ?? 0) + 1);
+    const path = uses.get(rootPath) === 1 ? rootPath : `${rootPath} #${uses.get(rootPath)}`;
+    if (graph.links[root] === NO_NODE) return;
+    const { form } = layoutOf(graph, graph.links[root]);
+    if (form.kind === 'code') parameters.set(path, digest([form.code]));
+    for (const [slotPath, slot] of dataSlots(graph, graph.links[root], path))
+      parameters.set(slotPath, textOf(slot));
+  });
+  return parameters;
+}
+
+function isCode({ kind }: Form): boolean {
+  return ['code', 'class-prototype', 'class-member', 'bound-function'].includes(kind);
+}
+
+/** Goes through a root and the code that it reaches, and yields the variables and fields that hold data. */
+function* dataSlots(graph: Graph, root: number, rootPath: string): Generator<[path: string, slot: number]> {
+  const paths = new Map([[root, rootPath]]);
+  for (const [node, path] of paths) {
+    const { form, parts } = layoutOf(graph, node);
+    for (const [offset, name] of slotNames(graph, node).entries()) {
+      const slot = graph.starts[node] + offset;
+      const child = graph.links[slot];
+      const role = parts.at(offset)?.role;
+      const isBookkeeping = role === undefined && isCode(form) && /^(name|length|prototype|\[.*)$/.test(name);
+      if (role === 'companion' || role === 'retained' || isBookkeeping) continue;
+
+      const slotPath = name === '' ? path : `${path} → ${name}`;
+      if (child !== NO_NODE && isCode(layoutOf(graph, child).form)) {
+        if (!paths.has(child)) paths.set(child, slotPath);
+      } else if (name !== '' && role !== 'prototype' && child !== root) {
+        yield [slotPath, slot];
+      }
+    }
+  }
+}
+
+/** Nodes are numbered afresh, so that the digest does not depend on what else the job holds. Code is left out. */
+function digestOfData(graph: Graph, start: number): string {
+  const numbers = new Map([[start, 0]]);
+  function* tokens(): Generator<string | Uint8Array> {
+    for (const node of numbers.keys()) {
+      const { form, properties } = layoutOf(graph, node);
+      yield form.kind === 'object' ? form.type : form.kind;
+      if (form.kind === 'array-buffer') yield new Uint8Array(form.buffer);
+      if (form.kind === 'reference') yield form.reference.path.join();
+      if (isCode(form)) continue;
+      for (const { key } of properties) if (typeof key === 'string') yield key;
+      for (let slot = graph.starts[node]; slot < graph.ends[node]; slot++) {
+        const child = graph.links[slot];
+        if (child !== NO_NODE && !numbers.has(child)) numbers.set(child, numbers.size);
+        const value = child === NO_NODE ? graph.primitives[slot] : numbers.get(child);
+        yield `${child === NO_NODE ? typeof value : 'node'} ${String(value)}`;
+      }
+    }
+  }
+  return digest(tokens());
+}
+
+function digest(tokens: Iterable<string | Uint8Array>): string {
+  const hash = createHash('sha256');
+  let text = '';
+  for (const token of tokens) {
+    text += typeof token === 'string' ? `${token.length}:${token}` : `${token.length}:`;
+    // A call for each token would cost more than the hashing.
+    if (typeof token === 'string' && text.length < 65_536) continue;
+    hash.update(text);
+    if (typeof token !== 'string') hash.update(token);
+    text = '';
+  }
+  return `digest ${hash.update(text).digest('hex').slice(0, 16)}`;
+}

@@ -1,0 +1,107 @@
+import test from 'ava';
+import { Document } from 'yaml';
+import { ship } from './ship.js';
+
+const REMEDY =
+  'but each worker has its own copy, so the caller would never see the write. Return results with ' +
+  'executeAndCollect(), keep running values in keyed state, or wrap per-worker state such as a cache in ' +
+  'perWorker(() => ...).';
+
+test("an assignment in an operator's function is refused before it ships", async (t) => {
+  let total = 0;
+  await t.throwsAsync(
+    ship((value: number) => (total += value)),
+    {
+      message: `A function assigns to filter → total, ${REMEDY}`,
+    },
+  );
+});
+
+test("a helper's assignment fails when it runs, even if that is caught or undone", async (t) => {
+  let depth = 0;
+  const enter = () => ({ depth } = { depth: 1 });
+  const { value, assertNoLostWrites } = await ship(() => enter());
+  t.notThrows(assertNoLostWrites);
+  const expected = { message: `A function assigns to filter → enter → depth, ${REMEDY}` };
+  t.throws(value, expected);
+  t.throws(assertNoLostWrites, expected);
+  t.is(depth, 0);
+});
+
+test('a lazy value that the caller has made already is no write', async (t) => {
+  let table: number[] | undefined;
+  const getTable = () => (table ??= [1, 2]);
+  getTable();
+  const { value, assertNoLostWrites } = await ship(() => getTable());
+  t.deepEqual(value(), [1, 2]);
+  t.notThrows(assertNoLostWrites);
+});
+
+const notices = test.macro(
+  async (t, captured: unknown, change: (captured: never) => unknown, path: string = '') => {
+    const { value, assertNoLostWrites } = await ship(() => change(captured as never));
+    t.notThrows(assertNoLostWrites);
+    value();
+    t.throws(assertNoLostWrites, { message: `A function changed filter → captured${path}, ${REMEDY}` });
+  },
+);
+
+class Counter {
+  static total = 0;
+  #count = 0;
+  add() {
+    this.#count++;
+  }
+}
+
+test('a push', notices, [], (list: number[]) => list.push(1));
+test('a pop', notices, [1], (list: number[]) => list.pop());
+test('a sort', notices, [2, 1], (list: number[]) => list.sort());
+test('a new key', notices, {}, (counts: Record<string, number>) => (counts.a = 1));
+test('a deleted key', notices, { a: 1 }, (counts: { a?: number }) => delete counts.a);
+test(
+  'a nested field',
+  notices,
+  { a: [{ n: 1 }] },
+  (tree: { a: { n: number }[] }) => tree.a[0].n++,
+  ' → a[0]',
+);
+test("a map's value", notices, new Map([[1, 1]]), (map: Map<number, number>) => map.set(1, 2));
+test("a set's member", notices, new Set(), (set: Set<number>) => set.add(1));
+test('a date', notices, new Date(0), (date: Date) => date.setTime(1));
+test('a typed array', notices, new Int32Array(4), (cells: Int32Array) => cells[3]++);
+test('a private field', notices, new Counter(), (counter: Counter) => counter.add());
+test('a static field', notices, Counter, (owner: typeof Counter) => owner.total++);
+
+test('the receiver of a bound function', async (t) => {
+  const results: number[] = [];
+  const { value, assertNoLostWrites } = await ship(results.push.bind(results));
+  value(1);
+  t.throws(assertNoLostWrites, { message: /^A function changed filter → this,/ });
+});
+
+test("a function object's own fields, a regular expression and a library's object may change", async (t) => {
+  const word = /\w+/g;
+  const document = new Document({});
+  class Tally {
+    count = 0;
+    add = this.increment.bind(this);
+    increment() {
+      this.count++;
+    }
+  }
+  class Stateful {
+    seen: string[] = [];
+    tally = new Tally();
+    #calls = 0;
+    map(text: string) {
+      this.seen.push(text);
+      this.tally.add();
+      document.set(text, ++this.#calls);
+      return word.test(text);
+    }
+  }
+  const { value, assertNoLostWrites } = await ship(new Stateful());
+  t.true(value.map('a b'));
+  t.notThrows(assertNoLostWrites);
+});

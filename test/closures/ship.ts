@@ -1,0 +1,8 @@
+import { pack, unpack } from '../../src/runtime/closures/index.js';
+
+/** Packs one value and unpacks it on this thread. */
+export async function ship<T>(value: T, level: 'NONE' | 'TOP_LEVEL' | 'RECURSIVE' = 'RECURSIVE') {
+  const { bytes } = await pack([{ path: 'filter', value }], { level });
+  const unpacked = await unpack(bytes);
+  return { ...unpacked, value: unpacked.values[0] as T };
+}
