@@ -1,7 +1,8 @@
 import type { Class } from '../../serializers/class.js';
+import type { TypeSerializer } from '../../serializers/type-serializer.js';
 
 /** A serializer, or its class if the constructor takes no arguments. */
-export type SerializerSource<T = unknown> = object | (new () => T);
+export type SerializerSource<T = unknown> = TypeSerializer<T> | (new () => TypeSerializer<T>);
 
 /** What the choice of a serializer depends on. */
 export interface SerializerSettings {
