@@ -1,6 +1,6 @@
 import { Configuration, type ConfigurationSource } from './configuration.js';
 import { PARAMETERS_KEY, optionFor } from './keys.js';
-import { readOption, type OptionKey } from './options.js';
+import { OPTIONS, readOption, type OptionKey } from './options.js';
 import { unexpectedValue } from './value-types.js';
 import { parseYamlMapping } from './yaml.js';
 
@@ -21,6 +21,7 @@ export function readSettings(source: ConfigurationSource): Settings {
     } else if (key.startsWith(`${PARAMETERS_KEY}.`)) {
       settings.parameters.setString(key.slice(PARAMETERS_KEY.length + 1), text);
     } else {
+      refuseUnparsedSection(key, text);
       const option = optionFor(key);
       if (option === undefined) settings.others.set(key, text);
       // A former key yields to today's.
@@ -29,6 +30,13 @@ export function readSettings(source: ConfigurationSource): Settings {
     }
   }
   return settings;
+}
+
+/** To YAML, an indented `port:8081` or `port=8081` is the text of its section, and no entry in it. */
+function refuseUnparsedSection(key: string, text: string): void {
+  if (/^[\w.-]+\s*[:=]/.test(text) && Object.keys(OPTIONS).some((option) => option.startsWith(`${key}.`))) {
+    throw unexpectedValue(key, 'entries of the form "key: value", with an ordinary space after the colon', text);
+  }
 }
 
 /** Flink's two ways to write a map as one value. */

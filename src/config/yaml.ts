@@ -6,7 +6,7 @@ const yaml = lazyLibrary<typeof Yaml>('yaml');
 
 /** Parses a YAML mapping. Scalars stay text, so that `007`, `1.10` and large integers arrive as written. */
 export function parseYamlMapping(text: string): Map<string, unknown> {
-  const document: unknown = yaml().parse(text, {
+  const document: unknown = yaml().parse(text.replace(/\r\n?/g, '\n'), {
     schema: 'failsafe',
     customTags: ['null'],
     merge: true,
