@@ -70,6 +70,9 @@ export class ObjectDescriber {
       return describeModule(target, Object.getOwnPropertyNames(target));
     if (prototype === Object.prototype || this.#lineages.has(prototype)) return undefined;
 
+    if (Object.hasOwn(target, '_isStdio')) {
+      return recipe(Reflect, 'get', [process, target === process.stderr ? 'stderr' : 'stdout']);
+    }
     if (types.isSharedArrayBuffer(target)) {
       throw new Refusal('it is shared memory, of which a worker would get only a copy', SHARED_MEMORY_REMEDY);
     }

@@ -1,6 +1,6 @@
 import { types } from 'node:util';
 import { hasClassSyntax, isFunction, isObject, ownValue, sourceOf } from '../values.js';
-import { part, StandIn, type Description, type OwnProperty } from './description.js';
+import { ownProperties, part, StandIn, type Description, type OwnProperty } from './description.js';
 import { commonJsModules, referenceTo } from './export-index.js';
 
 /**
@@ -28,11 +28,15 @@ export class ModuleViews {
     return canNarrow ? new StandIn(describeModule(value, members)) : value;
   }
 
+  /** A compiler's wrapper holds a CommonJS module as `default`, and read-only views of its exports. */
   #isWrapper(value: object): boolean {
     const wrapped = ownValue(value, 'default');
-    if (!isObject(wrapped) || !(this.#exports.has(wrapped) || referenceTo(wrapped)?.path.length === 0))
+    if (!isObject(wrapped) || !(this.#exports.has(wrapped) || referenceTo(wrapped) !== undefined))
       return false;
-    return [Object.prototype, Reflect.getPrototypeOf(wrapped)].includes(Reflect.getPrototypeOf(value));
+    return (
+      [Object.prototype, Reflect.getPrototypeOf(wrapped)].includes(Reflect.getPrototypeOf(value)) &&
+      ownProperties(value).every(([key, { writable }]) => key === 'default' || !writable)
+    );
   }
 }
 
