@@ -1,0 +1,122 @@
+// Code that reads one Avro scalar. Each function's code declares the variable `target`.
+import { type Code, js, NOTHING } from '../codegen/code.js';
+import type { Path } from '../codegen/path.js';
+import type { ReadEmitter } from '../codegen/read-emitter.js';
+import { takeVarUint } from '../io/varint.js';
+import { widenTo } from '../snapshot/widening.js';
+import { isConverted } from './resolution.js';
+import type { ScalarShape } from './shape.js';
+import { badInteger, SAFE_INTEGER, takeBigLong, takeLong, textAt } from './wire.js';
+
+/** Reads what `stored` wrote as a value of `today`. */
+export function readScalar(
+  stored: ScalarShape,
+  today: ScalarShape,
+  target: Code,
+  path: Path,
+  emit: ReadEmitter,
+): Code {
+  const raw = emit.name('raw');
+  if (isConverted(stored, today)) {
+    const widened =
+      today.type.kind === 'basic' ? js`${emit.constant(widenTo(today.type.name), 'widen')}(${raw})` : raw;
+    return js`${readScalar(stored, stored, raw, path, emit)} const ${target} = ${widened};`;
+  }
+  const { conversion } = today;
+  if (!conversion) return readPrimitive(stored, today, target, path, emit);
+  return js`${readPrimitive(stored, today, raw, path, emit)}
+    let ${target};
+    ${emit.locate(js`${target} = ${emit.constant(conversion.fromRaw)}(${raw});`, path)}
+    ${emit.expect(js`${target} !== undefined`, conversion.expectation.expected, today.kind === 'bytes' ? js`'other bytes'` : raw, path)}`;
+}
+
+function readPrimitive(
+  stored: ScalarShape,
+  today: ScalarShape,
+  target: Code,
+  path: Path,
+  emit: ReadEmitter,
+): Code {
+  switch (stored.kind) {
+    case 'boolean': {
+      const byte = emit.name('byte');
+      return js`const ${byte} = ${emit.nextByte};
+        ${emit.expect(js`${byte} < 2`, 'a boolean (0 or 1)', byte, path)}
+        const ${target} = ${byte} === 1;`;
+    }
+    case 'float':
+      return emit.take(target, 'Float32', path, true);
+    case 'double':
+      return emit.take(target, 'Float64', path, true);
+    case 'int':
+    case 'long':
+      if (today.kind === 'int') return readInt(target, path, emit);
+      if (today.kind !== 'long') return readPromoted(today, target, path, emit);
+      return today.isBigint ? readBigLong(target, path, emit) : readLong(target, SAFE_INTEGER, path, emit);
+    default:
+      return readSized(stored, today, target, path, emit);
+  }
+}
+
+export function readInt(target: Code, path: Path, emit: ReadEmitter, expected = 'a 32-bit integer'): Code {
+  const zigzag = emit.name('zigzag');
+  return js`let ${zigzag} = bytes[position];
+    if (${zigzag} < 0x80) position++;
+    else {
+      ${zigzag} = ${emit.constant(takeVarUint)}(input, position);
+      ${afterTake(js`${zigzag} < 0`, expected, path, emit)}
+    }
+    const ${target} = (${zigzag} >>> 1) ^ -(${zigzag} & 1);`;
+}
+
+function readLong(target: Code, expected: string, path: Path, emit: ReadEmitter): Code {
+  return js`const ${target} = ${emit.constant(takeLong)}(input, position);
+    ${afterTake(js`${target} !== ${target}`, expected, path, emit)}`;
+}
+
+function readBigLong(target: Code, path: Path, emit: ReadEmitter): Code {
+  return js`const ${target} = ${emit.constant(takeBigLong)}(input, position);
+    ${afterTake(js`${target} === undefined`, 'a long', path, emit)}`;
+}
+
+function afterTake(hasFailed: Code, expected: string, path: Path, emit: ReadEmitter): Code {
+  return js`if (${hasFailed}) throw ${emit.constant(badInteger)}(input, position, ${expected}, ${path.arguments});
+    position = input.position;`;
+}
+
+/** The specification lets an integer become a float or a double, but not every one fits. */
+function readPromoted({ kind }: ScalarShape, target: Code, path: Path, emit: ReadEmitter): Code {
+  const integer = emit.name('integer');
+  return js`${readBigLong(integer, path, emit)}
+    const ${target} = ${kind === 'float' ? js`Math.fround` : NOTHING}(Number(${integer}));
+    ${emit.expect(js`BigInt(${target}) === ${integer}`, `an integer that a ${kind} holds exactly`, integer, path)}`;
+}
+
+function readSized(
+  { fixed }: ScalarShape,
+  today: ScalarShape,
+  target: Code,
+  path: Path,
+  emit: ReadEmitter,
+): Code {
+  const length = emit.name('length');
+  const content =
+    today.kind === 'string'
+      ? js`const ${target} = ${emit.constant(textAt)}(bytes, view, position, ${length});
+        ${emit.expect(js`${target} !== undefined`, 'text in UTF-8', js`'other bytes'`, path)}`
+      : js`const ${target} = bytes.slice(position, position + ${length});`;
+  return js`${fixed ? js`const ${length} = ${fixed.size};` : readInt(length, path, emit, 'a length')}
+    ${emit.expect(js`${length} >= 0`, 'a length', length, path)}
+    ${emit.need(length, path)}
+    ${content}
+    position += ${length};`;
+}
+
+/** The count of a block of items, if that many can follow. A negative count is followed by the block's size. */
+export function readBlockCount(target: Code, itemSize: number, path: Path, emit: ReadEmitter): Code {
+  const signed = emit.name('signed');
+  return js`${readInt(signed, path, emit, 'a count')}
+    if (${signed} < 0) { ${readLong(emit.name('size'), 'the size of a block', path, emit)} }
+    const ${target} = Math.abs(${signed});
+    ${emit.need(js`${target} * ${itemSize}`, path)}`;
+}

@@ -1,0 +1,303 @@
+// Generates the function that reads what one shape wrote as values of another, which is most often the same one.
+import type { Codec } from '../codec.js';
+import { type Code, js, NOTHING } from '../codegen/code.js';
+import { Path } from '../codegen/path.js';
+import { ReadEmitter } from '../codegen/read-emitter.js';
+import { DeserializationError } from '../errors.js';
+import { Incompatibility } from '../snapshot/compatibility.js';
+import { ADDED_FIELD_REMEDY, fillerFor } from '../snapshot/converters.js';
+import { readSnapshot } from '../snapshot/format.js';
+import { planMigration } from '../snapshot/migration.js';
+import { TYPED_ARRAYS } from '../values/rules.js';
+import { absentValue } from '../values/union.js';
+import { readBlockCount, readInt, readScalar } from './primitive-reads.js';
+import { counterpartOf, membersOf, sourcesOf } from './resolution.js';
+import {
+  type Binding,
+  type CollectionShape,
+  type EnumShape,
+  type FieldShape,
+  isInlined,
+  minSizeOf,
+  type OpaqueShape,
+  type RecordShape,
+  type ScalarShape,
+  type Shape,
+  type UnionShape,
+} from './shape.js';
+import { readFrame } from './wire.js';
+
+/** A count is believed only so far: nested lists could each claim all the bytes that remain. */
+const LONGEST_PREALLOCATED = 1024;
+
+type Reader = Pick<Codec, 'read'>;
+
+/** When a stored branch or symbol that today's shape lacks is an error: at once, or only if a value uses it. */
+export type Strictness = 'every value' | 'values met';
+
+/** Throws an Incompatibility if `today` cannot read what `stored` wrote. */
+export function compileReader(
+  stored: Shape,
+  today: Binding,
+  strictness: Strictness = 'every value',
+): Codec['read'] {
+  const source = new ReaderSource({ today, strictness, readers: new Map() });
+  return source.compile((target, place) => source.read(stored, today.shape, target, place), today.name);
+}
+
+/** What the functions of one reader share. */
+interface Resolution {
+  readonly today: Binding;
+  readonly strictness: Strictness;
+  /** The pairs of records that have a function of their own. */
+  readonly readers: Map<RecordShape, Map<RecordShape, Reader>>;
+}
+
+/** A place in a value: for errors while reading, and as text for errors while the schemas are compared. */
+class Place {
+  constructor(
+    readonly path: Path,
+    readonly text: string,
+    readonly isRoot = false,
+  ) {}
+
+  step(step: string, path = this.path.step(step)): Place {
+    return new Place(path, this.text + step);
+  }
+}
+
+/** The source of one function. The code of each method declares the variable `target`. */
+class ReaderSource {
+  private readonly emit: ReadEmitter;
+
+  constructor(private readonly resolution: Resolution) {
+    this.emit = new ReadEmitter(resolution.today.context);
+  }
+
+  compile(body: (target: Code, place: Place) => Code, name: string): Codec['read'] {
+    const path = new Path(name);
+    return this.emit.finish(body(js`value`, new Place(path, name, true)), path);
+  }
+
+  /** `siblings` are the branches of the stored union, if there is one. */
+  read(
+    stored: Shape,
+    wanted: Shape,
+    target: Code,
+    place: Place,
+    siblings: readonly Shape[] = [stored],
+  ): Code {
+    if (stored.kind === 'union') return this.union(stored, wanted, target, place);
+    const today = counterpartOf(stored, siblings, wanted, this.resolution.today.isDerived, place.text);
+    switch (today.kind) {
+      case 'null':
+        return js`const ${target} = ${absentValue(today.absent)};`;
+      case 'opaque':
+        return this.opaque(stored, today, target, place);
+      case 'enum':
+        return this.enumeration(stored as EnumShape, today, target, place);
+      case 'array':
+      case 'map':
+        return this.collection(stored as CollectionShape, today, target, place);
+      case 'record':
+        return place.isRoot || isInlined(stored as RecordShape)
+          ? this.record(stored as RecordShape, today, target, place)
+          : this.call(stored as RecordShape, today, target, place);
+      default:
+        return readScalar(stored as ScalarShape, today as ScalarShape, target, place.path, this.emit);
+    }
+  }
+
+  private union({ branches }: UnionShape, today: Shape, target: Code, place: Place): Code {
+    const [index, item] = ['branch', 'item'].map((hint) => this.emit.name(hint));
+    const failures: Incompatibility[] = [];
+    const cases = branches.map((branch, at) => {
+      try {
+        return js`case ${at}: { ${this.read(branch, today, item, place.step(''), branches)} ${target} = ${item}; break; }`;
+      } catch (error) {
+        if (!(error instanceof Incompatibility) || this.resolution.strictness === 'every value') throw error;
+        failures.push(error);
+        return js`case ${at}: throw ${this.emit.constant(unreadable)}(${error.reason}, ${place.path.arguments});`;
+      }
+    });
+    if (failures.length > 0 && failures.length === branches.length) throw failures.at(-1);
+    return js`${readInt(index, place.path, this.emit, 'the index of a branch')}
+      let ${target};
+      switch (${index}) {
+        ${cases}
+        default: ${this.emit.reject(`a branch below ${branches.length}`, index, place.path)}
+      }`;
+  }
+
+  private opaque(stored: Shape, { type }: OpaqueShape, target: Code, place: Place): Code {
+    const { context } = this.emit;
+    const codec = context.codecFor(type);
+    const snapshot = stored.kind === 'bytes' ? stored.snapshot : undefined;
+    const migrate =
+      snapshot &&
+      within(place, () => planMigration(readSnapshot(Buffer.from(snapshot, 'base64')), type, context));
+    const read: Codec['read'] = migrate || ((input) => codec.read(input));
+    const reader: Reader = { read: (input) => readFrame(input, read) };
+    return this.emit.delegate(reader as Codec, target, place.path);
+  }
+
+  private enumeration(stored: EnumShape, today: EnumShape, target: Code, { path, text }: Place): Code {
+    const { emit } = this;
+    const members = membersOf(stored, today);
+    const reasonFor = (ordinal: number): string =>
+      `stored data may hold the symbol ${stored.symbols[ordinal]}, which is gone. Keep it, or give the enum a default.`;
+    const gone = members.indexOf(undefined);
+    if (gone >= 0 && this.resolution.strictness === 'every value')
+      throw new Incompatibility(text, reasonFor(gone));
+    const ordinal = emit.name('ordinal');
+    const refuseGone = js`if (${target} === undefined)
+      throw ${emit.constant(unreadable)}(${emit.constant(reasonFor)}(${ordinal}), ${path.arguments});`;
+    return js`${readInt(ordinal, path, emit, 'an ordinal')}
+      ${emit.expect(js`${ordinal} >= 0 && ${ordinal} < ${members.length}`, `an ordinal below ${members.length}`, ordinal, path)}
+      const ${target} = ${emit.constant(members, 'members')}[${ordinal}];
+      ${gone >= 0 ? refuseGone : NOTHING}`;
+  }
+
+  private collection(stored: CollectionShape, today: CollectionShape, target: Code, place: Place): Code {
+    const { emit } = this;
+    const { path } = place;
+    const [first, next, index, stop, item] = ['count', 'count', 'index', 'stop', 'item'].map((hint) =>
+      emit.name(hint),
+    );
+    const isIndexed = today.type.kind === 'list' || today.type.kind === 'typedArray';
+    const itemPlace = isIndexed ? place.step('[]', path.index(index)) : place.step('[]');
+    const readItem =
+      today.type.kind === 'map' && stored.items.kind === 'record'
+        ? this.record(stored.items, today.items as RecordShape, item, itemPlace)
+        : this.read(stored.items, today.items, item, itemPlace);
+    const itemSize = minSizeOf(stored.items);
+    const { create, enlarge, add, finish } = this.collector(
+      today,
+      { target, first, index, stop, item },
+      path,
+    );
+    return js`${readBlockCount(first, itemSize, path, emit)}
+      let ${target} = ${create}, ${index} = 0;
+      for (let ${stop} = ${first}; ${index} < ${stop}; ) {
+        for (; ${index} < ${stop}; ${index}++) {
+          ${itemSize === 0 ? emit.countIfEmpty(js`${readItem} ${add}`, path) : js`${readItem} ${add}`}
+        }
+        ${readBlockCount(next, itemSize, path, emit)}
+        ${stop} += ${next};
+        ${enlarge ?? NOTHING}
+      }
+      ${finish ?? NOTHING}`;
+  }
+
+  /** `first` counts the items of the first block, and `stop` those up to the end of the current one. */
+  private collector(
+    { type }: CollectionShape,
+    { target, first, index, stop, item }: Record<'target' | 'first' | 'index' | 'stop' | 'item', Code>,
+    path: Path,
+  ): { create: Code; enlarge?: Code; add: Code; finish?: Code } {
+    const assign = js`${target}[${index}] = ${item};`;
+    const distinct = this.emit.expect(
+      js`${target}.size === ${index}`,
+      'keys that JavaScript tells apart',
+      js`'a repeated key'`,
+      path,
+    );
+    switch (type.kind) {
+      case 'list':
+        return { create: js`new Array(Math.min(${first}, ${LONGEST_PREALLOCATED}))`, add: assign };
+      case 'set':
+        return { create: js`new Set()`, add: js`${target}.add(${item});`, finish: distinct };
+      case 'map':
+        return { create: js`new Map()`, add: js`${target}.set(${item}[0], ${item}[1]);`, finish: distinct };
+      case 'typedArray': {
+        const array = this.emit.constant(TYPED_ARRAYS[type.element]);
+        return {
+          create: js`new ${array}(${first})`,
+          enlarge: js`if (${stop} > ${target}.length) {
+            const larger = new ${array}(2 * ${stop});
+            larger.set(${target});
+            ${target} = larger;
+          }`,
+          add: assign,
+          finish: js`if (${index} < ${target}.length) ${target} = ${target}.slice(0, ${index});`,
+        };
+      }
+    }
+  }
+
+  private record(stored: RecordShape, today: RecordShape, target: Code, place: Place): Code {
+    const sources = sourcesOf(stored, today, this.resolution.today.isDerived);
+    const variables = today.fields.map((field) => this.emit.name(field.name));
+    const reads = stored.fields.map((source) => {
+      const index = sources.indexOf(source);
+      // A field that is gone is read as it was stored, and dropped.
+      const { shape, step } = today.fields[index] ?? source;
+      return this.read(source.shape, shape, variables[index] ?? this.emit.name('dropped'), place.step(step));
+    });
+    const fills = today.fields.map((field, index) =>
+      sources[index] ? NOTHING : js`const ${variables[index]} = ${this.filler(field, place)}();`,
+    );
+    return js`${reads} ${fills} ${today.build(variables, target, this.emit)}`;
+  }
+
+  private filler({ declared, step }: FieldShape, place: Place): Code {
+    const { context, isDerived } = this.resolution.today;
+    // In a given schema, a union with null is not yet a default.
+    const fill = declared && (isDerived || declared.default) && fillerFor(declared, context);
+    if (fill) return this.emit.constant(fill, 'fill');
+    const remedy = isDerived
+      ? ADDED_FIELD_REMEDY
+      : 'Give the field a default, or name its old name as an alias.';
+    throw new Incompatibility(place.text + step, `stored data has no such field. ${remedy}`);
+  }
+
+  private call(stored: RecordShape, today: RecordShape, target: Code, place: Place): Code {
+    const call = (variable: Code): Code =>
+      this.emit.delegate(this.readerOf(stored, today, place) as Codec, variable, place.path);
+    if (minSizeOf(stored) > 0) return call(target);
+    return this.emit.countIfEmpty(call(target), place.path);
+  }
+
+  /** Compiled at once, as that is what finds a mismatch. A recursive record meets its own reader unfinished. */
+  private readerOf(stored: RecordShape, today: RecordShape, place: Place): Reader {
+    const { readers } = this.resolution;
+    const ofStored = readers.get(stored) ?? new Map<RecordShape, Reader>();
+    const known = ofStored.get(today);
+    if (known) return known;
+    let failure: unknown;
+    const reader: Reader = {
+      read: () => {
+        throw failure;
+      },
+    };
+    readers.set(stored, ofStored.set(today, reader));
+    const source = new ReaderSource(this.resolution);
+    try {
+      reader.read = source.compile((target, root) => source.record(stored, today, target, root), place.text);
+    } catch (error) {
+      throw (failure = error);
+    }
+    return reader;
+  }
+}
+
+function within<Result>(place: Place, compare: () => Result): Result {
+  try {
+    return compare();
+  } catch (error) {
+    throw error instanceof Incompatibility
+      ? new Incompatibility(`${place.text}<${error.path}>`, error.reason)
+      : error;
+  }
+}
+
+/** The error for data that an Incompatibility's reason applies to. */
+export function unreadable(reason: string, root: string, steps = ''): DeserializationError {
+  const split = reason.indexOf('. ');
+  const problem = {
+    expected: 'data that the type can read',
+    received: `a mismatch: ${reason.slice(0, split)}`,
+    remedy: reason.slice(split + 2),
+  };
+  return new DeserializationError(problem, root, steps);
+}

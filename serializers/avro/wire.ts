@@ -1,0 +1,185 @@
+// Avro's longs, strings and bytes. A `put` returns the position after what it wrote, and its caller has reserved the
+// room. A `take` moves the input past what it read.
+import { isUtf8 } from 'node:buffer';
+import type { Codec } from '../codec.js';
+import { badBytes, DeserializationError } from '../errors.js';
+import { readAscii, writeAscii } from '../io/ascii.js';
+import type { DataInput } from '../io/data-input.js';
+import type { DataOutput } from '../io/data-output.js';
+import { utf8Slice, utf8Write } from '../io/text.js';
+import { putVarUint } from '../io/varint.js';
+
+export const MAX_LONG_BYTES = 10;
+
+/** Four bytes hold the sign and this much of a magnitude. */
+const LOW_RANGE = 2 ** 27;
+
+// Splits and joins bigints without bigint arithmetic. It holds nothing across a call to other code.
+const halves = new DataView(new ArrayBuffer(8));
+
+/** For a safe integer. Doubling it, as zigzag coding does, could leave the safe range, so it is split first. */
+export function putLong(view: DataView, position: number, value: number): number {
+  const magnitude = value < 0 ? -value - 1 : value;
+  const high = Math.floor(magnitude / LOW_RANGE) | 0;
+  const low = ((magnitude - high * LOW_RANGE) << 1) | (value < 0 ? 1 : 0);
+  if (high === 0) return putVarUint(view, position, low);
+  const groups = (low & 0x7f) | ((low << 1) & 0x7f00) | ((low << 2) & 0x7f0000) | ((low << 3) & 0x7f000000);
+  view.setInt32(position, groups | 0x80808080, true);
+  return putVarUint(view, position + 4, high);
+}
+
+export function putBigLong(view: DataView, start: number, value: bigint): number {
+  halves.setBigInt64(0, value, true);
+  const sign = halves.getInt32(4, true) >> 31;
+  let high = ((halves.getInt32(4, true) << 1) | (halves.getInt32(0, true) >>> 31)) ^ sign;
+  let low = (halves.getInt32(0, true) << 1) ^ sign;
+  let position = start;
+  for (; high !== 0; high >>>= 7) {
+    view.setUint8(position++, low | 0x80);
+    low = (low >>> 7) | (high << 25);
+  }
+  return putVarUint(view, position, low >>> 0);
+}
+
+/** NaN means that there is no whole long, or that it is not a safe integer. */
+export function takeLong(input: DataInput, start: number): number {
+  const { bytes } = input;
+  let position = start;
+  let low = 0;
+  let high = 0;
+  let byte = 0x80;
+  for (let shift = 0; byte > 0x7f && shift < 28; shift += 7)
+    low |= ((byte = bytes[position++]) & 0x7f) << shift;
+  for (let shift = 0; byte > 0x7f && shift < 28; shift += 7)
+    high |= ((byte = bytes[position++]) & 0x7f) << shift;
+  if (byte > 0x7f || high >= 2 ** 26 - 1 || position > input.end) return takeLongExactly(input, start);
+  input.position = position;
+  const magnitude = high * LOW_RANGE + (low >> 1);
+  return low & 1 ? -magnitude - 1 : magnitude;
+}
+
+function takeLongExactly(input: DataInput, start: number): number {
+  const value = Number(takeBigLong(input, start));
+  return Number.isSafeInteger(value) ? value : NaN;
+}
+
+/** Undefined means that there is no whole long. */
+export function takeBigLong(input: DataInput, start: number): bigint | undefined {
+  const { bytes, end } = input;
+  let low = 0;
+  let high = 0;
+  for (let position = start, shift = 0; position < end; shift += 7) {
+    const byte = bytes[position++];
+    if (shift === 63 && byte > 1) break;
+    if (shift < 32) low |= (byte & 0x7f) << shift;
+    if (shift >= 28) high |= shift === 28 ? (byte & 0x7f) >> 4 : (byte & 0x7f) << (shift - 32);
+    if (byte < 0x80) {
+      input.position = position;
+      const sign = -(low & 1);
+      halves.setInt32(0, ((low >>> 1) | (high << 31)) ^ sign, true);
+      halves.setInt32(4, (high >>> 1) ^ sign, true);
+      return halves.getBigInt64(0, true);
+    }
+  }
+  return undefined;
+}
+
+/** Says why there is no integer of the wanted range at `position`. */
+export function badInteger(
+  input: DataInput,
+  position: number,
+  expected: string,
+  root?: string,
+  steps?: string,
+): DeserializationError {
+  const value = takeBigLong(input, position);
+  if (value === undefined && input.end - position < MAX_LONG_BYTES)
+    return input.cutShort(input.end, 1, root, steps);
+  if (value === undefined || expected !== SAFE_INTEGER)
+    return badBytes(expected, String(value ?? 'more than 64 bits'), root, steps);
+  const remedy = "Read it as a bigint: with Types.INT64, or without longs: 'number'.";
+  return new DeserializationError({ expected, received: String(value), remedy }, root, steps);
+}
+
+export const SAFE_INTEGER = 'a safe integer';
+
+/** Needs room for a long and three bytes per character. -1 means that UTF-8 cannot carry the text. */
+export function putString(output: DataOutput, position: number, value: string): number {
+  // Concatenation tells the optimiser that this is a string, whatever its representation.
+  const text = '' + value;
+  const { bytes, view } = output;
+  const start = putVarUint(view, position, text.length << 1);
+  if (writeAscii(bytes, view, start, text)) return start + text.length;
+  if (!text.isWellFormed()) return -1;
+  return putLengthBefore(output, position, start, utf8Write.call(bytes, text, start, 3 * text.length));
+}
+
+/** Writes at `position` the length of the bytes at `start`, which move if it takes more room than was left. */
+function putLengthBefore(output: DataOutput, position: number, start: number, length: number): number {
+  const rightStart = position + Math.ceil((33 - Math.clz32(length)) / 7);
+  if (rightStart !== start) output.bytes.copyWithin(rightStart, start, start + length);
+  return putLong(output.view, position, length) + length;
+}
+
+/** Undefined means that the bytes are not UTF-8. The caller has checked the bounds. */
+export function textAt(bytes: Uint8Array, view: DataView, start: number, length: number): string | undefined {
+  return readAscii(bytes, view, start, length) ?? unicodeAt(bytes, start, start + length);
+}
+
+function unicodeAt(bytes: Uint8Array, start: number, end: number): string | undefined {
+  const text = utf8Slice.call(bytes, start, end);
+  return !text.includes('\ufffd') || isUtf8(bytes.subarray(start, end)) ? text : undefined;
+}
+
+export function writeLong(output: DataOutput, value: number): void {
+  output.reserve(MAX_LONG_BYTES);
+  output.position = putLong(output.view, output.position, value);
+}
+
+export function writeBytes(output: DataOutput, bytes: Uint8Array): void {
+  writeLong(output, bytes.length);
+  output.writeBytes(bytes);
+}
+
+export function readLong(input: DataInput): number {
+  const { position } = input;
+  const value = takeLong(input, position);
+  if (Number.isNaN(value)) throw badInteger(input, position, 'a length or a count');
+  return value;
+}
+
+export function readBytes(input: DataInput): Uint8Array {
+  return input.readBytes(readLong(input));
+}
+
+/** Whatever the codec writes, as Avro's bytes. */
+export function framed(codec: Codec): Codec {
+  return {
+    write(value, output) {
+      const offset = output.advance(1) - output.start;
+      codec.write(value, output);
+      output.reserve(MAX_LONG_BYTES);
+      const position = output.start + offset;
+      output.position = putLengthBefore(output, position, position + 1, output.position - position - 1);
+    },
+    read: (input) => readFrame(input, (frame) => codec.read(frame)),
+    copy: (value, depth) => codec.copy(value, depth),
+  };
+}
+
+/** Lets `read` see the next Avro bytes and nothing after them. */
+export function readFrame(input: DataInput, read: (input: DataInput) => unknown): unknown {
+  const length = readLong(input);
+  if (length < 0) throw badBytes('a length', String(length));
+  if (length > input.remaining) throw input.cutShort(input.position, length);
+  const { end } = input;
+  input.end = input.position + length;
+  try {
+    const value = read(input);
+    if (input.remaining !== 0)
+      throw badBytes(`a value of ${length} bytes`, `one of ${length - input.remaining}`);
+    return value;
+  } finally {
+    input.end = end;
+  }
+}

@@ -1,0 +1,202 @@
+// Generates the function that checks a value and writes it as Avro's binary encoding.
+import { asWritten } from '../basic/number-layouts.js';
+import type { Codec } from '../codec.js';
+import { type Code, js, NOTHING } from '../codegen/code.js';
+import { Path } from '../codegen/path.js';
+import { WriteEmitter } from '../codegen/write-emitter.js';
+import type { SerializerContext } from '../context.js';
+import type { Expectation } from '../errors.js';
+import { MAX_VAR_UINT_BYTES } from '../io/varint.js';
+import { check, expectationOf, ordinalOf } from '../values/rules.js';
+import { isAbsent } from '../values/union.js';
+import {
+  type Binding,
+  type CollectionShape,
+  type EnumShape,
+  isInlined,
+  minSizeOf,
+  type RecordShape,
+  type ScalarShape,
+  type Shape,
+} from './shape.js';
+import { framed, MAX_LONG_BYTES, putBigLong, putLong, putString } from './wire.js';
+
+const WELL_FORMED: Expectation = {
+  expected: 'a string with no lone surrogate, which UTF-8 cannot carry',
+  remedy: 'Repair it with toWellFormed(), or do not use Avro for it.',
+};
+
+type Writer = Pick<Codec, 'write'>;
+
+export function compileWriter({ shape, name, context }: Binding): Codec['write'] {
+  return new WriterSource(context, new Map()).compile(shape, name);
+}
+
+/** The source of one function. */
+class WriterSource {
+  private readonly emit: WriteEmitter;
+
+  constructor(
+    private readonly context: SerializerContext,
+    /** The records that have a function of their own. */
+    private readonly writers: Map<RecordShape, Writer>,
+  ) {
+    this.emit = new WriteEmitter(context);
+  }
+
+  compile(shape: Shape, name: string): Codec['write'] {
+    const [value, path] = [js`value`, new Path(name)];
+    return this.emit.finish(
+      shape.kind === 'record' ? this.record(shape, value, path) : this.write(shape, value, path),
+    );
+  }
+
+  private write(shape: Shape, value: Code, path: Path): Code {
+    const { emit } = this;
+    switch (shape.kind) {
+      case 'null':
+        return emit.require(
+          isAbsent(shape.absent, value),
+          value,
+          { expected: shape.absent, remedy: 'Correct it.' },
+          path,
+        );
+      case 'opaque':
+        return emit.delegate(framed(this.context.codecFor(shape.type)), value, path);
+      case 'enum':
+        return this.enumeration(shape, value, path);
+      case 'array':
+      case 'map':
+        return this.collection(shape, value, path);
+      case 'record':
+        return isInlined(shape) ? this.record(shape, value, path) : this.call(shape, value, path);
+      case 'union':
+        return shape.choose(
+          value,
+          path,
+          emit,
+          (index) => js`${this.int(js`${index}`)} ${this.write(shape.branches[index], value, path)}`,
+        );
+      default:
+        return this.scalar(shape, value, path);
+    }
+  }
+
+  private record(shape: RecordShape, value: Code, path: Path): Code {
+    return shape.open(value, path, this.emit, (values) => {
+      const writes = shape.fields.map((field, index) => {
+        const item = this.emit.name(field.name);
+        return js`const ${item} = ${values[index]}; ${this.write(field.shape, item, path.step(field.step))}`;
+      });
+      return js`${writes}`;
+    });
+  }
+
+  private call(shape: RecordShape, value: Code, path: Path): Code {
+    const writer: Writer = this.writers.get(shape) ?? {
+      write: (first, output) =>
+        (writer.write = new WriterSource(this.context, this.writers).compile(shape, shape.name))(
+          first,
+          output,
+        ),
+    };
+    this.writers.set(shape, writer);
+    const call = this.emit.delegate(writer as Codec, value, path);
+    return minSizeOf(shape) === 0 ? this.emit.countIfEmpty(call, path) : call;
+  }
+
+  private enumeration({ type }: EnumShape, value: Code, path: Path): Code {
+    const ordinal = this.emit.name('ordinal');
+    return js`const ${ordinal} = ${ordinalOf(type, value, this.emit)};
+      ${this.emit.require(js`${ordinal} !== undefined`, value, expectationOf(type), path)}
+      ${this.int(ordinal)}`;
+  }
+
+  /** One block of all the items, then the empty block that ends them. */
+  private collection(shape: CollectionShape, value: Code, path: Path): Code {
+    const { emit } = this;
+    const count = emit.name('count');
+    const isIndexed = shape.type.kind === 'list' || shape.type.kind === 'typedArray';
+    return js`${check(shape.type, value, path, emit)}
+      const ${count} = ${isIndexed ? js`${value}.length` : js`${value}.size`};
+      if (${count} !== 0) {
+        ${this.int(count)}
+        ${isIndexed ? this.indexedItems(shape.items, value, count, path) : this.iteratedItems(shape, value, path)}
+      }
+      ${emit.put('Uint8', 0)}`;
+  }
+
+  private indexedItems(items: Shape, array: Code, count: Code, path: Path): Code {
+    const [index, item] = ['index', 'item'].map((hint) => this.emit.name(hint));
+    const writeItem = this.write(items, item, path.index(index));
+    const isFixedWidth = items.kind === 'float' || items.kind === 'double';
+    return js`${isFixedWidth ? this.emit.reserve(js`${count} * ${minSizeOf(items)}`) : NOTHING}
+      for (let ${index} = 0; ${index} < ${count}; ${index}++) {
+        const ${item} = ${array}[${index}];
+        ${isFixedWidth ? writeItem : this.turn(items, writeItem, path)}
+      }`;
+  }
+
+  private iteratedItems({ type, items }: CollectionShape, value: Code, path: Path): Code {
+    const item = this.emit.name('item');
+    const writeItem =
+      type.kind === 'map'
+        ? this.record(items as RecordShape, item, path.key(js`${item}[0]`, this.emit))
+        : this.write(items, item, path.step('[]'));
+    return js`for (const ${item} of ${value}) { ${this.turn(items, writeItem, path)} }`;
+  }
+
+  private turn(items: Shape, writeItem: Code, path: Path): Code {
+    return js`${minSizeOf(items) === 0 ? this.emit.countIfEmpty(writeItem, path) : writeItem} ${this.emit.reserve()}`;
+  }
+
+  private scalar(shape: ScalarShape, value: Code, path: Path): Code {
+    const { emit } = this;
+    const { type, conversion } = shape;
+    const checked = type.kind === 'pojo' ? NOTHING : check(type, value, path, emit);
+    if (!conversion) return js`${checked} ${this.primitive(shape, value, path)}`;
+    const raw = emit.name('raw');
+    return js`${checked}
+      const ${raw} = ${emit.constant(conversion.toRaw)}(${value});
+      ${emit.require(js`${raw} !== undefined`, value, conversion.expectation, path)}
+      ${this.primitive(shape, raw, path)}`;
+  }
+
+  private primitive({ kind, isBigint, fixed }: ScalarShape, raw: Code, path: Path): Code {
+    const { emit } = this;
+    switch (kind) {
+      case 'boolean':
+        return emit.put('Uint8', js`+(${raw} === true)`);
+      case 'int':
+        return this.int(raw);
+      case 'long':
+        return this.long(isBigint ? putBigLong : putLong, raw);
+      case 'float':
+        return emit.put('Float32', asWritten('FLOAT', raw), true);
+      case 'double':
+        return emit.put('Float64', asWritten('DOUBLE', raw), true);
+      case 'string':
+        return js`${emit.reserve(js`${raw}.length * 3 + ${MAX_LONG_BYTES}`)}
+          position = ${emit.constant(putString)}(output, position, ${raw});
+          ${emit.require(js`position >= 0`, raw, WELL_FORMED, path)}`;
+      case 'bytes':
+        return js`${fixed ? NOTHING : this.long(putLong, js`${raw}.length`)}
+          ${emit.reserve(js`${raw}.length`)}
+          output.bytes.set(${raw}, position);
+          position += ${raw}.length;`;
+    }
+  }
+
+  private int(value: Code): Code {
+    const rest = this.emit.name('rest');
+    this.emit.allow(MAX_VAR_UINT_BYTES);
+    return js`let ${rest} = (${value} << 1) ^ (${value} >> 31);
+      for (; ${rest} >>> 7 !== 0; ${rest} >>>= 7) view.setUint8(position++, ${rest} | 0x80);
+      view.setUint8(position++, ${rest});`;
+  }
+
+  private long(put: typeof putLong | typeof putBigLong, value: Code): Code {
+    this.emit.allow(MAX_LONG_BYTES);
+    return js`position = ${this.emit.constant(put)}(view, position, ${value});`;
+  }
+}
