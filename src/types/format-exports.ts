@@ -1,1 +1,1 @@
-export {};
+export { JsonConverter, type JsonConverterOptions } from './json-converter.js';

@@ -1,0 +1,47 @@
+// What drey adds to JSON where JSON alone would not bring a value back.
+import { quote } from './scalars.js';
+import { isJsonObject } from './source.js';
+
+export const CLASS_KEY = '$class';
+export const UNDEFINED_KEY = '$undefined';
+
+/** `{ "$type": name, "$value": json }`. */
+export interface Tagged {
+  readonly $type: string;
+  readonly $value: unknown;
+}
+
+export function tagged(name: string, text: string): string {
+  return `{"$type":${quote(name)},"$value":${text}}`;
+}
+
+export function isTagged(json: unknown): json is Tagged {
+  return (
+    isJsonObject(json) &&
+    json.$value !== undefined &&
+    typeof json.$type === 'string' &&
+    Object.keys(json).length === 2
+  );
+}
+
+export const TAGGED_UNDEFINED = tagged('undefined', 'null');
+
+export function isTaggedUndefined(json: unknown): boolean {
+  return isTagged(json) && json.$type === 'undefined';
+}
+
+/** Puts one more entry at the start of an object's text. */
+export function withFirstEntry(key: string, text: string, objectText: string): string {
+  return `{${quote(key)}:${text}${objectText === '{}' ? '' : ','}${objectText.slice(1)}`;
+}
+
+const RESERVED = /^\$+(?:class|undefined|value)$/;
+
+/** A user's key that looks like one of ours gets one more dollar sign. */
+export function escapeKey(key: string): string {
+  return key.startsWith('$') && RESERVED.test(key) ? `$${key}` : key;
+}
+
+export function unescapeKey(key: string): string {
+  return key.startsWith('$$') && RESERVED.test(key) ? key.slice(1) : key;
+}

@@ -1,0 +1,56 @@
+import { resolve } from '../../serializers/descriptor.js';
+import { jsonText } from '../../serializers/json/json-text.js';
+import { REBUILD, type RebuildRecipe } from '../../serializers/shipping.js';
+import { ExecutionConfig } from '../config/execution-config.js';
+import { ConfigContext } from './config-context.js';
+import { descriptorOf } from './descriptor-of.js';
+import { mistake, TypeDeclarationError } from './type-declaration-error.js';
+import type { TypeInformation } from './type-information.js';
+import { verifyType } from './verify-type.js';
+
+/** How a {@link JsonConverter} works. */
+export interface JsonConverterOptions {
+  /** Supplies the subclasses, generic classes and serializers that are registered. */
+  readonly config?: ExecutionConfig;
+  /** What `parse` does with a key that the type does not describe. By default it is an error. */
+  readonly unknownKeys?: 'refuse' | 'ignore';
+}
+
+/** Converts the values of any type to JSON text and back, without loss. */
+export class JsonConverter<T> {
+  /**
+   * The value as one line of JSON.
+   * @throws {@link SerializationError} for a value that is not of the type.
+   */
+  readonly stringify: (value: T) => string;
+
+  /**
+   * The value in the text, which another program may have written.
+   * @throws {@link DeserializationError} for text that is not JSON, or not of the type.
+   */
+  readonly parse: (text: string) => T;
+
+  private readonly options: JsonConverterOptions;
+
+  /** Make one for each type and keep it: its code is compiled on first use. */
+  constructor(
+    private readonly type: TypeInformation<T>,
+    { config = new ExecutionConfig(), unknownKeys = 'refuse' }: JsonConverterOptions = {},
+  ) {
+    if (unknownKeys !== 'refuse' && unknownKeys !== 'ignore')
+      throw new TypeDeclarationError([
+        mistake('unknownKeys', "'refuse' or 'ignore'", unknownKeys, 'Correct it.'),
+      ]);
+    const root = resolve(descriptorOf(type, 'JsonConverter'));
+    const frozen = config.clone();
+    const context = new ConfigContext(root, frozen.getSerializerSettings());
+    verifyType(root, context);
+    this.options = { config: frozen, unknownKeys };
+    ({ parse: this.parse, stringify: this.stringify } = jsonText<T>(root, context, { unknownKeys }));
+  }
+
+  /** @internal */
+  [REBUILD](): RebuildRecipe {
+    return { target: Reflect, method: 'construct', parameters: [JsonConverter, [this.type, this.options]] };
+  }
+}
