@@ -19,23 +19,25 @@ export function shaped(
   return { prepare: convert, normalize: convert };
 }
 
-function avroSchema(descriptor: TypeDescriptor, long: string): unknown {
+function avroSchema(descriptor: TypeDescriptor, long: string, defined = new Set<string>()): unknown {
   const type = resolved(descriptor);
   switch (type.kind) {
     case 'pojo':
+      if (defined.has(type.name)) return type.name;
+      defined.add(type.name);
       return {
         type: 'record',
         name: type.name,
-        fields: type.fields.map((field) => ({ name: field.name, type: avroSchema(field.type, long) })),
+        fields: type.fields.map((field) => ({ name: field.name, type: avroSchema(field.type, long, defined) })),
       };
     case 'list':
-      return { type: 'array', items: avroSchema(type.element, long) };
+      return { type: 'array', items: avroSchema(type.element, long, defined) };
     case 'map':
-      return { type: 'map', values: avroSchema(type.value, long) };
+      return { type: 'map', values: avroSchema(type.value, long, defined) };
     case 'enum':
       return { type: 'enum', name: 'Member', symbols: type.members.map((member) => member.name) };
     case 'nullable':
-      return ['null', avroSchema(type.inner, long)];
+      return ['null', avroSchema(type.inner, long, defined)];
     default:
       return ['LONG', 'DATE'].includes(basicName(type)) ? long : basicName(type).toLowerCase();
   }

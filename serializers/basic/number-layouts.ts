@@ -22,9 +22,12 @@ export const NUMBER_WIDTHS: Record<NumberName, Width> = {
 
 const UNROLLED = 8;
 
-/** Flink writes one NaN, while a processor's own may have other bits. */
-export function asWritten(name: NumberName, value: Code): Code {
-  return name === 'FLOAT' || name === 'DOUBLE' ? js`${value} === ${value} ? ${value} : NaN` : value;
+/** Writes at an offset from the position, within bytes that have been reserved. */
+export function pokeNumber(name: NumberName, offset: number, value: Code, emit: WriteEmitter): Code {
+  const poke = emit.poke(NUMBER_WIDTHS[name], offset, value);
+  if (name !== 'FLOAT' && name !== 'DOUBLE') return poke;
+  // Flink writes one NaN, while a processor's own may have other bits. A conditional value here would be boxed.
+  return js`${poke} if (${value} !== ${value}) ${emit.poke(NUMBER_WIDTHS[name], offset, js`NaN`)}`;
 }
 
 export function typedArrayLayout(type: TypedArrayType): Layout {
@@ -58,8 +61,20 @@ export function numberListLayout(type: ListType): Layout | undefined {
     minSize: 4,
     write: (value, path, emit) => js`${check(type, value, path, emit)}
       ${writeRun(name, value, emit, (item, index) => check(element, item, path.index(index), emit))}`,
-    read: (target, path, emit) => readRun(name, target, path, emit, (count) => js`new Array(${count})`),
+    read: (target, path, emit) =>
+      readRun(name, target, path, emit, (count) =>
+        name === 'DOUBLE' || name === 'FLOAT'
+          ? js`${emit.constant(arrayOfDoubles)}(${count})`
+          : js`new Array(${count})`,
+      ),
   };
+}
+
+const DOUBLES = Array.from({ length: 1024 }, () => 0.5);
+
+/** A slice is made as unboxed doubles at once, and without holes, which also speeds up the user's own loops. */
+function arrayOfDoubles(length: number): number[] {
+  return length <= DOUBLES.length ? DOUBLES.slice(0, length) : new Array<number>(length);
 }
 
 function writeRun(
@@ -72,7 +87,7 @@ function writeRun(
   const count = emit.name('count');
   const writeItem = (index: Code, offset: number): Code => {
     const item = emit.name('item');
-    return js`const ${item} = ${array}[${index}]; ${checkItem(item, index)} ${emit.poke(width, offset, asWritten(name, item))}`;
+    return js`const ${item} = ${array}[${index}]; ${checkItem(item, index)} ${pokeNumber(name, offset, item, emit)}`;
   };
   return js`const ${count} = ${array}.length;
     ${emit.put('Int32', count)}

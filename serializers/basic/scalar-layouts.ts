@@ -4,10 +4,11 @@ import type { Path } from '../codegen/path.js';
 import type { ReadEmitter } from '../codegen/read-emitter.js';
 import type { WriteEmitter } from '../codegen/write-emitter.js';
 import type { BasicName, BasicType, EnumType } from '../descriptor.js';
-import { MAX_BYTES_PER_UNIT, putString, STRING_OVERHEAD, takeString } from '../io/flink-string.js';
+import { MAX_BYTES_PER_UNIT, putString, STRING_OVERHEAD } from '../io/flink-string.js';
+import { StringCache } from '../io/string-cache.js';
 import { check, expectationOf, ordinalOf } from '../values/rules.js';
 import type { Layout } from './layout.js';
-import { asWritten, NUMBER_WIDTHS, type NumberName } from './number-layouts.js';
+import { NUMBER_WIDTHS, type NumberName, pokeNumber } from './number-layouts.js';
 import {
   BIG_DEC,
   BIG_INT,
@@ -23,7 +24,8 @@ const LATEST_DATE = 8.64e15;
 
 const fixed = (name: NumberName): Layout => ({
   minSize: WIDTHS[NUMBER_WIDTHS[name]],
-  write: (value, _path, emit) => emit.put(NUMBER_WIDTHS[name], asWritten(name, value)),
+  write: (value, _path, emit) =>
+    js`${pokeNumber(name, 0, value, emit)} position += ${emit.allow(WIDTHS[NUMBER_WIDTHS[name]])};`,
   read: (target, path, emit) => emit.take(target, NUMBER_WIDTHS[name], path),
 });
 
@@ -75,7 +77,11 @@ const STRING: Layout = {
     emit,
   ) => js`${emit.reserve(js`${value}.length * ${MAX_BYTES_PER_UNIT} + ${STRING_OVERHEAD}`)}
     position = ${emit.constant(putString)}(output, position, ${value});`,
-  read: (target, path, emit) => js`const ${target} = ${emit.constant(takeString)}(input, position);
+  read: (
+    target,
+    path,
+    emit,
+  ) => js`const ${target} = ${emit.constant(new StringCache(), 'strings')}.take(input, position);
     if (${target} === undefined) throw input.badString(position, ${path.arguments});
     position = input.position;`,
 };

@@ -16,6 +16,8 @@ const SHORTEST_BULK_TEXT = 24;
 // Holds one piece of a text at a time, and never across a call to other code.
 const units = new Uint16Array(8192);
 const unitBytes = new Uint8Array(units.buffer);
+const padded = new Uint8Array(MAX_BYTES_PER_UNIT * units.length + 1);
+const paddedView = new DataView(padded.buffer);
 
 /** Returns the position after the string. The caller has reserved its room. */
 export function putString(output: DataOutput, position: number, value: string): number {
@@ -27,6 +29,7 @@ export function putString(output: DataOutput, position: number, value: string): 
 }
 
 function putUnits(view: DataView, start: number, text: string): number {
+  if (varints[0] === 0) fillVarints();
   let position = start;
   if (text.length < SHORTEST_BULK_TEXT) {
     for (let index = 0; index < text.length; index++)
@@ -35,18 +38,37 @@ function putUnits(view: DataView, start: number, text: string): number {
   }
   for (let done = 0; done < text.length; done += units.length) {
     const count = ucs2Write.call(unitBytes, text.slice(done, done + units.length), 0, unitBytes.length) >> 1;
-    for (let index = 0; index < count; index++) position = putUnit(view, position, units[index]);
+    position = putBufferedUnits(view, position, count);
   }
   return position;
 }
 
-/** Without branches, which mixed scripts would mispredict. */
+function putBufferedUnits(view: DataView, start: number, count: number): number {
+  let position = start | 0;
+  let index = 0;
+  for (; index + 3 < count; index += 4) {
+    position = putUnit(view, position, units[index]);
+    position = putUnit(view, position, units[index + 1]);
+    position = putUnit(view, position, units[index + 2]);
+    position = putUnit(view, position, units[index + 3]);
+  }
+  for (; index < count; index++) position = putUnit(view, position, units[index]);
+  return position;
+}
+
+/** Each unit's varint in the low three bytes, and its size in the top one. A look-up has no branch to mispredict. */
+const varints = new Int32Array(0x10000);
+
+function fillVarints(): void {
+  const view = new DataView(varints.buffer);
+  for (let unit = 0; unit < varints.length; unit++)
+    view.setUint8(4 * unit + 3, putVarUint(view, 4 * unit, unit) - 4 * unit);
+}
+
 function putUnit(view: DataView, position: number, unit: number): number {
-  const hasSecond = (0x7f - unit) >>> 31;
-  const hasThird = (0x3fff - unit) >>> 31;
-  const groups = (unit & 0x7f) | ((unit << 1) & 0x7f00) | ((unit >> 14) << 16);
-  view.setInt32(position, groups | (hasSecond << 7) | (hasThird << 15), true);
-  return (position + 1 + hasSecond + hasThird) | 0;
+  const varint = varints[unit];
+  view.setInt32(position, varint, true);
+  return (position + (varint >> 24)) | 0;
 }
 
 /** Reads the string at `position` and moves the input past it. Undefined means that there is no whole string. */
@@ -77,24 +99,30 @@ function takeUnits(input: DataInput, start: number, length: number): string | un
 }
 
 function fillUnits(input: DataInput, count: number): boolean {
-  const { bytes, view } = input;
-  const lastWord = bytes.length - 4;
-  let position = input.position;
-  let overflow = 0;
-  for (let index = 0; index < count; index++) {
-    const word = position <= lastWord ? view.getInt32(position, true) : wordAtEnd(bytes, position);
-    const hasSecond = (word >> 7) & 1;
-    const hasThird = (word >> 15) & hasSecond;
-    overflow |= word & -hasThird;
-    units[index] = (word & 0x7f) | ((word >> 1) & 0x3f80 & -hasSecond) | ((word >> 2) & 0xc000 & -hasThird);
-    position = (position + 1 + hasSecond + hasThird) | 0;
-  }
-  input.position = position;
-  return (overflow & 0xfc0000) === 0 && position <= input.end;
+  const start = input.position;
+  // Units are read as four bytes, which near the end of the input only a padded copy has.
+  const reach = MAX_BYTES_PER_UNIT * count + 1;
+  const isNearEnd = start + reach > input.bytes.length;
+  if (isNearEnd) padded.set(input.bytes.subarray(start));
+  const size = isNearEnd ? decodeUnits(paddedView, 0, count) : decodeUnits(input.view, start, count);
+  input.position = start + size;
+  return size >= 0 && input.position <= input.end;
 }
 
-function wordAtEnd(bytes: Uint8Array, position: number): number {
-  return bytes[position] | (bytes[position + 1] << 8) | (bytes[position + 2] << 16);
+/** Returns how many bytes the units took, or -1 if one exceeds 16 bits. It has no branch to mispredict. */
+function decodeUnits(view: DataView, start: number, count: number): number {
+  let position = start | 0;
+  let overflow = 0;
+  for (let index = 0; index < count; index++) {
+    const word = view.getInt32(position, true);
+    const second = (word << 24) >> 31;
+    const third = ((word << 16) >> 31) & second;
+    const last = word & third;
+    overflow |= last;
+    units[index] = (word & 0x7f) | ((word >> 1) & 0x3f80 & second) | ((last >> 2) & 0xc000);
+    position = (position + 1 - second - third) | 0;
+  }
+  return (overflow & 0xfc0000) === 0 ? position - start : -1;
 }
 
 /** Says what `takeString` found in place of a string. */

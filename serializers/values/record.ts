@@ -34,7 +34,7 @@ export function openRecord(type: PojoType, value: Code, path: Path, emit: Emitte
   const variables = type.fields.map((field) => emit.name(field.name));
   const refuse = emit.refuse(value, recordExpectation(type), path);
   // The fields are loaded first: the optimiser then knows the object's shape, and with it the prototype.
-  return js`if (typeof ${value} !== 'object' || ${value} === null) ${refuse}
+  return js`if (${value} === null || ${value} === undefined) ${refuse}
     ${type.fields.map((field, index) => js`const ${variables[index]} = ${ownField(type, value, field.name)};`)}
     if (Object.getPrototypeOf(${value}) === ${emit.constant(prototypeOf(type), 'prototype')}) {
       ${checkKeys(type, value, path, emit)}
@@ -62,12 +62,21 @@ function checkKeys(type: PojoType, value: Code, path: Path, emit: Emitter): Code
   const required = type.fields.length + type.transients.length - optional.length;
   const [count, isFirst] = [emit.name('keyCount'), emit.name('isFirst')];
   emit.declare(js`var ${isFirst} = true;`);
-  return js`let ${count} = 0;
-    for (const key in ${value}) ${count}++;
+  return js`${countKeys(type, value, count)}
     if (${count} !== ${join([js`${required}`, ...present], js` + `)} || ${isFirst} === true) {
       ${emit.constant(refuseUndescribedKeys)}(${emit.constant(type, 'type')}, ${value}, ${path.arguments});
       ${isFirst} = false;
     }`;
+}
+
+const MOST_KEYS_LOOPED_OVER = 16;
+
+/** A loop allocates nothing, but it costs more for each key and also counts inherited ones. */
+function countKeys(type: PojoType, value: Code, count: Code): Code {
+  const isLooped = type.fields.length <= MOST_KEYS_LOOPED_OVER && Object.keys(prototypeOf(type)).length === 0;
+  return isLooped
+    ? js`let ${count} = 0; for (const key in ${value}) ${count}++;`
+    : js`const ${count} = Object.keys(${value}).length;`;
 }
 
 function isOptional(field: PojoField): boolean {
