@@ -7,7 +7,7 @@ import { WORKLOADS } from './workloads.js';
 
 const BATCH = 1000;
 const DISTINCT_BATCHES = 4;
-const WARM_UP_ROUNDS = 3;
+const WARM_UP_ROUNDS = 4;
 const WARM_UP_MILLIS = 25;
 const ROUND_MILLIS = 10;
 
