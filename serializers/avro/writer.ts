@@ -1,5 +1,4 @@
 // Generates the function that checks a value and writes it as Avro's binary encoding.
-import { asWritten } from '../basic/number-layouts.js';
 import type { Codec } from '../codec.js';
 import { type Code, js, NOTHING } from '../codegen/code.js';
 import { Path } from '../codegen/path.js';
@@ -172,9 +171,9 @@ class WriterSource {
       case 'long':
         return this.long(isBigint ? putBigLong : putLong, raw);
       case 'float':
-        return emit.put('Float32', asWritten('FLOAT', raw), true);
+        return emit.put('Float32', raw, true);
       case 'double':
-        return emit.put('Float64', asWritten('DOUBLE', raw), true);
+        return emit.put('Float64', raw, true);
       case 'string':
         return js`${emit.reserve(js`${raw}.length * 3 + ${MAX_LONG_BYTES}`)}
           position = ${emit.constant(putString)}(output, position, ${raw});

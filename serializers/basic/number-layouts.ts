@@ -22,14 +22,6 @@ export const NUMBER_WIDTHS: Record<NumberName, Width> = {
 
 const UNROLLED = 8;
 
-/** Writes at an offset from the position, within bytes that have been reserved. */
-export function pokeNumber(name: NumberName, offset: number, value: Code, emit: WriteEmitter): Code {
-  const poke = emit.poke(NUMBER_WIDTHS[name], offset, value);
-  if (name !== 'FLOAT' && name !== 'DOUBLE') return poke;
-  // Flink writes one NaN, while a processor's own may have other bits. A conditional value here would be boxed.
-  return js`${poke} if (${value} !== ${value}) ${emit.poke(NUMBER_WIDTHS[name], offset, js`NaN`)}`;
-}
-
 export function typedArrayLayout(type: TypedArrayType): Layout {
   return {
     minSize: 4,
@@ -87,7 +79,7 @@ function writeRun(
   const count = emit.name('count');
   const writeItem = (index: Code, offset: number): Code => {
     const item = emit.name('item');
-    return js`const ${item} = ${array}[${index}]; ${checkItem(item, index)} ${pokeNumber(name, offset, item, emit)}`;
+    return js`const ${item} = ${array}[${index}]; ${checkItem(item, index)} ${emit.poke(width, offset, item)}`;
   };
   return js`const ${count} = ${array}.length;
     ${emit.put('Int32', count)}

@@ -8,7 +8,7 @@ import { MAX_BYTES_PER_UNIT, putString, STRING_OVERHEAD } from '../io/flink-stri
 import { StringCache } from '../io/string-cache.js';
 import { check, expectationOf, ordinalOf } from '../values/rules.js';
 import type { Layout } from './layout.js';
-import { NUMBER_WIDTHS, type NumberName, pokeNumber } from './number-layouts.js';
+import { NUMBER_WIDTHS, type NumberName } from './number-layouts.js';
 import {
   BIG_DEC,
   BIG_INT,
@@ -24,8 +24,7 @@ const LATEST_DATE = 8.64e15;
 
 const fixed = (name: NumberName): Layout => ({
   minSize: WIDTHS[NUMBER_WIDTHS[name]],
-  write: (value, _path, emit) =>
-    js`${pokeNumber(name, 0, value, emit)} position += ${emit.allow(WIDTHS[NUMBER_WIDTHS[name]])};`,
+  write: (value, _path, emit) => emit.put(NUMBER_WIDTHS[name], value),
   read: (target, path, emit) => emit.take(target, NUMBER_WIDTHS[name], path),
 });
 

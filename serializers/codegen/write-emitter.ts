@@ -18,7 +18,11 @@ export class WriteEmitter extends Emitter {
 
   /** Writes at an offset from the position, within bytes that have been reserved. */
   poke(width: Width, offset: number, value: Code | number, littleEndian = false): Code {
-    return js`view.${new Code(`set${width}`)}(position + ${offset}, ${value}${littleEndian ? js`, true` : js``});`;
+    const store = (stored: Code | number): Code =>
+      js`view.${new Code(`set${width}`)}(position + ${offset}, ${stored}${littleEndian ? js`, true` : js``});`;
+    if (!width.startsWith('Float')) return store(value);
+    // Java writes one NaN, while a processor's own may have other bits. Choosing before the store would box the value.
+    return js`${store(value)} if (${value} !== ${value}) ${store(js`NaN`)}`;
   }
 
   /** Accounts for a write of up to `size` bytes that does not go through `put`. */

@@ -115,12 +115,12 @@ function decodeUnits(view: DataView, start: number, count: number): number {
   let overflow = 0;
   for (let index = 0; index < count; index++) {
     const word = view.getInt32(position, true);
-    const second = (word << 24) >> 31;
-    const third = ((word << 16) >> 31) & second;
-    const last = word & third;
-    overflow |= last;
-    units[index] = (word & 0x7f) | ((word >> 1) & 0x3f80 & second) | ((last >> 2) & 0xc000);
-    position = (position + 1 - second - third) | 0;
+    const hasSecond = (word >> 7) & 1;
+    const hasThird = (word >> 15) & hasSecond;
+    const third = word & -hasThird;
+    overflow |= third;
+    units[index] = (word & 0x7f) | ((word >> 1) & 0x3f80 & -hasSecond) | ((third >> 2) & 0xc000);
+    position = (((position + 1 + hasSecond) | 0) + hasThird) | 0;
   }
   return (overflow & 0xfc0000) === 0 ? position - start : -1;
 }
