@@ -1,11 +1,112 @@
-import type { Codec } from '../codec.js';
+// The generic serializer: any graph of objects, without a description. docs/generic-format.md has its bytes.
+import { type Codec, lazyCodec } from '../codec.js';
 import type { SerializerContext } from '../context.js';
-import type { GenericType, PojoType } from '../descriptor.js';
+import { type GenericType, type PojoType, typesWithin } from '../descriptor.js';
+import {
+  badBytes,
+  describeValue,
+  type Expectation,
+  invalidValue,
+  readFailure,
+  writeFailure,
+} from '../errors.js';
+import { recordExpectation } from '../values/record.js';
+import { Copier } from './copier.js';
+import { guideFor } from './guide.js';
+import { Knowledge } from './knowledge.js';
+import { Meanings } from './meanings.js';
+import { Reader } from './reader.js';
+import { ROOT } from './refusals.js';
+import { Site } from './site.js';
+import { Writer } from './writer.js';
 
-const unfinished = (): never => {
-  throw new Error('The generic serializer is not built yet.');
-};
+type CarriedType = PojoType | GenericType;
 
-export function createGenericCodec(_type: PojoType | GenericType, _context: SerializerContext): Codec {
-  return { write: unfinished, read: unfinished, copy: unfinished };
+// A writer, reader or copier is taken while it is in use, so a serializer that calls this one again gets its own.
+export function createGenericCodec(type: CarriedType, context: SerializerContext): Codec {
+  const name = type.kind === 'pojo' ? type.name : (type.class?.name ?? ROOT);
+  const fits = classCheck(type);
+  const rootSite = (): Site => new Site(guideFor(type, { context, classReference: () => undefined }));
+
+  return lazyCodec({
+    write() {
+      const site = rootSite();
+      let idle: Writer | undefined;
+      return (value, output) => {
+        if (!fits(value)) throw invalidValue(expectationOf(type), value, name);
+        const writer = idle ?? new Writer(Knowledge.of(context));
+        idle = undefined;
+        try {
+          writer.record(value, site, output);
+        } catch (error) {
+          throw writeFailure(error, name);
+        }
+        idle = writer;
+      };
+    },
+
+    read() {
+      const isMigrating = context.classes.placeholderFor !== undefined;
+      if (isMigrating) mentionStoredClasses(type, context);
+      const meanings = new Meanings(type, Knowledge.of(context));
+      let idle: Reader | undefined;
+      return (input) => {
+        const reader = idle ?? new Reader(meanings);
+        idle = undefined;
+        let value: unknown;
+        try {
+          value = reader.record(input);
+        } catch (error) {
+          throw readFailure(error, name);
+        }
+        idle = reader;
+        // A migration reads stand-ins for classes, and checks each value once it is converted.
+        if (isMigrating || fits(value)) return value;
+        throw badBytes(expectationOf(type).expected, describeValue(value), name);
+      };
+    },
+
+    copy() {
+      const site = rootSite();
+      let idle: Copier | undefined;
+      return (value, depth) => {
+        if (!fits(value)) throw invalidValue(expectationOf(type), value, name);
+        const copier = idle ?? new Copier(Knowledge.of(context));
+        idle = undefined;
+        try {
+          return copier.record(value, site, depth);
+        } catch (error) {
+          throw writeFailure(error, name);
+        } finally {
+          idle = copier;
+        }
+      };
+    },
+  });
+}
+
+function classCheck(type: CarriedType): (value: unknown) => boolean {
+  const target = type.class;
+  if (target !== undefined && target !== Object)
+    return (value) => (typeof value === 'object' ? value : Object(value)) instanceof target;
+  if (type.kind === 'generic') return () => true;
+  return (value) =>
+    typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+}
+
+function expectationOf(type: CarriedType): Expectation {
+  if (type.kind === 'pojo') return recordExpectation(type);
+  return {
+    expected: `an instance of ${type.class?.name}`,
+    remedy: 'For values of any class, use Types.GENERIC().',
+  };
+}
+
+/** A tag is only the hash of a name; the stored description has the name itself. */
+function mentionStoredClasses(type: CarriedType, context: SerializerContext): void {
+  const { names } = Knowledge.of(context);
+  for (const inner of typesWithin(type)) {
+    if (inner.kind !== 'pojo') continue;
+    for (const { name } of [inner, ...context.subclassesOf(inner).known()]) names.mention(name);
+  }
 }

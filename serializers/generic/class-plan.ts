@@ -1,0 +1,117 @@
+import type { Class } from '../class.js';
+import type { SerializerContext } from '../context.js';
+import { SerializationError } from '../errors.js';
+import { once } from '../once.js';
+import type { TypeSerializer } from '../type-serializer.js';
+import { hiddenStateOf, lineage } from '../values/hidden-state.js';
+import { BUILT_IN_CODES, type Builtin, builtinWithTag } from './builtins/index.js';
+import type { ClassNames } from './class-names.js';
+import { defineExtended, defineRegistered, type Definition } from './definitions.js';
+import { guideFor } from './guide.js';
+import { Site } from './site.js';
+
+/** How the instances of one class travel. */
+export interface ClassPlan {
+  readonly prototype: object | null;
+  /** The registered serializer, which then carries all of an instance. */
+  readonly serializer: TypeSerializer<unknown> | undefined;
+  /** What carries the contents, if the class is or extends a built-in one. */
+  readonly base: Builtin | undefined;
+  readonly baseTag: number;
+  /** Whether the class is the base itself. */
+  readonly isBase: boolean;
+  readonly transients: readonly string[];
+  /** Where the properties occur, unless a shape or the description of an enclosing value knows better. */
+  readonly site: Site;
+  reference(): Uint8Array;
+  /** For an instance that has no shape. */
+  definition(): Definition;
+}
+
+export function planClass(
+  prototype: object | null,
+  context: SerializerContext,
+  names: ClassNames,
+): ClassPlan {
+  const { classes } = context;
+  const target = prototype && classWith(prototype);
+  const serializer = target ? classes.serializerFor(target) : undefined;
+  const hidden = target && !serializer && uncarriedStateOf(target);
+  if (hidden) {
+    throw new SerializationError({
+      expected: 'an object whose state is all in its properties',
+      received: `one with ${hidden}`,
+      remedy: `Register a serializer for ${target.name || 'its class'}, or mark the field that holds it as transient.`,
+    });
+  }
+  const baseTag = serializer ? 0 : baseTagOf(target);
+  const base = builtinWithTag(baseTag);
+  const pojo =
+    target && target !== Object && !serializer && !BUILT_IN_CODES.has(target)
+      ? classes.pojoFor(target)
+      : undefined;
+  const reference = once(() =>
+    names.referenceTo(target && serializer ? registeredClass(target, serializer, context) : target),
+  );
+  return {
+    prototype,
+    serializer,
+    base,
+    baseTag,
+    isBase: base?.class === target,
+    transients: pojo?.transients ?? [],
+    site: new Site(pojo && guideFor(pojo, { context, classReference: reference })),
+    reference,
+    definition: once(() =>
+      serializer ? defineRegistered(reference()) : defineExtended(reference(), baseTag),
+    ),
+  };
+}
+
+/** The tag of the nearest built-in ancestor with contents, or 0. */
+export function baseTagOf(target: Class | null): number {
+  const codes = (target ? lineage(target) : []).map((ancestor) => BUILT_IN_CODES.get(ancestor) ?? 0);
+  return codes.find((code) => builtinWithTag(code) !== undefined) ?? 0;
+}
+
+/** What an instance would lack if it were made from its built-in contents and its properties, as a noun phrase. */
+export function uncarriedStateOf(target: Class): string | undefined {
+  const ancestors = lineage(target);
+  const builtIn = ancestors.findIndex((ancestor) => BUILT_IN_CODES.has(ancestor));
+  const own = builtIn === -1 ? ancestors : ancestors.slice(0, builtIn);
+  const base = builtinWithTag(baseTagOf(target));
+  if (base?.isFinal && base.class !== target) return `the frozen state of ${base.class.name}`;
+  const platform = own.find(isPlatformClass);
+  return platform ? `the internal state of ${platform.name}` : hiddenStateOf(target, ancestors[builtIn]);
+}
+
+/** Node writes many of its global classes in JavaScript, and keeps their state where no source shows it. */
+function isPlatformClass(target: Class): boolean {
+  const { name } = target;
+  return (
+    Object.getOwnPropertyDescriptor(globalThis, name)?.enumerable === false &&
+    Reflect.get(globalThis, name) === target
+  );
+}
+
+function classWith(prototype: object): Class {
+  const target: unknown = Object.getOwnPropertyDescriptor(prototype, 'constructor')?.value;
+  if (typeof target === 'function' && target.prototype === prototype) return target as Class;
+  throw new SerializationError({
+    expected: 'a plain object or an instance of a class',
+    received: 'an object whose prototype belongs to no class',
+    remedy: 'Copy its data into a plain object, or the items of an iterator into an array.',
+  });
+}
+
+/** A default serializer builds the subclasses itself, so its reader need know only the class that it was added for. */
+function registeredClass(
+  target: Class,
+  serializer: TypeSerializer<unknown>,
+  { classes }: SerializerContext,
+): Class {
+  const isRegistered = (ancestor: Class): boolean =>
+    classes.registered.some((entry) => entry[0] === ancestor && entry[1] === serializer) &&
+    classes.serializerFor(ancestor) === serializer;
+  return lineage(target).find(isRegistered) ?? target;
+}

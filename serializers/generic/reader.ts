@@ -1,0 +1,122 @@
+import { badBytes } from '../errors.js';
+import type { DataInput } from '../io/data-input.js';
+import { builtinWithTag } from './builtins/index.js';
+import {
+  BIGINT,
+  DEFINE,
+  FALSE,
+  FLOAT64,
+  INLINE_ASCII,
+  INLINE_INTEGER,
+  INLINE_SLOT,
+  INT32,
+  LATIN1,
+  NULL,
+  RECALL,
+  REFERENCE,
+  TRUE,
+  UNDEFINED,
+  UTF16,
+} from './format.js';
+import type { Meaning, Meanings } from './meanings.js';
+import { ObjectList } from './object-list.js';
+import { readBigInt, readText, unknownTag } from './primitives.js';
+import { ReadSlots } from './slots.js';
+
+/** Reads one record at a time. */
+export class Reader {
+  input!: DataInput;
+  readonly objects = new ObjectList();
+  private slots!: ReadSlots;
+
+  constructor(private readonly meanings: Meanings) {}
+
+  record(input: DataInput): unknown {
+    const { depth } = input;
+    this.input = input;
+    this.slots = ReadSlots.of(input);
+    try {
+      return this.value();
+    } finally {
+      input.depth = depth;
+      this.objects.clear();
+      this.input = undefined!;
+    }
+  }
+
+  value(): unknown {
+    return this.startingWith(this.input.readUnsignedByte());
+  }
+
+  /** Reads any value, but a number without a call. */
+  likelyNumber(): unknown {
+    const { input } = this;
+    const tag = input.readUnsignedByte();
+    return tag === FLOAT64 ? input.readDouble() : tag === INT32 ? input.readInt() : this.startingWith(tag);
+  }
+
+  likelyText(): unknown {
+    const tag = this.input.readUnsignedByte();
+    return tag >= INLINE_ASCII ? readText(this.input, tag) : this.startingWith(tag);
+  }
+
+  private startingWith(tag: number): unknown {
+    const { input } = this;
+    if (tag >= INLINE_ASCII) return readText(input, tag);
+    if (tag >= INLINE_INTEGER) return tag - INLINE_INTEGER;
+    if (tag >= INLINE_SLOT) return this.nested(this.recall(tag - INLINE_SLOT));
+    switch (tag) {
+      case UNDEFINED:
+        return undefined;
+      case NULL:
+        return null;
+      case FALSE:
+        return false;
+      case TRUE:
+        return true;
+      case INT32:
+        return input.readInt();
+      case FLOAT64:
+        return input.readDouble();
+      case BIGINT:
+        return readBigInt(input);
+      case LATIN1:
+      case UTF16:
+        return readText(input, tag);
+      case REFERENCE:
+        return this.earlier(input.readVarUint());
+      case DEFINE:
+        return this.nested(this.define(input.readVarUint()));
+      case RECALL:
+        return this.nested(this.recall(input.readVarUint()));
+    }
+    const builtin = builtinWithTag(tag);
+    if (builtin === undefined) throw unknownTag('a value', tag);
+    return this.nested(builtin);
+  }
+
+  private nested(source: Pick<Meaning, 'read'>): unknown {
+    const { input } = this;
+    input.descend();
+    const value = source.read(this);
+    input.depth--;
+    return value;
+  }
+
+  private earlier(index: number): unknown {
+    const { size } = this.objects;
+    if (index >= size)
+      throw badBytes(`a reference to one of the ${size} objects before it`, `number ${index + 1}`);
+    return this.objects.at(index);
+  }
+
+  private define(slot: number): Meaning {
+    const meaning = this.meanings.read(this.input);
+    this.slots.define(slot, meaning);
+    return meaning;
+  }
+
+  private recall(slot: number): Meaning {
+    return this.meanings.adopt(this.slots.recall(slot));
+  }
+}

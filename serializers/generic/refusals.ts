@@ -1,0 +1,34 @@
+import { fieldStep } from '../descriptor.js';
+import { describeValue, SerializationError } from '../errors.js';
+
+/** The root of a path until the codec gives it the type's name. */
+export const ROOT = 'value';
+
+const LEAVE_IT_OUT =
+  'Leave it out, mark the field as transient, or register a serializer for the class that holds it.';
+
+export function notData(value: unknown): SerializationError {
+  return new SerializationError({ expected: 'data', received: describeValue(value), remedy: LEAVE_IT_OUT });
+}
+
+export function accessorProperty(key: string): SerializationError {
+  const problem = {
+    expected: 'a property that holds a value',
+    received: 'a getter or setter',
+    remedy: 'Move it to a class, or store its value.',
+  };
+  return new SerializationError(problem, ROOT, fieldStep(key));
+}
+
+/** Tools tag objects with hidden symbols, which are not the user's data. */
+export function refuseSymbolKeys(value: object): void {
+  for (const key of Object.getOwnPropertySymbols(value)) {
+    if (!Object.prototype.propertyIsEnumerable.call(value, key)) continue;
+    const problem = {
+      expected: 'a string as the key',
+      received: 'a symbol',
+      remedy: 'Give the field a string as its name, or register a serializer.',
+    };
+    throw new SerializationError(problem, ROOT, `[${String(key)}]`);
+  }
+}

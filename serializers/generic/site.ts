@@ -1,0 +1,28 @@
+import type { Guide } from './guide.js';
+import type { Shape } from './shape.js';
+
+/** A place where values occur, such as a field of a shape. It predicts that the next object is like the last. */
+export class Site {
+  lastShape: Shape | undefined = undefined;
+
+  /** `guide` is set where a description says something that the values themselves do not. */
+  constructor(readonly guide?: Guide) {}
+
+  /** Only a shape with code can be recognised quickly, and its code knows of no guide. */
+  expect(shape: Shape): void {
+    if (shape.matches !== undefined && this.guide === undefined) this.lastShape = shape;
+  }
+
+  /** Where the elements of an array or set, or the values of a map, occur. */
+  element(index: number): Site {
+    return this.guide === undefined ? this : this.guide.element(index);
+  }
+
+  mapKey(): Site {
+    return this.guide === undefined ? this : this.guide.child('<key>');
+  }
+
+  property(key: string): Site {
+    return this.guide === undefined ? this : this.guide.property(key);
+  }
+}
