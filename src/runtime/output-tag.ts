@@ -1,4 +1,3 @@
-// @ts-ignore
 import type { TypeInformation } from '../types/index.js';
 
 /** Names a side output: a second stream that an operator writes to. Tags with one id are the same tag. */

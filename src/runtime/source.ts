@@ -1,5 +1,4 @@
 import type { ExecutionConfig } from '../config/index.js';
-// @ts-ignore
 import type { TypeInformation } from '../types/index.js';
 import type { OutputTag } from './output-tag.js';
 

@@ -1,0 +1,40 @@
+import { inspect } from 'node:util';
+import type { TypeInformation } from '../../types/index.js';
+import { digest } from '../checkpoints/digest.js';
+import type { Source, SourceBatch } from '../source.js';
+
+const BATCH_SIZE = 1024;
+const IN_FULL = { depth: null, maxArrayLength: null, maxStringLength: null, breakLength: Infinity };
+
+/** Values that the caller holds. A position is the next one's index. */
+export class CollectionSource<T> implements Source<T, null, number> {
+  readonly name = 'collection';
+  readonly bounded = true;
+  readonly onCallerThread = true;
+
+  constructor(
+    readonly elements: readonly T[],
+    readonly type: TypeInformation<T> | undefined,
+  ) {}
+
+  createSplits(): null[] {
+    return [null];
+  }
+
+  fingerprint(): Record<string, string> {
+    const { elements } = this;
+    function* spellings(): Iterable<string> {
+      for (const element of elements) yield inspect(element, IN_FULL);
+    }
+    return { elements: `${elements.length}, with the digest ${digest(spellings())}` };
+  }
+
+  *read(_split: null, position = 0): Iterable<SourceBatch<T, number>> {
+    // Batches start small, so that a few large elements do not all travel at once.
+    for (let size = 1; position < this.elements.length; size = Math.min(2 * size, BATCH_SIZE)) {
+      const records = this.elements.slice(position, position + size);
+      position += records.length;
+      yield { records, position };
+    }
+  }
+}

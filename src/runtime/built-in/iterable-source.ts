@@ -1,0 +1,87 @@
+import { Types, type TypeInformation } from '../../types/index.js';
+import { abandon, iteratorOf, type AnyIterator } from '../iterators.js';
+import { JobError } from '../job-error.js';
+import type { Source, SourceBatch, SourceContext } from '../source.js';
+
+const BATCH_SIZE = 1024;
+const LONGEST_BATCH_MILLIS = 5;
+
+/** An iterable of the caller's. It is read only while a batch is wanted, so back-pressure reaches it. */
+export class IterableSource<T> implements Source<T, null> {
+  readonly name = 'iterable';
+  readonly replayable = false;
+  readonly onCallerThread = true;
+  private wasRead = false;
+
+  constructor(
+    private readonly iterable: AsyncIterable<T> | Iterable<T>,
+    readonly type: TypeInformation<T> | undefined,
+    readonly bounded: boolean,
+  ) {}
+
+  createSplits(): null[] {
+    if (this.wasRead) throw new JobError('An earlier job has read this stream. Call fromAsyncIterable again for each job.');
+    return [null];
+  }
+
+  async *read(_split: null, _position: unknown, { config, signal }: SourceContext): AsyncIterable<SourceBatch<T>> {
+    this.wasRead = true;
+    const serializer = (this.type ?? Types.GENERIC<T>()).createSerializer(config);
+    // The iterable may go on to change what it has yielded.
+    const batcher = new Batcher(this.iterable, (value) => serializer.copy(value));
+    signal.addEventListener('abort', () => batcher.stop());
+    for (let records = await batcher.take(); records.length > 0; records = await batcher.take()) yield { records };
+  }
+}
+
+/** Gathers what an iterable gives at once into batches, without making a lone value wait for others. */
+class Batcher<T> {
+  private readonly iterator: AnyIterator<T>;
+  private readonly values: T[] = [];
+  private state: 'resting' | 'pulling' | 'done' = 'resting';
+  private failure: { error: unknown } | undefined;
+  private notify = (): void => {};
+
+  constructor(
+    iterable: AsyncIterable<T> | Iterable<T>,
+    private readonly keep: (value: T) => T,
+  ) {
+    this.iterator = iteratorOf(iterable);
+  }
+
+  /** Gives no values only at the end. */
+  async take(): Promise<T[]> {
+    while (this.values.length === 0 && this.state !== 'done') {
+      await new Promise<void>((resolve) => {
+        this.notify = resolve;
+        if (this.state === 'resting') void this.pull();
+      });
+    }
+    if (this.values.length === 0 && this.failure !== undefined) throw this.failure.error;
+    return this.values.splice(0);
+  }
+
+  stop(): void {
+    if (this.state === 'done' && this.failure === undefined) return;
+    this.state = 'done';
+    abandon(this.iterator);
+  }
+
+  private async pull(): Promise<void> {
+    this.state = 'pulling';
+    const deadline = performance.now() + LONGEST_BATCH_MILLIS;
+    try {
+      do {
+        const next = await this.iterator.next();
+        if (next.done) this.state = 'done';
+        // The event loop turns only when the iterable has to wait: then what has come so far is a batch.
+        else if (this.values.push(this.keep(next.value)) === 1) setImmediate(() => this.notify());
+      } while (this.state === 'pulling' && this.values.length < BATCH_SIZE && performance.now() < deadline);
+      if (this.state === 'pulling') this.state = 'resting';
+    } catch (error) {
+      this.failure = { error };
+      this.state = 'done';
+    }
+    this.notify();
+  }
+}

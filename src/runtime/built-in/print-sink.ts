@@ -1,0 +1,40 @@
+import { inspect } from 'node:util';
+import type { Sink, SinkContext, SinkWriter } from '../sink.js';
+
+const LONGEST_UNWRITTEN_TEXT = 1 << 16;
+const ON_ONE_LINE = { depth: null, maxArrayLength: null, maxStringLength: null, breakLength: Infinity, compact: true };
+
+/** Writes a line for each record, with Flink's prefixes. */
+export class PrintSink implements Sink<unknown> {
+  readonly name = 'print';
+
+  constructor(private readonly label: string) {}
+
+  createWriter({ subtaskIndex, parallelism }: SinkContext<unknown>): SinkWriter<unknown> {
+    const parts = [this.label, parallelism > 1 ? String(subtaskIndex + 1) : ''].filter((part) => part !== '');
+    const prefix = parts.length === 0 ? '' : `${parts.join(':')}> `;
+    let unwritten = '';
+    const flush = (): Promise<void> | undefined => {
+      const text = unwritten;
+      unwritten = '';
+      return text === '' ? undefined : new Promise((resolve) => process.stdout.write(text, () => resolve()));
+    };
+    return {
+      write(value) {
+        if (unwritten === '') setImmediate(flush);
+        unwritten += `${prefix}${format(value)}\n`;
+        return unwritten.length > LONGEST_UNWRITTEN_TEXT || process.stdout.writableNeedDrain ? flush() : undefined;
+      },
+      prepareCommit: flush,
+      close: flush,
+    };
+  }
+}
+
+/** An object is shown by its own `toString` if its class has one, and otherwise as `console.log` would, in full. */
+function format(value: unknown): string {
+  if (typeof value !== 'object' || value === null) return String(value);
+  const isOrdinary = Object.prototype.toString.call(value) === '[object Object]';
+  const hasOwnText = isOrdinary && typeof value.toString === 'function' && value.toString !== Object.prototype.toString;
+  return hasOwnText ? value.toString() : inspect(value, ON_ONE_LINE);
+}

@@ -1,0 +1,61 @@
+// These shapes are stored: see docs/state.md before changing one.
+import type { OperatorNode } from '../job/graph.js';
+import type { KeyedSnapshot } from '../state/keyed-snapshot.js';
+
+export type Entries<Value = string> = readonly (readonly [name: string, value: Value])[];
+
+/** A job's state at one consistent moment. */
+export interface Checkpoint {
+  /** `finished` holds no state: it records that the job ran to its end. */
+  readonly kind: 'checkpoint' | 'savepoint' | 'finished';
+  readonly jobId: string;
+  readonly jobName: string;
+  /** Counts from 0, which is the state before the job has read anything. */
+  readonly id: number;
+  readonly time: number;
+  /** The job and id of the checkpoint or savepoint that the job was restored from. */
+  readonly origin?: string;
+  readonly maxParallelism: number;
+  readonly counters: Entries<number>;
+  readonly operators: readonly OperatorState[];
+}
+
+/** A checkpoint on disk also says what job it belongs to. */
+export interface StoredCheckpoint extends Checkpoint {
+  readonly manifest: Manifest;
+}
+
+export interface OperatorState {
+  readonly uid: string;
+  readonly name: string;
+  readonly kind: OperatorNode['kind'];
+  readonly subtasks: readonly SubtaskState[];
+}
+
+export interface SubtaskState {
+  readonly unkeyed?: Uint8Array;
+  readonly keyed?: KeyedSnapshot;
+}
+
+/** What must not change between two runs that share a checkpoint. */
+export interface Manifest {
+  readonly graph: Entries;
+  /** Digests, since a parameter may be a secret. */
+  readonly parameters: Entries;
+  /** By the uid of each source that can replay. */
+  readonly inputs: Entries<Entries>;
+}
+
+export function identityOf({ jobId, id }: Checkpoint): string {
+  return `${jobId}/${id}`;
+}
+
+export function sizeOf({ unkeyed, keyed }: SubtaskState): number {
+  return (keyed?.chunks ?? []).reduce((total, chunk) => total + chunk.length, unkeyed?.length ?? 0);
+}
+
+export function addCounters(...lists: Entries<number>[]): Entries<number> {
+  const totals = new Map<string, number>();
+  for (const [name, count] of lists.flat()) totals.set(name, (totals.get(name) ?? 0) + count);
+  return [...totals];
+}

@@ -1,0 +1,73 @@
+import { parametersAsText } from '../../config/global-job-parameters.js';
+import { edgesInto, type JobGraph, type OperatorNode } from '../job/graph.js';
+import type { Job } from '../job/job.js';
+import type { OperatorSpec } from '../job/program.js';
+import type { Source } from '../source.js';
+import { describeWindows } from '../time/window-assigners.js';
+import type { Entries, Manifest } from './checkpoint.js';
+import { digest } from './digest.js';
+
+const CHANGES_SHOWN = 5;
+
+/** `codeParameters` is the text of the job's functions and of the values that they carry, by path. */
+export function describeJob(job: Job, codeParameters: Iterable<readonly [string, string]>): Omit<Manifest, 'inputs'> {
+  const { graph, program } = job;
+  const parameters = [
+    ...[...parametersAsText(program.config.getGlobalJobParameters())].map(([key, text]) => [`the parameter "${key}"`, text]),
+    ...graph.operators.flatMap(({ id, name }) =>
+      [...(program.operators[id].parameters?.toMap() ?? [])].map(([key, text]) => [`the parameter "${key}" of "${name}"`, text]),
+    ),
+    ...[...codeParameters].map(([path, text]) => [`the code or value at ${path}`, text]),
+  ];
+  return {
+    graph: graph.operators.map((node) => [`the operator "${node.name}"`, describeOperator(graph, node, program.operators[node.id].spec)]),
+    parameters: parameters.map(([name, text]) => [name, digest([text])]),
+  };
+}
+
+/** Leaves out parallelism and chaining, which may change. */
+function describeOperator(graph: JobGraph, node: OperatorNode, spec: OperatorSpec): string {
+  const edges = node.input ? [{ from: node.input, partitioning: 'forward' }] : edgesInto(graph, graph.chains[node.chain]);
+  const inputs = edges.map(({ from, partitioning }) => {
+    const sideOutput = from.sideOutput === undefined ? '' : `the side output "${from.sideOutput}" of `;
+    return `${sideOutput}"${graph.operators[from.operator].name}"${partitioning === 'hash' ? ' by key' : ''}`;
+  });
+  const details = [`uid ${node.uid}`, ...inputs.map((input) => `reading ${input}`)];
+  if (spec.kind === 'window') details.push(describeWindows(spec.assigner), `lateness ${spec.allowedLateness} ms`);
+  if (spec.kind === 'timestamps') details.push(`out of order by ${spec.strategy.outOfOrderness} ms`);
+  return details.join(', ');
+}
+
+export async function fingerprintOf(source: Source<unknown>): Promise<Entries> {
+  return Object.entries((await source.fingerprint?.()) ?? {});
+}
+
+export function manifestChanges(before: Manifest, now: Manifest): string[] {
+  const graphChanges = changesBetween(before.graph, now.graph);
+  if (graphChanges.length > 0) return graphChanges;
+  const inputsBefore = new Map(before.inputs);
+  return [
+    ...now.inputs.flatMap(([uid, fingerprint]) => inputChanges(inputsBefore.get(uid) ?? [], fingerprint)),
+    ...changesBetween(before.parameters, now.parameters, { showValues: false }),
+  ];
+}
+
+export function inputChanges(before: Entries, now: Entries): string[] {
+  return changesBetween(before, now).map((change) => `the input ${change}`);
+}
+
+function changesBetween(beforeEntries: Entries, nowEntries: Entries, { showValues = true } = {}): string[] {
+  const before = new Map(beforeEntries);
+  const now = new Map(nowEntries);
+  const changed = nowEntries.filter(([name, value]) => before.has(name) && before.get(name) !== value);
+  return [
+    ...nowEntries.filter(([name]) => !before.has(name)).map(([name]) => `${name} was added`),
+    ...beforeEntries.filter(([name]) => !now.has(name)).map(([name]) => `${name} was removed`),
+    ...changed.map(([name, value]) => `${name} has changed${showValues ? ` from (${before.get(name)}) to (${value})` : ''}`),
+  ];
+}
+
+export function listChanges(changes: readonly string[]): string {
+  const hidden = changes.length - CHANGES_SHOWN;
+  return changes.slice(0, CHANGES_SHOWN).join('; ') + (hidden > 0 ? `; and ${hidden} more` : '');
+}

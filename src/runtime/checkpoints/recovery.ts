@@ -1,0 +1,92 @@
+// Whether stored state fits a job, as far as that shows without the job's functions.
+import { CheckpointError } from '../job-error.js';
+import { widthOf, type OperatorNode } from '../job/graph.js';
+import type { Job } from '../job/job.js';
+import type { Serializers } from '../job/serializers.js';
+import type { SplitState } from '../operators/source.js';
+import type { Checkpoint, Manifest, OperatorState, StoredCheckpoint } from './checkpoint.js';
+import { inputChanges, listChanges, manifestChanges } from './manifest.js';
+
+const IGNORE_UNCLAIMED = 'execution.state-recovery.ignore-unclaimed-state';
+
+/** The state of a source that has read nothing: its splits. */
+export async function initialSourceState(job: Job, node: OperatorNode, serializers: Serializers): Promise<Uint8Array> {
+  const splits = await job.sources.get(node.id)!.createSplits(job.graph.chains[node.chain].parallelism);
+  const states = splits.map((split, index): SplitState => ({ index, split, position: undefined, emitted: 0, emittedAside: 0 }));
+  return serializers.plain.encodeOwned(states);
+}
+
+export function unreplayableSource({ graph, sources }: Job): OperatorNode | undefined {
+  return graph.operators.find((node) => sources.get(node.id)?.replayable === false);
+}
+
+/** Refuses to carry on from the directory's checkpoint unless this is the job that wrote it. */
+export function checkResumable(job: Job, manifest: Manifest, stored: StoredCheckpoint, directory: string): void {
+  const startOver = 'To start from the beginning, empty that directory or choose another.';
+  const changes = manifestChanges(stored.manifest, manifest);
+  if (changes.length > 0) {
+    const keepState = 'To keep its state, give it as execution.state-recovery.path, with a new checkpoint directory.';
+    throw new CheckpointError(
+      `The job differs from the one that wrote the checkpoint in ${directory}: ${listChanges(changes)}. ` +
+        (stored.kind === 'finished' ? startOver : `${startOver} ${keepState}`),
+    );
+  }
+  const source = unreplayableSource(job);
+  if (source !== undefined) {
+    throw new CheckpointError(
+      `The directory ${directory} holds an earlier run, which cannot be resumed or recognised, because the source ` +
+        `"${source.name}" cannot replay its records. ${startOver}`,
+    );
+  }
+}
+
+/** The stored states that the job's operators take over. Refuses state that would be lost or misread. */
+export function claimStates(job: Job, inputs: Manifest['inputs'], stored: StoredCheckpoint): OperatorState[] {
+  const refuse = (reason: string): CheckpointError => new CheckpointError(`Cannot restore the ${stored.kind}. ${reason}`);
+  if (stored.kind === 'finished') throw new CheckpointError('Cannot restore a job that has finished: it keeps no state.');
+  const [inputsBefore, inputsNow] = [new Map(stored.manifest.inputs), new Map(inputs)];
+  const orIgnore = `set ${IGNORE_UNCLAIMED} to drop the stored state`;
+
+  return stored.operators.filter((state) => {
+    const node = job.graph.operators.find(({ uid }) => uid === state.uid);
+    if (node?.kind === 'source' && state.kind === 'source' && inputsNow.has(node.uid)) {
+      const changes = inputChanges(inputsBefore.get(node.uid) ?? [], inputsNow.get(node.uid)!);
+      if (changes.length === 0) return true;
+      throw refuse(
+        `The source "${node.name}" cannot go on from its stored position: ${listChanges(changes)}. ` +
+          `To read the input from its start, give the source a new uid and ${orIgnore}.`,
+      );
+    }
+    if (node !== undefined && node.kind !== 'source' && canTakeOver(job, node, state)) return true;
+    if (isDispensable(state) || job.program.config.getOption(IGNORE_UNCLAIMED)) return false;
+    throw refuse(
+      `It holds state of the ${state.kind} operator "${state.name}" with the uid "${state.uid}", ` +
+        `and the job has no such operator. Give that uid to the operator that takes its place, or ${orIgnore}.`,
+    );
+  });
+}
+
+function canTakeOver({ program }: Job, node: OperatorNode, state: OperatorState): boolean {
+  const isKeyed = state.subtasks.some((subtask) => subtask.keyed !== undefined);
+  return node.kind === state.kind && (!isKeyed || program.operators[node.id].key !== undefined);
+}
+
+/** Watermarks come back with the next records. */
+function isDispensable({ kind, subtasks }: OperatorState): boolean {
+  return kind === 'timestamps' || subtasks.every(({ keyed }) => keyed?.keyCount === 0);
+}
+
+/** Stored keys keep their key groups, so the stored number holds. */
+export function checkMaxParallelism({ graph, program }: Job, { kind, maxParallelism }: Checkpoint): void {
+  const configured = program.config.getMaxParallelism();
+  if (configured !== -1 && configured !== maxParallelism) {
+    throw new CheckpointError(
+      `The ${kind} has a max parallelism of ${maxParallelism}, and the job asks for ${configured}. It cannot change: leave it unset.`,
+    );
+  }
+  if (widthOf(graph) > maxParallelism) {
+    throw new CheckpointError(
+      `The ${kind} has a max parallelism of ${maxParallelism}, and the job has a parallelism of ${widthOf(graph)}. Lower the parallelism.`,
+    );
+  }
+}

@@ -1,0 +1,31 @@
+import { PathError } from '../../serializers/errors.js';
+import { ConfigurationError } from '../config/index.js';
+import { ClosureError } from './closures/closure-error.js';
+
+/** A job that is put together wrongly, or that cannot go on. Running it again would not help, so it is not restarted. */
+export class JobError extends Error {
+  /** The class's name. */
+  override readonly name: string = 'JobError';
+}
+
+/** A checkpoint or savepoint that cannot be written, read, or used for this job. */
+export class CheckpointError extends JobError {
+  /** The class's name. */
+  override readonly name: string = 'CheckpointError';
+}
+
+/** The result of a job that was cancelled. If an `AbortSignal` did it, `cause` is the signal's reason. */
+export class JobCancelledError extends JobError {
+  /** The class's name. */
+  override readonly name: string = 'JobCancelledError';
+}
+
+/** Whether a restart could get past the error. Any error can say no, with the property `recoverable = false`. */
+export function isRecoverable(error: unknown): boolean {
+  if ([JobError, PathError, ClosureError, ConfigurationError].some((type) => error instanceof type)) return false;
+  return (error as { recoverable?: unknown } | null | undefined)?.recoverable !== false;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,65 @@
+import type { OperatorSpec } from './program.js';
+
+/** The shape of a job, as plain data. Each id is a position in its list, and producers come before consumers. */
+export interface JobGraph {
+  readonly operators: readonly OperatorNode[];
+  readonly chains: readonly Chain[];
+  readonly edges: readonly Edge[];
+  /** The number of key groups. */
+  readonly maxParallelism: number;
+}
+
+export interface OperatorNode {
+  readonly id: number;
+  /** Matches the operator with its stored state. */
+  readonly uid: string;
+  readonly name: string;
+  readonly kind: OperatorSpec['kind'];
+  readonly chain: number;
+  /** What feeds it inside its chain. A chain's head has edges instead, or is a source. */
+  readonly input?: Outlet;
+}
+
+/** An operator's main output, or one of its side outputs. */
+export interface Outlet {
+  readonly operator: number;
+  readonly sideOutput?: string;
+}
+
+/** Operators that run fused, as one task for each subtask. */
+export interface Chain {
+  readonly id: number;
+  readonly name: string;
+  readonly parallelism: number;
+  /** The head first. */
+  readonly operators: readonly number[];
+}
+
+export type Partitioning = 'forward' | 'rebalance' | 'hash';
+
+/** Carries serialized records from one chain to another, or to the caller of `executeAndCollect`. */
+export interface Edge {
+  readonly id: number;
+  readonly from: Outlet;
+  readonly to: number | 'caller';
+  readonly partitioning: Partitioning;
+  /** Whether its records carry event time. */
+  readonly timestamps: boolean;
+}
+
+export function producerOf(graph: JobGraph, edge: Edge): Chain {
+  return graph.chains[graph.operators[edge.from.operator].chain];
+}
+
+export function edgesInto(graph: JobGraph, chain: Chain): Edge[] {
+  return graph.edges.filter((edge) => edge.to === chain.id);
+}
+
+export function edgesOutOf(graph: JobGraph, chain: Chain): Edge[] {
+  return graph.edges.filter((edge) => producerOf(graph, edge) === chain);
+}
+
+/** The widest chain's parallelism. */
+export function widthOf(graph: JobGraph): number {
+  return Math.max(...graph.chains.map((chain) => chain.parallelism));
+}

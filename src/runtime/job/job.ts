@@ -1,0 +1,80 @@
+import type { Class } from '../../../serializers/class.js';
+import type { Source } from '../source.js';
+import type { JobGraph } from './graph.js';
+import type { Program } from './program.js';
+
+/** A job as the caller's thread holds it. */
+export interface Job {
+  readonly name: string;
+  readonly graph: JobGraph;
+  readonly program: Program;
+  /** Every source by operator id, including those that the program has only a stand-in for. */
+  readonly sources: ReadonlyMap<number, Source<unknown>>;
+  /** Classes that the job's input holds, which its functions may not name. */
+  readonly inputClasses: readonly Class[];
+}
+
+/** Runs jobs somewhere. It rejects a job that cannot start; later failures go to the job's result. */
+export type Executor = (job: Job) => Promise<RunningJob>;
+
+/** Where a job is in its life. */
+export type JobStatus = 'RUNNING' | 'RESTARTING' | 'CANCELLING' | 'CANCELED' | 'FAILED' | 'FINISHED';
+
+/** What an executor gives back. `JobClient` is its public face. */
+export interface RunningJob {
+  readonly id: string;
+  /** Settles once nothing of the job is left running. */
+  readonly result: Promise<JobOutcome>;
+  /** The records of the edge to the caller, in batches. It ends, without an error, when the job does. */
+  readonly collected: AsyncIterable<readonly unknown[]>;
+  status(): JobStatus | Promise<JobStatus>;
+  /** Makes `result` reject with the reason, unless the job ends first. */
+  cancel(reason: Error): void;
+  /** Gives the savepoint's path. */
+  savepoint(request: SavepointRequest): Promise<string>;
+  /** Absent where the executor has a view of its own. */
+  progress?(): JobProgress;
+}
+
+export interface SavepointRequest {
+  readonly directory: string;
+  /** `drain` fires every event-time timer first, and then stops. */
+  readonly then: 'continue' | 'stop' | 'drain';
+}
+
+/** The counter of late records that were dropped. Flink's metric has the same name. */
+export const LATE_RECORDS_DROPPED = 'numLateRecordsDropped';
+
+export interface JobOutcome {
+  readonly counters: ReadonlyMap<string, number>;
+  readonly restarts: number;
+  readonly alreadyFinished: boolean;
+  /** By edge id. */
+  readonly traffic: readonly Traffic[];
+}
+
+export interface Traffic {
+  records: number;
+  bytes: number;
+}
+
+export interface JobProgress {
+  readonly status: JobStatus;
+  /** By edge id: the totals so far, of every attempt. */
+  readonly traffic: readonly Traffic[];
+  readonly completedCheckpoints: number;
+  /** The latest few, oldest first. */
+  readonly checkpoints: readonly CheckpointSummary[];
+  readonly restarts: number;
+  /** The latest few that led to a restart, oldest first. */
+  readonly failures: readonly { readonly time: number; readonly error: Error }[];
+}
+
+export interface CheckpointSummary {
+  readonly id: number;
+  readonly time: number;
+  readonly duration: number;
+  readonly bytes: number;
+  /** Absent when it is kept in memory only. */
+  readonly path: string | undefined;
+}

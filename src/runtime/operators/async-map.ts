@@ -1,0 +1,112 @@
+import type { AsyncMapSpec } from '../job/program.js';
+import type { Operator, OperatorContext } from '../task/operator.js';
+import { Queue } from '../task/queue.js';
+import { callable, type Callable } from '../task/user-code.js';
+import { retainer } from './retain.js';
+
+interface Request {
+  /** The input, and then the result. */
+  value: unknown;
+  readonly timestamp: number;
+  /** The watermark when the record came. It must not pass a record that is still here. */
+  readonly watermark: number;
+  deadline: number;
+  status: 'waiting' | 'running' | 'answered' | 'emitted';
+}
+
+export class AsyncMapOperator implements Operator {
+  /** In arrival order, from the oldest that has not been emitted. */
+  private readonly requests = new Queue<Request>();
+  private readonly notStarted = new Queue<Request>();
+  /** The requests that have started and not been emitted. */
+  private inFlight = 0;
+  private deadlineTimer: NodeJS.Timeout | undefined;
+  private readonly map: Callable;
+  private readonly retain: (value: unknown) => unknown;
+
+  constructor(
+    private readonly context: OperatorContext,
+    private readonly spec: AsyncMapSpec,
+  ) {
+    this.map = callable(spec.fn, 'map');
+    this.retain = retainer(context);
+  }
+
+  readonly process = (value: unknown): void => {
+    const { timestamp, watermark } = this.context.inputTime;
+    const request: Request = { value: this.retain(value), timestamp, watermark, deadline: Infinity, status: 'waiting' };
+    this.context.task.unfinishedWork.hold();
+    this.requests.push(request);
+    if (this.inFlight < this.spec.concurrency) this.begin(request);
+    else this.notStarted.push(request);
+  };
+
+  propagate(): void {
+    const { inputTime, outputTime } = this.context;
+    const oldest = this.requests.first;
+    outputTime.watermark = (oldest ?? inputTime).watermark;
+    outputTime.idle = oldest === undefined && inputTime.idle;
+  }
+
+  close(): void {
+    clearTimeout(this.deadlineTimer);
+  }
+
+  private begin(request: Request): void {
+    const { task, node } = this.context;
+    const { concurrency, timeout } = this.spec;
+    request.status = 'running';
+    if (++this.inFlight === concurrency) task.pressure.hold();
+    if (timeout !== undefined) {
+      request.deadline = performance.now() + timeout;
+      this.deadlineTimer ??= setTimeout(() => this.checkDeadline(), timeout);
+    }
+    const fail = (error: unknown): void => task.fail(error, node);
+    Promise.resolve(this.map(request.value)).then((result) => {
+      try {
+        if (!task.signal.aborted) this.answer(request, result);
+      } catch (error) {
+        fail(error);
+      }
+    }, fail);
+  }
+
+  private answer(request: Request, result: unknown): void {
+    request.value = result;
+    request.status = 'answered';
+    if (!this.spec.ordered) this.emit(request);
+    for (let oldest = this.requests.first; oldest !== undefined; oldest = this.requests.first) {
+      if (oldest.status === 'answered') this.emit(oldest);
+      if (oldest.status !== 'emitted') break;
+      this.requests.shift();
+    }
+    this.context.task.host.wake();
+  }
+
+  private emit(request: Request): void {
+    const { task, outputTime, emit } = this.context;
+    this.propagate();
+    outputTime.timestamp = request.timestamp;
+    emit(request.value);
+    request.value = undefined;
+    request.status = 'emitted';
+    if (this.inFlight-- === this.spec.concurrency) task.pressure.release();
+    if (this.notStarted.size > 0) this.begin(this.notStarted.shift());
+    task.unfinishedWork.release();
+  }
+
+  /** Requests start in order, so the oldest has the first deadline. */
+  private checkDeadline(): void {
+    const { task, node } = this.context;
+    const oldest = this.requests.first;
+    this.deadlineTimer = undefined;
+    if (oldest === undefined) return;
+    const remaining = oldest.deadline - performance.now();
+    if (remaining > 0) {
+      this.deadlineTimer = setTimeout(() => this.checkDeadline(), remaining);
+      return;
+    }
+    const message = `The function of "${node.name}" timed out after ${this.spec.timeout} ms. Raise the timeout of mapAsync.`;
+    task.fail(Object.assign(new Error(message), { name: 'TimeoutError' }), node);
+  }
+}

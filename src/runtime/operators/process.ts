@@ -1,0 +1,71 @@
+import { describeValue } from '../../../serializers/errors.js';
+import type { OnTimerContext, TimeDomain, TimerService } from '../functions.js';
+import { JobError } from '../job-error.js';
+import type { UserFunction } from '../job/program.js';
+import type { KeyedStore } from '../state/keyed-store.js';
+import { monomorphic } from '../task/monomorphic.js';
+import type { Emit, Operator, OperatorContext } from '../task/operator.js';
+import { createCollector, createSideOutput, synchronous, type Callable, type ScopedCollector } from '../task/user-code.js';
+import { withKey } from './transforms.js';
+
+export function createProcess(context: OperatorContext, fn: UserFunction): Operator {
+  const { inputTime } = context;
+  const out = createCollector(context.emit);
+  const onTimer = 'onTimer' in fn ? synchronous(context, fn, 'onTimer') : undefined;
+  const timerService = createTimerService(context, onTimer !== undefined);
+  let firing: TimeDomain = 'EVENT_TIME';
+  const userContext: OnTimerContext<unknown> = {
+    timestamp: () => (Number.isNaN(inputTime.timestamp) ? undefined : inputTime.timestamp),
+    timerService: () => timerService,
+    output: createSideOutput(context, out),
+    getCurrentKey: () => storeOf(context).requireCurrent().key,
+    timeDomain: () => firing,
+  };
+  return {
+    process: withKey(context, monomorphic(processing)(synchronous(context, fn, 'processElement'), userContext, out)),
+    onTimer(time, domain) {
+      firing = domain;
+      out.isOpen = true;
+      onTimer?.(time, userContext, out);
+      out.isOpen = false;
+    },
+  };
+}
+
+function processing(processElement: Callable, userContext: object, out: ScopedCollector): Emit {
+  return (value) => {
+    out.isOpen = true;
+    processElement(value, userContext, out);
+    out.isOpen = false;
+  };
+}
+
+function createTimerService(context: OperatorContext, hasOnTimer: boolean): TimerService {
+  const register = (domain: TimeDomain, time: number): void => {
+    const store = storeOf(context);
+    if (!hasOnTimer) {
+      throw new JobError(`"${context.node.name}" sets a timer, but has no onTimer. Extend KeyedProcessFunction.`);
+    }
+    if (typeof time !== 'number' || Number.isNaN(time)) {
+      throw new JobError(`A timer's time must be a number of milliseconds, got ${describeValue(time)}.`);
+    }
+    store.addTimer(domain, store.requireCurrent(), time);
+  };
+  const remove = (domain: TimeDomain, time: number): void => {
+    const store = storeOf(context);
+    store.removeTimer(domain, store.requireCurrent(), time);
+  };
+  return {
+    currentProcessingTime: () => Date.now(),
+    currentWatermark: () => (context.keyed?.store ?? context.inputTime).watermark,
+    registerEventTimeTimer: (time) => register('EVENT_TIME', time),
+    registerProcessingTimeTimer: (time) => register('PROCESSING_TIME', time),
+    deleteEventTimeTimer: (time) => remove('EVENT_TIME', time),
+    deleteProcessingTimeTimer: (time) => remove('PROCESSING_TIME', time),
+  };
+}
+
+function storeOf({ keyed, node }: OperatorContext): KeyedStore {
+  if (keyed !== undefined) return keyed.store;
+  throw new JobError(`"${node.name}" uses a key or a timer, but its input is not keyed. Call keyBy before it.`);
+}

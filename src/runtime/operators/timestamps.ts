@@ -1,0 +1,135 @@
+import { describeValue } from '../../../serializers/errors.js';
+import { JobError } from '../job-error.js';
+import { monomorphic } from '../task/monomorphic.js';
+import type { Emit, Operator, OperatorContext, StreamTime } from '../task/operator.js';
+import type { TimestampAssigner, WatermarkStrategy } from '../time/watermark-strategy.js';
+import type { SplitActivity } from './source.js';
+
+const IDLE_CHECKS_PER_TIMEOUT = 4;
+
+interface SplitClock {
+  watermark: number;
+  /** The idleness checks since its last record. */
+  quietChecks: number;
+}
+
+/** What the path of a record needs. */
+interface Progress {
+  current: SplitClock;
+  /** The lowest watermark of the other splits. */
+  ceiling: number;
+}
+
+/**
+ * Gives records their timestamps, and moves the watermark after each one. In its source's chain it keeps a watermark
+ * for each split; elsewhere the subtask's whole input counts as one split.
+ */
+export class TimestampsOperator implements Operator {
+  readonly process: Emit;
+  private readonly clocks = new Map<number, SplitClock>();
+  private readonly progress: Progress = { current: { watermark: -Infinity, quietChecks: 0 }, ceiling: Infinity };
+  private splits: SplitActivity;
+  private idleTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly context: OperatorContext,
+    private readonly strategy: WatermarkStrategy<unknown>,
+  ) {
+    const { task, inputTime, outputTime, emit } = context;
+    this.splits = { current: task.subtask, open: [task.subtask], hasWaiting: false };
+    const assign = strategy.timestampAssigner ?? ((_value, previous) => previous as number);
+    const lag = strategy.outOfOrderness + 1;
+    this.process = monomorphic(stamping)(assign, toTimestamp, lag, this.progress, inputTime, outputTime, emit);
+  }
+
+  /** Source splits keep their number at any parallelism. Rescaled subtasks do not, and start from no watermark. */
+  restore(states: readonly unknown[]): void {
+    const { task } = this.context;
+    const stored = states.flatMap((state) => (state ?? []) as [number, number][]);
+    if (this.followsSource() || states.length === task.chain.parallelism) {
+      for (const [split, watermark] of stored) this.clockOf(split).watermark = watermark;
+    }
+  }
+
+  start(): void {
+    const { task } = this.context;
+    if (this.followsSource()) this.splits = task.source!.splits;
+    const { idleTimeout } = this.strategy;
+    if (idleTimeout !== undefined) {
+      this.idleTimer = setInterval(() => this.checkIdleness(), idleTimeout / IDLE_CHECKS_PER_TIMEOUT);
+    }
+  }
+
+  propagate(): void {
+    const { inputTime, outputTime } = this.context;
+    const { progress, splits } = this;
+    progress.current = this.clockOf(splits.current);
+    const clocks = splits.open.map((split) => this.clockOf(split));
+    const active = clocks.filter((clock) => clock.quietChecks <= IDLE_CHECKS_PER_TIMEOUT);
+    const limit = splits.hasWaiting ? -Infinity : Infinity;
+    progress.ceiling = active.reduce((lowest, clock) => (clock === progress.current ? lowest : Math.min(lowest, clock.watermark)), limit);
+    const lowest = active.reduce((watermark, clock) => Math.min(watermark, clock.watermark), limit);
+    if (inputTime.watermark === Infinity) outputTime.watermark = Infinity;
+    else if (active.length > 0) outputTime.watermark = Math.max(outputTime.watermark, lowest);
+    outputTime.idle = clocks.length > 0 && active.length === 0;
+  }
+
+  snapshot(): [number, number][] {
+    return this.splits.open.map((split) => [split, this.clockOf(split).watermark]);
+  }
+
+  close(): void {
+    clearInterval(this.idleTimer);
+  }
+
+  /** Whether each record comes straight from the split that the source is reading. */
+  private followsSource(): boolean {
+    const { task, inputTime } = this.context;
+    return task.source !== undefined && inputTime === task.time;
+  }
+
+  private clockOf(split: number): SplitClock {
+    let clock = this.clocks.get(split);
+    if (clock === undefined) this.clocks.set(split, (clock = { watermark: -Infinity, quietChecks: 0 }));
+    return clock;
+  }
+
+  private checkIdleness(): void {
+    const { task } = this.context;
+    // A split that is held back is not idle.
+    if (task.pressure.holds > 0 || task.isPaused) return;
+    for (const split of this.splits.open) this.clockOf(split).quietChecks++;
+    task.host.wake();
+  }
+}
+
+function stamping(
+  assign: TimestampAssigner<unknown>,
+  convert: (time: unknown) => number,
+  lag: number,
+  progress: Progress,
+  input: StreamTime,
+  output: StreamTime,
+  emit: Emit,
+): Emit {
+  return (value) => {
+    const assigned = assign(value, Number.isNaN(input.timestamp) ? undefined : input.timestamp);
+    const timestamp = Number.isSafeInteger(assigned) ? (assigned as number) : convert(assigned);
+    output.timestamp = timestamp;
+    emit(value);
+    const clock = progress.current;
+    clock.quietChecks = 0;
+    if (timestamp - lag <= clock.watermark) return;
+    clock.watermark = timestamp - lag;
+    output.watermark = Math.max(output.watermark, Math.min(clock.watermark, progress.ceiling));
+  };
+}
+
+function toTimestamp(time: unknown): number {
+  const millis = time instanceof Date || typeof time === 'number' || typeof time === 'bigint' ? Math.floor(Number(time)) : NaN;
+  if (Number.isSafeInteger(millis)) return millis;
+  throw new JobError(
+    `A timestamp must be a number of milliseconds or a Date, got ${describeValue(time)}. ` +
+      'Return one from the function of withTimestampAssigner.',
+  );
+}

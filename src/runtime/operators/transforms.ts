@@ -1,0 +1,92 @@
+// The functions handed to `monomorphic` use only their parameters.
+import { describeValue } from '../../../serializers/errors.js';
+import { JobError } from '../job-error.js';
+import type { UserFunction } from '../job/program.js';
+import type { KeyedStore } from '../state/keyed-store.js';
+import { VALUE } from '../state/layouts.js';
+import { monomorphic } from '../task/monomorphic.js';
+import type { Emit, KeyedInput, Operator, OperatorContext } from '../task/operator.js';
+import { declareState } from '../task/runtime-context.js';
+import { callable, createCollector, synchronous, type Callable, type ScopedCollector } from '../task/user-code.js';
+
+export function createMap(context: OperatorContext, fn: UserFunction): Operator {
+  return { process: withKey(context, monomorphic(mapping)(synchronous(context, fn, 'map'), context.emit)) };
+}
+
+function mapping(map: Callable, emit: Emit): Emit {
+  return (value) => emit(map(value));
+}
+
+export function createFilter(context: OperatorContext, fn: UserFunction): Operator {
+  return { process: withKey(context, monomorphic(filtering)(synchronous(context, fn, 'filter'), context.emit)) };
+}
+
+function filtering(filter: Callable, emit: Emit): Emit {
+  return (value) => {
+    if (filter(value)) emit(value);
+  };
+}
+
+export function createFlatMap(context: OperatorContext, fn: UserFunction): Operator {
+  const flatMap = synchronous(context, fn, 'flatMap');
+  const takesCollector = callable(fn, 'flatMap').length >= 2;
+  const refuse = (result: unknown): never => {
+    throw new JobError(
+      `The function of "${context.node.name}" returned ${describeValue(result)}. ` +
+        'Return an array or another iterable, or take a collector as the second parameter.',
+    );
+  };
+  const process = takesCollector
+    ? monomorphic(collecting)(flatMap, createCollector(context.emit))
+    : monomorphic(spreading)(flatMap, context.emit, refuse);
+  return { process: withKey(context, process) };
+}
+
+function collecting(flatMap: Callable, out: ScopedCollector): Emit {
+  return (value) => {
+    out.isOpen = true;
+    flatMap(value, out);
+    out.isOpen = false;
+  };
+}
+
+function spreading(flatMap: Callable, emit: Emit, refuse: (result: unknown) => never): Emit {
+  return (value) => {
+    const results = flatMap(value);
+    if (typeof results !== 'object' || results === null || !(Symbol.iterator in results)) refuse(results);
+    for (const result of results as Iterable<unknown>) emit(result);
+  };
+}
+
+export function createReduce(context: OperatorContext, fn: UserFunction): Operator {
+  const [store, slot] = declareState(context, 'reduced', VALUE, [context.program.inputType]);
+  return { process: monomorphic(reducing)(store, slot, context.keyed!.keyOf, reducer(context, fn), context.emit) };
+}
+
+/** A reduce function that is checked to return something: a missing `return` would start the key afresh. */
+export function reducer(context: OperatorContext, fn: UserFunction): Callable {
+  return synchronous(context, fn, 'reduce', { needsResult: true });
+}
+
+function reducing(store: KeyedStore, slot: number, keyOf: KeyedInput['keyOf'], reduce: Callable, emit: Emit): Emit {
+  return (value) => {
+    const { values } = store.select(keyOf(value));
+    const accumulated = values[slot];
+    emit((values[slot] = accumulated === undefined ? value : reduce(accumulated, value)));
+  };
+}
+
+/** On a keyed stream, selects each record's key around the call. */
+export function withKey({ keyed, program }: OperatorContext, process: Emit): Emit {
+  const { spec } = program;
+  const canHaveState = spec.kind === 'process' || ('fn' in spec && typeof spec.fn !== 'function');
+  return keyed !== undefined && canHaveState ? monomorphic(selecting)(keyed.store, keyed.keyOf, process) : process;
+}
+
+function selecting(store: KeyedStore, keyOf: KeyedInput['keyOf'], process: Emit): Emit {
+  return (value) => {
+    store.select(keyOf(value));
+    process(value);
+    store.release();
+  };
+}

@@ -1,0 +1,174 @@
+import type { TypeSerializer } from '../../../serializers/index.js';
+import type { TimeDomain, WindowContext } from '../functions.js';
+import { JobError } from '../job-error.js';
+import { LATE_RECORDS_DROPPED } from '../job/job.js';
+import type { WindowSpec } from '../job/program.js';
+import type { KeyEntry, KeyedStore } from '../state/keyed-store.js';
+import { windowsLayout, type Pane, type Panes } from '../state/layouts.js';
+import { SortedMap } from '../state/sorted-map.js';
+import type { Emit, Operator, OperatorContext } from '../task/operator.js';
+import { declareState } from '../task/runtime-context.js';
+import { createCollector, createSideOutput, synchronous } from '../task/user-code.js';
+import { TimeWindow, describeWindows, type FixedWindows } from '../time/window-assigners.js';
+import { contentsOf, type WindowContents } from './window-contents.js';
+
+/** A key's windows are one piece of keyed state. Each has a timer for when it fires, and one for when it closes. */
+export class WindowOperator implements Operator {
+  readonly process: Emit;
+  private readonly store: KeyedStore;
+  private readonly slot: number;
+  private readonly domain: TimeDomain;
+  private readonly lateness: number;
+  private readonly contents: WindowContents;
+  private readonly inputSerializer: TypeSerializer<unknown>;
+  private readonly createPanes: () => Panes;
+  private readonly emitPane: (key: unknown, pane: Pane) => void;
+
+  constructor(
+    private readonly context: OperatorContext,
+    private readonly spec: WindowSpec,
+  ) {
+    const { assigner } = spec;
+    this.domain = assigner.domain;
+    this.lateness = assigner.domain === 'EVENT_TIME' ? spec.allowedLateness : 0;
+    this.contents = contentsOf(context, spec);
+    this.inputSerializer = context.task.serializers.of(context.program.inputType);
+    this.createPanes = 'gap' in assigner ? () => new SortedMap() : () => new Map();
+    this.emitPane = paneEmitter(context, spec, this.contents);
+    // The name keeps stored windows from being restored under other rules.
+    const name = describeWindows(assigner) + (this.lateness === 0 ? '' : `, open ${this.lateness} ms longer`);
+    const layout = windowsLayout(this.contents.layout, this.createPanes);
+    [this.store, this.slot] = declareState(context, name, layout, [this.contents.type]);
+
+    const { keyOf } = context.keyed!;
+    this.process = (value) => {
+      const time = this.timeOfRecord();
+      const entry = this.store.select(keyOf(value));
+      if ('gap' in assigner) this.addToSession(entry, value, time, time + assigner.gap);
+      else this.addToFixedWindows(entry, value, time, assigner);
+      if (entry.values[this.slot] === undefined) this.store.release();
+    };
+  }
+
+  onTimer(time: number): void {
+    const entry = this.store.current!;
+    const panes = entry.values[this.slot] as Panes | undefined;
+    if (panes === undefined) return;
+    const due = panes.get(time + 1);
+    if (due !== undefined) this.fire(entry, due);
+    const closing = this.lateness === 0 ? due : panes.get(time + 1 - this.lateness);
+    if (closing !== undefined) panes.delete(closing.end);
+    if (panes.size === 0) entry.values[this.slot] = undefined;
+  }
+
+  private timeOfRecord(): number {
+    if (this.domain === 'PROCESSING_TIME') return Date.now();
+    const { timestamp } = this.context.inputTime;
+    if (!Number.isNaN(timestamp)) return timestamp;
+    throw new JobError(
+      `"${this.context.node.name}" has event-time windows, but got a record without a timestamp. ` +
+        'Call assignTimestampsAndWatermarks before keyBy.',
+    );
+  }
+
+  private addToFixedWindows(entry: KeyEntry, value: unknown, time: number, { size, slide, offset }: FixedWindows): void {
+    const lastEnd = Math.floor((time - offset) / slide) * slide + offset + size;
+    for (let end = lastEnd; end > time; end -= slide) {
+      if (this.isClosed(end)) {
+        // As in Flink, a record that is still in time for some of its windows is not set aside.
+        if (end === lastEnd || this.spec.lateRecords === 'fail') this.handleLate(value, time, end);
+        return;
+      }
+      // Windows must not share a record, which a function may change.
+      const own = end - slide > time ? this.inputSerializer.copy(value) : value;
+      let pane = (entry.values[this.slot] as Panes | undefined)?.get(end);
+      if (pane === undefined) this.open(entry, (pane = { start: end - size, end, contents: this.contents.create(own) }));
+      else pane.contents = this.contents.add(pane.contents, own);
+      if (this.hasFired(end)) this.fire(entry, pane);
+    }
+  }
+
+  /** Sessions are at least a gap long, so a record's own span touches no more than two. */
+  private addToSession(entry: KeyEntry, value: unknown, start: number, end: number): void {
+    const panes = entry.values[this.slot] as SortedMap<Pane> | undefined;
+    let pane = panes?.ceiling(start);
+    if (panes === undefined || pane === undefined || pane.start > end) {
+      if (this.isClosed(end)) return this.handleLate(value, start, end);
+      this.open(entry, (pane = { start, end, contents: this.contents.create(value) }));
+    } else {
+      pane.start = Math.min(pane.start, start);
+      pane.contents = this.contents.add(pane.contents, value);
+      if (end > pane.end) this.extend(entry, panes, pane, end);
+    }
+    if (this.hasFired(pane.end)) this.fire(entry, pane);
+  }
+
+  private extend(entry: KeyEntry, panes: SortedMap<Pane>, pane: Pane, end: number): void {
+    this.remove(entry, panes, pane);
+    const next = panes.ceiling(pane.end);
+    pane.end = end;
+    if (next !== undefined && next.start <= end) {
+      this.remove(entry, panes, next);
+      pane.end = next.end;
+      pane.contents = this.contents.merge(pane.contents, next.contents);
+    }
+    this.open(entry, pane);
+  }
+
+  private open(entry: KeyEntry, pane: Pane): void {
+    ((entry.values[this.slot] ??= this.createPanes()) as Panes).set(pane.end, pane);
+    if (!this.hasFired(pane.end)) this.store.addTimer(this.domain, entry, pane.end - 1);
+    if (this.lateness > 0) this.store.addTimer(this.domain, entry, pane.end - 1 + this.lateness);
+  }
+
+  private remove(entry: KeyEntry, panes: Panes, { end }: Pane): void {
+    const { lateness } = this;
+    panes.delete(end);
+    // One window may close at the very time another fires, and then they share a timer.
+    if (lateness === 0 || !panes.get(end - lateness)) this.store.removeTimer(this.domain, entry, end - 1);
+    if (lateness > 0 && !panes.get(end + lateness)) this.store.removeTimer(this.domain, entry, end - 1 + lateness);
+  }
+
+  private hasFired(end: number): boolean {
+    return end - 1 <= this.store.watermark && this.domain === 'EVENT_TIME';
+  }
+
+  private isClosed(end: number): boolean {
+    return this.hasFired(end + this.lateness);
+  }
+
+  private fire(entry: KeyEntry, pane: Pane): void {
+    this.context.outputTime.timestamp = pane.end - 1;
+    this.emitPane(entry.key, pane);
+  }
+
+  private handleLate(value: unknown, time: number, windowEnd: number): void {
+    const { lateRecords } = this.spec;
+    const { node, sideOutputs, task } = this.context;
+    if (lateRecords === 'fail') {
+      throw new JobError(
+        `"${node.name}" got a late record: its timestamp is ${time}, and its window, ending at ${windowEnd}, ` +
+          `has closed with the watermark at ${this.store.watermark}. Allow more disorder with ` +
+          'forBoundedOutOfOrderness, or choose allowedLateness, sideOutputLateData or dropLateData on the window.',
+      );
+    }
+    const emitAside = lateRecords === 'drop' ? undefined : sideOutputs.get(lateRecords.sideOutput);
+    if (emitAside !== undefined) emitAside(value);
+    else task.counter(LATE_RECORDS_DROPPED).add();
+  }
+}
+
+function paneEmitter(context: OperatorContext, { fn }: WindowSpec, contents: WindowContents): (key: unknown, pane: Pane) => void {
+  if (fn === undefined) return (_key, pane) => context.emit(contents.elements(pane.contents)[0]);
+  const process = synchronous(context, fn, 'process');
+  const out = createCollector(context.emit);
+  const output = createSideOutput(context, out);
+  const currentWatermark = (): number => context.keyed!.store.watermark;
+  return (key, pane) => {
+    const window = new TimeWindow(pane.start, pane.end);
+    const windowContext: WindowContext = { window: () => window, currentProcessingTime: Date.now, currentWatermark, output };
+    out.isOpen = true;
+    process(key, windowContext, contents.elements(pane.contents), out);
+    out.isOpen = false;
+  };
+}

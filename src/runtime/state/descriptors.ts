@@ -1,0 +1,84 @@
+import { Types, type TypeInformation } from '../../types/index.js';
+
+/** One value for each key. */
+export interface ValueState<T> {
+  /** The current key's value; null if it has none. */
+  value(): T | null;
+  /** Sets it. Null and undefined clear it. */
+  update(value: T | null | undefined): void;
+  /** Removes it. */
+  clear(): void;
+}
+
+/** A list for each key. */
+export interface ListState<T> {
+  /** The current key's elements; empty if it has none. */
+  get(): readonly T[];
+  /** Appends an element. */
+  add(value: T): void;
+  /** Appends elements. */
+  addAll(values: Iterable<T>): void;
+  /** Replaces all elements. */
+  update(values: Iterable<T>): void;
+  /** Removes all elements. */
+  clear(): void;
+}
+
+/** A map for each key. Its keys compare by value, as a stream's keys do. */
+export interface MapState<K, V> {
+  /** The value under the key; null if there is none. */
+  get(key: K): V | null;
+  /** Sets an entry. */
+  put(key: K, value: V): void;
+  /** Sets several entries. */
+  putAll(entries: Iterable<readonly [K, V]>): void;
+  /** Removes an entry. */
+  remove(key: K): void;
+  /** Whether there is an entry under the key. */
+  contains(key: K): boolean;
+  /** The entries, in the order they were added. */
+  entries(): Iterable<[K, V]>;
+  /** The keys. */
+  keys(): Iterable<K>;
+  /** The values. */
+  values(): Iterable<V>;
+  /** Whether there are no entries. */
+  isEmpty(): boolean;
+  /** Removes all entries. */
+  clear(): void;
+}
+
+/** Names and describes a `ValueState`. */
+export class ValueStateDescriptor<T> {
+  /** Without a type, the value is generic. */
+  constructor(
+    /** Matches the state with stored state. */
+    readonly name: string,
+    /** The value's type. */
+    readonly type: TypeInformation<T> = Types.GENERIC(),
+  ) {}
+}
+
+/** Names and describes a `ListState`. */
+export class ListStateDescriptor<T> {
+  /** Without a type, the elements are generic. */
+  constructor(
+    /** Matches the state with stored state. */
+    readonly name: string,
+    /** The elements' type. */
+    readonly elementType: TypeInformation<T> = Types.GENERIC(),
+  ) {}
+}
+
+/** Names and describes a `MapState`. */
+export class MapStateDescriptor<K, V> {
+  /** Without types, keys and values are generic. */
+  constructor(
+    /** Matches the state with stored state. */
+    readonly name: string,
+    /** The keys' type. */
+    readonly keyType: TypeInformation<K> = Types.GENERIC(),
+    /** The values' type. */
+    readonly valueType: TypeInformation<V> = Types.GENERIC(),
+  ) {}
+}

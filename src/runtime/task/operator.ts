@@ -1,0 +1,52 @@
+import type { TimeDomain } from '../functions.js';
+import type { OperatorNode } from '../job/graph.js';
+import type { OperatorProgram } from '../job/program.js';
+import type { KeyedStore } from '../state/keyed-store.js';
+import type { Task } from './task.js';
+
+export type Emit = (value: unknown) => void;
+
+/** Event time at one place in a chain. Records are passed alone, and whoever needs their time reads it here. */
+export class StreamTime {
+  /** Of the record at hand; NaN in a stream without timestamps. */
+  timestamp = NaN;
+  watermark = -Infinity;
+  /** Whether consumers should stop waiting for this stream's watermark. */
+  idle = false;
+}
+
+/** One subtask of one operator. The task calls the methods in this order, leaving out what does not apply. */
+export interface Operator {
+  /** Takes over what every earlier subtask returned from `snapshot`, by subtask index. */
+  restore?(states: readonly unknown[]): void;
+  /** Runs once every task has restored its state: the place for effects on the outside world. */
+  start?(): void | Promise<void>;
+  readonly process: Emit;
+  /** Runs with the timer's key selected. */
+  onTimer?(time: number, domain: TimeDomain): void;
+  /** Brings the output's watermark up to date. */
+  propagate?(): void;
+  /** Gives plain data, or undefined for nothing. */
+  snapshot?(checkpointId: number): unknown;
+  commit?(checkpointId: number): Promise<void>;
+  close?(): void | Promise<void>;
+}
+
+export interface OperatorContext {
+  readonly task: Task;
+  readonly node: OperatorNode;
+  readonly program: OperatorProgram;
+  readonly inputTime: StreamTime;
+  /** The same object as `inputTime`, unless the operator changes time or the order of records. */
+  readonly outputTime: StreamTime;
+  readonly emit: Emit;
+  /** The side outputs that something reads, by tag id. */
+  readonly sideOutputs: ReadonlyMap<string, Emit>;
+  /** Present when the input is keyed. */
+  readonly keyed: KeyedInput | undefined;
+}
+
+export interface KeyedInput {
+  readonly store: KeyedStore;
+  readonly keyOf: (value: unknown) => unknown;
+}

@@ -1,0 +1,259 @@
+import { Configuration } from '../../config/index.js';
+import { setRuntimeContext, type LongCounter, type RichFunction } from '../functions.js';
+import type { EncodedBatch } from '../job/caller-batches.js';
+import type { Chain, Edge, JobGraph, OperatorNode } from '../job/graph.js';
+import type { LoadedProgram } from '../job/load-program.js';
+import { userCodeOf, type Program } from '../job/program.js';
+import type { Serializers } from '../job/serializers.js';
+import { SourceOperator } from '../operators/source.js';
+import type { KeyedStore } from '../state/keyed-store.js';
+import { Latch } from './latch.js';
+import { StreamTime, type Emit } from './operator.js';
+import { createRuntimeContext } from './runtime-context.js';
+import { TimerDriver } from './timer-driver.js';
+import { wire, type WiredOperator } from './wiring.js';
+
+/** What a task needs from the executor that runs it. */
+export interface TaskHost {
+  /**
+   * Gives the function that takes an edge's records. `time` holds each record's timestamp, and the edge's watermark.
+   * The host holds `pressure` while it can take no more.
+   */
+  connect(edge: Edge, time: StreamTime, pressure: Latch): (value: unknown, keyHash: number) => void;
+  /** Reads a split of a source that stays on the caller's thread. */
+  readOnCaller(operator: number, split: unknown, position: unknown): AsyncIterable<EncodedBatch>;
+  /** Something happened between the host's calls: it should call `propagate`, see to its outputs, and feed on. */
+  wake(): void;
+  /** Something failed between the host's calls. */
+  fail(error: unknown): void;
+}
+
+export interface TaskPlacement {
+  readonly jobId: string;
+  readonly graph: JobGraph;
+  readonly chain: Chain;
+  readonly subtask: number;
+  readonly attempt: number;
+}
+
+/**
+ * One subtask of one chain, whatever hosts it. The host calls `open`, `restore` and `start`; then feeds it, through
+ * `source` or else `process` and `advanceWatermark`, calling `propagate` after each run of records; and at the end
+ * calls `finish`, a last `snapshot` and `commit`, and `close`. It feeds nothing while `pressure` is held or a call is
+ * pending.
+ */
+export class Task implements TaskPlacement {
+  readonly jobId: string;
+  readonly graph: JobGraph;
+  readonly chain: Chain;
+  readonly subtask: number;
+  readonly attempt: number;
+  readonly program: Program;
+  readonly serializers: Serializers;
+  readonly objectReuse: boolean;
+  /** The input's time. The host sets `timestamp` before each record, and `idle`. */
+  readonly time = new StreamTime();
+  /** Held, by operators or the host, while the task should get no more records. */
+  readonly pressure: Latch;
+  /** Held while an operator has taken records that it has not finished with. */
+  readonly unfinishedWork = new Latch();
+  readonly process: Emit;
+  readonly source: SourceOperator | undefined;
+  /** The head's keyed state. Only a head can be keyed. */
+  readonly store: KeyedStore | undefined;
+  /** What has been counted in this attempt. */
+  readonly counters = new Map<string, { total: number }>();
+
+  private readonly operators: readonly WiredOperator[];
+  private readonly timers: TimerDriver | undefined;
+  private readonly stopping = new AbortController();
+  private readonly opened: { node: OperatorNode; fn: Partial<RichFunction> }[] = [];
+  private culprit: { error: unknown; node: OperatorNode } | undefined;
+  /** Whether timers are held back: before the start, during a snapshot, and after the end. */
+  isPaused = true;
+  private isFinished = false;
+
+  constructor(
+    private readonly loaded: LoadedProgram,
+    placement: TaskPlacement,
+    readonly host: TaskHost,
+  ) {
+    ({ jobId: this.jobId, graph: this.graph, chain: this.chain, subtask: this.subtask, attempt: this.attempt } = placement);
+    ({ program: this.program, serializers: this.serializers } = loaded);
+    this.objectReuse = this.program.config.isObjectReuseEnabled();
+    this.pressure = new Latch(() => host.wake());
+    this.operators = wire(this, this.head, this.time);
+    const [{ operator, context, process }] = this.operators;
+    this.process = process;
+    this.source = operator instanceof SourceOperator ? operator : undefined;
+    this.store = context.keyed?.store;
+    this.timers = this.store && new TimerDriver(this.store, operator, this.time, () => this.onAlarm());
+  }
+
+  get head(): OperatorNode {
+    return this.graph.operators[this.chain.operators[0]];
+  }
+
+  /** Aborted when the task is closed. */
+  get signal(): AbortSignal {
+    return this.stopping.signal;
+  }
+
+  /** Whether the host may decode each record into the instance of the one before. Keyed state keeps records. */
+  get reusesInput(): boolean {
+    return this.objectReuse && !this.store?.states.length;
+  }
+
+  /** Opens the user's functions, which declare their state. */
+  async open(): Promise<void> {
+    for (const { context } of this.operators.toReversed()) {
+      const { node, program } = context;
+      if (program.spec.kind === 'source' || program.spec.kind === 'sink') continue;
+      for (const fn of userCodeOf(program.spec) as Partial<RichFunction>[]) {
+        if (typeof fn === 'function' || this.signal.aborted) continue;
+        setRuntimeContext(fn, createRuntimeContext(context));
+        this.opened.push({ node, fn });
+        await this.asOperator(node, () => fn.open?.(program.parameters ?? new Configuration()));
+      }
+    }
+    this.store?.seal();
+  }
+
+  /** Takes what `snapshot` gave for an operator, from every earlier subtask in order. Keyed state goes into `store`. */
+  restore(statesOf: (node: OperatorNode) => readonly (Uint8Array | undefined)[]): void {
+    for (const { operator, context } of this.operators) {
+      const states = statesOf(context.node).map((bytes) => bytes && this.serializers.plain.decode(bytes));
+      if (context.keyed === undefined) operator.restore?.(states);
+      else context.keyed.store.watermark = Math.max(-Infinity, ...states.map((watermark) => Number(watermark ?? -Infinity)));
+    }
+  }
+
+  /** Lets sinks commit what was restored and open their writers, and lets timers fire. */
+  async start(): Promise<void> {
+    for (const { operator, context } of this.operators) await this.asOperator(context.node, () => operator.start?.());
+    this.resume();
+    this.propagate();
+  }
+
+  advanceWatermark(watermark: number): void {
+    this.timers?.advanceWatermark(watermark);
+    if (watermark > this.time.watermark) this.time.watermark = watermark;
+  }
+
+  /** Fires timers that were set in the past, and brings the watermark of every output up to date. */
+  propagate(): void {
+    if (this.timers !== undefined && !this.isPaused) {
+      this.timers.advanceWatermark(this.time.watermark);
+      this.timers.setAlarm();
+    }
+    for (const { operator } of this.operators) operator.propagate?.();
+  }
+
+  /** Handles the end of the input: fires every timer, and waits for the work in progress. */
+  async finish(): Promise<void> {
+    this.pause();
+    this.isFinished = true;
+    this.advanceWatermark(Infinity);
+    this.timers?.advanceClock(Infinity);
+    await this.drain();
+  }
+
+  /**
+   * Waits for the work in progress, has sinks prepare their commits, and gives each operator's unkeyed state by id.
+   * Nothing changes or is emitted from then until `resume`: the time to store `store` and pass the barrier on.
+   */
+  async snapshot(checkpointId: number): Promise<Map<number, Uint8Array>> {
+    this.pause();
+    await this.drain();
+    this.assertNoLostWrites();
+    const states = new Map<number, Uint8Array>();
+    for (const { operator, context } of this.operators) {
+      // A keyed operator keeps its watermark, so that a restored job does not open a window that has fired.
+      const watermark = context.keyed?.store.watermark;
+      await this.asOperator(context.node, async () => {
+        const state = Number.isFinite(watermark) ? watermark : await operator.snapshot?.(checkpointId);
+        if (state !== undefined) states.set(context.node.id, this.serializers.plain.encodeOwned(state));
+      });
+    }
+    return states;
+  }
+
+  resume(): void {
+    this.isPaused = this.isFinished;
+    this.host.wake();
+  }
+
+  /** Publishes what sinks prepared for that checkpoint and those before it. Feeding may go on meanwhile. */
+  async commit(checkpointId: number): Promise<void> {
+    for (const { operator, context } of this.operators) {
+      await this.asOperator(context.node, () => operator.commit?.(checkpointId));
+    }
+  }
+
+  /** Closes everything that was opened, at any point in the task's life. Rejects with the first error. */
+  async close(): Promise<void> {
+    this.pause();
+    this.stopping.abort();
+    const closers = [
+      ...this.operators.map(({ operator, context }) => ({ node: context.node, fn: operator })),
+      ...this.opened.splice(0).reverse(),
+    ];
+    const errors: unknown[] = [];
+    for (const { node, fn } of closers) await this.asOperator(node, () => fn.close?.()).catch((error) => errors.push(error));
+    if (errors.length > 0) throw errors[0];
+  }
+
+  assertNoLostWrites(): void {
+    this.loaded.assertNoLostWrites();
+  }
+
+  counter(name: string): LongCounter {
+    const counter = this.counters.get(name) ?? { total: 0 };
+    this.counters.set(name, counter);
+    return { add: (amount = 1) => void (counter.total += amount) };
+  }
+
+  /** Puts an error down to an operator, unless one further down the chain has it already. */
+  blame(error: unknown, node: OperatorNode): void {
+    if (this.culprit === undefined || this.culprit.error !== error) this.culprit = { error, node };
+  }
+
+  /** The operator that an error of this task came from. */
+  culpritOf(error: unknown): OperatorNode {
+    return this.culprit !== undefined && this.culprit.error === error ? this.culprit.node : this.head;
+  }
+
+  /** Reports an operator's failure that happened between the host's calls. */
+  fail(error: unknown, node: OperatorNode): void {
+    this.blame(error, node);
+    if (!this.signal.aborted) this.host.fail(error);
+  }
+
+  private pause(): void {
+    this.isPaused = true;
+    this.timers?.clearAlarm();
+  }
+
+  private async drain(): Promise<void> {
+    await this.unfinishedWork.opened();
+    this.propagate();
+  }
+
+  private onAlarm(): void {
+    try {
+      this.timers?.advanceClock(Date.now());
+      this.host.wake();
+    } catch (error) {
+      this.fail(error, this.head);
+    }
+  }
+
+  private async asOperator(node: OperatorNode, action: () => unknown): Promise<void> {
+    try {
+      await action();
+    } catch (error) {
+      this.blame(error, node);
+      throw error;
+    }
+  }
+}

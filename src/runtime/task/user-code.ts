@@ -1,0 +1,70 @@
+// Calls into the user's functions. The functions handed to `monomorphic` use only their parameters.
+import type { Collector, ProcessContext } from '../functions.js';
+import { JobError } from '../job-error.js';
+import type { UserFunction } from '../job/program.js';
+import { monomorphic } from './monomorphic.js';
+import type { Emit, OperatorContext } from './operator.js';
+
+export type Callable = (...parameters: unknown[]) => unknown;
+
+/** The function itself, or the object's method. */
+export function callable(fn: UserFunction, method: string): Callable {
+  return typeof fn === 'function' ? (fn as Callable) : (fn as Record<string, Callable>)[method].bind(fn);
+}
+
+export function isPromise(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as Partial<PromiseLike<unknown>> | null | undefined)?.then === 'function';
+}
+
+/** As `callable`, for a function that must not return a promise. */
+export function synchronous(
+  { node }: OperatorContext,
+  fn: UserFunction,
+  method: string,
+  { needsResult = false } = {},
+): Callable {
+  const refuse = (result: PromiseLike<unknown> | undefined): never => {
+    if (result === undefined) throw new JobError(`The ${method} function of "${node.name}" returned nothing. Return its result.`);
+    // Its rejection would otherwise be reported in place of this error.
+    result.then(undefined, () => {});
+    throw new JobError(
+      `The ${method} function of "${node.name}" returned a promise, where a value was expected. ` +
+        'Make it synchronous, and wait for I/O in mapAsync() or a sink.',
+    );
+  };
+  return monomorphic(checking)(callable(fn, method), needsResult, refuse);
+}
+
+function checking(call: Callable, needsResult: boolean, refuse: (result: PromiseLike<unknown> | undefined) => never): Callable {
+  return (...parameters) => {
+    const result = call(...parameters) as PromiseLike<unknown> | undefined;
+    if (result === undefined ? needsResult : typeof result?.then === 'function') refuse(result);
+    return result;
+  };
+}
+
+/** A collector that works only while its operator says so. A record emitted later would belong to no checkpoint. */
+export interface ScopedCollector extends Collector<unknown> {
+  isOpen: boolean;
+}
+
+export function createCollector(emit: Emit): ScopedCollector {
+  return monomorphic(scoping)(emit, refuseStrayRecord);
+}
+
+function scoping(emit: Emit, refuse: () => never): ScopedCollector {
+  const collector: ScopedCollector = { isOpen: false, collect: (value) => (collector.isOpen ? emit(value) : refuse()) };
+  return collector;
+}
+
+function refuseStrayRecord(): never {
+  throw new JobError('A function emitted a record after it had returned. Wait for I/O in mapAsync() instead.');
+}
+
+/** The `output` method of a function's context. It works while `out` does, and drops what nothing reads. */
+export function createSideOutput({ sideOutputs }: OperatorContext, out: ScopedCollector): ProcessContext['output'] {
+  return (tag, value) => {
+    if (!out.isOpen) refuseStrayRecord();
+    sideOutputs.get(tag.id)?.(value);
+  };
+}

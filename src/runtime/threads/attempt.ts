@@ -1,0 +1,155 @@
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { addCounters, type Checkpoint, type Entries, type OperatorState } from '../checkpoints/checkpoint.js';
+import { reviveError } from '../closures/errors.js';
+import { isRecoverable } from '../job-error.js';
+import type { Job, Traffic } from '../job/job.js';
+import type { PackedJob } from '../job/shipping.js';
+import { CallerSplits } from './caller-splits.js';
+import type { CollectedResults } from './collected-results.js';
+import { createDeployments } from './deployments.js';
+import { transferOf, type Barrier, type CallerApi, type Credit, type WorkerApi } from './protocol.js';
+import type { Rpc } from './rpc.js';
+import type { WorkerHandle } from './worker-handle.js';
+
+export interface AttemptFailure {
+  readonly error: Error;
+  readonly isRecoverable: boolean;
+}
+
+/** What outlives an attempt. */
+export interface AttemptContext {
+  readonly job: Job;
+  readonly packed: PackedJob;
+  readonly results: CollectedResults;
+  /** By edge id. */
+  readonly traffic: readonly Traffic[];
+}
+
+/** One run of a job on a set of workers. After its first failure, every call but `stop` rejects. */
+export class Attempt {
+  failure: AttemptFailure | undefined;
+  private readonly connections: readonly Rpc<WorkerApi>[];
+  private readonly callerSplits: CallerSplits;
+  private readonly rejections = new Set<(error: Error) => void>();
+  private spillDirectory: string | undefined;
+  private isStopping = false;
+
+  constructor(
+    private readonly context: AttemptContext,
+    private readonly workers: readonly WorkerHandle[],
+  ) {
+    const { job, packed } = context;
+    this.callerSplits = new CallerSplits(job, packed.serializers, (error, operator) => {
+      if (!this.isStopping) this.fail(error, { operator: job.graph.operators[operator].name });
+    });
+    const failUnlessStopping = (error: unknown): void => void (this.isStopping || this.fail(error));
+    this.connections = workers.map((worker, index) => worker.connect(this.callerApi(index), failUnlessStopping));
+    for (const worker of workers) void worker.exited.then(failUnlessStopping);
+  }
+
+  /** Opens the job's functions and restores their state. Nothing is read or written yet. */
+  async deploy(checkpoint: Checkpoint, attempt: number): Promise<void> {
+    const { job, packed } = this.context;
+    if (job.program.config.getExecutionMode() === 'BATCH') this.spillDirectory = mkdtempSync(join(tmpdir(), 'drey-'));
+    const deployments = createDeployments(job.graph, checkpoint, { attempt, program: packed.bytes, spillDirectory: this.spillDirectory });
+    await this.onEach((worker, index) => {
+      const deployment = deployments[index];
+      return worker.call('deploy', [deployment], deployment.peers.filter((peer) => peer !== undefined));
+    });
+  }
+
+  async start(): Promise<void> {
+    await this.onEach((worker) => worker.call('start', []));
+  }
+
+  /** Resolves when every chain has dealt with all its input. A batch job runs them one after another. */
+  async run(): Promise<void> {
+    const chains = this.context.job.graph.chains.map((chain) => chain.id);
+    const stages = this.spillDirectory === undefined ? [chains] : chains.map((chain) => [chain]);
+    for (const stage of stages) await this.onEach((worker) => worker.call('run', [stage]));
+  }
+
+  async snapshot(barrier: Barrier): Promise<{ operators: OperatorState[]; counters: Entries<number> }> {
+    const { graph } = this.context.job;
+    const byWorker = await this.onEach((worker) => worker.call('checkpoint', [barrier]));
+    const states = byWorker.map((snapshots) => new Map(snapshots.flatMap((snapshot) => [...snapshot.states])));
+    const operators = graph.operators
+      .filter(({ id }) => states.some((ofWorker) => ofWorker.has(id)))
+      .map(({ id, uid, name, kind, chain }) => {
+        const subtasks = states.slice(0, graph.chains[chain].parallelism).map((ofWorker) => ofWorker.get(id) ?? {});
+        return { uid, name, kind, subtasks };
+      });
+    return { operators, counters: addCounters(...byWorker.flat().map((snapshot) => snapshot.counters)) };
+  }
+
+  async commit(checkpointId: number): Promise<void> {
+    await this.onEach((worker) => worker.call('commit', [checkpointId]));
+  }
+
+  async resume(): Promise<void> {
+    await this.onEach((worker) => worker.call('resume', []));
+  }
+
+  /** Closes the job's functions, ends every thread, and gives the counters. A failure meanwhile sets `failure`. */
+  async stop(): Promise<Entries<number>> {
+    this.isStopping = true;
+    this.callerSplits.close();
+    const { config } = this.context.job.program;
+    const counters = await Promise.all(this.workers.map((worker) => worker.stop(config)));
+    if (counters.includes(undefined)) {
+      this.fail(new Error('A worker ended, or reached the cancellation timeout, before its functions had closed.'));
+    }
+    if (this.spillDirectory !== undefined) await rm(this.spillDirectory, { recursive: true, force: true });
+    return addCounters(...counters.map((ofWorker) => ofWorker ?? []));
+  }
+
+  fail(thrown: unknown, details: { operator?: string; isRecoverable?: boolean } = {}): void {
+    if (this.failure !== undefined) return;
+    const error = thrown instanceof Error ? thrown : new Error(String(thrown), { cause: thrown });
+    if (details.operator !== undefined) nameOperator(error, details.operator);
+    this.failure = { error, isRecoverable: details.isRecoverable ?? isRecoverable(error) };
+    for (const reject of this.rejections) reject(error);
+  }
+
+  private onEach<T>(call: (worker: Rpc<WorkerApi>, index: number) => Promise<T>): Promise<T[]> {
+    return new Promise((resolve, reject) => {
+      if (this.failure !== undefined) return reject(this.failure.error);
+      this.rejections.add(reject);
+      void Promise.all(this.connections.map(call)).then((results) => {
+        this.rejections.delete(reject);
+        resolve(results);
+      });
+    });
+  }
+
+  private callerApi(index: number): CallerApi {
+    const { packed, results, traffic } = this.context;
+    return {
+      fail: ({ error, ...details }) => this.fail(reviveError(error, packed.classes), details),
+      reportTraffic(report) {
+        report.forEach(({ records, bytes }, edge) => {
+          traffic[edge].records += records;
+          traffic[edge].bytes += bytes;
+        });
+      },
+      openSplit: (operator, split) => this.callerSplits.open(operator, split),
+      readBatch: (reader) => this.callerSplits.read(reader),
+      receive: ({ content, ...address }) => {
+        if (content.kind === 'credit') return;
+        results.receive(index, content, (credit: Credit) => {
+          const message = { ...address, content: credit };
+          this.connections[index].notify('receive', [message], transferOf(message));
+        });
+      },
+    };
+  }
+}
+
+/** The message stays the user's own; the operator goes into a property, and into the stack that gets printed. */
+function nameOperator(error: Error, operator: string): void {
+  Reflect.set(error, 'stack', `${error.stack}\n    in the operator "${operator}"`);
+  if (!('operator' in error)) Reflect.set(error, 'operator', operator);
+}

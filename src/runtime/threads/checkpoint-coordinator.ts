@@ -1,0 +1,103 @@
+import { rm } from 'node:fs/promises';
+import type { CheckpointStore } from '../checkpoints/checkpoint-store.js';
+import { addCounters, sizeOf, type Entries } from '../checkpoints/checkpoint.js';
+import { CheckpointError } from '../job-error.js';
+import type { CheckpointSummary, SavepointRequest } from '../job/job.js';
+import type { Attempt } from './attempt.js';
+import type { CollectedResults } from './collected-results.js';
+import type { Barrier } from './protocol.js';
+
+/** Takes one attempt's checkpoints and savepoints, one at a time. */
+export class CheckpointCoordinator {
+  /** Resolves when a savepoint has stopped the job. */
+  readonly stopped: Promise<'stopped'>;
+  /** What had been counted before this attempt. */
+  private readonly earlierCounters: Entries<number>;
+  private onStopped!: (outcome: 'stopped') => void;
+  private queue: Promise<unknown> = Promise.resolve();
+  private timer: NodeJS.Timeout | undefined;
+  private isOver = false;
+
+  constructor(
+    private readonly attempt: Attempt,
+    private readonly store: CheckpointStore,
+    private readonly results: CollectedResults,
+    private readonly onCompleted: (summary: CheckpointSummary) => void,
+  ) {
+    this.earlierCounters = store.latest.counters;
+    this.stopped = new Promise((resolve) => (this.onStopped = resolve));
+  }
+
+  /** Takes a checkpoint that long after each one has completed. */
+  checkpointEvery(interval: number): void {
+    this.timer = setTimeout(() => {
+      this.enqueue(async () => {
+        if (!this.isOver) await this.take('continue');
+        if (!this.isOver) this.checkpointEvery(interval);
+      }).catch(() => {});
+    }, Math.min(interval, 2 ** 31 - 1));
+  }
+
+  savepoint({ directory: parent, then }: SavepointRequest): Promise<string> {
+    return this.results.withoutLimit(() =>
+      this.enqueue(async () => {
+        if (this.isOver) throw new CheckpointError('Cannot take a savepoint: the job has ended.');
+        const directory = await this.store.reserveSavepoint(parent);
+        try {
+          await this.take(then);
+          await this.store.writeSavepoint(directory);
+        } catch (error) {
+          await rm(directory, { recursive: true, force: true });
+          // Timers that a drain has fired cannot be taken back.
+          if (then === 'drain') this.attempt.fail(error);
+          else await this.attempt.resume();
+          throw error;
+        }
+        if (then === 'continue') return directory;
+        this.isOver = true;
+        this.onStopped('stopped');
+        return directory;
+      }),
+    );
+  }
+
+  /** Commits the last of the output, once every task has finished, unless a savepoint stops the job first. */
+  finish(): Promise<'finished' | 'stopped'> {
+    return this.enqueue(async () => {
+      if (this.isOver) return 'stopped';
+      this.isOver = true;
+      await this.take('end');
+      return 'finished';
+    });
+  }
+
+  /** Resolves when nothing is being written any more. */
+  async close(): Promise<void> {
+    this.isOver = true;
+    clearTimeout(this.timer);
+    await this.queue;
+  }
+
+  private async take(then: Barrier['then']): Promise<void> {
+    const { attempt, store } = this;
+    const time = Date.now();
+    const checkpointId = store.latest.id + 1;
+    try {
+      const { operators, counters } = await attempt.snapshot({ checkpointId, then });
+      await store.add(operators, addCounters(this.earlierCounters, counters));
+      this.results.commit({ isLast: then === 'end' });
+      const bytes = operators.flatMap((state) => state.subtasks).reduce((total, state) => total + sizeOf(state), 0);
+      if (then !== 'end') this.onCompleted({ id: checkpointId, time, duration: Date.now() - time, bytes, path: store.directory });
+      await attempt.commit(checkpointId);
+    } catch (error) {
+      attempt.fail(error);
+      throw error;
+    }
+  }
+
+  private enqueue<T>(action: () => Promise<T>): Promise<T> {
+    const result = this.queue.then(action);
+    this.queue = result.catch(() => {});
+    return result;
+  }
+}

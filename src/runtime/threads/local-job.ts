@@ -1,0 +1,153 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createRestartBackoff } from '../../config/restart-backoff.js';
+import type { CheckpointStore } from '../checkpoints/checkpoint-store.js';
+import { addCounters, type Entries } from '../checkpoints/checkpoint.js';
+import { unreplayableSource } from '../checkpoints/recovery.js';
+import { CheckpointError, JobError } from '../job-error.js';
+import { widthOf } from '../job/graph.js';
+import type { CheckpointSummary, JobOutcome, JobProgress, JobStatus, RunningJob, SavepointRequest } from '../job/job.js';
+import { Attempt, type AttemptContext, type AttemptFailure } from './attempt.js';
+import { CheckpointCoordinator } from './checkpoint-coordinator.js';
+import { startWorkers, type WorkerHandle } from './worker-handle.js';
+
+const HISTORY_LENGTH = 20;
+
+/** A job on worker threads, through all its attempts. */
+export class LocalJob implements RunningJob {
+  readonly id: string;
+  readonly result: Promise<JobOutcome>;
+  readonly collected: AsyncIterable<readonly unknown[]>;
+  private state: JobStatus = 'RUNNING';
+  private attempt: Attempt | undefined;
+  /** Undefined if the attempt ends before it runs. */
+  private coordinator: Promise<CheckpointCoordinator | undefined> = Promise.resolve(undefined);
+  private readonly cancellation = new AbortController();
+  private restarts = 0;
+  private completedCheckpoints = 0;
+  private readonly checkpoints: CheckpointSummary[] = [];
+  private readonly failures: { time: number; error: Error }[] = [];
+
+  constructor(
+    private readonly context: AttemptContext,
+    private readonly store: CheckpointStore,
+    workers: readonly WorkerHandle[],
+  ) {
+    this.id = store.latest.jobId;
+    this.collected = context.results;
+    this.result = this.runToEnd(workers);
+  }
+
+  status(): JobStatus {
+    return this.state;
+  }
+
+  cancel(reason: Error): void {
+    if (this.state !== 'RUNNING' && this.state !== 'RESTARTING') return;
+    this.state = 'CANCELLING';
+    this.cancellation.abort(reason);
+    this.attempt?.fail(reason);
+  }
+
+  async savepoint(request: SavepointRequest): Promise<string> {
+    if (this.isBatch) throw new CheckpointError('A job in BATCH mode has no savepoints. Run it in PIPELINED mode.');
+    const coordinator = await this.coordinator;
+    if (coordinator !== undefined && this.state === 'RUNNING') return coordinator.savepoint(request);
+    throw new CheckpointError(`Cannot take a savepoint: the job is not running (${this.state}).`);
+  }
+
+  progress(): JobProgress {
+    const { state: status, completedCheckpoints, checkpoints, restarts, failures } = this;
+    return { status, traffic: this.context.traffic, completedCheckpoints, checkpoints, restarts, failures };
+  }
+
+  private get isBatch(): boolean {
+    return this.context.job.program.config.getExecutionMode() === 'BATCH';
+  }
+
+  private async runToEnd(workers: readonly WorkerHandle[]): Promise<JobOutcome> {
+    const { job, results, traffic } = this.context;
+    const alreadyFinished = this.store.latest.kind === 'finished';
+    let finalState: JobStatus = 'FINISHED';
+    try {
+      if (alreadyFinished) {
+        await Promise.all(workers.map((worker) => worker.stop(job.program.config)));
+        console.warn(`The job "${job.name}" has already finished, as ${this.store.directory} records, so it was not run again.`);
+      }
+      const counters = alreadyFinished ? this.store.latest.counters : await this.runWithRestarts(workers);
+      return { counters: new Map(counters), restarts: this.restarts, alreadyFinished, traffic };
+    } catch (error) {
+      finalState = error === this.cancellation.signal.reason ? 'CANCELED' : 'FAILED';
+      throw error;
+    } finally {
+      await this.store.close();
+      this.state = finalState;
+      results.end();
+    }
+  }
+
+  private async runWithRestarts(firstWorkers: readonly WorkerHandle[]): Promise<Entries<number>> {
+    const { job, results } = this.context;
+    const backoff = createRestartBackoff(job.program.config.getRestartStrategy());
+    const { signal } = this.cancellation;
+    for (let workers = firstWorkers; ; workers = startWorkers(widthOf(job.graph))) {
+      const attempt = (this.attempt = new Attempt(this.context, workers));
+      const counters = await this.runAttempt(attempt);
+      if (attempt.failure === undefined) return counters;
+      results.rollBack();
+      signal.throwIfAborted();
+      const delay = attempt.failure.isRecoverable ? backoff(Date.now()) : undefined;
+      if (delay === undefined) throw attempt.failure.error;
+      this.announceRestart(attempt.failure, delay);
+      await sleep(delay, undefined, { signal }).catch(() => {});
+      if (!signal.aborted) await this.store.assertInputsUnchanged();
+      signal.throwIfAborted();
+      this.state = 'RUNNING';
+      this.restarts++;
+    }
+  }
+
+  /** Gives the job's counters. Whatever goes wrong ends up in the attempt's `failure`. */
+  private async runAttempt(attempt: Attempt): Promise<Entries<number>> {
+    const earlierCounters = this.store.latest.counters;
+    const fail = (error: unknown): undefined => void attempt.fail(error);
+    const running = this.launch(attempt);
+    const coordinator = await (this.coordinator = running.catch(fail));
+    const ending = await (coordinator && Promise.race([attempt.run().then(() => coordinator.finish()), coordinator.stopped]))?.catch(fail);
+    const [counted] = await Promise.all([attempt.stop(), coordinator?.close()]);
+    const counters = addCounters(earlierCounters, counted);
+    if (ending === 'finished' && attempt.failure === undefined) await this.store.add([], counters, 'finished');
+    return counters;
+  }
+
+  private async launch(attempt: Attempt): Promise<CheckpointCoordinator> {
+    const { job, results } = this.context;
+    await attempt.deploy(this.store.latest, this.restarts);
+    await this.store.begin();
+    await attempt.start();
+    const coordinator = new CheckpointCoordinator(attempt, this.store, results, (summary) => {
+      this.completedCheckpoints++;
+      remember(this.checkpoints, summary);
+    });
+    const interval = job.program.config.getOption('execution.checkpointing.interval');
+    if (interval !== undefined && !this.isBatch) coordinator.checkpointEvery(interval);
+    return coordinator;
+  }
+
+  private announceRestart({ error }: AttemptFailure, delay: number): void {
+    const { job } = this.context;
+    const source = unreplayableSource(job);
+    if (source !== undefined) {
+      throw new JobError(
+        `The job failed and cannot restart, because the source "${source.name}" cannot replay its records. The failure: ${error.message}`,
+        { cause: error },
+      );
+    }
+    this.state = 'RESTARTING';
+    remember(this.failures, { time: Date.now(), error });
+    console.warn(`The job "${job.name}" failed, and restarts in ${delay} ms: ${String(error)}`);
+  }
+}
+
+function remember<T>(history: T[], item: T): void {
+  if (history.push(item) > HISTORY_LENGTH) history.shift();
+}

@@ -1,0 +1,87 @@
+import { DataOutput } from '../../../serializers/index.js';
+import type { Traffic } from '../job/job.js';
+import type { Latch } from '../task/latch.js';
+import type { StreamTime } from '../task/operator.js';
+import type { ChannelAddress, Credit, Frame, Transport } from './protocol.js';
+
+export const FRAME_SIZE = 32 * 1024;
+const BUFFER_SIZE = FRAME_SIZE + 8 * 1024;
+
+/** A channel with this many frames, or bytes, unanswered holds its task back. */
+const MAX_FRAMES_IN_FLIGHT = 16;
+const MAX_BYTES_IN_FLIGHT = MAX_FRAMES_IN_FLIGHT * BUFFER_SIZE;
+
+export const FIRST_RECORD_LIMIT = 4;
+
+/** Gathers the records for one consuming subtask into frames. */
+export class OutputChannel {
+  readonly output = new DataOutput({ sequential: true });
+  count = 0;
+  recordLimit = FIRST_RECORD_LIMIT;
+  isFull = false;
+  readonly send: (frame: Frame) => void;
+  private sentWatermark = -Infinity;
+  private sentIdle = false;
+  /** The size of each unanswered frame. */
+  private readonly inFlight: number[] = [];
+  private readonly spareBuffers: ArrayBuffer[] = [];
+
+  constructor(
+    transport: Transport,
+    address: ChannelAddress,
+    private readonly time: StreamTime,
+    private readonly pressure: Latch,
+    private readonly traffic: Traffic,
+  ) {
+    this.send = transport.connectProducer(address, (credit) => this.accept(credit));
+  }
+
+  /**
+   * Precedes a record. The watermark normally waits for the frame's end, but goes ahead of a record that it could
+   * make late: what is late then depends on the data alone, and never on timing.
+   */
+  writeTime(): void {
+    const { output, time } = this;
+    if (time.timestamp <= time.watermark + 1 && time.watermark > this.sentWatermark) {
+      output.writeByte(1);
+      output.writeDouble((this.sentWatermark = time.watermark));
+    } else {
+      output.writeByte(0);
+    }
+    output.writeDouble(time.timestamp);
+  }
+
+  flush(): void {
+    const { count, output } = this;
+    const { watermark, idle } = this.time;
+    if (count === 0 && watermark === this.sentWatermark && idle === this.sentIdle) return;
+    const bytes = output.toBytes();
+    output.clear(this.spareBuffers.pop() ?? new ArrayBuffer(BUFFER_SIZE));
+    this.count = 0;
+    this.sentWatermark = watermark;
+    this.sentIdle = idle;
+    this.traffic.records += count;
+    this.traffic.bytes += bytes.length;
+    this.inFlight.push(bytes.length);
+    this.send({ kind: 'records', bytes, count, watermark, idle });
+    this.updatePressure();
+  }
+
+  private accept({ buffer, recordLimit }: Credit): void {
+    this.inFlight.shift();
+    this.recordLimit = recordLimit;
+    if (this.spareBuffers.length < MAX_FRAMES_IN_FLIGHT) this.spareBuffers.push(buffer);
+    this.updatePressure();
+  }
+
+  private updatePressure(): void {
+    const { inFlight } = this;
+    const isFull =
+      inFlight.length >= MAX_FRAMES_IN_FLIGHT ||
+      (inFlight.length > 1 && inFlight.reduce((total, size) => total + size) >= MAX_BYTES_IN_FLIGHT);
+    if (isFull === this.isFull) return;
+    this.isFull = isFull;
+    if (isFull) this.pressure.hold();
+    else this.pressure.release();
+  }
+}

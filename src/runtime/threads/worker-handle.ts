@@ -1,0 +1,55 @@
+import { Worker } from 'node:worker_threads';
+import type { ExecutionConfig } from '../../config/index.js';
+import type { Entries } from '../checkpoints/checkpoint.js';
+import type { CallerApi, WorkerApi } from './protocol.js';
+import { Rpc } from './rpc.js';
+
+const LONGEST_TIMEOUT = 2 ** 31 - 1;
+
+/** The caller's hold on one worker thread. The thread boots at once, before there is a job to give it. */
+export class WorkerHandle {
+  /** Gives the reason when the thread has ended. */
+  readonly exited: Promise<Error>;
+  private readonly thread = new Worker(new URL('./worker.js', import.meta.url), {
+    argv: process.argv.slice(2),
+    // The caller's loaders, such as tsx, would only slow the start: user code arrives as JavaScript.
+    execArgv: [],
+  });
+  private connection: Rpc<WorkerApi> | undefined;
+
+  constructor() {
+    this.exited = new Promise((resolve) => {
+      let crash: Error | undefined;
+      this.thread.on('error', (error) => (crash ??= error));
+      this.thread.on('exit', (code) => {
+        resolve(crash ?? new Error(`A worker thread exited with code ${code} while the job was running. Functions must not call process.exit().`));
+      });
+    });
+  }
+
+  connect(caller: CallerApi, onError: (error: unknown) => void): Rpc<WorkerApi> {
+    return (this.connection = new Rpc(this.thread, caller, onError));
+  }
+
+  /**
+   * Closes the worker's functions and ends the thread, by force if it is stuck in a function after the cancellation
+   * interval or still closing after the timeout. Gives its counters if it closed.
+   */
+  async stop(config: ExecutionConfig): Promise<Entries<number> | undefined> {
+    const { connection } = this;
+    const terminateAfter = (millis: number): NodeJS.Timeout =>
+      setTimeout(() => void this.thread.terminate(), Math.min(millis, LONGEST_TIMEOUT));
+    const whenStuck = terminateAfter(config.getTaskCancellationInterval());
+    const whenOverdue = terminateAfter(config.getTaskCancellationTimeout() || Infinity);
+    void connection?.call('ping', []).then(() => clearTimeout(whenStuck));
+    const counters = await Promise.race([connection?.call('close', []), this.exited.then(() => undefined)]);
+    clearTimeout(whenStuck);
+    clearTimeout(whenOverdue);
+    await this.thread.terminate();
+    return counters;
+  }
+}
+
+export function startWorkers(count: number): WorkerHandle[] {
+  return Array.from({ length: count }, () => new WorkerHandle());
+}

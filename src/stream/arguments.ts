@@ -1,0 +1,33 @@
+// Checks of what users hand to the stream API. JavaScript callers have no compiler to do it.
+import type { Class } from '../../serializers/class.js';
+import { describeValue } from '../../serializers/errors.js';
+import { JobError } from '../runtime/job-error.js';
+import { TypeInformation } from '../types/index.js';
+
+export function invalidArgument(caller: string, expected: string, received: unknown): JobError {
+  return new JobError(`${caller}: expected ${expected}, got ${describeValue(received)}.`);
+}
+
+/** A plain function, or an object with the method. */
+export function checkFunction<F extends object>(caller: string, fn: F, method: string): F {
+  if (typeof fn !== 'function') return checkMethods(caller, fn, [method], `a function, or an object with a ${method} method`);
+  if (typeof fn.prototype?.[method] !== 'function') return fn;
+  throw new JobError(`${caller}: expected a function or an instance, got the class ${fn.name}. Pass new ${fn.name}().`);
+}
+
+export function checkMethods<F extends object>(caller: string, object: F, methods: readonly string[], expected: string): F {
+  const members = object as Record<string, unknown> | null | undefined;
+  if (methods.every((method) => typeof members?.[method] === 'function')) return object;
+  throw invalidArgument(caller, expected, object);
+}
+
+export function checkType<T>(caller: string, type: TypeInformation<T> | Class<T>): TypeInformation<T> {
+  if (type instanceof TypeInformation) return type;
+  if (typeof type === 'function' && type.prototype !== undefined) return TypeInformation.of(type);
+  throw invalidArgument(caller, 'a type such as Types.STRING, or a class', type);
+}
+
+export function checkText(caller: string, text: string): string {
+  if (typeof text === 'string' && text !== '') return text;
+  throw invalidArgument(caller, 'text that is not empty', text);
+}

@@ -1,0 +1,103 @@
+import { availableParallelism } from 'node:os';
+import type { ExecutionConfig } from '../config/index.js';
+import { JobError } from '../runtime/job-error.js';
+import type { Chain, Edge, JobGraph, OperatorNode, Outlet, Partitioning } from '../runtime/job/graph.js';
+import { defaultMaxParallelism } from '../runtime/state/key-groups.js';
+import type { Input, Transformation } from './transformation.js';
+
+/** Fuses operators into chains. An operator's id is its place in `transformations`. */
+export function buildGraph(
+  transformations: readonly Transformation[],
+  config: ExecutionConfig,
+  collected: Transformation | undefined,
+): JobGraph {
+  const ids = new Map(transformations.map((transformation, id) => [transformation, id]));
+  const names = uniqueNames(transformations);
+  const uids = uidsOf(transformations);
+  const operators: OperatorNode[] = [];
+  const chains: (Omit<Chain, 'name'> & { operators: number[] })[] = [];
+  const edges: Edge[] = [];
+  const timed = new Set<Transformation>();
+  const outletOf = ({ from, sideOutput }: Input): Outlet => ({ operator: ids.get(from)!, sideOutput: sideOutput?.id });
+  const chainOf = (transformation: Transformation): (typeof chains)[number] => chains[operators[ids.get(transformation)!].chain];
+
+  for (const [transformation, id] of ids) {
+    const { spec, inputs } = transformation;
+    const widestInput = Math.max(...inputs.map(({ from }) => chainOf(from).parallelism));
+    const parallelism = parallelismOf(transformation, names[id], widestInput, config);
+    const partitioningOf = (input: Input): Partitioning => {
+      if (transformation.key !== undefined) return 'hash';
+      return input.rebalanced || chainOf(input.from).parallelism !== parallelism ? 'rebalance' : 'forward';
+    };
+    const isChained = inputs.length === 1 && partitioningOf(inputs[0]) === 'forward';
+    const chain = isChained ? chainOf(inputs[0].from) : { id: chains.length, parallelism, operators: [] };
+    chains[chain.id] = chain;
+    chain.operators.push(id);
+    operators.push({ id, uid: uids[id], name: names[id], kind: spec.kind, chain: chain.id, input: isChained ? outletOf(inputs[0]) : undefined });
+    for (const input of isChained ? [] : inputs) {
+      edges.push({ id: edges.length, from: outletOf(input), to: chain.id, partitioning: partitioningOf(input), timestamps: timed.has(input.from) });
+    }
+    if (spec.kind === 'timestamps' || inputs.some(({ from }) => timed.has(from))) timed.add(transformation);
+    else if (spec.kind === 'window' && spec.assigner.domain === 'EVENT_TIME') throw missingTimestamps(names[id]);
+  }
+  if (collected !== undefined) {
+    edges.push({ id: edges.length, from: outletOf({ from: collected }), to: 'caller', partitioning: 'forward', timestamps: false });
+  }
+  const widest = Math.max(...chains.map((chain) => chain.parallelism));
+  return {
+    operators,
+    chains: chains.map((chain) => ({ ...chain, name: chain.operators.map((id) => names[id]).join(' → ') })),
+    edges,
+    maxParallelism: config.getMaxParallelism() === -1 ? defaultMaxParallelism(widest) : config.getMaxParallelism(),
+  };
+}
+
+function parallelismOf(transformation: Transformation, name: string, widestInput: number, config: ExecutionConfig): number {
+  const { spec, key, inputs } = transformation;
+  const limit = parallelismLimit(config);
+  // These stay with their input, so that the order of its records is kept.
+  const followsInput = (spec.kind === 'timestamps' || spec.kind === 'pass') && !key && !inputs[0].rebalanced;
+  const parallelism = transformation.isSerial ? 1 : transformation.parallelism ?? (followsInput ? widestInput : defaultParallelism(config));
+  if (parallelism <= limit) return parallelism;
+  throw new JobError(
+    `The operator "${name}" has a parallelism of ${parallelism}, above the max parallelism of ${limit}. Lower the one or raise the other.`,
+  );
+}
+
+export function defaultParallelism(config: ExecutionConfig): number {
+  const isConfigured = config.hasOption('parallelism.default') && config.getParallelism() !== -1;
+  return isConfigured ? config.getParallelism() : Math.min(availableParallelism(), parallelismLimit(config));
+}
+
+function parallelismLimit(config: ExecutionConfig): number {
+  return config.getMaxParallelism() === -1 ? Infinity : config.getMaxParallelism();
+}
+
+function missingTimestamps(name: string): JobError {
+  return new JobError(
+    `"${name}" has event-time windows, but its input has no timestamps. Call assignTimestampsAndWatermarks before keyBy.`,
+  );
+}
+
+/** The second "map" becomes "map #2". */
+function uniqueNames(transformations: readonly Transformation[]): string[] {
+  return numbered(transformations.map(({ name }) => name)).map(({ label, place }) => (place === 1 ? label : `${label} #${place}`));
+}
+
+/**
+ * An operator without a uid is known by its place among those of its kind. Their number is part of the uid, so that
+ * adding one can never hand stored state to another.
+ */
+function uidsOf(transformations: readonly Transformation[]): string[] {
+  const labels = transformations.map(({ uid, spec, key }) => (uid !== undefined ? '' : `${key ? 'keyed-' : ''}${spec.kind}`));
+  const uids = numbered(labels).map(({ label, place, total }, id) => transformations[id].uid ?? `${label}-${place}-of-${total}`);
+  const repeated = uids.find((uid, id) => uids.indexOf(uid) !== id);
+  if (repeated === undefined) return uids;
+  throw new JobError(`Two operators have the uid "${repeated}". Give each its own.`);
+}
+
+function numbered(labels: readonly string[]): { label: string; place: number; total: number }[] {
+  const counts = new Map<string, number>();
+  const places = labels.map((label) => counts.set(label, (counts.get(label) ?? 0) + 1).get(label)!);
+  return labels.map((label, index) => ({ label, place: places[index], total: counts.get(label)! }));
+}

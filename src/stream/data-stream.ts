@@ -1,0 +1,269 @@
+// The stream classes extend and create one another, so they share a module.
+import type { Class } from '../../serializers/class.js';
+import { toMillis } from '../config/duration.js';
+import type { Configuration, Duration } from '../config/index.js';
+import { integer, readValue } from '../config/value-types.js';
+import { FieldAggregator, FieldSelector, SingleKey } from '../runtime/built-in/field-functions.js';
+import { PrintSink } from '../runtime/built-in/print-sink.js';
+import type {
+  AsyncMapFunction,
+  Collector,
+  FilterFunction,
+  FlatMapFunction,
+  KeySelector,
+  KeyedProcessContext,
+  KeyedProcessFunction,
+  MapFunction,
+  ProcessContext,
+  ProcessFunction,
+  ReduceFunction,
+  SinkFunction,
+} from '../runtime/functions.js';
+import { JobError } from '../runtime/job-error.js';
+import type { KeySpec, OperatorSpec } from '../runtime/job/program.js';
+import { OutputTag } from '../runtime/output-tag.js';
+import type { Sink } from '../runtime/sink.js';
+import { WatermarkStrategy } from '../runtime/time/watermark-strategy.js';
+import type { WindowAssigner } from '../runtime/time/window-assigners.js';
+import type { TypeInformation } from '../types/index.js';
+import { checkFunction, checkMethods, checkType, invalidArgument } from './arguments.js';
+import { DataStreamSink } from './data-stream-sink.js';
+import type { ExecuteOptions, StreamExecutionEnvironment } from './environment.js';
+import { ResultIterator } from './result-iterator.js';
+import type { Input, Transformation } from './transformation.js';
+import { WindowedStream } from './windowed-stream.js';
+
+const DEFAULT_CONCURRENCY = 100;
+
+/** How `mapAsync` runs its function. */
+export interface AsyncMapOptions {
+  /** The most calls in progress in each subtask. The default is 100. */
+  readonly concurrency?: number;
+  /** A call that takes longer fails the job. The default is no limit. */
+  readonly timeout?: Duration;
+  /** Whether results keep the order of their records, or go out as they are ready. The default is true. */
+  readonly ordered?: boolean;
+}
+
+/** A stream of records. Its methods add operators to the job; nothing runs before `execute`. */
+export class DataStream<T> {
+  /** @internal */
+  constructor(
+    /** @internal */
+    protected readonly environment: StreamExecutionEnvironment,
+    private readonly inputs: readonly Input[],
+    private readonly key?: KeySpec,
+  ) {}
+
+  /** The environment that the stream belongs to. */
+  getExecutionEnvironment(): StreamExecutionEnvironment {
+    return this.environment;
+  }
+
+  /** Turns each record into one other. */
+  map<Out>(fn: ((value: T) => Out) | MapFunction<T, Out>): SingleOutputStreamOperator<Out> {
+    return this.transform({ kind: 'map', fn: checkFunction('map', fn, 'map') });
+  }
+
+  /** Turns each record into one other, with a function that waits on I/O. */
+  mapAsync<Out>(
+    fn: ((value: T) => PromiseLike<Out> | Out) | AsyncMapFunction<T, Out>,
+    options: AsyncMapOptions = {},
+  ): SingleOutputStreamOperator<Out> {
+    const { concurrency = DEFAULT_CONCURRENCY, timeout, ordered = true, ...others } = options;
+    const [unknown] = Object.keys(others);
+    if (unknown !== undefined) throw invalidArgument('mapAsync', 'the options concurrency, timeout and ordered', unknown);
+    const spec: OperatorSpec = {
+      kind: 'asyncMap',
+      fn: checkFunction('mapAsync', fn, 'map'),
+      concurrency: readValue('mapAsync concurrency', integer(1), concurrency),
+      timeout: timeout === undefined ? undefined : toMillis(timeout, 'mapAsync timeout'),
+      ordered,
+    };
+    return this.transform(spec, 'mapAsync');
+  }
+
+  /** Keeps the records that pass a type guard. */
+  filter<Kept extends T>(fn: (value: T) => value is Kept): SingleOutputStreamOperator<Kept>;
+  /** Keeps the records for which the function returns true. */
+  filter(fn: ((value: T) => unknown) | FilterFunction<T>): SingleOutputStreamOperator<T>;
+  filter(fn: object): SingleOutputStreamOperator<T> {
+    return this.transform({ kind: 'filter', fn: checkFunction('filter', fn, 'filter') });
+  }
+
+  /** Turns each record into those that the function returns, or that it emits if it takes a collector. */
+  flatMap<Out>(
+    fn: ((value: T, out: Collector<Out>) => Iterable<Out> | void) | FlatMapFunction<T, Out>,
+  ): SingleOutputStreamOperator<Out> {
+    return this.transform({ kind: 'flatMap', fn: checkFunction('flatMap', fn, 'flatMap') });
+  }
+
+  /** As `flatMap`, with access to time and side outputs. */
+  process<Out>(
+    fn: ((value: T, context: ProcessContext, out: Collector<Out>) => void) | ProcessFunction<T, Out>,
+  ): SingleOutputStreamOperator<Out> {
+    return this.transform({ kind: 'process', fn: checkFunction('process', fn, 'processElement') });
+  }
+
+  /** Gives records their event time, and the stream its watermarks. */
+  assignTimestampsAndWatermarks(strategy: WatermarkStrategy<T>): SingleOutputStreamOperator<T> {
+    if (!(strategy instanceof WatermarkStrategy)) {
+      throw invalidArgument('assignTimestampsAndWatermarks', 'a WatermarkStrategy', strategy);
+    }
+    return this.transform({ kind: 'timestamps', strategy: strategy as WatermarkStrategy<unknown> });
+  }
+
+  /**
+   * Sends records with equal keys to one subtask. Keys compare by value. The type matters only where Java would hash
+   * a number otherwise than as an Integer: for `LONG` and `DOUBLE`.
+   */
+  keyBy<Key>(selector: ((value: T) => Key) | KeySelector<T, Key>, type?: TypeInformation<Key>): KeyedStream<T, Key>;
+  /** Keys by a field, or by a place in a tuple. */
+  keyBy<Field extends keyof T>(field: Field, type?: TypeInformation<T[Field]>): KeyedStream<T, T[Field]>;
+  keyBy(by: object | PropertyKey, type?: TypeInformation<unknown>): KeyedStream<T, unknown> {
+    const isField = typeof by === 'string' || typeof by === 'number';
+    const selector = isField ? new FieldSelector(by) : checkFunction('keyBy', by as object, 'getKey');
+    return new KeyedStream(this.environment, this.inputs, { selector, type: type && checkType('keyBy', type) });
+  }
+
+  /** Windows over the whole stream, in one subtask. */
+  windowAll(assigner: WindowAssigner): WindowedStream<T, 0> {
+    const keyed = this.keyBy(new SingleKey());
+    return new WindowedStream(assigner, (spec) => keyed.transform(spec, 'windowAll', { isSerial: true }));
+  }
+
+  /** Deals records out to the next operator's subtasks in turn. */
+  rebalance(): DataStream<T> {
+    return new DataStream(this.environment, this.inputs.map((input) => ({ ...input, rebalanced: true })));
+  }
+
+  /** The records of all the streams, in no particular order. */
+  union(...others: readonly DataStream<T>[]): DataStream<T> {
+    for (const other of others) {
+      if (!(other instanceof DataStream)) throw invalidArgument('union', 'a DataStream', other);
+      if (other.environment !== this.environment) throw new JobError('union: the streams belong to different environments.');
+    }
+    return new DataStream(this.environment, [this, ...others].flatMap((stream) => stream.inputs));
+  }
+
+  /** Writes each record to standard output, after the label and, if there are several, the subtask's number. */
+  print(label = ''): DataStreamSink {
+    return this.sinkTo(new PrintSink(label));
+  }
+
+  /** Calls the function, which may be async, with each record. */
+  addSink(fn: ((value: T) => unknown) | SinkFunction<T>): DataStreamSink {
+    return new DataStreamSink(this.add({ kind: 'sinkFunction', fn: checkFunction('addSink', fn, 'invoke') }, 'sink'));
+  }
+
+  /** Writes the records to a sink, such as a `FileSink`. */
+  sinkTo(sink: Sink<T>): DataStreamSink {
+    checkMethods('sinkTo', sink, ['createWriter'], 'a Sink, such as FileSink.jsonLines(directory)');
+    return new DataStreamSink(this.add({ kind: 'sink', sink: sink as Sink<unknown> }, sink.name ?? 'sink'));
+  }
+
+  /** Starts the job, with any sinks that it has, and gives this stream's records. */
+  executeAndCollect(options?: string | ExecuteOptions): ResultIterator<T> {
+    return new ResultIterator(this.environment.submit(options, this.add({ kind: 'pass' }, 'collect')));
+  }
+
+  /** @internal */
+  protected transform<Out>(spec: OperatorSpec, name: string = spec.kind, settings = {}): SingleOutputStreamOperator<Out> {
+    return new SingleOutputStreamOperator(this.environment, Object.assign(this.add(spec, name), settings));
+  }
+
+  private add(spec: OperatorSpec, name: string): Transformation {
+    return this.environment.pipeline.add(spec, name, this.inputs, this.key);
+  }
+}
+
+/** An operator's output, with the operator's settings. */
+export class SingleOutputStreamOperator<T> extends DataStream<T> {
+  private readonly settings: DataStreamSink;
+
+  /** @internal */
+  constructor(
+    environment: StreamExecutionEnvironment,
+    /** @internal */
+    readonly transformation: Transformation,
+    /** A source's output may pass through its watermark strategy. */
+    output = transformation,
+  ) {
+    super(environment, [{ from: output }]);
+    this.settings = new DataStreamSink(transformation);
+  }
+
+  /** The type of the records, which decides their serializer. Without it, new records are generic. */
+  returns(type: TypeInformation<T> | Class<T>): this {
+    this.transformation.type = checkType('returns', type) as TypeInformation<unknown>;
+    return this;
+  }
+
+  /** Names the operator in errors and views. */
+  name(name: string): this {
+    this.settings.name(name);
+    return this;
+  }
+
+  /** Identifies the operator's state in savepoints, whatever else changes in the job. */
+  uid(uid: string): this {
+    this.settings.uid(uid);
+    return this;
+  }
+
+  /** The number of subtasks; -1 for the job's default. */
+  setParallelism(parallelism: number): this {
+    this.settings.setParallelism(parallelism);
+    return this;
+  }
+
+  /** The configuration that a rich function's `open` gets. */
+  withParameters(parameters: Configuration): this {
+    this.settings.withParameters(parameters);
+    return this;
+  }
+
+  /** What the operator emits under the tag. */
+  getSideOutput<Side>(tag: OutputTag<Side>): DataStream<Side> {
+    if (!(tag instanceof OutputTag)) throw invalidArgument('getSideOutput', 'an OutputTag', tag);
+    return new DataStream(this.environment, [{ from: this.transformation, sideOutput: tag as OutputTag<unknown> }]);
+  }
+}
+
+/** A stream whose next operator has state for each key. */
+export class KeyedStream<T, Key> extends DataStream<T> {
+  /** Folds each key's records, and emits the running result after each one. */
+  reduce(fn: ((accumulated: T, value: T) => T) | ReduceFunction<T>): SingleOutputStreamOperator<T> {
+    return this.transform({ kind: 'reduce', fn: checkFunction('reduce', fn, 'reduce') });
+  }
+
+  /** The running sum of a field, or of a place in a tuple. The other fields are those of the key's first record. */
+  sum(field: keyof T): SingleOutputStreamOperator<T> {
+    return this.reduce(new FieldAggregator<T>('sum', field)).name('sum');
+  }
+
+  /** The record with the lowest value of the field so far. */
+  minBy(field: keyof T): SingleOutputStreamOperator<T> {
+    return this.reduce(new FieldAggregator<T>('minBy', field)).name('minBy');
+  }
+
+  /** The record with the highest value of the field so far. */
+  maxBy(field: keyof T): SingleOutputStreamOperator<T> {
+    return this.reduce(new FieldAggregator<T>('maxBy', field)).name('maxBy');
+  }
+
+  /** Handles each record with its key's state and timers. */
+  override process<Out>(
+    fn:
+      | ((value: T, context: KeyedProcessContext<Key>, out: Collector<Out>) => void)
+      | KeyedProcessFunction<Key, T, Out>
+      | ProcessFunction<T, Out>,
+  ): SingleOutputStreamOperator<Out> {
+    return super.process(fn as ProcessFunction<T, Out>);
+  }
+
+  /** Groups each key's records into windows. */
+  window(assigner: WindowAssigner): WindowedStream<T, Key> {
+    return new WindowedStream(assigner, (spec) => this.transform(spec));
+  }
+}

@@ -1,0 +1,204 @@
+import type { Class } from '../../serializers/class.js';
+import { ExecutionConfig, type ConfigurationSource, type Duration, type ExecutionMode, type RestartStrategy } from '../config/index.js';
+import { CollectionSource } from '../runtime/built-in/collection-source.js';
+import { IterableSource } from '../runtime/built-in/iterable-source.js';
+import { SequenceSource } from '../runtime/built-in/sequence-source.js';
+import { execute } from '../runtime/executors.js';
+import type { Source } from '../runtime/source.js';
+import type { WatermarkStrategy } from '../runtime/time/watermark-strategy.js';
+import type { TypeInformation } from '../types/index.js';
+import { checkMethods, checkText, checkType, invalidArgument } from './arguments.js';
+import { defaultParallelism } from './build-graph.js';
+import { buildJob } from './build-job.js';
+import { SingleOutputStreamOperator } from './data-stream.js';
+import { inferType } from './infer-type.js';
+import { JobClient, cancellationOf } from './job-client.js';
+import type { JobExecutionResult } from './job-execution-result.js';
+import { intercepted, jobHooks } from './job-hooks.js';
+import { Pipeline, isSink, type Transformation } from './transformation.js';
+
+const DEFAULT_JOB_NAME = 'drey job';
+
+/** How a job is started. */
+export interface ExecuteOptions {
+  /** The job's name. The default is `pipeline.name`. */
+  readonly jobName?: string;
+  /** Cancels the job. */
+  readonly signal?: AbortSignal;
+}
+
+/** What drey cannot know about an iterable. */
+export interface IterableOptions {
+  /** Whether it ends, as `BATCH` mode requires. The default is false. */
+  readonly bounded?: boolean;
+}
+
+/** Where jobs are put together and started. */
+export class StreamExecutionEnvironment {
+  /** @internal */
+  readonly pipeline = new Pipeline();
+  private readonly config = new ExecutionConfig(jobHooks.defaults);
+  private readonly workerSetup: (() => unknown)[] = [];
+
+  private constructor(configuration: ConfigurationSource = {}) {
+    this.config.configure(configuration);
+  }
+
+  /** A new environment, configured with Flink's keys. Under `drey run`, the command line supplies defaults. */
+  static getExecutionEnvironment(configuration?: ConfigurationSource): StreamExecutionEnvironment {
+    return new StreamExecutionEnvironment(configuration);
+  }
+
+  /** A new environment whose jobs run on this process's threads, whatever the configuration says. */
+  static createLocalEnvironment(parallelism?: number, configuration?: ConfigurationSource): StreamExecutionEnvironment {
+    const environment = new StreamExecutionEnvironment(configuration).configure({ 'execution.target': 'local' });
+    return parallelism === undefined ? environment : environment.setParallelism(parallelism);
+  }
+
+  /** A new environment whose jobs run on the Flink cluster with that REST address. */
+  static createRemoteEnvironment(host: string, port: number, configuration?: ConfigurationSource): StreamExecutionEnvironment {
+    const remote = { 'execution.target': 'remote', 'rest.address': host, 'rest.port': port };
+    return new StreamExecutionEnvironment(configuration).configure(remote);
+  }
+
+  /** The options of this environment's jobs. A job keeps the ones that it started with. */
+  getConfig(): ExecutionConfig {
+    return this.config;
+  }
+
+  /** Sets options by Flink's keys. */
+  configure(configuration: ConfigurationSource): this {
+    this.config.configure(configuration);
+    return this;
+  }
+
+  /** The parallelism of operators that set none: by default, the number of cores. */
+  getParallelism(): number {
+    return defaultParallelism(this.config);
+  }
+
+  /** Sets the parallelism of operators that set none. */
+  setParallelism(parallelism: number): this {
+    this.config.setParallelism(parallelism);
+    return this;
+  }
+
+  /** The number of key groups; -1 if it follows from the parallelism. */
+  getMaxParallelism(): number {
+    return this.config.getMaxParallelism();
+  }
+
+  /** Sets the number of key groups, which no operator's parallelism may exceed. */
+  setMaxParallelism(maxParallelism: number): this {
+    this.config.setMaxParallelism(maxParallelism);
+    return this;
+  }
+
+  /** Sets whether stages run together or one after another. */
+  setRuntimeMode(mode: ExecutionMode): this {
+    this.config.setExecutionMode(mode);
+    return this;
+  }
+
+  /** Sets what happens after a failure. */
+  setRestartStrategy(strategy: RestartStrategy): this {
+    this.config.setRestartStrategy(strategy);
+    return this;
+  }
+
+  /** Takes a checkpoint that long after each one. They are kept in memory unless `execution.checkpointing.dir` is set. */
+  enableCheckpointing(interval: Duration): this {
+    this.config.setOption('execution.checkpointing.interval', interval);
+    return this;
+  }
+
+  /** Runs the function, which may be async, on each worker before any operator: the place for a library's settings. */
+  addWorkerSetup(setUp: () => unknown): this {
+    if (typeof setUp !== 'function') throw invalidArgument('addWorkerSetup', 'a function', setUp);
+    this.workerSetup.push(setUp);
+    return this;
+  }
+
+  /** The elements, in one subtask. Without a type, those that are all of one primitive type or described class get it. */
+  fromCollection<T>(elements: Iterable<T>, type?: TypeInformation<T> | Class<T>): SingleOutputStreamOperator<T> {
+    if (typeof elements !== 'object' || !isIterable(elements, Symbol.iterator)) {
+      throw invalidArgument('fromCollection', 'an array or another iterable', elements);
+    }
+    const list = [...elements];
+    return this.fromSource(new CollectionSource(list, type === undefined ? inferType(list) : checkType('fromCollection', type)));
+  }
+
+  /** As `fromCollection`. */
+  fromElements<T>(...elements: T[]): SingleOutputStreamOperator<T> {
+    return this.fromCollection(elements);
+  }
+
+  /** The integers from `from` to `to`, both included. Each subtask counts through a block of them. */
+  fromSequence(from: number, to: number): SingleOutputStreamOperator<number> {
+    return this.fromSource(new SequenceSource(from, to, 'blocks'));
+  }
+
+  /** The integers from `from` to `to`, both included. Subtasks take them in turn. */
+  generateSequence(from: number, to: number): SingleOutputStreamOperator<number> {
+    return this.fromSource(new SequenceSource(from, to, 'strides'));
+  }
+
+  /** What the iterable yields, read on this thread no faster than the job takes it. It cannot replay after a failure. */
+  fromAsyncIterable<T>(
+    iterable: AsyncIterable<T> | Iterable<T>,
+    type?: TypeInformation<T> | Class<T>,
+    { bounded = false }: IterableOptions = {},
+  ): SingleOutputStreamOperator<T> {
+    if (typeof iterable !== 'object' || !(isIterable(iterable, Symbol.asyncIterator) || isIterable(iterable, Symbol.iterator))) {
+      throw invalidArgument('fromAsyncIterable', 'an async iterable, such as a stream or what a generator returns', iterable);
+    }
+    return this.fromSource(new IterableSource(iterable, type && checkType('fromAsyncIterable', type), bounded));
+  }
+
+  /** The records of a source, such as a `FileSource`. With a strategy, each split has a watermark of its own. */
+  fromSource<T>(source: Source<T>, watermarks?: WatermarkStrategy<T>, name?: string): SingleOutputStreamOperator<T> {
+    checkMethods('fromSource', source, ['createSplits', 'read'], 'a Source, such as FileSource.text(path)');
+    if (typeof source.bounded !== 'boolean') throw invalidArgument('fromSource', 'true or false as bounded', source.bounded);
+    const spec = { kind: 'source', source: source as Source<unknown> } as const;
+    const transformation = this.pipeline.add(spec, checkText('fromSource', name ?? source.name ?? 'source'), []);
+    transformation.type = source.type as TypeInformation<unknown> | undefined;
+    transformation.isSerial = source.onCallerThread;
+    if (watermarks?.timestampAssigner === undefined && (watermarks?.outOfOrderness ?? Infinity) === Infinity) {
+      return new SingleOutputStreamOperator(this, transformation);
+    }
+    const timed = new SingleOutputStreamOperator<T>(this, transformation).assignTimestampsAndWatermarks(watermarks!);
+    return new SingleOutputStreamOperator(this, transformation, timed.transformation);
+  }
+
+  /** Runs the operators added since the last job, and waits for their end. It rejects with the error that failed the job. */
+  async execute(options?: string | ExecuteOptions, more?: ExecuteOptions): Promise<JobExecutionResult> {
+    return (await this.executeAsync(options, more)).getJobExecutionResult();
+  }
+
+  /** Starts the operators added since the last job. */
+  executeAsync(options?: string | ExecuteOptions, more?: ExecuteOptions): Promise<JobClient> {
+    return this.submit({ ...optionsOf(options), ...more });
+  }
+
+  /** @internal */
+  async submit(options: string | ExecuteOptions | undefined, collected?: Transformation): Promise<JobClient> {
+    const config = this.config.clone();
+    const { jobName: name = config.getOption('pipeline.name') ?? DEFAULT_JOB_NAME, signal } = optionsOf(options);
+    // Other streams that end nowhere are left for a job of their own.
+    const transformations = this.pipeline.take((each) => collected === undefined || each === collected || isSink(each));
+    if (signal?.aborted) throw cancellationOf(name, signal);
+    const job = buildJob({ name, config, workerSetup: [...this.workerSetup], transformations, collected });
+    return new JobClient(job, await intercepted(execute)(job), signal);
+  }
+}
+
+function optionsOf(options: string | ExecuteOptions = {}): ExecuteOptions {
+  if (typeof options === 'string') return { jobName: options };
+  if (options instanceof AbortSignal) return { signal: options };
+  if (typeof options === 'object' && options !== null) return options;
+  throw invalidArgument('execute', "the job's name, or options", options);
+}
+
+function isIterable(value: object | null, protocol: symbol): boolean {
+  return value !== null && protocol in value;
+}

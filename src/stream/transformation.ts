@@ -1,0 +1,53 @@
+import type { Configuration } from '../config/index.js';
+import type { KeySpec, OperatorSpec } from '../runtime/job/program.js';
+import type { OutputTag } from '../runtime/output-tag.js';
+import type { TypeInformation } from '../types/index.js';
+
+/** An operator while the job is being put together. */
+export interface Transformation {
+  /** Rises in the order of creation, so producers come before their consumers. */
+  readonly order: number;
+  readonly spec: OperatorSpec;
+  readonly inputs: readonly Input[];
+  readonly key: KeySpec | undefined;
+  name: string;
+  uid?: string;
+  parallelism?: number;
+  /** Whether it can have only one subtask. */
+  isSerial?: boolean;
+  type?: TypeInformation<unknown>;
+  parameters?: Configuration;
+}
+
+/** One of the streams that an operator reads; a union has several. */
+export interface Input {
+  readonly from: Transformation;
+  readonly sideOutput?: OutputTag<unknown>;
+  readonly rebalanced?: boolean;
+}
+
+/** The operators that an environment has been given since its last job. */
+export class Pipeline {
+  private readonly pending = new Set<Transformation>();
+  private created = 0;
+
+  add(spec: OperatorSpec, name: string, inputs: readonly Input[], key?: KeySpec): Transformation {
+    const transformation = { order: this.created++, spec, name, inputs, key };
+    this.pending.add(transformation);
+    return transformation;
+  }
+
+  /** Removes and gives the operators that `isWanted` picks, with everything that feeds them, in order. */
+  take(isWanted: (transformation: Transformation) => boolean): Transformation[] {
+    const taken = new Set([...this.pending].filter(isWanted));
+    for (const transformation of taken) {
+      this.pending.delete(transformation);
+      for (const { from } of transformation.inputs) taken.add(from);
+    }
+    return [...taken].sort((a, b) => a.order - b.order);
+  }
+}
+
+export function isSink({ spec }: Transformation): boolean {
+  return spec.kind === 'sink' || spec.kind === 'sinkFunction';
+}
