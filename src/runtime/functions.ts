@@ -123,7 +123,9 @@ export abstract class RichFunction {
   getRuntimeContext(): RuntimeContext {
     const context = runtimeContexts.get(this);
     if (context !== undefined) return context;
-    throw new JobError('There is no runtime context before the job runs. Call getRuntimeContext() in open() or later.');
+    throw new JobError(
+      'There is no runtime context before the job runs. Call getRuntimeContext() in open() or later.',
+    );
   }
 }
 
@@ -134,7 +136,10 @@ export abstract class RichMapFunction<In, Out> extends RichFunction implements M
 }
 
 /** An `AsyncMapFunction` with a life cycle. */
-export abstract class RichAsyncMapFunction<In, Out> extends RichFunction implements AsyncMapFunction<In, Out> {
+export abstract class RichAsyncMapFunction<In, Out>
+  extends RichFunction
+  implements AsyncMapFunction<In, Out>
+{
   /** Gives the new record. */
   abstract map(value: In): PromiseLike<Out> | Out;
 }

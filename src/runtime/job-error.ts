@@ -22,7 +22,8 @@ export class JobCancelledError extends JobError {
 
 /** Whether a restart could get past the error. Any error can say no, with the property `recoverable = false`. */
 export function isRecoverable(error: unknown): boolean {
-  if ([JobError, PathError, ClosureError, ConfigurationError].some((type) => error instanceof type)) return false;
+  if ([JobError, PathError, ClosureError, ConfigurationError].some((type) => error instanceof type))
+    return false;
   return (error as { recoverable?: unknown } | null | undefined)?.recoverable !== false;
 }
 

@@ -10,12 +10,21 @@ export function invalidArgument(caller: string, expected: string, received: unkn
 
 /** A plain function, or an object with the method. */
 export function checkFunction<F extends object>(caller: string, fn: F, method: string): F {
-  if (typeof fn !== 'function') return checkMethods(caller, fn, [method], `a function, or an object with a ${method} method`);
-  if (typeof fn.prototype?.[method] !== 'function') return fn;
-  throw new JobError(`${caller}: expected a function or an instance, got the class ${fn.name}. Pass new ${fn.name}().`);
+  if (typeof fn !== 'function')
+    return checkMethods(caller, fn, [method], `a function, or an object with a ${method} method`);
+  const { name, prototype } = fn as { name?: string; prototype?: Record<string, unknown> };
+  if (typeof prototype?.[method] !== 'function') return fn;
+  throw new JobError(
+    `${caller}: expected a function or an instance, got the class ${name}. Pass new ${name}().`,
+  );
 }
 
-export function checkMethods<F extends object>(caller: string, object: F, methods: readonly string[], expected: string): F {
+export function checkMethods<F extends object>(
+  caller: string,
+  object: F,
+  methods: readonly string[],
+  expected: string,
+): F {
   const members = object as Record<string, unknown> | null | undefined;
   if (methods.every((method) => typeof members?.[method] === 'function')) return object;
   throw invalidArgument(caller, expected, object);

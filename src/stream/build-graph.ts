@@ -18,8 +18,12 @@ export function buildGraph(
   const chains: (Omit<Chain, 'name'> & { operators: number[] })[] = [];
   const edges: Edge[] = [];
   const timed = new Set<Transformation>();
-  const outletOf = ({ from, sideOutput }: Input): Outlet => ({ operator: ids.get(from)!, sideOutput: sideOutput?.id });
-  const chainOf = (transformation: Transformation): (typeof chains)[number] => chains[operators[ids.get(transformation)!].chain];
+  const outletOf = ({ from, sideOutput }: Input): Outlet => ({
+    operator: ids.get(from)!,
+    sideOutput: sideOutput?.id,
+  });
+  const chainOf = (transformation: Transformation): (typeof chains)[number] =>
+    chains[operators[ids.get(transformation)!].chain];
 
   for (const [transformation, id] of ids) {
     const { spec, inputs } = transformation;
@@ -33,31 +37,59 @@ export function buildGraph(
     const chain = isChained ? chainOf(inputs[0].from) : { id: chains.length, parallelism, operators: [] };
     chains[chain.id] = chain;
     chain.operators.push(id);
-    operators.push({ id, uid: uids[id], name: names[id], kind: spec.kind, chain: chain.id, input: isChained ? outletOf(inputs[0]) : undefined });
+    operators.push({
+      id,
+      uid: uids[id],
+      name: names[id],
+      kind: spec.kind,
+      chain: chain.id,
+      input: isChained ? outletOf(inputs[0]) : undefined,
+    });
     for (const input of isChained ? [] : inputs) {
-      edges.push({ id: edges.length, from: outletOf(input), to: chain.id, partitioning: partitioningOf(input), timestamps: timed.has(input.from) });
+      edges.push({
+        id: edges.length,
+        from: outletOf(input),
+        to: chain.id,
+        partitioning: partitioningOf(input),
+        timestamps: timed.has(input.from),
+      });
     }
     if (spec.kind === 'timestamps' || inputs.some(({ from }) => timed.has(from))) timed.add(transformation);
-    else if (spec.kind === 'window' && spec.assigner.domain === 'EVENT_TIME') throw missingTimestamps(names[id]);
+    else if (spec.kind === 'window' && spec.assigner.domain === 'EVENT_TIME')
+      throw missingTimestamps(names[id]);
   }
   if (collected !== undefined) {
-    edges.push({ id: edges.length, from: outletOf({ from: collected }), to: 'caller', partitioning: 'forward', timestamps: false });
+    edges.push({
+      id: edges.length,
+      from: outletOf({ from: collected }),
+      to: 'caller',
+      partitioning: 'forward',
+      timestamps: false,
+    });
   }
   const widest = Math.max(...chains.map((chain) => chain.parallelism));
   return {
     operators,
     chains: chains.map((chain) => ({ ...chain, name: chain.operators.map((id) => names[id]).join(' → ') })),
     edges,
-    maxParallelism: config.getMaxParallelism() === -1 ? defaultMaxParallelism(widest) : config.getMaxParallelism(),
+    maxParallelism:
+      config.getMaxParallelism() === -1 ? defaultMaxParallelism(widest) : config.getMaxParallelism(),
   };
 }
 
-function parallelismOf(transformation: Transformation, name: string, widestInput: number, config: ExecutionConfig): number {
+function parallelismOf(
+  transformation: Transformation,
+  name: string,
+  widestInput: number,
+  config: ExecutionConfig,
+): number {
   const { spec, key, inputs } = transformation;
   const limit = parallelismLimit(config);
   // These stay with their input, so that the order of its records is kept.
   const followsInput = (spec.kind === 'timestamps' || spec.kind === 'pass') && !key && !inputs[0].rebalanced;
-  const parallelism = transformation.isSerial ? 1 : transformation.parallelism ?? (followsInput ? widestInput : defaultParallelism(config));
+  const parallelism = transformation.isSerial
+    ? 1
+    : (transformation.parallelism ?? (followsInput ? widestInput : defaultParallelism(config)));
   if (parallelism <= limit) return parallelism;
   throw new JobError(
     `The operator "${name}" has a parallelism of ${parallelism}, above the max parallelism of ${limit}. Lower the one or raise the other.`,
@@ -81,7 +113,9 @@ function missingTimestamps(name: string): JobError {
 
 /** The second "map" becomes "map #2". */
 function uniqueNames(transformations: readonly Transformation[]): string[] {
-  return numbered(transformations.map(({ name }) => name)).map(({ label, place }) => (place === 1 ? label : `${label} #${place}`));
+  return numbered(transformations.map(({ name }) => name)).map(({ label, place }) =>
+    place === 1 ? label : `${label} #${place}`,
+  );
 }
 
 /**
@@ -89,8 +123,12 @@ function uniqueNames(transformations: readonly Transformation[]): string[] {
  * adding one can never hand stored state to another.
  */
 function uidsOf(transformations: readonly Transformation[]): string[] {
-  const labels = transformations.map(({ uid, spec, key }) => (uid !== undefined ? '' : `${key ? 'keyed-' : ''}${spec.kind}`));
-  const uids = numbered(labels).map(({ label, place, total }, id) => transformations[id].uid ?? `${label}-${place}-of-${total}`);
+  const labels = transformations.map(({ uid, spec, key }) =>
+    uid !== undefined ? '' : `${key ? 'keyed-' : ''}${spec.kind}`,
+  );
+  const uids = numbered(labels).map(
+    ({ label, place, total }, id) => transformations[id].uid ?? `${label}-${place}-of-${total}`,
+  );
   const repeated = uids.find((uid, id) => uids.indexOf(uid) !== id);
   if (repeated === undefined) return uids;
   throw new JobError(`Two operators have the uid "${repeated}". Give each its own.`);

@@ -22,7 +22,8 @@ export interface JobDraft {
 }
 
 export function buildJob({ name, config, workerSetup, transformations, collected }: JobDraft): Job {
-  if (transformations.length === 0) throw new JobError('The job has no operators. Add a source before calling execute().');
+  if (transformations.length === 0)
+    throw new JobError('The job has no operators. Add a source before calling execute().');
   const graph = buildGraph(transformations, config, collected);
   const sources = new Map<number, Source<unknown>>();
   transformations.forEach(({ spec }, id) => {
@@ -45,8 +46,14 @@ function programsOf(transformations: readonly Transformation[]): OperatorProgram
   const typeOfInput = ({ from, sideOutput }: Input): Type => {
     const { spec, inputType, outputType, sideTypes } = programs.get(from)!;
     if (sideOutput === undefined) return outputType;
-    const lateTag = spec.kind === 'window' && typeof spec.lateRecords === 'object' ? spec.lateRecords.sideOutput : undefined;
-    const type = sideTypes.get(sideOutput.id) ?? sideOutput.type ?? (sideOutput.id === lateTag ? inputType : Types.GENERIC());
+    const lateTag =
+      spec.kind === 'window' && typeof spec.lateRecords === 'object'
+        ? spec.lateRecords.sideOutput
+        : undefined;
+    const type =
+      sideTypes.get(sideOutput.id) ??
+      sideOutput.type ??
+      (sideOutput.id === lateTag ? inputType : Types.GENERIC());
     sideTypes.set(sideOutput.id, type);
     return type;
   };
@@ -54,14 +61,22 @@ function programsOf(transformations: readonly Transformation[]): OperatorProgram
     const { spec, key, parameters, type } = transformation;
     const inputType = commonType(transformation.inputs.map(typeOfInput));
     const outputType = type ?? (keepsType(spec) ? inputType : Types.GENERIC());
-    programs.set(transformation, { spec: forWorkers(spec), inputType, outputType, sideTypes: new Map(), key, parameters: parameters?.clone() });
+    programs.set(transformation, {
+      spec: forWorkers(spec),
+      inputType,
+      outputType,
+      sideTypes: new Map(),
+      key,
+      parameters: parameters?.clone(),
+    });
   }
   return [...programs.values()];
 }
 
 /** A union of different types is generic. */
 function commonType([first, ...others]: readonly Type[]): Type {
-  const agree = first !== undefined && others.every((other) => isDeepStrictEqual(other.descriptor, first.descriptor));
+  const agree =
+    first !== undefined && others.every((other) => isDeepStrictEqual(other.descriptor, first.descriptor));
   return agree ? first : Types.GENERIC();
 }
 
@@ -79,10 +94,16 @@ function checkUnboundedSources({ graph, program: { config }, sources }: Job): vo
   const node = graph.operators.find(({ id }) => sources.get(id)?.bounded === false);
   if (node === undefined) return;
   if (config.getExecutionMode() === 'BATCH') {
-    throw new JobError(`BATCH mode needs bounded input, but the source "${node.name}" is unbounded. Use PIPELINED mode.`);
+    throw new JobError(
+      `BATCH mode needs bounded input, but the source "${node.name}" is unbounded. Use PIPELINED mode.`,
+    );
   }
   const isCollected = graph.edges.some((edge) => edge.to === 'caller');
-  if (isCollected && config.getRestartStrategy().type !== 'none' && !config.hasOption('execution.checkpointing.interval')) {
+  if (
+    isCollected &&
+    config.getRestartStrategy().type !== 'none' &&
+    !config.hasOption('execution.checkpointing.interval')
+  ) {
     const remedy =
       sources.get(node.id)!.replayable === false
         ? 'It also cannot replay its records, so no restart could succeed: turn restarts off.'

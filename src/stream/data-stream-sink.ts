@@ -26,13 +26,17 @@ export class DataStreamSink {
     const { transformation } = this;
     const checked = readOption('parallelism.default', parallelism, 'setParallelism');
     if (!transformation.isSerial) transformation.parallelism = checked === -1 ? undefined : checked;
-    else if (checked > 1) throw new JobError(`"${transformation.name}" cannot run in parallel. Set the parallelism of the operators after it.`);
+    else if (checked > 1)
+      throw new JobError(
+        `"${transformation.name}" cannot run in parallel. Set the parallelism of the operators after it.`,
+      );
     return this;
   }
 
   /** The configuration that a rich function's `open` gets. */
   withParameters(parameters: Configuration): this {
-    if (!(parameters instanceof Configuration)) throw invalidArgument('withParameters', 'a Configuration', parameters);
+    if (!(parameters instanceof Configuration))
+      throw invalidArgument('withParameters', 'a Configuration', parameters);
     this.transformation.parameters = parameters;
     return this;
   }

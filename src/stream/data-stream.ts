@@ -72,7 +72,8 @@ export class DataStream<T> {
   ): SingleOutputStreamOperator<Out> {
     const { concurrency = DEFAULT_CONCURRENCY, timeout, ordered = true, ...others } = options;
     const [unknown] = Object.keys(others);
-    if (unknown !== undefined) throw invalidArgument('mapAsync', 'the options concurrency, timeout and ordered', unknown);
+    if (unknown !== undefined)
+      throw invalidArgument('mapAsync', 'the options concurrency, timeout and ordered', unknown);
     const spec: OperatorSpec = {
       kind: 'asyncMap',
       fn: checkFunction('mapAsync', fn, 'map'),
@@ -117,13 +118,19 @@ export class DataStream<T> {
    * Sends records with equal keys to one subtask. Keys compare by value. The type matters only where Java would hash
    * a number otherwise than as an Integer: for `LONG` and `DOUBLE`.
    */
-  keyBy<Key>(selector: ((value: T) => Key) | KeySelector<T, Key>, type?: TypeInformation<Key>): KeyedStream<T, Key>;
+  keyBy<Key>(
+    selector: ((value: T) => Key) | KeySelector<T, Key>,
+    type?: TypeInformation<Key>,
+  ): KeyedStream<T, Key>;
   /** Keys by a field, or by a place in a tuple. */
   keyBy<Field extends keyof T>(field: Field, type?: TypeInformation<T[Field]>): KeyedStream<T, T[Field]>;
   keyBy(by: object | PropertyKey, type?: TypeInformation<unknown>): KeyedStream<T, unknown> {
     const isField = typeof by === 'string' || typeof by === 'number';
     const selector = isField ? new FieldSelector(by) : checkFunction('keyBy', by as object, 'getKey');
-    return new KeyedStream(this.environment, this.inputs, { selector, type: type && checkType('keyBy', type) });
+    return new KeyedStream(this.environment, this.inputs, {
+      selector,
+      type: type && checkType('keyBy', type),
+    });
   }
 
   /** Windows over the whole stream, in one subtask. */
@@ -134,16 +141,23 @@ export class DataStream<T> {
 
   /** Deals records out to the next operator's subtasks in turn. */
   rebalance(): DataStream<T> {
-    return new DataStream(this.environment, this.inputs.map((input) => ({ ...input, rebalanced: true })));
+    return new DataStream(
+      this.environment,
+      this.inputs.map((input) => ({ ...input, rebalanced: true })),
+    );
   }
 
   /** The records of all the streams, in no particular order. */
   union(...others: readonly DataStream<T>[]): DataStream<T> {
     for (const other of others) {
       if (!(other instanceof DataStream)) throw invalidArgument('union', 'a DataStream', other);
-      if (other.environment !== this.environment) throw new JobError('union: the streams belong to different environments.');
+      if (other.environment !== this.environment)
+        throw new JobError('union: the streams belong to different environments.');
     }
-    return new DataStream(this.environment, [this, ...others].flatMap((stream) => stream.inputs));
+    return new DataStream(
+      this.environment,
+      [this, ...others].flatMap((stream) => stream.inputs),
+    );
   }
 
   /** Writes each record to standard output, after the label and, if there are several, the subtask's number. */
@@ -153,7 +167,9 @@ export class DataStream<T> {
 
   /** Calls the function, which may be async, with each record. */
   addSink(fn: ((value: T) => unknown) | SinkFunction<T>): DataStreamSink {
-    return new DataStreamSink(this.add({ kind: 'sinkFunction', fn: checkFunction('addSink', fn, 'invoke') }, 'sink'));
+    return new DataStreamSink(
+      this.add({ kind: 'sinkFunction', fn: checkFunction('addSink', fn, 'invoke') }, 'sink'),
+    );
   }
 
   /** Writes the records to a sink, such as a `FileSink`. */
@@ -168,7 +184,11 @@ export class DataStream<T> {
   }
 
   /** @internal */
-  protected transform<Out>(spec: OperatorSpec, name: string = spec.kind, settings = {}): SingleOutputStreamOperator<Out> {
+  protected transform<Out>(
+    spec: OperatorSpec,
+    name: string = spec.kind,
+    settings = {},
+  ): SingleOutputStreamOperator<Out> {
     return new SingleOutputStreamOperator(this.environment, Object.assign(this.add(spec, name), settings));
   }
 
@@ -226,7 +246,9 @@ export class SingleOutputStreamOperator<T> extends DataStream<T> {
   /** What the operator emits under the tag. */
   getSideOutput<Side>(tag: OutputTag<Side>): DataStream<Side> {
     if (!(tag instanceof OutputTag)) throw invalidArgument('getSideOutput', 'an OutputTag', tag);
-    return new DataStream(this.environment, [{ from: this.transformation, sideOutput: tag as OutputTag<unknown> }]);
+    return new DataStream(this.environment, [
+      { from: this.transformation, sideOutput: tag as OutputTag<unknown> },
+    ]);
   }
 }
 

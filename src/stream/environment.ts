@@ -1,5 +1,11 @@
 import type { Class } from '../../serializers/class.js';
-import { ExecutionConfig, type ConfigurationSource, type Duration, type ExecutionMode, type RestartStrategy } from '../config/index.js';
+import {
+  ExecutionConfig,
+  type ConfigurationSource,
+  type Duration,
+  type ExecutionMode,
+  type RestartStrategy,
+} from '../config/index.js';
 import { CollectionSource } from '../runtime/built-in/collection-source.js';
 import { IterableSource } from '../runtime/built-in/iterable-source.js';
 import { SequenceSource } from '../runtime/built-in/sequence-source.js';
@@ -50,13 +56,22 @@ export class StreamExecutionEnvironment {
   }
 
   /** A new environment whose jobs run on this process's threads, whatever the configuration says. */
-  static createLocalEnvironment(parallelism?: number, configuration?: ConfigurationSource): StreamExecutionEnvironment {
-    const environment = new StreamExecutionEnvironment(configuration).configure({ 'execution.target': 'local' });
+  static createLocalEnvironment(
+    parallelism?: number,
+    configuration?: ConfigurationSource,
+  ): StreamExecutionEnvironment {
+    const environment = new StreamExecutionEnvironment(configuration).configure({
+      'execution.target': 'local',
+    });
     return parallelism === undefined ? environment : environment.setParallelism(parallelism);
   }
 
   /** A new environment whose jobs run on the Flink cluster with that REST address. */
-  static createRemoteEnvironment(host: string, port: number, configuration?: ConfigurationSource): StreamExecutionEnvironment {
+  static createRemoteEnvironment(
+    host: string,
+    port: number,
+    configuration?: ConfigurationSource,
+  ): StreamExecutionEnvironment {
     const remote = { 'execution.target': 'remote', 'rest.address': host, 'rest.port': port };
     return new StreamExecutionEnvironment(configuration).configure(remote);
   }
@@ -120,12 +135,17 @@ export class StreamExecutionEnvironment {
   }
 
   /** The elements, in one subtask. Without a type, those that are all of one primitive type or described class get it. */
-  fromCollection<T>(elements: Iterable<T>, type?: TypeInformation<T> | Class<T>): SingleOutputStreamOperator<T> {
+  fromCollection<T>(
+    elements: Iterable<T>,
+    type?: TypeInformation<T> | Class<T>,
+  ): SingleOutputStreamOperator<T> {
     if (typeof elements !== 'object' || !isIterable(elements, Symbol.iterator)) {
       throw invalidArgument('fromCollection', 'an array or another iterable', elements);
     }
     const list = [...elements];
-    return this.fromSource(new CollectionSource(list, type === undefined ? inferType(list) : checkType('fromCollection', type)));
+    return this.fromSource(
+      new CollectionSource(list, type === undefined ? inferType(list) : checkType('fromCollection', type)),
+    );
   }
 
   /** As `fromCollection`. */
@@ -149,24 +169,47 @@ export class StreamExecutionEnvironment {
     type?: TypeInformation<T> | Class<T>,
     { bounded = false }: IterableOptions = {},
   ): SingleOutputStreamOperator<T> {
-    if (typeof iterable !== 'object' || !(isIterable(iterable, Symbol.asyncIterator) || isIterable(iterable, Symbol.iterator))) {
-      throw invalidArgument('fromAsyncIterable', 'an async iterable, such as a stream or what a generator returns', iterable);
+    if (
+      typeof iterable !== 'object' ||
+      !(isIterable(iterable, Symbol.asyncIterator) || isIterable(iterable, Symbol.iterator))
+    ) {
+      throw invalidArgument(
+        'fromAsyncIterable',
+        'an async iterable, such as a stream or what a generator returns',
+        iterable,
+      );
     }
-    return this.fromSource(new IterableSource(iterable, type && checkType('fromAsyncIterable', type), bounded));
+    return this.fromSource(
+      new IterableSource(iterable, type && checkType('fromAsyncIterable', type), bounded),
+    );
   }
 
   /** The records of a source, such as a `FileSource`. With a strategy, each split has a watermark of its own. */
-  fromSource<T>(source: Source<T>, watermarks?: WatermarkStrategy<T>, name?: string): SingleOutputStreamOperator<T> {
+  fromSource<T>(
+    source: Source<T>,
+    watermarks?: WatermarkStrategy<T>,
+    name?: string,
+  ): SingleOutputStreamOperator<T> {
     checkMethods('fromSource', source, ['createSplits', 'read'], 'a Source, such as FileSource.text(path)');
-    if (typeof source.bounded !== 'boolean') throw invalidArgument('fromSource', 'true or false as bounded', source.bounded);
+    if (typeof source.bounded !== 'boolean')
+      throw invalidArgument('fromSource', 'true or false as bounded', source.bounded);
     const spec = { kind: 'source', source: source as Source<unknown> } as const;
-    const transformation = this.pipeline.add(spec, checkText('fromSource', name ?? source.name ?? 'source'), []);
+    const transformation = this.pipeline.add(
+      spec,
+      checkText('fromSource', name ?? source.name ?? 'source'),
+      [],
+    );
     transformation.type = source.type as TypeInformation<unknown> | undefined;
     transformation.isSerial = source.onCallerThread;
-    if (watermarks?.timestampAssigner === undefined && (watermarks?.outOfOrderness ?? Infinity) === Infinity) {
+    if (
+      watermarks?.timestampAssigner === undefined &&
+      (watermarks?.outOfOrderness ?? Infinity) === Infinity
+    ) {
       return new SingleOutputStreamOperator(this, transformation);
     }
-    const timed = new SingleOutputStreamOperator<T>(this, transformation).assignTimestampsAndWatermarks(watermarks!);
+    const timed = new SingleOutputStreamOperator<T>(this, transformation).assignTimestampsAndWatermarks(
+      watermarks!,
+    );
     return new SingleOutputStreamOperator(this, transformation, timed.transformation);
   }
 
@@ -183,9 +226,12 @@ export class StreamExecutionEnvironment {
   /** @internal */
   async submit(options: string | ExecuteOptions | undefined, collected?: Transformation): Promise<JobClient> {
     const config = this.config.clone();
-    const { jobName: name = config.getOption('pipeline.name') ?? DEFAULT_JOB_NAME, signal } = optionsOf(options);
+    const { jobName: name = config.getOption('pipeline.name') ?? DEFAULT_JOB_NAME, signal } =
+      optionsOf(options);
     // Other streams that end nowhere are left for a job of their own.
-    const transformations = this.pipeline.take((each) => collected === undefined || each === collected || isSink(each));
+    const transformations = this.pipeline.take(
+      (each) => collected === undefined || each === collected || isSink(each),
+    );
     if (signal?.aborted) throw cancellationOf(name, signal);
     const job = buildJob({ name, config, workerSetup: [...this.workerSetup], transformations, collected });
     return new JobClient(job, await intercepted(execute)(job), signal);

@@ -6,10 +6,18 @@ export function inferType<T>(elements: readonly T[]): TypeInformation<T> | undef
   const [first] = elements;
   if (first === undefined || first === null) return undefined;
   const prototype: { constructor?: Class } | null = Object.getPrototypeOf(first);
-  const isUniform = elements.every((element) => typeof element === typeof first && element !== null && Object.getPrototypeOf(element) === prototype);
+  const isUniform = elements.every(
+    (element) =>
+      typeof element === typeof first && element !== null && Object.getPrototypeOf(element) === prototype,
+  );
   if (!isUniform) return undefined;
   if (typeof first !== 'object') {
-    const primitives: Record<string, unknown> = { string: Types.STRING, number: Types.DOUBLE, boolean: Types.BOOLEAN, bigint: Types.BIG_INT };
+    const primitives: Record<string, unknown> = {
+      string: Types.STRING,
+      number: Types.DOUBLE,
+      boolean: Types.BOOLEAN,
+      bigint: Types.BIG_INT,
+    };
     return primitives[typeof first] as TypeInformation<T> | undefined;
   }
   const type = prototype?.constructor && TypeInformation.of(prototype.constructor);

@@ -19,10 +19,14 @@ export class JobClient {
     if (signal?.aborted) onAbort();
     signal?.addEventListener('abort', onAbort);
     this.result = running.result
-      .then((outcome) => new JobExecutionResult(running.id, job.graph, outcome, Math.round(performance.now() - startedAt)))
+      .then(
+        (outcome) =>
+          new JobExecutionResult(running.id, job.graph, outcome, Math.round(performance.now() - startedAt)),
+      )
       .finally(() => signal?.removeEventListener('abort', onAbort));
     this.result.catch((error) => {
-      if (!this.isWatched && !(error instanceof JobCancelledError)) console.error(`The job "${job.name}" failed:`, error);
+      if (!this.isWatched && !(error instanceof JobCancelledError))
+        console.error(`The job "${job.name}" failed:`, error);
     });
   }
 
@@ -61,7 +65,10 @@ export class JobClient {
   /** Flink's form. With `advanceToEndOfEventTime`, every window and timer fires first. */
   stopWithSavepoint(advanceToEndOfEventTime: boolean, directory?: string): Promise<string>;
   async stopWithSavepoint(first?: string | boolean, second?: string): Promise<string> {
-    const path = await this.savepoint(typeof first === 'string' ? first : second, first === true ? 'drain' : 'stop');
+    const path = await this.savepoint(
+      typeof first === 'string' ? first : second,
+      first === true ? 'drain' : 'stop',
+    );
     await this.getJobExecutionResult();
     return path;
   }
@@ -69,7 +76,9 @@ export class JobClient {
   private savepoint(given: string | undefined, then: SavepointRequest['then']): Promise<string> {
     const directory = given ?? this.job.program.config.getOption('execution.checkpointing.savepoint-dir');
     if (directory !== undefined) return this.running.savepoint({ directory, then });
-    throw new JobError('A savepoint needs a directory. Pass one, or set execution.checkpointing.savepoint-dir.');
+    throw new JobError(
+      'A savepoint needs a directory. Pass one, or set execution.checkpointing.savepoint-dir.',
+    );
   }
 }
 

@@ -12,8 +12,14 @@ export interface JobHooks {
 // A program may load another copy of drey than the command line that runs it.
 const SHARED = Symbol.for('drey.jobHooks');
 
-export const jobHooks: JobHooks = ((globalThis as { [SHARED]?: JobHooks })[SHARED] ??= { defaults: {}, interceptors: [] });
+export const jobHooks: JobHooks = ((globalThis as { [SHARED]?: JobHooks })[SHARED] ??= {
+  defaults: {},
+  interceptors: [],
+});
 
 export function intercepted(execute: Executor): Executor {
-  return jobHooks.interceptors.reduceRight<Executor>((next, interceptor) => (job) => interceptor(job, next), execute);
+  return jobHooks.interceptors.reduceRight<Executor>(
+    (next, interceptor) => (job) => interceptor(job, next),
+    execute,
+  );
 }

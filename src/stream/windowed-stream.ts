@@ -1,6 +1,12 @@
 import { toMillis, type Duration } from '../config/duration.js';
 import { FieldAggregator } from '../runtime/built-in/field-functions.js';
-import type { AggregateFunction, Collector, ProcessWindowFunction, ReduceFunction, WindowContext } from '../runtime/functions.js';
+import type {
+  AggregateFunction,
+  Collector,
+  ProcessWindowFunction,
+  ReduceFunction,
+  WindowContext,
+} from '../runtime/functions.js';
 import type { WindowSpec } from '../runtime/job/program.js';
 import { OutputTag } from '../runtime/output-tag.js';
 import type { WindowAssigner } from '../runtime/time/window-assigners.js';
@@ -23,7 +29,8 @@ export class WindowedStream<T, Key> {
     private readonly assigner: WindowAssigner,
     private readonly addOperator: <Out>(spec: WindowSpec) => SingleOutputStreamOperator<Out>,
   ) {
-    if (assigner?.domain === undefined) throw invalidArgument('window', 'windows such as TumblingEventTimeWindows.of(size)', assigner);
+    if (assigner?.domain === undefined)
+      throw invalidArgument('window', 'windows such as TumblingEventTimeWindows.of(size)', assigner);
   }
 
   /** Keeps each window open that long after it has fired. A record that comes meanwhile fires it again. */
@@ -48,9 +55,15 @@ export class WindowedStream<T, Key> {
   /** Folds each window's records as they come, and emits the result when it fires. */
   reduce(fn: ((accumulated: T, value: T) => T) | ReduceFunction<T>): SingleOutputStreamOperator<T>;
   /** Hands the result to a second function, which also knows the key and the window. */
-  reduce<Out>(fn: ((accumulated: T, value: T) => T) | ReduceFunction<T>, then: WindowFunction<T, Out, Key>): SingleOutputStreamOperator<Out>;
-  reduce(fn: object, then?: object): SingleOutputStreamOperator<unknown> {
-    return this.add({ reduce: checkFunction('reduce', fn, 'reduce'), fn: then && checkFunction('reduce', then, 'process') });
+  reduce<Out>(
+    fn: ((accumulated: T, value: T) => T) | ReduceFunction<T>,
+    then: WindowFunction<T, Out, Key>,
+  ): SingleOutputStreamOperator<Out>;
+  reduce<Out>(fn: object, then?: object): SingleOutputStreamOperator<Out> {
+    return this.add({
+      reduce: checkFunction('reduce', fn, 'reduce'),
+      fn: then && checkFunction('reduce', then, 'process'),
+    });
   }
 
   /** Folds each window's records into an accumulator, which is generic without a type. */
@@ -64,7 +77,11 @@ export class WindowedStream<T, Key> {
     then: WindowFunction<Result, Out, Key>,
     accumulatorType?: TypeInformation<Accumulator>,
   ): SingleOutputStreamOperator<Out>;
-  aggregate(fn: AggregateFunction<T, unknown, unknown>, second?: object, third?: TypeInformation<unknown>): SingleOutputStreamOperator<unknown> {
+  aggregate(
+    fn: AggregateFunction<T, unknown, unknown>,
+    second?: object,
+    third?: TypeInformation<unknown>,
+  ): SingleOutputStreamOperator<unknown> {
     const methods = ['createAccumulator', 'add', 'getResult', ...('gap' in this.assigner ? ['merge'] : [])];
     const [then, type] = second instanceof TypeInformation ? [undefined, second] : [second, third];
     return this.add({
@@ -94,7 +111,9 @@ export class WindowedStream<T, Key> {
     return this.reduce(new FieldAggregator<T>('maxBy', field));
   }
 
-  private add<Out>(functions: Pick<WindowSpec, 'reduce' | 'aggregate' | 'accumulatorType' | 'fn'>): SingleOutputStreamOperator<Out> {
+  private add<Out>(
+    functions: Pick<WindowSpec, 'reduce' | 'aggregate' | 'accumulatorType' | 'fn'>,
+  ): SingleOutputStreamOperator<Out> {
     const { assigner, lateness: allowedLateness, lateRecords } = this;
     return this.addOperator({ kind: 'window', assigner, allowedLateness, lateRecords, ...functions });
   }

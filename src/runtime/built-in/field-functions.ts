@@ -26,7 +26,8 @@ export class FieldAggregator<T> implements ReduceFunction<T> {
   reduce(accumulated: T, value: T): T {
     const soFar = this.read(accumulated);
     const next = this.read(value);
-    if (this.method !== 'sum') return (this.method === 'minBy' ? next < soFar : next > soFar) ? value : accumulated;
+    if (this.method !== 'sum')
+      return (this.method === 'minBy' ? next < soFar : next > soFar) ? value : accumulated;
     accumulated[this.field] = (soFar + next) as T[keyof T];
     return accumulated;
   }
@@ -34,8 +35,11 @@ export class FieldAggregator<T> implements ReduceFunction<T> {
   private read(record: T): number {
     const value = record[this.field];
     const isNumeric = typeof value === 'number' || typeof value === 'bigint';
-    if (isNumeric || (this.method !== 'sum' && (typeof value === 'string' || value instanceof Date))) return value as number;
+    if (isNumeric || (this.method !== 'sum' && (typeof value === 'string' || value instanceof Date)))
+      return value as number;
     const expected = this.method === 'sum' ? 'a number or a bigint' : 'a number, a bigint, text or a Date';
-    throw new JobError(`${this.method}: expected ${expected} in the field ${String(this.field)}, got ${describeValue(value)}.`);
+    throw new JobError(
+      `${this.method}: expected ${expected} in the field ${String(this.field)}, got ${describeValue(value)}.`,
+    );
   }
 }

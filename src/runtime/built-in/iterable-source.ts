@@ -20,17 +20,23 @@ export class IterableSource<T> implements Source<T, null> {
   ) {}
 
   createSplits(): null[] {
-    if (this.wasRead) throw new JobError('An earlier job has read this stream. Call fromAsyncIterable again for each job.');
+    if (this.wasRead)
+      throw new JobError('An earlier job has read this stream. Call fromAsyncIterable again for each job.');
     return [null];
   }
 
-  async *read(_split: null, _position: unknown, { config, signal }: SourceContext): AsyncIterable<SourceBatch<T>> {
+  async *read(
+    _split: null,
+    _position: unknown,
+    { config, signal }: SourceContext,
+  ): AsyncIterable<SourceBatch<T>> {
     this.wasRead = true;
     const serializer = (this.type ?? Types.GENERIC<T>()).createSerializer(config);
     // The iterable may go on to change what it has yielded.
     const batcher = new Batcher(this.iterable, (value) => serializer.copy(value));
     signal.addEventListener('abort', () => batcher.stop());
-    for (let records = await batcher.take(); records.length > 0; records = await batcher.take()) yield { records };
+    for (let records = await batcher.take(); records.length > 0; records = await batcher.take())
+      yield { records };
   }
 }
 

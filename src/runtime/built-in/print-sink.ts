@@ -2,7 +2,13 @@ import { inspect } from 'node:util';
 import type { Sink, SinkContext, SinkWriter } from '../sink.js';
 
 const LONGEST_UNWRITTEN_TEXT = 1 << 16;
-const ON_ONE_LINE = { depth: null, maxArrayLength: null, maxStringLength: null, breakLength: Infinity, compact: true };
+const ON_ONE_LINE = {
+  depth: null,
+  maxArrayLength: null,
+  maxStringLength: null,
+  breakLength: Infinity,
+  compact: true,
+};
 
 /** Writes a line for each record, with Flink's prefixes. */
 export class PrintSink implements Sink<unknown> {
@@ -23,7 +29,9 @@ export class PrintSink implements Sink<unknown> {
       write(value) {
         if (unwritten === '') setImmediate(flush);
         unwritten += `${prefix}${format(value)}\n`;
-        return unwritten.length > LONGEST_UNWRITTEN_TEXT || process.stdout.writableNeedDrain ? flush() : undefined;
+        return unwritten.length > LONGEST_UNWRITTEN_TEXT || process.stdout.writableNeedDrain
+          ? flush()
+          : undefined;
       },
       prepareCommit: flush,
       close: flush,
@@ -35,6 +43,7 @@ export class PrintSink implements Sink<unknown> {
 function format(value: unknown): string {
   if (typeof value !== 'object' || value === null) return String(value);
   const isOrdinary = Object.prototype.toString.call(value) === '[object Object]';
-  const hasOwnText = isOrdinary && typeof value.toString === 'function' && value.toString !== Object.prototype.toString;
+  const hasOwnText =
+    isOrdinary && typeof value.toString === 'function' && value.toString !== Object.prototype.toString;
   return hasOwnText ? value.toString() : inspect(value, ON_ONE_LINE);
 }

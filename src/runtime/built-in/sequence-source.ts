@@ -34,7 +34,8 @@ export class SequenceSource implements Source<number, Range, number> {
     const { from, to } = this;
     const count = BigInt(to) - BigInt(from) + 1n;
     const [size, longer] = [count / BigInt(parallelism), Number(count % BigInt(parallelism))];
-    const startOf = (block: number): number => Number(BigInt(from) + size * BigInt(block) + BigInt(Math.min(block, longer)));
+    const startOf = (block: number): number =>
+      Number(BigInt(from) + size * BigInt(block) + BigInt(Math.min(block, longer)));
     return Array.from({ length: parallelism }, (_, index) =>
       this.division === 'strides'
         ? { first: from + index, last: to, step: parallelism }

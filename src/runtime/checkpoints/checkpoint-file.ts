@@ -74,7 +74,9 @@ export async function readCheckpoint(location: string): Promise<StoredCheckpoint
     return await withFile(file, 'r', (handle) => parse(handle, file));
   } catch (cause) {
     if (cause instanceof CheckpointError) throw cause;
-    throw new CheckpointError(`Cannot read a checkpoint or savepoint at ${path}: ${messageOf(cause)}.`, { cause });
+    throw new CheckpointError(`Cannot read a checkpoint or savepoint at ${path}: ${messageOf(cause)}.`, {
+      cause,
+    });
   }
 }
 
@@ -91,7 +93,7 @@ async function parse(file: FileHandle, path: string): Promise<StoredCheckpoint> 
     return Buffer.alloc(length);
   };
   const fill = async (bytes: Buffer): Promise<Buffer> => {
-    for (let done = 0; done < bytes.length; ) {
+    for (let done = 0; done < bytes.length;) {
       const { bytesRead } = await file.read(bytes, done, bytes.length - done);
       if (bytesRead === 0) throw damaged('it is cut short');
       done += bytesRead;
@@ -100,10 +102,13 @@ async function parse(file: FileHandle, path: string): Promise<StoredCheckpoint> 
   };
 
   const preamble = await fill(allocate(PREAMBLE_SIZE));
-  if (preamble.toString('latin1', 0, MAGIC.length) !== MAGIC) throw damaged('it does not start as a checkpoint does');
+  if (preamble.toString('latin1', 0, MAGIC.length) !== MAGIC)
+    throw damaged('it does not start as a checkpoint does');
   const version = preamble.readUInt32BE(8);
   if (version !== VERSION) {
-    throw new CheckpointError(`The checkpoint ${path} has format version ${version}, and this drey reads ${VERSION}. It is damaged, or needs a newer drey.`);
+    throw new CheckpointError(
+      `The checkpoint ${path} has format version ${version}, and this drey reads ${VERSION}. It is damaged, or needs a newer drey.`,
+    );
   }
   const header = await fill(allocate(preamble.readUInt32BE(12)));
   const arrays: Buffer[] = [];

@@ -5,7 +5,14 @@ import { CheckpointError, messageOf } from '../job-error.js';
 import type { Job } from '../job/job.js';
 import type { PackedJob } from '../job/shipping.js';
 import { fileIn, readCheckpoint, toPath, writeCheckpoint } from './checkpoint-file.js';
-import { identityOf, type Checkpoint, type Entries, type Manifest, type OperatorState, type StoredCheckpoint } from './checkpoint.js';
+import {
+  identityOf,
+  type Checkpoint,
+  type Entries,
+  type Manifest,
+  type OperatorState,
+  type StoredCheckpoint,
+} from './checkpoint.js';
 import { randomId } from './digest.js';
 import { lockDirectory } from './directory-lock.js';
 import { describeJob, fingerprintOf, inputChanges, listChanges } from './manifest.js';
@@ -28,7 +35,8 @@ export class CheckpointStore {
   ) {
     const { config } = job.program;
     const directory = config.getOption('execution.checkpointing.dir');
-    this.directory = directory === undefined || config.getExecutionMode() === 'BATCH' ? undefined : toPath(directory);
+    this.directory =
+      directory === undefined || config.getExecutionMode() === 'BATCH' ? undefined : toPath(directory);
   }
 
   /** Locks the checkpoint directory, and refuses stored state that does not fit the job. It stores nothing yet. */
@@ -48,7 +56,11 @@ export class CheckpointStore {
   }
 
   /** Makes the next checkpoint the latest, durably if there is a directory. */
-  async add(operators: readonly OperatorState[], counters: Entries<number>, kind: Checkpoint['kind'] = 'checkpoint'): Promise<void> {
+  async add(
+    operators: readonly OperatorState[],
+    counters: Entries<number>,
+    kind: Checkpoint['kind'] = 'checkpoint',
+  ): Promise<void> {
     await this.store({ ...this.latest, kind, id: this.latest.id + 1, time: Date.now(), operators, counters });
   }
 
@@ -59,7 +71,10 @@ export class CheckpointStore {
 
   /** Makes a new directory for a savepoint, so that a bad place is refused before the job is disturbed. */
   async reserveSavepoint(parent: string): Promise<string> {
-    const directory = join(toPath(parent), `savepoint-${this.latest.jobId.slice(0, 6)}-${randomId().slice(0, 12)}`);
+    const directory = join(
+      toPath(parent),
+      `savepoint-${this.latest.jobId.slice(0, 6)}-${randomId().slice(0, 12)}`,
+    );
     await mkdir(directory, { recursive: true }).catch((cause) => {
       throw new CheckpointError(`Cannot write a savepoint to ${parent}: ${messageOf(cause)}.`, { cause });
     });
@@ -69,7 +84,12 @@ export class CheckpointStore {
   /** Writes the latest checkpoint, which sinks have committed, as a savepoint. */
   async writeSavepoint(directory: string): Promise<void> {
     const operators = this.latest.operators.filter(({ kind }) => kind !== 'sink');
-    await writeCheckpoint(directory, { ...this.latest, kind: 'savepoint', operators, manifest: await this.describe() });
+    await writeCheckpoint(directory, {
+      ...this.latest,
+      kind: 'savepoint',
+      operators,
+      manifest: await this.describe(),
+    });
   }
 
   /** Positions mean nothing in input that has changed since the job started. */
@@ -86,7 +106,8 @@ export class CheckpointStore {
   }
 
   private async store(checkpoint: Checkpoint): Promise<void> {
-    if (this.directory !== undefined) await writeCheckpoint(this.directory, { ...checkpoint, manifest: await this.describe() });
+    if (this.directory !== undefined)
+      await writeCheckpoint(this.directory, { ...checkpoint, manifest: await this.describe() });
     this.latest = checkpoint;
   }
 
@@ -94,7 +115,8 @@ export class CheckpointStore {
     const { directory, job } = this;
     const path = job.program.config.getOption('execution.state-recovery.path');
     const savepoint = path === undefined ? undefined : await readCheckpoint(path);
-    if (directory === undefined || !existsSync(fileIn(directory))) return this.newStart(savepoint, randomId());
+    if (directory === undefined || !existsSync(fileIn(directory)))
+      return this.newStart(savepoint, randomId());
 
     const stored = await readCheckpoint(directory);
     if (stored.kind === 'savepoint') {
@@ -104,7 +126,8 @@ export class CheckpointStore {
     }
     // A run that took no checkpoint published nothing. Its id lets sinks remove what it left.
     if (stored.id === 0) return this.newStart(savepoint, stored.jobId);
-    if (savepoint !== undefined && identityOf(savepoint) === identityOf(stored)) return this.newStart(savepoint, randomId());
+    if (savepoint !== undefined && identityOf(savepoint) === identityOf(stored))
+      return this.newStart(savepoint, randomId());
     if (savepoint !== undefined && identityOf(savepoint) !== stored.origin) {
       throw new CheckpointError(
         `The checkpoint in ${directory} is from a run that did not start from ${path}. ` +
@@ -119,7 +142,8 @@ export class CheckpointStore {
   private async newStart(savepoint: StoredCheckpoint | undefined, jobId: string): Promise<Checkpoint> {
     const { job } = this;
     if (savepoint !== undefined) checkMaxParallelism(job, savepoint);
-    const operators = savepoint === undefined ? [] : claimStates(job, (await this.describe()).inputs, savepoint);
+    const operators =
+      savepoint === undefined ? [] : claimStates(job, (await this.describe()).inputs, savepoint);
     for (const node of job.graph.operators) {
       if (node.kind !== 'source' || operators.some(({ uid }) => uid === node.uid)) continue;
       const unkeyed = await initialSourceState(job, node, this.packed.serializers);
@@ -143,7 +167,10 @@ export class CheckpointStore {
     const inputs: [string, Entries][] = [];
     for (const [id, source] of this.job.sources) {
       if (source.replayable === false) continue;
-      inputs.push([this.job.graph.operators[id].uid, this.fingerprints.get(id) ?? (await fingerprintOf(source))]);
+      inputs.push([
+        this.job.graph.operators[id].uid,
+        this.fingerprints.get(id) ?? (await fingerprintOf(source)),
+      ]);
     }
     return (this.manifest = { ...describeJob(this.job, []), inputs });
   }

@@ -1,7 +1,10 @@
 import { readCheckpoint } from './checkpoint-file.js';
 import { sizeOf, type Checkpoint, type OperatorState } from './checkpoint.js';
 
-export interface SavepointContents extends Pick<Checkpoint, 'kind' | 'jobId' | 'jobName' | 'id' | 'time' | 'maxParallelism'> {
+export interface SavepointContents extends Pick<
+  Checkpoint,
+  'kind' | 'jobId' | 'jobName' | 'id' | 'time' | 'maxParallelism'
+> {
   readonly operators: readonly OperatorContents[];
 }
 
@@ -10,7 +13,11 @@ export interface OperatorContents extends Pick<OperatorState, 'uid' | 'name' | '
   readonly bytes: number;
   readonly keys: number;
   /** Each with the kind of serializer of each of its types. */
-  readonly states: readonly { readonly name: string; readonly kind: string; readonly serializers: readonly string[] }[];
+  readonly states: readonly {
+    readonly name: string;
+    readonly kind: string;
+    readonly serializers: readonly string[];
+  }[];
 }
 
 /** Lists what a savepoint or a checkpoint directory holds, having verified its checksum. */
@@ -26,6 +33,9 @@ function describeOperator({ subtasks, ...identity }: OperatorState): OperatorCon
     parallelism: subtasks.length,
     bytes: subtasks.reduce((total, subtask) => total + sizeOf(subtask), 0),
     keys: subtasks.reduce((total, { keyed }) => total + (keyed?.keyCount ?? 0), 0),
-    states: states.map((state) => ({ ...state, serializers: state.serializers.map((serializer) => serializer.kind) })),
+    states: states.map((state) => ({
+      ...state,
+      serializers: state.serializers.map((serializer) => serializer.kind),
+    })),
   };
 }

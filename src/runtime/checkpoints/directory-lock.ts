@@ -24,7 +24,10 @@ export async function lockDirectory(directory: string): Promise<() => Promise<vo
     if (cause instanceof CheckpointError) throw cause;
     throw new CheckpointError(`Cannot use ${directory} for checkpoints: ${messageOf(cause)}.`, { cause });
   }
-  const heartbeat = setInterval(() => utimes(path, new Date(), new Date()).catch(() => {}), HEARTBEAT_MILLIS).unref();
+  const heartbeat = setInterval(
+    () => utimes(path, new Date(), new Date()).catch(() => {}),
+    HEARTBEAT_MILLIS,
+  ).unref();
   return () => {
     clearInterval(heartbeat);
     return rm(path, { force: true });

@@ -10,30 +10,45 @@ import { digest } from './digest.js';
 const CHANGES_SHOWN = 5;
 
 /** `codeParameters` is the text of the job's functions and of the values that they carry, by path. */
-export function describeJob(job: Job, codeParameters: Iterable<readonly [string, string]>): Omit<Manifest, 'inputs'> {
+export function describeJob(
+  job: Job,
+  codeParameters: Iterable<readonly [string, string]>,
+): Omit<Manifest, 'inputs'> {
   const { graph, program } = job;
   const parameters = [
-    ...[...parametersAsText(program.config.getGlobalJobParameters())].map(([key, text]) => [`the parameter "${key}"`, text]),
+    ...[...parametersAsText(program.config.getGlobalJobParameters())].map(([key, text]) => [
+      `the parameter "${key}"`,
+      text,
+    ]),
     ...graph.operators.flatMap(({ id, name }) =>
-      [...(program.operators[id].parameters?.toMap() ?? [])].map(([key, text]) => [`the parameter "${key}" of "${name}"`, text]),
+      [...(program.operators[id].parameters?.toMap() ?? [])].map(([key, text]) => [
+        `the parameter "${key}" of "${name}"`,
+        text,
+      ]),
     ),
     ...[...codeParameters].map(([path, text]) => [`the code or value at ${path}`, text]),
   ];
   return {
-    graph: graph.operators.map((node) => [`the operator "${node.name}"`, describeOperator(graph, node, program.operators[node.id].spec)]),
+    graph: graph.operators.map((node) => [
+      `the operator "${node.name}"`,
+      describeOperator(graph, node, program.operators[node.id].spec),
+    ]),
     parameters: parameters.map(([name, text]) => [name, digest([text])]),
   };
 }
 
 /** Leaves out parallelism and chaining, which may change. */
 function describeOperator(graph: JobGraph, node: OperatorNode, spec: OperatorSpec): string {
-  const edges = node.input ? [{ from: node.input, partitioning: 'forward' }] : edgesInto(graph, graph.chains[node.chain]);
+  const edges = node.input
+    ? [{ from: node.input, partitioning: 'forward' }]
+    : edgesInto(graph, graph.chains[node.chain]);
   const inputs = edges.map(({ from, partitioning }) => {
     const sideOutput = from.sideOutput === undefined ? '' : `the side output "${from.sideOutput}" of `;
     return `${sideOutput}"${graph.operators[from.operator].name}"${partitioning === 'hash' ? ' by key' : ''}`;
   });
   const details = [`uid ${node.uid}`, ...inputs.map((input) => `reading ${input}`)];
-  if (spec.kind === 'window') details.push(describeWindows(spec.assigner), `lateness ${spec.allowedLateness} ms`);
+  if (spec.kind === 'window')
+    details.push(describeWindows(spec.assigner), `lateness ${spec.allowedLateness} ms`);
   if (spec.kind === 'timestamps') details.push(`out of order by ${spec.strategy.outOfOrderness} ms`);
   return details.join(', ');
 }
@@ -63,7 +78,10 @@ function changesBetween(beforeEntries: Entries, nowEntries: Entries, { showValue
   return [
     ...nowEntries.filter(([name]) => !before.has(name)).map(([name]) => `${name} was added`),
     ...beforeEntries.filter(([name]) => !now.has(name)).map(([name]) => `${name} was removed`),
-    ...changed.map(([name, value]) => `${name} has changed${showValues ? ` from (${before.get(name)}) to (${value})` : ''}`),
+    ...changed.map(
+      ([name, value]) =>
+        `${name} has changed${showValues ? ` from (${before.get(name)}) to (${value})` : ''}`,
+    ),
   ];
 }
 

@@ -10,9 +10,19 @@ import { inputChanges, listChanges, manifestChanges } from './manifest.js';
 const IGNORE_UNCLAIMED = 'execution.state-recovery.ignore-unclaimed-state';
 
 /** The state of a source that has read nothing: its splits. */
-export async function initialSourceState(job: Job, node: OperatorNode, serializers: Serializers): Promise<Uint8Array> {
+export async function initialSourceState(
+  job: Job,
+  node: OperatorNode,
+  serializers: Serializers,
+): Promise<Uint8Array> {
   const splits = await job.sources.get(node.id)!.createSplits(job.graph.chains[node.chain].parallelism);
-  const states = splits.map((split, index): SplitState => ({ index, split, position: undefined, emitted: 0, emittedAside: 0 }));
+  const states = splits.map((split, index): SplitState => ({
+    index,
+    split,
+    position: undefined,
+    emitted: 0,
+    emittedAside: 0,
+  }));
   return serializers.plain.encodeOwned(states);
 }
 
@@ -21,11 +31,17 @@ export function unreplayableSource({ graph, sources }: Job): OperatorNode | unde
 }
 
 /** Refuses to carry on from the directory's checkpoint unless this is the job that wrote it. */
-export function checkResumable(job: Job, manifest: Manifest, stored: StoredCheckpoint, directory: string): void {
+export function checkResumable(
+  job: Job,
+  manifest: Manifest,
+  stored: StoredCheckpoint,
+  directory: string,
+): void {
   const startOver = 'To start from the beginning, empty that directory or choose another.';
   const changes = manifestChanges(stored.manifest, manifest);
   if (changes.length > 0) {
-    const keepState = 'To keep its state, give it as execution.state-recovery.path, with a new checkpoint directory.';
+    const keepState =
+      'To keep its state, give it as execution.state-recovery.path, with a new checkpoint directory.';
     throw new CheckpointError(
       `The job differs from the one that wrote the checkpoint in ${directory}: ${listChanges(changes)}. ` +
         (stored.kind === 'finished' ? startOver : `${startOver} ${keepState}`),
@@ -42,8 +58,10 @@ export function checkResumable(job: Job, manifest: Manifest, stored: StoredCheck
 
 /** The stored states that the job's operators take over. Refuses state that would be lost or misread. */
 export function claimStates(job: Job, inputs: Manifest['inputs'], stored: StoredCheckpoint): OperatorState[] {
-  const refuse = (reason: string): CheckpointError => new CheckpointError(`Cannot restore the ${stored.kind}. ${reason}`);
-  if (stored.kind === 'finished') throw new CheckpointError('Cannot restore a job that has finished: it keeps no state.');
+  const refuse = (reason: string): CheckpointError =>
+    new CheckpointError(`Cannot restore the ${stored.kind}. ${reason}`);
+  if (stored.kind === 'finished')
+    throw new CheckpointError('Cannot restore a job that has finished: it keeps no state.');
   const [inputsBefore, inputsNow] = [new Map(stored.manifest.inputs), new Map(inputs)];
   const orIgnore = `set ${IGNORE_UNCLAIMED} to drop the stored state`;
 

@@ -11,7 +11,11 @@ export interface EncodedBatch {
   readonly sideRecords: readonly { readonly id: string; readonly bytes: Uint8Array }[];
 }
 
-export function encodeBatch(batch: SourceBatch<unknown>, source: OperatorProgram, serializers: Serializers): EncodedBatch {
+export function encodeBatch(
+  batch: SourceBatch<unknown>,
+  source: OperatorProgram,
+  serializers: Serializers,
+): EncodedBatch {
   const sideRecords = (batch.sideRecords ?? []).map(({ tag: { id }, value }) => {
     const type = source.sideTypes.get(id);
     if (type === undefined) throw unreadSideOutput(id);
@@ -22,12 +26,20 @@ export function encodeBatch(batch: SourceBatch<unknown>, source: OperatorProgram
   return { records, position: batch.position, sideRecords };
 }
 
-export function decodeBatch(batch: EncodedBatch, source: OperatorProgram, serializers: Serializers): SourceBatch<unknown> {
+export function decodeBatch(
+  batch: EncodedBatch,
+  source: OperatorProgram,
+  serializers: Serializers,
+): SourceBatch<unknown> {
   const sideRecords = batch.sideRecords.map(({ id, bytes }) => ({
     tag: new OutputTag(id),
     value: serializers.of(source.sideTypes.get(id)!).decode(bytes),
   }));
-  return { records: serializers.of(source.outputType).decodeAll(batch.records), position: batch.position, sideRecords };
+  return {
+    records: serializers.of(source.outputType).decodeAll(batch.records),
+    position: batch.position,
+    sideRecords,
+  };
 }
 
 export function unreadSideOutput(id: string): JobError {

@@ -12,7 +12,10 @@ export interface LoadedProgram {
 }
 
 /** Unpacks what `packJob` made, and runs the job's set-up functions. */
-export async function loadProgram(bytes: Uint8Array, options?: { packageRoot?: string }): Promise<LoadedProgram> {
+export async function loadProgram(
+  bytes: Uint8Array,
+  options?: { packageRoot?: string },
+): Promise<LoadedProgram> {
   const { values, classes, assertNoLostWrites } = await unpack(bytes, options);
   const program = values.at(-1) as Program;
   for (const setUp of program.workerSetup) await setUp();

@@ -21,7 +21,8 @@ export async function packJob(job: Job): Promise<PackedJob> {
   const packed = await pack(rootsOf(job), { level: config.getClosureCleanerLevel() });
   const serializers = new Serializers(config, packed.classes);
   const inputs = job.graph.operators.flatMap((operator) => operator.input ?? []);
-  for (const outlet of [...inputs, ...job.graph.edges.map((edge) => edge.from)]) checkSerializer(job, outlet, serializers);
+  for (const outlet of [...inputs, ...job.graph.edges.map((edge) => edge.from)])
+    checkSerializer(job, outlet, serializers);
   return { ...packed, serializers };
 }
 

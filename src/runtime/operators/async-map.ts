@@ -34,7 +34,13 @@ export class AsyncMapOperator implements Operator {
 
   readonly process = (value: unknown): void => {
     const { timestamp, watermark } = this.context.inputTime;
-    const request: Request = { value: this.retain(value), timestamp, watermark, deadline: Infinity, status: 'waiting' };
+    const request: Request = {
+      value: this.retain(value),
+      timestamp,
+      watermark,
+      deadline: Infinity,
+      status: 'waiting',
+    };
     this.context.task.unfinishedWork.hold();
     this.requests.push(request);
     if (this.inFlight < this.spec.concurrency) this.begin(request);

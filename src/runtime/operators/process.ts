@@ -5,7 +5,13 @@ import type { UserFunction } from '../job/program.js';
 import type { KeyedStore } from '../state/keyed-store.js';
 import { monomorphic } from '../task/monomorphic.js';
 import type { Emit, Operator, OperatorContext } from '../task/operator.js';
-import { createCollector, createSideOutput, synchronous, type Callable, type ScopedCollector } from '../task/user-code.js';
+import {
+  createCollector,
+  createSideOutput,
+  synchronous,
+  type Callable,
+  type ScopedCollector,
+} from '../task/user-code.js';
 import { withKey } from './transforms.js';
 
 export function createProcess(context: OperatorContext, fn: UserFunction): Operator {
@@ -22,7 +28,10 @@ export function createProcess(context: OperatorContext, fn: UserFunction): Opera
     timeDomain: () => firing,
   };
   return {
-    process: withKey(context, monomorphic(processing)(synchronous(context, fn, 'processElement'), userContext, out)),
+    process: withKey(
+      context,
+      monomorphic(processing)(synchronous(context, fn, 'processElement'), userContext, out),
+    ),
     onTimer(time, domain) {
       firing = domain;
       out.isOpen = true;
@@ -44,7 +53,9 @@ function createTimerService(context: OperatorContext, hasOnTimer: boolean): Time
   const register = (domain: TimeDomain, time: number): void => {
     const store = storeOf(context);
     if (!hasOnTimer) {
-      throw new JobError(`"${context.node.name}" sets a timer, but has no onTimer. Extend KeyedProcessFunction.`);
+      throw new JobError(
+        `"${context.node.name}" sets a timer, but has no onTimer. Extend KeyedProcessFunction.`,
+      );
     }
     if (typeof time !== 'number' || Number.isNaN(time)) {
       throw new JobError(`A timer's time must be a number of milliseconds, got ${describeValue(time)}.`);
@@ -67,5 +78,7 @@ function createTimerService(context: OperatorContext, hasOnTimer: boolean): Time
 
 function storeOf({ keyed, node }: OperatorContext): KeyedStore {
   if (keyed !== undefined) return keyed.store;
-  throw new JobError(`"${node.name}" uses a key or a timer, but its input is not keyed. Call keyBy before it.`);
+  throw new JobError(
+    `"${node.name}" uses a key or a timer, but its input is not keyed. Call keyBy before it.`,
+  );
 }

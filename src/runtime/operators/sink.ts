@@ -34,7 +34,10 @@ export class SinkOperator implements Operator {
   restore(states: readonly unknown[]): void {
     const { subtask, chain } = this.context.task;
     const inherited = states.filter((_state, index) => index % chain.parallelism === subtask);
-    this.prepared(0, inherited.flatMap((state) => (state ?? []) as unknown[]));
+    this.prepared(
+      0,
+      inherited.flatMap((state) => (state ?? []) as unknown[]),
+    );
   }
 
   async start(): Promise<void> {

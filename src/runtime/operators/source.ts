@@ -71,7 +71,9 @@ export class SourceOperator implements Operator {
   restore(states: readonly unknown[]): void {
     const { subtask, chain } = this.context.task;
     const all = states.flatMap((state) => (state ?? []) as SplitState[]);
-    this.waiting = all.filter(({ index }) => index % chain.parallelism === subtask).sort((a, b) => b.index - a.index);
+    this.waiting = all
+      .filter(({ index }) => index % chain.parallelism === subtask)
+      .sort((a, b) => b.index - a.index);
   }
 
   start(): void {
@@ -115,7 +117,15 @@ export class SourceOperator implements Operator {
     while (this.waiting.length > 0 && (this.readers.size === 0 || !this.source.bounded)) {
       const state = this.waiting.pop()!;
       const batches = iteratorOf(this.read(state));
-      const reader = { state, batches, batch: undefined, isFetching: false, offset: state.emitted, passed: 0, sideRecordsPassed: 0 };
+      const reader = {
+        state,
+        batches,
+        batch: undefined,
+        isFetching: false,
+        offset: state.emitted,
+        passed: 0,
+        sideRecordsPassed: 0,
+      };
       this.readers.add(reader);
       this.ready.push(reader);
     }
@@ -157,7 +167,9 @@ export class SourceOperator implements Operator {
       return this.openSplits();
     }
     if (!Array.isArray(next.value?.records)) {
-      throw new JobError(`A source must yield batches such as { records: [...] }, got ${describeValue(next.value)}.`);
+      throw new JobError(
+        `A source must yield batches such as { records: [...] }, got ${describeValue(next.value)}.`,
+      );
     }
     reader.batch = next.value;
     this.ready.push(reader);

@@ -27,7 +27,10 @@ interface Progress {
 export class TimestampsOperator implements Operator {
   readonly process: Emit;
   private readonly clocks = new Map<number, SplitClock>();
-  private readonly progress: Progress = { current: { watermark: -Infinity, quietChecks: 0 }, ceiling: Infinity };
+  private readonly progress: Progress = {
+    current: { watermark: -Infinity, quietChecks: 0 },
+    ceiling: Infinity,
+  };
   private splits: SplitActivity;
   private idleTimer: NodeJS.Timeout | undefined;
 
@@ -39,7 +42,15 @@ export class TimestampsOperator implements Operator {
     this.splits = { current: task.subtask, open: [task.subtask], hasWaiting: false };
     const assign = strategy.timestampAssigner ?? ((_value, previous) => previous as number);
     const lag = strategy.outOfOrderness + 1;
-    this.process = monomorphic(stamping)(assign, toTimestamp, lag, this.progress, inputTime, outputTime, emit);
+    this.process = monomorphic(stamping)(
+      assign,
+      toTimestamp,
+      lag,
+      this.progress,
+      inputTime,
+      outputTime,
+      emit,
+    );
   }
 
   /** Source splits keep their number at any parallelism. Rescaled subtasks do not, and start from no watermark. */
@@ -67,7 +78,10 @@ export class TimestampsOperator implements Operator {
     const clocks = splits.open.map((split) => this.clockOf(split));
     const active = clocks.filter((clock) => clock.quietChecks <= IDLE_CHECKS_PER_TIMEOUT);
     const limit = splits.hasWaiting ? -Infinity : Infinity;
-    progress.ceiling = active.reduce((lowest, clock) => (clock === progress.current ? lowest : Math.min(lowest, clock.watermark)), limit);
+    progress.ceiling = active.reduce(
+      (lowest, clock) => (clock === progress.current ? lowest : Math.min(lowest, clock.watermark)),
+      limit,
+    );
     const lowest = active.reduce((watermark, clock) => Math.min(watermark, clock.watermark), limit);
     if (inputTime.watermark === Infinity) outputTime.watermark = Infinity;
     else if (active.length > 0) outputTime.watermark = Math.max(outputTime.watermark, lowest);
@@ -126,7 +140,10 @@ function stamping(
 }
 
 function toTimestamp(time: unknown): number {
-  const millis = time instanceof Date || typeof time === 'number' || typeof time === 'bigint' ? Math.floor(Number(time)) : NaN;
+  const millis =
+    time instanceof Date || typeof time === 'number' || typeof time === 'bigint'
+      ? Math.floor(Number(time))
+      : NaN;
   if (Number.isSafeInteger(millis)) return millis;
   throw new JobError(
     `A timestamp must be a number of milliseconds or a Date, got ${describeValue(time)}. ` +

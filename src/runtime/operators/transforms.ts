@@ -7,7 +7,13 @@ import { VALUE } from '../state/layouts.js';
 import { monomorphic } from '../task/monomorphic.js';
 import type { Emit, KeyedInput, Operator, OperatorContext } from '../task/operator.js';
 import { declareState } from '../task/runtime-context.js';
-import { callable, createCollector, synchronous, type Callable, type ScopedCollector } from '../task/user-code.js';
+import {
+  callable,
+  createCollector,
+  synchronous,
+  type Callable,
+  type ScopedCollector,
+} from '../task/user-code.js';
 
 export function createMap(context: OperatorContext, fn: UserFunction): Operator {
   return { process: withKey(context, monomorphic(mapping)(synchronous(context, fn, 'map'), context.emit)) };
@@ -18,7 +24,9 @@ function mapping(map: Callable, emit: Emit): Emit {
 }
 
 export function createFilter(context: OperatorContext, fn: UserFunction): Operator {
-  return { process: withKey(context, monomorphic(filtering)(synchronous(context, fn, 'filter'), context.emit)) };
+  return {
+    process: withKey(context, monomorphic(filtering)(synchronous(context, fn, 'filter'), context.emit)),
+  };
 }
 
 function filtering(filter: Callable, emit: Emit): Emit {
@@ -60,7 +68,9 @@ function spreading(flatMap: Callable, emit: Emit, refuse: (result: unknown) => n
 
 export function createReduce(context: OperatorContext, fn: UserFunction): Operator {
   const [store, slot] = declareState(context, 'reduced', VALUE, [context.program.inputType]);
-  return { process: monomorphic(reducing)(store, slot, context.keyed!.keyOf, reducer(context, fn), context.emit) };
+  return {
+    process: monomorphic(reducing)(store, slot, context.keyed!.keyOf, reducer(context, fn), context.emit),
+  };
 }
 
 /** A reduce function that is checked to return something: a missing `return` would start the key afresh. */
@@ -68,7 +78,13 @@ export function reducer(context: OperatorContext, fn: UserFunction): Callable {
   return synchronous(context, fn, 'reduce', { needsResult: true });
 }
 
-function reducing(store: KeyedStore, slot: number, keyOf: KeyedInput['keyOf'], reduce: Callable, emit: Emit): Emit {
+function reducing(
+  store: KeyedStore,
+  slot: number,
+  keyOf: KeyedInput['keyOf'],
+  reduce: Callable,
+  emit: Emit,
+): Emit {
   return (value) => {
     const { values } = store.select(keyOf(value));
     const accumulated = values[slot];
@@ -80,7 +96,9 @@ function reducing(store: KeyedStore, slot: number, keyOf: KeyedInput['keyOf'], r
 export function withKey({ keyed, program }: OperatorContext, process: Emit): Emit {
   const { spec } = program;
   const canHaveState = spec.kind === 'process' || ('fn' in spec && typeof spec.fn !== 'function');
-  return keyed !== undefined && canHaveState ? monomorphic(selecting)(keyed.store, keyed.keyOf, process) : process;
+  return keyed !== undefined && canHaveState
+    ? monomorphic(selecting)(keyed.store, keyed.keyOf, process)
+    : process;
 }
 
 function selecting(store: KeyedStore, keyOf: KeyedInput['keyOf'], process: Emit): Emit {

@@ -21,7 +21,14 @@ export function contentsOf(context: OperatorContext, spec: WindowSpec): WindowCo
   const { aggregate } = spec;
   if (spec.reduce !== undefined) {
     const reduce = reducer(context, spec.reduce);
-    return { layout: VALUE, type, create: (value) => value, add: reduce, merge: reduce, elements: (value) => [value] };
+    return {
+      layout: VALUE,
+      type,
+      create: (value) => value,
+      add: reduce,
+      merge: reduce,
+      elements: (value) => [value],
+    };
   }
   if (aggregate !== undefined) {
     const [createAccumulator, add, getResult] = ['createAccumulator', 'add', 'getResult'].map((method) =>

@@ -71,7 +71,12 @@ export class WindowOperator implements Operator {
     );
   }
 
-  private addToFixedWindows(entry: KeyEntry, value: unknown, time: number, { size, slide, offset }: FixedWindows): void {
+  private addToFixedWindows(
+    entry: KeyEntry,
+    value: unknown,
+    time: number,
+    { size, slide, offset }: FixedWindows,
+  ): void {
     const lastEnd = Math.floor((time - offset) / slide) * slide + offset + size;
     for (let end = lastEnd; end > time; end -= slide) {
       if (this.isClosed(end)) {
@@ -82,7 +87,8 @@ export class WindowOperator implements Operator {
       // Windows must not share a record, which a function may change.
       const own = end - slide > time ? this.inputSerializer.copy(value) : value;
       let pane = (entry.values[this.slot] as Panes | undefined)?.get(end);
-      if (pane === undefined) this.open(entry, (pane = { start: end - size, end, contents: this.contents.create(own) }));
+      if (pane === undefined)
+        this.open(entry, (pane = { start: end - size, end, contents: this.contents.create(own) }));
       else pane.contents = this.contents.add(pane.contents, own);
       if (this.hasFired(end)) this.fire(entry, pane);
     }
@@ -126,7 +132,8 @@ export class WindowOperator implements Operator {
     panes.delete(end);
     // One window may close at the very time another fires, and then they share a timer.
     if (lateness === 0 || !panes.get(end - lateness)) this.store.removeTimer(this.domain, entry, end - 1);
-    if (lateness > 0 && !panes.get(end + lateness)) this.store.removeTimer(this.domain, entry, end - 1 + lateness);
+    if (lateness > 0 && !panes.get(end + lateness))
+      this.store.removeTimer(this.domain, entry, end - 1 + lateness);
   }
 
   private hasFired(end: number): boolean {
@@ -158,7 +165,11 @@ export class WindowOperator implements Operator {
   }
 }
 
-function paneEmitter(context: OperatorContext, { fn }: WindowSpec, contents: WindowContents): (key: unknown, pane: Pane) => void {
+function paneEmitter(
+  context: OperatorContext,
+  { fn }: WindowSpec,
+  contents: WindowContents,
+): (key: unknown, pane: Pane) => void {
   if (fn === undefined) return (_key, pane) => context.emit(contents.elements(pane.contents)[0]);
   const process = synchronous(context, fn, 'process');
   const out = createCollector(context.emit);
@@ -166,7 +177,12 @@ function paneEmitter(context: OperatorContext, { fn }: WindowSpec, contents: Win
   const currentWatermark = (): number => context.keyed!.store.watermark;
   return (key, pane) => {
     const window = new TimeWindow(pane.start, pane.end);
-    const windowContext: WindowContext = { window: () => window, currentProcessingTime: Date.now, currentWatermark, output };
+    const windowContext: WindowContext = {
+      window: () => window,
+      currentProcessingTime: Date.now,
+      currentWatermark,
+      output,
+    };
     out.isOpen = true;
     process(key, windowContext, contents.elements(pane.contents), out);
     out.isOpen = false;

@@ -22,13 +22,17 @@ const DOMAINS = ['EVENT_TIME', 'PROCESSING_TIME'] as const;
 
 export function schemaOf(store: KeyedStore): KeyedSchema {
   // A snapshot may be a view of a pool, which must not travel with it.
-  const snapshotOf = (serializer: TypeSerializer<unknown>): Uint8Array => new Uint8Array(serializer.snapshot());
+  const snapshotOf = (serializer: TypeSerializer<unknown>): Uint8Array =>
+    new Uint8Array(serializer.snapshot());
   return {
     key: snapshotOf(store.keys.serializer),
     states: store.states.map(({ name, layout, serializers }) => ({
       name,
       kind: layout.kind,
-      serializers: serializers.map((serializer) => ({ kind: serializer.kind, snapshot: snapshotOf(serializer) })),
+      serializers: serializers.map((serializer) => ({
+        kind: serializer.kind,
+        snapshot: snapshotOf(serializer),
+      })),
     })),
   };
 }
@@ -52,7 +56,9 @@ function writeState({ name, layout, serializers }: DeclaredState, held: unknown,
   try {
     layout.write(held, serializers, output);
   } catch (cause) {
-    throw new JobError(`The state "${name}" holds a value that its type cannot carry. ${messageOf(cause)}`, { cause });
+    throw new JobError(`The state "${name}" holds a value that its type cannot carry. ${messageOf(cause)}`, {
+      cause,
+    });
   }
 }
 
@@ -103,7 +109,10 @@ export class EntryReader {
       throw this.refusal('the keys', messageOf(cause), cause);
     }
     if (this.store.keys.hash(key) === hash) return key;
-    throw this.refusal('the keys', 'Their type has changed, and keys cannot evolve. Give keyBy the type that it had.');
+    throw this.refusal(
+      'the keys',
+      'Their type has changed, and keys cannot evolve. Give keyBy the type that it had.',
+    );
   }
 
   private readState({ state, readers }: StateReader, input: DataInput): unknown {
@@ -124,9 +133,14 @@ export class EntryReader {
     }
     const state = states[slot];
     if (state.layout.kind !== kind) {
-      throw this.refusal(subject, `It was stored as a ${kind}, and is now a ${state.layout.kind}. Keep its kind.`);
+      throw this.refusal(
+        subject,
+        `It was stored as a ${kind}, and is now a ${state.layout.kind}. Keep its kind.`,
+      );
     }
-    const readers = serializers.map(({ snapshot }, index) => this.readerFor(subject, state.serializers[index], snapshot));
+    const readers = serializers.map(({ snapshot }, index) =>
+      this.readerFor(subject, state.serializers[index], snapshot),
+    );
     return { slot, state, readers };
   }
 

@@ -29,9 +29,13 @@ export function snapshotKeys(store: KeyedStore): KeyedSnapshot {
 }
 
 /** Adds those of the snapshot's keys that belong to the store's subtask. */
-export function restoreKeys(store: KeyedStore, { schema, chunks }: KeyedSnapshot, operatorName: string): void {
+export function restoreKeys(
+  store: KeyedStore,
+  { schema, chunks }: KeyedSnapshot,
+  operatorName: string,
+): void {
   const reader = new EntryReader(store, schema, operatorName);
   for (const chunk of chunks) {
-    for (const input = new DataInput(chunk); input.remaining > 0; ) reader.read(input);
+    for (const input = new DataInput(chunk); input.remaining > 0;) reader.read(input);
   }
 }

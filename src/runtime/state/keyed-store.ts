@@ -68,7 +68,9 @@ export class KeyedStore {
   declare(name: string, layout: StateLayout, serializers: readonly TypeSerializer<unknown>[]): number {
     const slot = this.states.findIndex((state) => state.name === name);
     if (slot >= 0 && this.states[slot].layout !== layout) {
-      throw new JobError(`The state "${name}" is declared twice, as different kinds. Give each its own name.`);
+      throw new JobError(
+        `The state "${name}" is declared twice, as different kinds. Give each its own name.`,
+      );
     }
     if (slot >= 0) return slot;
     if (this.isSealed) {
@@ -108,7 +110,9 @@ export class KeyedStore {
   /** The current entry, for user code. */
   requireCurrent(): KeyEntry {
     if (this.current !== undefined) return this.current;
-    throw new JobError('Keyed state and timers need a current key. Use them while handling a record or a timer.');
+    throw new JobError(
+      'Keyed state and timers need a current key. Use them while handling a record or a timer.',
+    );
   }
 
   /** Adds an entry without values. The key must not be shared with a record. */

@@ -35,7 +35,9 @@ function spell(key: unknown, depth: number): string {
 export function hashKey(key: unknown, type?: TypeDescriptor): number {
   if (typeof key === 'string') return hashString(key);
   if (key === undefined || key === null) {
-    throw new JobError(`The key selector returned ${key}. Give every record a key, or filter out those without one.`);
+    throw new JobError(
+      `The key selector returned ${key}. Give every record a key, or filter out those without one.`,
+    );
   }
   return hashPart(key, type, 0);
 }
@@ -59,7 +61,8 @@ function hashPart(key: unknown, declared: TypeDescriptor | undefined, depth: num
 
 function hashString(text: string): number {
   let hash = 0;
-  for (let index = 0; index < text.length; index++) hash = (Math.imul(hash, 31) + charCodeAt.call(text, index)) | 0;
+  for (let index = 0; index < text.length; index++)
+    hash = (Math.imul(hash, 31) + charCodeAt.call(text, index)) | 0;
   return hash;
 }
 

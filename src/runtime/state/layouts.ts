@@ -64,7 +64,8 @@ export const MAP: StateLayout<MapEntries> = {
     for (let left = input.readVarUint(); left > 0; left--) {
       const key = keyReader.deserialize(input);
       const identity = identityOf(key);
-      if (entries.has(identity)) throw new Error('Two stored map keys have become equal under the new key type.');
+      if (entries.has(identity))
+        throw new Error('Two stored map keys have become equal under the new key type.');
       entries.set(identity, [key, valueReader.deserialize(input)]);
     }
     return entries;
@@ -85,7 +86,11 @@ export function windowsLayout(contents: StateLayout, createPanes: () => Panes): 
     read(readers, input) {
       const panes = createPanes();
       for (let left = input.readVarUint(); left > 0; left--) {
-        const pane = { start: input.readDouble(), end: input.readDouble(), contents: contents.read(readers, input) };
+        const pane = {
+          start: input.readDouble(),
+          end: input.readDouble(),
+          contents: contents.read(readers, input),
+        };
         panes.set(pane.end, pane);
       }
       return panes;

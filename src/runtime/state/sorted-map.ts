@@ -58,7 +58,7 @@ export class SortedMap<V> {
   /** The first page that reaches the key, or else the last. */
   private pageIndex(key: number): number {
     let low = 0;
-    for (let high = this.pages.length - 1; low < high; ) {
+    for (let high = this.pages.length - 1; low < high;) {
       const middle = (low + high) >> 1;
       if (this.pages[middle].keys.at(-1)! < key) low = middle + 1;
       else high = middle;
@@ -69,7 +69,7 @@ export class SortedMap<V> {
 
 function lowerBound(keys: readonly number[], key: number): number {
   let low = 0;
-  for (let high = keys.length; low < high; ) {
+  for (let high = keys.length; low < high;) {
     const middle = (low + high) >> 1;
     if (keys[middle] < key) low = middle + 1;
     else high = middle;

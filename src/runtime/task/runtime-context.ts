@@ -21,7 +21,8 @@ export function createRuntimeContext(context: OperatorContext): RuntimeContext {
     getAttemptNumber: () => task.attempt,
     getLongCounter: (name) => task.counter(name),
     getState: ({ name, type }) => new ValueHandle(...declareState(context, name, VALUE, [type])),
-    getListState: ({ name, elementType }) => new ListHandle(...declareState(context, name, LIST, [elementType])),
+    getListState: ({ name, elementType }) =>
+      new ListHandle(...declareState(context, name, LIST, [elementType])),
     getMapState: ({ name, keyType, valueType }) =>
       new MapHandle(...declareState(context, name, MAP, [keyType, valueType]), task.serializers.plain),
   };
@@ -34,13 +35,17 @@ export function declareState(
   types: readonly TypeInformation<unknown>[],
 ): [store: KeyedStore, slot: number] {
   if (keyed === undefined) {
-    throw new JobError(`"${node.name}" declares the state "${name}", but only a map, filter, flatMap, process or reduce that directly follows keyBy has state.`);
+    throw new JobError(
+      `"${node.name}" declares the state "${name}", but only a map, filter, flatMap, process or reduce that directly follows keyBy has state.`,
+    );
   }
   const serializers = types.map((type) => {
     try {
       return task.serializers.of(type);
     } catch (cause) {
-      throw new JobError(`The state "${name}" of "${node.name}" has no serializer. ${messageOf(cause)}`, { cause });
+      throw new JobError(`The state "${name}" of "${node.name}" has no serializer. ${messageOf(cause)}`, {
+        cause,
+      });
     }
   });
   return [keyed.store, keyed.store.declare(name, layout, serializers)];

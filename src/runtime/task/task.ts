@@ -78,7 +78,13 @@ export class Task implements TaskPlacement {
     placement: TaskPlacement,
     readonly host: TaskHost,
   ) {
-    ({ jobId: this.jobId, graph: this.graph, chain: this.chain, subtask: this.subtask, attempt: this.attempt } = placement);
+    ({
+      jobId: this.jobId,
+      graph: this.graph,
+      chain: this.chain,
+      subtask: this.subtask,
+      attempt: this.attempt,
+    } = placement);
     ({ program: this.program, serializers: this.serializers } = loaded);
     this.objectReuse = this.program.config.isObjectReuseEnabled();
     this.pressure = new Latch(() => host.wake());
@@ -124,13 +130,18 @@ export class Task implements TaskPlacement {
     for (const { operator, context } of this.operators) {
       const states = statesOf(context.node).map((bytes) => bytes && this.serializers.plain.decode(bytes));
       if (context.keyed === undefined) operator.restore?.(states);
-      else context.keyed.store.watermark = Math.max(-Infinity, ...states.map((watermark) => Number(watermark ?? -Infinity)));
+      else
+        context.keyed.store.watermark = Math.max(
+          -Infinity,
+          ...states.map((watermark) => Number(watermark ?? -Infinity)),
+        );
     }
   }
 
   /** Lets sinks commit what was restored and open their writers, and lets timers fire. */
   async start(): Promise<void> {
-    for (const { operator, context } of this.operators) await this.asOperator(context.node, () => operator.start?.());
+    for (const { operator, context } of this.operators)
+      await this.asOperator(context.node, () => operator.start?.());
     this.resume();
     this.propagate();
   }
@@ -199,7 +210,8 @@ export class Task implements TaskPlacement {
       ...this.opened.splice(0).reverse(),
     ];
     const errors: unknown[] = [];
-    for (const { node, fn } of closers) await this.asOperator(node, () => fn.close?.()).catch((error) => errors.push(error));
+    for (const { node, fn } of closers)
+      await this.asOperator(node, () => fn.close?.()).catch((error) => errors.push(error));
     if (errors.length > 0) throw errors[0];
   }
 

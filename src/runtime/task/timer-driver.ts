@@ -27,7 +27,8 @@ export class TimerDriver {
     const { store } = this;
     const queue = store.eventTimers;
     if (watermark > store.watermark) store.watermark = watermark;
-    let allowance = watermark === Infinity ? FINAL_TIMERS_AT_LEAST + FINAL_TIMERS_PER_TIMER * queue.size : Infinity;
+    let allowance =
+      watermark === Infinity ? FINAL_TIMERS_AT_LEAST + FINAL_TIMERS_PER_TIMER * queue.size : Infinity;
     while (queue.nextTime <= store.watermark) {
       if (allowance-- === 0) {
         throw new JobError(

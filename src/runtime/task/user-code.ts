@@ -24,7 +24,8 @@ export function synchronous(
   { needsResult = false } = {},
 ): Callable {
   const refuse = (result: PromiseLike<unknown> | undefined): never => {
-    if (result === undefined) throw new JobError(`The ${method} function of "${node.name}" returned nothing. Return its result.`);
+    if (result === undefined)
+      throw new JobError(`The ${method} function of "${node.name}" returned nothing. Return its result.`);
     // Its rejection would otherwise be reported in place of this error.
     result.then(undefined, () => {});
     throw new JobError(
@@ -35,7 +36,11 @@ export function synchronous(
   return monomorphic(checking)(callable(fn, method), needsResult, refuse);
 }
 
-function checking(call: Callable, needsResult: boolean, refuse: (result: PromiseLike<unknown> | undefined) => never): Callable {
+function checking(
+  call: Callable,
+  needsResult: boolean,
+  refuse: (result: PromiseLike<unknown> | undefined) => never,
+): Callable {
   return (...parameters) => {
     const result = call(...parameters) as PromiseLike<unknown> | undefined;
     if (result === undefined ? needsResult : typeof result?.then === 'function') refuse(result);
@@ -53,16 +58,24 @@ export function createCollector(emit: Emit): ScopedCollector {
 }
 
 function scoping(emit: Emit, refuse: () => never): ScopedCollector {
-  const collector: ScopedCollector = { isOpen: false, collect: (value) => (collector.isOpen ? emit(value) : refuse()) };
+  const collector: ScopedCollector = {
+    isOpen: false,
+    collect: (value) => (collector.isOpen ? emit(value) : refuse()),
+  };
   return collector;
 }
 
 function refuseStrayRecord(): never {
-  throw new JobError('A function emitted a record after it had returned. Wait for I/O in mapAsync() instead.');
+  throw new JobError(
+    'A function emitted a record after it had returned. Wait for I/O in mapAsync() instead.',
+  );
 }
 
 /** The `output` method of a function's context. It works while `out` does, and drops what nothing reads. */
-export function createSideOutput({ sideOutputs }: OperatorContext, out: ScopedCollector): ProcessContext['output'] {
+export function createSideOutput(
+  { sideOutputs }: OperatorContext,
+  out: ScopedCollector,
+): ProcessContext['output'] {
   return (tag, value) => {
     if (!out.isOpen) refuseStrayRecord();
     sideOutputs.get(tag.id)?.(value);

@@ -12,7 +12,14 @@ import type { Task } from './task.js';
 import { callable } from './user-code.js';
 
 /** The others may handle a record after its key has been left. */
-const KEYED_KINDS = new Set<OperatorNode['kind']>(['map', 'filter', 'flatMap', 'process', 'reduce', 'window']);
+const KEYED_KINDS = new Set<OperatorNode['kind']>([
+  'map',
+  'filter',
+  'flatMap',
+  'process',
+  'reduce',
+  'window',
+]);
 
 export interface WiredOperator {
   readonly operator: Operator;
@@ -28,19 +35,26 @@ export function wire(task: Task, node: OperatorNode, inputTime: StreamTime): Wir
   const following: WiredOperator[] = [];
 
   const connect = (outlet: Outlet): Emit => {
-    const isOutlet = (other?: Outlet): boolean => other?.operator === node.id && other.sideOutput === outlet.sideOutput;
+    const isOutlet = (other?: Outlet): boolean =>
+      other?.operator === node.id && other.sideOutput === outlet.sideOutput;
     const serializer = (): TypeSerializer<unknown> => task.serializers.of(typeOf(task.program, outlet));
     // Edges go first: they serialize the record before any operator can change it.
-    const targets = task.graph.edges.filter((edge) => isOutlet(edge.from)).map((edge) => toEdge(task, edge, outputTime));
+    const targets = task.graph.edges
+      .filter((edge) => isOutlet(edge.from))
+      .map((edge) => toEdge(task, edge, outputTime));
     const consumers = task.graph.operators.filter((operator) => isOutlet(operator.input));
     for (const consumer of consumers) {
       const wired = wire(task, consumer, outputTime);
       following.push(...wired);
       const { process } = wired[0];
       const sharesRecord = task.objectReuse ? consumer === consumers.at(-1) : !needsOwnRecord(consumer);
-      targets.push(sharesRecord || serializer().isImmutable ? process : monomorphic(copying)(serializer(), process));
+      targets.push(
+        sharesRecord || serializer().isImmutable ? process : monomorphic(copying)(serializer(), process),
+      );
     }
-    return targets.length === 0 ? () => {} : targets.reduce((first, second) => monomorphic(both)(first, second));
+    return targets.length === 0
+      ? () => {}
+      : targets.reduce((first, second) => monomorphic(both)(first, second));
   };
 
   const context: OperatorContext = {
@@ -50,7 +64,9 @@ export function wire(task: Task, node: OperatorNode, inputTime: StreamTime): Wir
     inputTime,
     outputTime,
     emit: connect({ operator: node.id }),
-    sideOutputs: new Map([...program.sideTypes.keys()].map((id) => [id, connect({ operator: node.id, sideOutput: id })])),
+    sideOutputs: new Map(
+      [...program.sideTypes.keys()].map((id) => [id, connect({ operator: node.id, sideOutput: id })]),
+    ),
     keyed: program.key && KEYED_KINDS.has(node.kind) ? keyedInput(task, program.key) : undefined,
   };
   const operator = createOperator(context);

@@ -46,18 +46,29 @@ export class Attempt {
       if (!this.isStopping) this.fail(error, { operator: job.graph.operators[operator].name });
     });
     const failUnlessStopping = (error: unknown): void => void (this.isStopping || this.fail(error));
-    this.connections = workers.map((worker, index) => worker.connect(this.callerApi(index), failUnlessStopping));
+    this.connections = workers.map((worker, index) =>
+      worker.connect(this.callerApi(index), failUnlessStopping),
+    );
     for (const worker of workers) void worker.exited.then(failUnlessStopping);
   }
 
   /** Opens the job's functions and restores their state. Nothing is read or written yet. */
   async deploy(checkpoint: Checkpoint, attempt: number): Promise<void> {
     const { job, packed } = this.context;
-    if (job.program.config.getExecutionMode() === 'BATCH') this.spillDirectory = mkdtempSync(join(tmpdir(), 'drey-'));
-    const deployments = createDeployments(job.graph, checkpoint, { attempt, program: packed.bytes, spillDirectory: this.spillDirectory });
+    if (job.program.config.getExecutionMode() === 'BATCH')
+      this.spillDirectory = mkdtempSync(join(tmpdir(), 'drey-'));
+    const deployments = createDeployments(job.graph, checkpoint, {
+      attempt,
+      program: packed.bytes,
+      spillDirectory: this.spillDirectory,
+    });
     await this.onEach((worker, index) => {
       const deployment = deployments[index];
-      return worker.call('deploy', [deployment], deployment.peers.filter((peer) => peer !== undefined));
+      return worker.call(
+        'deploy',
+        [deployment],
+        deployment.peers.filter((peer) => peer !== undefined),
+      );
     });
   }
 
@@ -75,11 +86,15 @@ export class Attempt {
   async snapshot(barrier: Barrier): Promise<{ operators: OperatorState[]; counters: Entries<number> }> {
     const { graph } = this.context.job;
     const byWorker = await this.onEach((worker) => worker.call('checkpoint', [barrier]));
-    const states = byWorker.map((snapshots) => new Map(snapshots.flatMap((snapshot) => [...snapshot.states])));
+    const states = byWorker.map(
+      (snapshots) => new Map(snapshots.flatMap((snapshot) => [...snapshot.states])),
+    );
     const operators = graph.operators
       .filter(({ id }) => states.some((ofWorker) => ofWorker.has(id)))
       .map(({ id, uid, name, kind, chain }) => {
-        const subtasks = states.slice(0, graph.chains[chain].parallelism).map((ofWorker) => ofWorker.get(id) ?? {});
+        const subtasks = states
+          .slice(0, graph.chains[chain].parallelism)
+          .map((ofWorker) => ofWorker.get(id) ?? {});
         return { uid, name, kind, subtasks };
       });
     return { operators, counters: addCounters(...byWorker.flat().map((snapshot) => snapshot.counters)) };
@@ -100,7 +115,9 @@ export class Attempt {
     const { config } = this.context.job.program;
     const counters = await Promise.all(this.workers.map((worker) => worker.stop(config)));
     if (counters.includes(undefined)) {
-      this.fail(new Error('A worker ended, or reached the cancellation timeout, before its functions had closed.'));
+      this.fail(
+        new Error('A worker ended, or reached the cancellation timeout, before its functions had closed.'),
+      );
     }
     if (this.spillDirectory !== undefined) await rm(this.spillDirectory, { recursive: true, force: true });
     return addCounters(...counters.map((ofWorker) => ofWorker ?? []));

@@ -18,7 +18,9 @@ export class CallerSplits {
   open(operator: number, splitAndPosition: Uint8Array): number {
     const { config, plain } = this.serializers;
     const [split, position] = plain.decode(splitAndPosition) as [unknown, unknown];
-    const batches = this.job.sources.get(operator)!.read(split, position, { config, signal: this.stopping.signal });
+    const batches = this.job.sources
+      .get(operator)!
+      .read(split, position, { config, signal: this.stopping.signal });
     return this.readers.push({ operator, batches: iteratorOf(batches) }) - 1;
   }
 
@@ -26,7 +28,9 @@ export class CallerSplits {
     const { operator, batches } = this.readers[reader];
     try {
       const next = await batches.next();
-      return next.done ? undefined : encodeBatch(next.value, this.job.program.operators[operator], this.serializers);
+      return next.done
+        ? undefined
+        : encodeBatch(next.value, this.job.program.operators[operator], this.serializers);
     } catch (error) {
       this.fail(error, operator);
       throw error;

@@ -30,12 +30,15 @@ export class CheckpointCoordinator {
 
   /** Takes a checkpoint that long after each one has completed. */
   checkpointEvery(interval: number): void {
-    this.timer = setTimeout(() => {
-      this.enqueue(async () => {
-        if (!this.isOver) await this.take('continue');
-        if (!this.isOver) this.checkpointEvery(interval);
-      }).catch(() => {});
-    }, Math.min(interval, 2 ** 31 - 1));
+    this.timer = setTimeout(
+      () => {
+        this.enqueue(async () => {
+          if (!this.isOver) await this.take('continue');
+          if (!this.isOver) this.checkpointEvery(interval);
+        }).catch(() => {});
+      },
+      Math.min(interval, 2 ** 31 - 1),
+    );
   }
 
   savepoint({ directory: parent, then }: SavepointRequest): Promise<string> {
@@ -86,8 +89,17 @@ export class CheckpointCoordinator {
       const { operators, counters } = await attempt.snapshot({ checkpointId, then });
       await store.add(operators, addCounters(this.earlierCounters, counters));
       this.results.commit({ isLast: then === 'end' });
-      const bytes = operators.flatMap((state) => state.subtasks).reduce((total, state) => total + sizeOf(state), 0);
-      if (then !== 'end') this.onCompleted({ id: checkpointId, time, duration: Date.now() - time, bytes, path: store.directory });
+      const bytes = operators
+        .flatMap((state) => state.subtasks)
+        .reduce((total, state) => total + sizeOf(state), 0);
+      if (then !== 'end')
+        this.onCompleted({
+          id: checkpointId,
+          time,
+          duration: Date.now() - time,
+          bytes,
+          path: store.directory,
+        });
       await attempt.commit(checkpointId);
     } catch (error) {
       attempt.fail(error);

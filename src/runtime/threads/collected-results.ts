@@ -38,7 +38,9 @@ export class CollectedResults implements AsyncIterable<unknown[]> {
       const batch = { bytes: frame.bytes.slice(), count: frame.count };
       if (this.waitsForCheckpoints) held.push(batch);
       else this.release(batch);
-      this.owedCredits.push(() => sendCredit({ kind: 'credit', buffer: frame.bytes.buffer as ArrayBuffer, recordLimit: Infinity }));
+      this.owedCredits.push(() =>
+        sendCredit({ kind: 'credit', buffer: frame.bytes.buffer as ArrayBuffer, recordLimit: Infinity }),
+      );
       this.payCredits();
     }
   }
@@ -99,6 +101,7 @@ export class CollectedResults implements AsyncIterable<unknown[]> {
   }
 
   private payCredits(): void {
-    if (this.unreadBytes < MAX_UNREAD_BYTES || this.isUnlimited) for (const pay of this.owedCredits.splice(0)) pay();
+    if (this.unreadBytes < MAX_UNREAD_BYTES || this.isUnlimited)
+      for (const pay of this.owedCredits.splice(0)) pay();
   }
 }

@@ -12,7 +12,8 @@ export function createDeployments(
 ): Deployment[] {
   const { jobId, maxParallelism } = checkpoint;
   const graph = { ...jobGraph, maxParallelism };
-  const needsPorts = shared.spillDirectory === undefined && graph.edges.some((edge) => edge.partitioning !== 'forward');
+  const needsPorts =
+    shared.spillDirectory === undefined && graph.edges.some((edge) => edge.partitioning !== 'forward');
   const peers = connectAll(needsPorts ? widthOf(graph) : 0);
   const stored = new Map(checkpoint.operators.map((state) => [state.uid, state]));
   return Array.from({ length: widthOf(graph) }, (_, index) => {
@@ -20,14 +21,17 @@ export function createDeployments(
     for (const { id, uid, chain } of graph.operators) {
       const { parallelism } = graph.chains[chain];
       const state = stored.get(uid);
-      if (state !== undefined && index < parallelism) states.set(id, shareOf(state, index, parallelism, maxParallelism));
+      if (state !== undefined && index < parallelism)
+        states.set(id, shareOf(state, index, parallelism, maxParallelism));
     }
     return { ...shared, jobId, graph, index, peers: peers[index] ?? [], states };
   });
 }
 
 function connectAll(count: number): (MessagePort | undefined)[][] {
-  const peers = Array.from({ length: count }, () => new Array<MessagePort | undefined>(count).fill(undefined));
+  const peers = Array.from({ length: count }, () =>
+    new Array<MessagePort | undefined>(count).fill(undefined),
+  );
   for (let first = 0; first < count; first++) {
     for (let second = 0; second < first; second++) {
       ({ port1: peers[first][second], port2: peers[second][first] } = new MessageChannel());
@@ -36,12 +40,19 @@ function connectAll(count: number): (MessagePort | undefined)[][] {
   return peers;
 }
 
-function shareOf({ subtasks }: OperatorState, subtask: number, parallelism: number, maxParallelism: number): RestoredState {
+function shareOf(
+  { subtasks }: OperatorState,
+  subtask: number,
+  parallelism: number,
+  maxParallelism: number,
+): RestoredState {
   const start = firstKeyGroup(subtask, parallelism, maxParallelism);
   const end = firstKeyGroup(subtask + 1, parallelism, maxParallelism);
   const startOf = (earlier: number): number => firstKeyGroup(earlier, subtasks.length, maxParallelism);
   return {
     unkeyed: subtasks.map((state) => state.unkeyed),
-    keyed: subtasks.flatMap(({ keyed }, earlier) => (keyed && startOf(earlier) < end && startOf(earlier + 1) > start ? keyed : [])),
+    keyed: subtasks.flatMap(({ keyed }, earlier) =>
+      keyed && startOf(earlier) < end && startOf(earlier + 1) > start ? keyed : [],
+    ),
   };
 }

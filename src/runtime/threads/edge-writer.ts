@@ -9,7 +9,9 @@ type ChooseChannel = (keyHash: number) => OutputChannel;
 
 /** The subtasks at the edge's other end that this one exchanges records with. */
 export function partnersOf(edge: Edge, subtask: number, theirParallelism: number): number[] {
-  return edge.partitioning === 'forward' ? [subtask] : Array.from({ length: theirParallelism }, (_, index) => index);
+  return edge.partitioning === 'forward'
+    ? [subtask]
+    : Array.from({ length: theirParallelism }, (_, index) => index);
 }
 
 /** Gives the function that serializes each record into the channel that the edge's partitioning picks. */
@@ -24,7 +26,10 @@ export function createEdgeWriter(
   const choose =
     edge.partitioning === 'hash'
       ? monomorphic(byKeyGroup)(
-          Array.from({ length: maxParallelism }, (_, group) => channels[subtaskOfKeyGroup(group, channels.length, maxParallelism)]),
+          Array.from(
+            { length: maxParallelism },
+            (_, group) => channels[subtaskOfKeyGroup(group, channels.length, maxParallelism)],
+          ),
           maxParallelism,
           keyGroupOf,
         )
@@ -32,7 +37,11 @@ export function createEdgeWriter(
   return monomorphic(writing)(choose, serializer, edge.timestamps, FRAME_SIZE);
 }
 
-function byKeyGroup(channels: readonly OutputChannel[], groups: number, groupOf: typeof keyGroupOf): ChooseChannel {
+function byKeyGroup(
+  channels: readonly OutputChannel[],
+  groups: number,
+  groupOf: typeof keyGroupOf,
+): ChooseChannel {
   return (keyHash) => channels[groupOf(keyHash, groups)];
 }
 
@@ -45,7 +54,12 @@ function inTurn(channels: readonly OutputChannel[], first: number): ChooseChanne
   };
 }
 
-function writing(choose: ChooseChannel, serializer: TypeSerializer<unknown>, hasTimestamps: boolean, frameSize: number): Write {
+function writing(
+  choose: ChooseChannel,
+  serializer: TypeSerializer<unknown>,
+  hasTimestamps: boolean,
+  frameSize: number,
+): Write {
   return (value, keyHash) => {
     const channel = choose(keyHash);
     if (hasTimestamps) channel.writeTime();

@@ -19,7 +19,10 @@ export async function executeOnThreads(job: Job): Promise<RunningJob> {
  */
 export async function checkSavepoint(job: Job, path: string): Promise<void> {
   // Batch mode leaves the job's own checkpoint directory alone.
-  const config = job.program.config.clone().setExecutionMode('BATCH').setOption('execution.state-recovery.path', path);
+  const config = job.program.config
+    .clone()
+    .setExecutionMode('BATCH')
+    .setOption('execution.state-recovery.path', path);
   const { context, store, workers } = await prepare({ ...job, program: { ...job.program, config } });
   const attempt = new Attempt(context, workers);
   try {
@@ -29,7 +32,9 @@ export async function checkSavepoint(job: Job, path: string): Promise<void> {
   }
 }
 
-async function prepare(job: Job): Promise<{ context: AttemptContext; store: CheckpointStore; workers: WorkerHandle[] }> {
+async function prepare(
+  job: Job,
+): Promise<{ context: AttemptContext; store: CheckpointStore; workers: WorkerHandle[] }> {
   const { graph, program } = job;
   // The workers boot while the job is being packed.
   const workers = startWorkers(widthOf(graph));
@@ -40,7 +45,11 @@ async function prepare(job: Job): Promise<{ context: AttemptContext; store: Chec
       program.config.getRestartStrategy().type !== 'none',
     );
     const traffic = graph.edges.map(() => ({ records: 0, bytes: 0 }));
-    return { context: { job, packed, results, traffic }, store: await CheckpointStore.open(job, packed), workers };
+    return {
+      context: { job, packed, results, traffic },
+      store: await CheckpointStore.open(job, packed),
+      workers,
+    };
   } catch (error) {
     await Promise.all(workers.map((worker) => worker.stop(program.config)));
     throw error;

@@ -60,7 +60,15 @@ export class InputGate {
           task.host.wake();
         });
         const pace = new Pace(FRAME_MILLIS, FIRST_RECORD_LIMIT, Infinity);
-        this.channels.push({ frames, read, sendCredit, pace, watermark: -Infinity, idle: false, barrier: undefined });
+        this.channels.push({
+          frames,
+          read,
+          sendCredit,
+          pace,
+          watermark: -Infinity,
+          idle: false,
+          barrier: undefined,
+        });
       }
     }
   }
@@ -86,7 +94,13 @@ export class InputGate {
     const frame = channel.frames.shift();
     if (frame.kind === 'records') {
       if (frame.count > 0) channel.idle = false;
-      this.open = { channel, frame, input: new DataInput(frame.bytes), openedAt: performance.now(), remaining: frame.count };
+      this.open = {
+        channel,
+        frame,
+        input: new DataInput(frame.bytes),
+        openedAt: performance.now(),
+        remaining: frame.count,
+      };
       return this.readFrom(this.open, limit);
     }
     if (frame.kind === 'barrier') {
@@ -114,7 +128,11 @@ export class InputGate {
     if (open.remaining > 0) return count;
     this.open = undefined;
     channel.pace.observe(frame.count, performance.now() - open.openedAt);
-    channel.sendCredit({ kind: 'credit', buffer: frame.bytes.buffer as ArrayBuffer, recordLimit: channel.pace.limit });
+    channel.sendCredit({
+      kind: 'credit',
+      buffer: frame.bytes.buffer as ArrayBuffer,
+      recordLimit: channel.pace.limit,
+    });
     channel.watermark = frame.watermark;
     channel.idle = frame.idle;
     this.mergeWatermarks();

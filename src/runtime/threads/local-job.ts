@@ -5,7 +5,14 @@ import { addCounters, type Entries } from '../checkpoints/checkpoint.js';
 import { unreplayableSource } from '../checkpoints/recovery.js';
 import { CheckpointError, JobError } from '../job-error.js';
 import { widthOf } from '../job/graph.js';
-import type { CheckpointSummary, JobOutcome, JobProgress, JobStatus, RunningJob, SavepointRequest } from '../job/job.js';
+import type {
+  CheckpointSummary,
+  JobOutcome,
+  JobProgress,
+  JobStatus,
+  RunningJob,
+  SavepointRequest,
+} from '../job/job.js';
 import { Attempt, type AttemptContext, type AttemptFailure } from './attempt.js';
 import { CheckpointCoordinator } from './checkpoint-coordinator.js';
 import { startWorkers, type WorkerHandle } from './worker-handle.js';
@@ -49,7 +56,8 @@ export class LocalJob implements RunningJob {
   }
 
   async savepoint(request: SavepointRequest): Promise<string> {
-    if (this.isBatch) throw new CheckpointError('A job in BATCH mode has no savepoints. Run it in PIPELINED mode.');
+    if (this.isBatch)
+      throw new CheckpointError('A job in BATCH mode has no savepoints. Run it in PIPELINED mode.');
     const coordinator = await this.coordinator;
     if (coordinator !== undefined && this.state === 'RUNNING') return coordinator.savepoint(request);
     throw new CheckpointError(`Cannot take a savepoint: the job is not running (${this.state}).`);
@@ -71,7 +79,9 @@ export class LocalJob implements RunningJob {
     try {
       if (alreadyFinished) {
         await Promise.all(workers.map((worker) => worker.stop(job.program.config)));
-        console.warn(`The job "${job.name}" has already finished, as ${this.store.directory} records, so it was not run again.`);
+        console.warn(
+          `The job "${job.name}" has already finished, as ${this.store.directory} records, so it was not run again.`,
+        );
       }
       const counters = alreadyFinished ? this.store.latest.counters : await this.runWithRestarts(workers);
       return { counters: new Map(counters), restarts: this.restarts, alreadyFinished, traffic };
@@ -112,10 +122,13 @@ export class LocalJob implements RunningJob {
     const fail = (error: unknown): undefined => void attempt.fail(error);
     const running = this.launch(attempt);
     const coordinator = await (this.coordinator = running.catch(fail));
-    const ending = await (coordinator && Promise.race([attempt.run().then(() => coordinator.finish()), coordinator.stopped]))?.catch(fail);
+    const ending = await (
+      coordinator && Promise.race([attempt.run().then(() => coordinator.finish()), coordinator.stopped])
+    )?.catch(fail);
     const [counted] = await Promise.all([attempt.stop(), coordinator?.close()]);
     const counters = addCounters(earlierCounters, counted);
-    if (ending === 'finished' && attempt.failure === undefined) await this.store.add([], counters, 'finished');
+    if (ending === 'finished' && attempt.failure === undefined)
+      await this.store.add([], counters, 'finished');
     return counters;
   }
 

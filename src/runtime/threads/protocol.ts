@@ -83,7 +83,8 @@ export interface ChannelAddress {
   readonly to: number;
 }
 
-export type Frame = RecordsFrame | { readonly kind: 'barrier'; readonly barrier: Barrier } | { readonly kind: 'end' };
+export type Frame =
+  RecordsFrame | { readonly kind: 'barrier'; readonly barrier: Barrier } | { readonly kind: 'end' };
 
 export interface RecordsFrame {
   readonly kind: 'records';

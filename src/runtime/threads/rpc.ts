@@ -31,7 +31,11 @@ export class Rpc<Remote extends Methods<Remote>> {
   }
 
   /** A call that wants no answer. */
-  notify<Name extends keyof Remote>(method: Name, parameters: Parameters<Remote[Name]>, transfer?: TransferListItem[]): void {
+  notify<Name extends keyof Remote>(
+    method: Name,
+    parameters: Parameters<Remote[Name]>,
+    transfer?: TransferListItem[],
+  ): void {
     this.port.postMessage({ method, parameters }, transfer);
   }
 

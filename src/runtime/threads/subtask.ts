@@ -59,11 +59,22 @@ export class Subtask implements TaskHost {
     const { graph, subtask } = this.placement;
     const { loaded, traffic } = this.environment;
     const transport = this.environment.transportFor(edge);
-    const channels = partnersOf(edge, subtask, edge.to === 'caller' ? 1 : graph.chains[edge.to].parallelism).map(
-      (to) => new OutputChannel(transport, { edge: edge.id, from: subtask, to }, time, pressure, traffic[edge.id]),
+    const channels = partnersOf(
+      edge,
+      subtask,
+      edge.to === 'caller' ? 1 : graph.chains[edge.to].parallelism,
+    ).map(
+      (to) =>
+        new OutputChannel(transport, { edge: edge.id, from: subtask, to }, time, pressure, traffic[edge.id]),
     );
     this.outputs.push(...channels);
-    return createEdgeWriter(graph, edge, subtask, channels, loaded.serializers.of(typeOf(loaded.program, edge.from)));
+    return createEdgeWriter(
+      graph,
+      edge,
+      subtask,
+      channels,
+      loaded.serializers.of(typeOf(loaded.program, edge.from)),
+    );
   }
 
   wake(): void {
@@ -80,7 +91,8 @@ export class Subtask implements TaskHost {
     await task.open();
     task.restore((node) => states.get(node.id)?.unkeyed ?? []);
     const { id, name, uid } = task.head;
-    for (const keys of states.get(id)?.keyed ?? []) restoreKeys(task.store!, keys, `"${name}" (uid "${uid}")`);
+    for (const keys of states.get(id)?.keyed ?? [])
+      restoreKeys(task.store!, keys, `"${name}" (uid "${uid}")`);
     this.input = task.source ?? new InputGate(task, this.environment.transportFor('input'));
   }
 
@@ -94,7 +106,9 @@ export class Subtask implements TaskHost {
     this.wake();
     const early = this.unclaimedSnapshot;
     this.unclaimedSnapshot = undefined;
-    return early === undefined ? new Promise((resolve) => (this.onSnapshot = resolve)) : Promise.resolve(early);
+    return early === undefined
+      ? new Promise((resolve) => (this.onSnapshot = resolve))
+      : Promise.resolve(early);
   }
 
   resume(): void {
@@ -153,7 +167,8 @@ export class Subtask implements TaskHost {
     const { task } = this;
     if (barrier.then === 'drain') await task.finish();
     const states = new Map<number, SubtaskState>();
-    for (const [operator, unkeyed] of await task.snapshot(barrier.checkpointId)) states.set(operator, { unkeyed });
+    for (const [operator, unkeyed] of await task.snapshot(barrier.checkpointId))
+      states.set(operator, { unkeyed });
     if (barrier.then !== 'end') {
       this.broadcast({ kind: 'barrier', barrier });
       // After the end no record will come to look at keyed state.

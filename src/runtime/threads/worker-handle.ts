@@ -22,7 +22,12 @@ export class WorkerHandle {
       let crash: Error | undefined;
       this.thread.on('error', (error) => (crash ??= error));
       this.thread.on('exit', (code) => {
-        resolve(crash ?? new Error(`A worker thread exited with code ${code} while the job was running. Functions must not call process.exit().`));
+        resolve(
+          crash ??
+            new Error(
+              `A worker thread exited with code ${code} while the job was running. Functions must not call process.exit().`,
+            ),
+        );
       });
     });
   }

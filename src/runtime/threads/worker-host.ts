@@ -8,7 +8,15 @@ import type { Traffic } from '../job/job.js';
 import { loadProgram, type LoadedProgram } from '../job/load-program.js';
 import type { Task } from '../task/task.js';
 import { PortTransport } from './port-transport.js';
-import { transferOf, type Barrier, type CallerApi, type ChannelMessage, type Deployment, type Snapshot, type WorkerApi } from './protocol.js';
+import {
+  transferOf,
+  type Barrier,
+  type CallerApi,
+  type ChannelMessage,
+  type Deployment,
+  type Snapshot,
+  type WorkerApi,
+} from './protocol.js';
 import { Rpc } from './rpc.js';
 import { SpillTransport } from './spill-transport.js';
 import { Subtask, type SubtaskEnvironment } from './subtask.js';
@@ -36,7 +44,8 @@ export class WorkerHost implements WorkerApi {
     const loaded = (this.loaded = await loadProgram(deployment.program));
     if (this.isClosed) return;
     const ports = (this.ports = new PortTransport((message) => this.route(deployment, message)));
-    for (const peer of deployment.peers) peer?.on('message', (message: ChannelMessage) => ports.receive(message));
+    for (const peer of deployment.peers)
+      peer?.on('message', (message: ChannelMessage) => ports.receive(message));
     this.spill = spillDirectory === undefined ? undefined : new SpillTransport(spillDirectory);
     this.traffic = graph.edges.map(() => ({ records: 0, bytes: 0 }));
     setInterval(() => this.reportTraffic(), TRAFFIC_REPORT_MILLIS);
@@ -45,7 +54,8 @@ export class WorkerHost implements WorkerApi {
       loaded,
       traffic: this.traffic,
       transportFor: (edge) => (edge !== 'input' && edge.to === 'caller' ? ports : (this.spill ?? ports)),
-      readOnCaller: (operator, split, position) => this.readOnCaller(operator, loaded.serializers.plain.encodeOwned([split, position])),
+      readOnCaller: (operator, split, position) =>
+        this.readOnCaller(operator, loaded.serializers.plain.encodeOwned([split, position])),
       fail: (error, task) => this.fail(error, task),
     };
     for (const chain of graph.chains.filter(({ parallelism }) => index < parallelism)) {
@@ -92,7 +102,11 @@ export class WorkerHost implements WorkerApi {
     }
     this.reportTraffic();
     // A worker's output reaches the real streams through the caller's thread, and ends with the worker.
-    await Promise.all([process.stdout, process.stderr].map((stream) => stream.writableLength > 0 && new Promise((resolve) => stream.write('', resolve))));
+    await Promise.all(
+      [process.stdout, process.stderr].map(
+        (stream) => stream.writableLength > 0 && new Promise((resolve) => stream.write('', resolve)),
+      ),
+    );
     return addCounters(...this.subtasks.map((subtask) => subtask.counters));
   }
 
@@ -113,7 +127,8 @@ export class WorkerHost implements WorkerApi {
 
   private route({ graph, index, peers }: Deployment, message: ChannelMessage): void {
     const destination = message.content.kind === 'credit' ? message.from : message.to;
-    if (graph.edges[message.edge].to === 'caller') this.caller.notify('receive', [message], transferOf(message));
+    if (graph.edges[message.edge].to === 'caller')
+      this.caller.notify('receive', [message], transferOf(message));
     else if (destination === index) this.receive(message);
     else peers[destination]!.postMessage(message, transferOf(message));
   }
@@ -137,6 +152,8 @@ export class WorkerHost implements WorkerApi {
   /** The caller heeds only the first failure, and then closes every worker. */
   private fail(error: unknown, task?: Task): void {
     const description = describeError(error, this.loaded?.classes);
-    this.caller.notify('fail', [{ error: description, isRecoverable: isRecoverable(error), operator: task?.culpritOf(error).name }]);
+    this.caller.notify('fail', [
+      { error: description, isRecoverable: isRecoverable(error), operator: task?.culpritOf(error).name },
+    ]);
   }
 }

@@ -42,6 +42,10 @@ export class WatermarkStrategy<T> {
 
   /** The same strategy, except that a split with no record for that long stops holding the watermark back. */
   withIdleness(timeout: Duration): WatermarkStrategy<T> {
-    return new WatermarkStrategy(this.outOfOrderness, this.timestampAssigner, toMillis(timeout, 'withIdleness'));
+    return new WatermarkStrategy(
+      this.outOfOrderness,
+      this.timestampAssigner,
+      toMillis(timeout, 'withIdleness'),
+    );
   }
 }

@@ -101,7 +101,12 @@ export const ProcessingTimeSessionWindows: GapWindows = {
   withGap: (gap) => ({ domain: 'PROCESSING_TIME', gap: lengthOf(gap, 'session gap') }),
 };
 
-function fixedWindows(domain: TimeDomain, size: Duration, slide: Duration, offset: Duration = 0): FixedWindows {
+function fixedWindows(
+  domain: TimeDomain,
+  size: Duration,
+  slide: Duration,
+  offset: Duration = 0,
+): FixedWindows {
   const windows = {
     domain,
     size: lengthOf(size, 'window size'),
