@@ -172,6 +172,6 @@ export class CheckpointStore {
         this.fingerprints.get(id) ?? (await fingerprintOf(source)),
       ]);
     }
-    return (this.manifest = { ...describeJob(this.job, []), inputs });
+    return (this.manifest = { ...describeJob(this.job, this.packed.parameters), inputs });
   }
 }

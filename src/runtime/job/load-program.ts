@@ -1,6 +1,6 @@
 import type { Class } from '../../../serializers/class.js';
-import { unpack } from '../closures/unpack.js';
-import type { Program } from './program.js';
+import { unpack, type Unpacked } from '../closures/unpack.js';
+import { userCodeOf, type OperatorSpec, type Program } from './program.js';
 import { Serializers } from './serializers.js';
 
 /** A program on the thread or in the process that runs it. */
@@ -16,8 +16,25 @@ export async function loadProgram(
   bytes: Uint8Array,
   options?: { packageRoot?: string },
 ): Promise<LoadedProgram> {
-  const { values, classes, assertNoLostWrites } = await unpack(bytes, options);
-  const program = values.at(-1) as Program;
+  const unpacked = await unpack(bytes, options);
+  const { classes, assertNoLostWrites } = unpacked;
+  const program = withSeparateFunctions(unpacked);
   for (const setUp of program.workerSetup) await setUp();
   return { program, classes, serializers: new Serializers(program.config, classes), assertNoLostWrites };
+}
+
+/** A function object that serves two operators has fields, and a runtime context, for each. */
+function withSeparateFunctions({ values, copyOf }: Unpacked): Program {
+  const program = values.at(-1) as Program;
+  const used = new Set<unknown>();
+  const operators = program.operators.map((operator) => {
+    const userCode: unknown[] = userCodeOf(operator.spec);
+    const fields = Object.entries(operator.spec).map(([name, value]) => {
+      const isShared = userCode.includes(value) && used.has(value);
+      used.add(value);
+      return [name, isShared ? copyOf(values.indexOf(value)) : value];
+    });
+    return { ...operator, spec: Object.fromEntries(fields) as OperatorSpec };
+  });
+  return { ...program, operators };
 }

@@ -5,11 +5,15 @@ import type { Job } from './job.js';
 import { typeOf, userCodeOf } from './program.js';
 import { Serializers } from './serializers.js';
 
+const OWN_ROOT = /^the job's /;
+
 export interface PackedJob {
   /** For `loadProgram`. */
   readonly bytes: Uint8Array;
   readonly classes: readonly Class[];
   readonly packages: readonly { readonly name: string; readonly directory: string }[];
+  /** The user's code and the values that it carries, by path. Only a job with a checkpoint directory needs them. */
+  readonly parameters: readonly (readonly [path: string, text: string])[];
   /** The caller's side of the job's serializers. */
   readonly serializers: Serializers;
 }
@@ -18,12 +22,14 @@ export interface PackedJob {
 export async function packJob(job: Job): Promise<PackedJob> {
   const { pack } = await import('../closures/index.js');
   const { config } = job.program;
-  const packed = await pack(rootsOf(job), { level: config.getClosureCleanerLevel() });
+  const describe = config.hasOption('execution.checkpointing.dir');
+  const packed = await pack(rootsOf(job), { level: config.getClosureCleanerLevel(), describe });
   const serializers = new Serializers(config, packed.classes);
   const inputs = job.graph.operators.flatMap((operator) => operator.input ?? []);
   for (const outlet of [...inputs, ...job.graph.edges.map((edge) => edge.from)])
     checkSerializer(job, outlet, serializers);
-  return { ...packed, serializers };
+  const parameters = [...packed.parameters].filter(([path]) => !OWN_ROOT.test(path));
+  return { ...packed, parameters, serializers };
 }
 
 /** Each piece of user code is a root of its own, so that errors start from its operator. The program comes last. */
@@ -35,9 +41,9 @@ function rootsOf({ graph, program, inputClasses }: Job): { path: string; value: 
   return [
     ...program.workerSetup.map((value) => ({ path: 'worker setup', value })),
     ...userCode,
-    { path: 'ExecutionConfig', value: program.config },
-    { path: 'input classes', value: inputClasses },
-    { path: 'job', value: program },
+    { path: "the job's config", value: program.config },
+    { path: "the job's input", value: inputClasses },
+    { path: "the job's operators", value: program },
   ];
 }
 
