@@ -106,6 +106,8 @@ export interface CodeForm {
   readonly guarded: readonly string[];
   /** Whether the code assigns to its own copy of any other. */
   readonly assignsVariables: boolean;
+  /** For a class, what tells it from another of its name. Rewriting its source must not change that. */
+  readonly fingerprint: number | undefined;
   /** Private names of an enclosing class that the code uses. */
   readonly borrowedPrivates: readonly string[];
 }

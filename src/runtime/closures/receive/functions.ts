@@ -1,3 +1,4 @@
+import { keepFingerprint } from '../../../../serializers/generic/fingerprint.js';
 import { lostWriteError, type ClosureError } from '../closure-error.js';
 import type { CodeForm, Graph, MemberAddress } from '../graph.js';
 import { pathTo } from '../paths.js';
@@ -41,6 +42,7 @@ export class Functions {
     const { value } = compiled;
     this.#unbound.set(value, compiled);
     if (isFunction(parent)) Reflect.setPrototypeOf(value, parent);
+    if (form.fingerprint !== undefined) keepFingerprint(value, form.fingerprint);
     if (form.syntax === 'class') {
       this.#declared.set(value, {
         instance: Object.getOwnPropertyDescriptors(value.prototype as object),

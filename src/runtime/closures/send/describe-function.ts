@@ -1,4 +1,5 @@
 import { types } from 'node:util';
+import { fingerprintOf } from '../../../../serializers/generic/fingerprint.js';
 import { addTo, chainOf, classOwning, isFunction, ownValue, sourceOf, type Callable } from '../values.js';
 import { captureVariables, type Closure } from './captures.js';
 import type { ClassSyntax } from './class-syntax.js';
@@ -98,6 +99,7 @@ function describeCode(closure: Closure, packing: Packing): Description {
       assignsVariables: [...syntax.freeVariables].some(
         ([name, { assignments }]) => assignments.length > 0 && !captures.guarded.includes(name),
       ),
+      fingerprint: isConstructor(target) ? fingerprintOf(target) : undefined,
       borrowedPrivates: [...syntax.borrowedPrivates],
     },
     parts: [

@@ -40,6 +40,12 @@ export interface FunctionSyntax {
 const AS_EXPRESSION = ['(function () { (', '\n) })'];
 const AS_METHOD = ['(function () { ({', '\n}) })'];
 
+/** What Vitest writes in place of `import()` and `import.meta`. */
+const VITEST_NAMES = new Map([
+  ['__vite_ssr_dynamic_import__', 'import'],
+  ['__vite_ssr_import_meta__', 'meta'],
+]);
+
 export function readFunction(source: string): FunctionSyntax {
   // An object literal cannot hold a private method. Its name is replaced later in any case.
   const text = source.replace(/^((?:async|get|set)?\s*\*?\s*)#/, '$1_');
@@ -120,6 +126,10 @@ class FunctionReader {
     switch (node.type) {
       case 'Identifier':
         this.#parents.set(node, ancestors.at(-2)!);
+        if (VITEST_NAMES.has(node.name)) {
+          this.#edits.push(replace(node, `${SUPPORT}.${VITEST_NAMES.get(node.name)}`));
+          this.#removed.push(node);
+        }
         break;
       case 'ObjectPattern':
         for (const property of node.properties) {

@@ -12,15 +12,13 @@ export class ModuleViews {
 
   /** An ES module or a compiled one, whose getters are bindings and not behaviour. */
   hasBindings(value: object): boolean {
-    return (
-      types.isModuleNamespaceObject(value) || Object.hasOwn(value, '__esModule') || this.#isWrapper(value)
-    );
+    return isNamespace(value) || Object.hasOwn(value, '__esModule') || this.#isWrapper(value);
   }
 
   /** What to ship for a variable of which a function reads only `members`. */
   narrow(value: unknown, members: ReadonlySet<string> | undefined): unknown {
     if (members === undefined || typeof value !== 'object' || value === null) return value;
-    if (types.isProxy(value) || referenceTo(value) !== undefined) return value;
+    if ((types.isProxy(value) && !isNamespace(value)) || referenceTo(value) !== undefined) return value;
     const canNarrow =
       this.hasBindings(value) ||
       commonJsModules[String(ownValue(value, 'filename'))] === value ||
@@ -38,6 +36,11 @@ export class ModuleViews {
       ownProperties(value).every(([key, { writable }]) => key === 'default' || !writable)
     );
   }
+}
+
+/** A module's namespace, or what a test runner such as Vitest puts in its place, which may be a proxy. */
+function isNamespace(value: object): boolean {
+  return ownValue(value, Symbol.toStringTag) === 'Module';
 }
 
 /** Whether a member of `module.exports` works without the others. */
