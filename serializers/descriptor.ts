@@ -1,3 +1,4 @@
+import type { AvroSchema } from './avro/schema-json.js';
 import type { Class } from './class.js';
 import type { TypeSerializer } from './type-serializer.js';
 
@@ -127,7 +128,7 @@ export interface GenericType {
 export interface AvroType {
   readonly kind: 'avro';
   /** The schema as the user gave it, in JSON. */
-  readonly schema: unknown;
+  readonly schema: AvroSchema;
   /** Classes for records: the first is the root's, and the others go by name. */
   readonly class?: Class;
   readonly classes?: Readonly<Record<string, Class>>;

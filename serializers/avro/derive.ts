@@ -40,7 +40,7 @@ const SUBCLASS_REMEDY = 'An Avro schema lists every class: register the subclass
 const ROW_KIND: EnumType = { kind: 'enum', members: ROW_KINDS.map((name) => ({ name, value: name })) };
 
 export function deriveBinding(type: ResolvedType, context: SerializerContext): Binding {
-  return { shape: new Derivation(context).shapeOf(type), name: typeName(type), context, isDerived: true };
+  return { shape: new Derivation(context).shapeOf(type), name: typeName(type), context };
 }
 
 class Derivation {

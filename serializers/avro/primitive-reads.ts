@@ -5,6 +5,7 @@ import type { ReadEmitter } from '../codegen/read-emitter.js';
 import { takeVarUint } from '../io/varint.js';
 import { widenTo } from '../snapshot/widening.js';
 import { isConverted } from './resolution.js';
+import { PRIMITIVES } from './scalars.js';
 import type { ScalarShape } from './shape.js';
 import { badInteger, SAFE_INTEGER, takeBigLong, takeLong, textAt } from './wire.js';
 
@@ -28,6 +29,17 @@ export function readScalar(
     let ${target};
     ${emit.locate(js`${target} = ${emit.constant(conversion.fromRaw)}(${raw});`, path)}
     ${emit.expect(js`${target} !== undefined`, conversion.expectation.expected, today.kind === 'bytes' ? js`'other bytes'` : raw, path)}`;
+}
+
+/** Without its logical type, whose range need not matter. */
+export function skipScalar(stored: ScalarShape, target: Code, path: Path, emit: ReadEmitter): Code {
+  return readPrimitive(
+    stored,
+    PRIMITIVES[stored.kind === 'string' ? 'bytes' : stored.kind],
+    target,
+    path,
+    emit,
+  );
 }
 
 function readPrimitive(

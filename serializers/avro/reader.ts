@@ -3,14 +3,15 @@ import type { Codec } from '../codec.js';
 import { type Code, js, NOTHING } from '../codegen/code.js';
 import { Path } from '../codegen/path.js';
 import { ReadEmitter } from '../codegen/read-emitter.js';
-import { DeserializationError } from '../errors.js';
+import type { SerializerContext } from '../context.js';
+import { DeserializationError, readFailure } from '../errors.js';
 import { Incompatibility } from '../snapshot/compatibility.js';
 import { ADDED_FIELD_REMEDY, fillerFor } from '../snapshot/converters.js';
 import { readSnapshot } from '../snapshot/format.js';
 import { planMigration } from '../snapshot/migration.js';
 import { TYPED_ARRAYS } from '../values/rules.js';
 import { absentValue } from '../values/union.js';
-import { readBlockCount, readInt, readScalar } from './primitive-reads.js';
+import { readBlockCount, readInt, readScalar, skipScalar } from './primitive-reads.js';
 import { counterpartOf, membersOf, sourcesOf } from './resolution.js';
 import {
   type Binding,
@@ -30,25 +31,39 @@ import { readFrame } from './wire.js';
 /** A count is believed only so far: nested lists could each claim all the bytes that remain. */
 const LONGEST_PREALLOCATED = 1024;
 
+/** The variable that a function returns. A record that is read into it needs no other function. */
+const RESULT = js`value`;
+
 type Reader = Pick<Codec, 'read'>;
 
-/** When a stored branch or symbol that today's shape lacks is an error: at once, or only if a value uses it. */
-export type Strictness = 'every value' | 'values met';
+/** Throws an Incompatibility unless `today` can read every value of `stored`. */
+export function compileReader(stored: Shape, today: Binding, isTolerant = false): Codec['read'] {
+  const { shape, name, context, given } = today;
+  const source = new ReaderSource({
+    context,
+    isDerived: given === undefined,
+    isTolerant,
+    readers: new Map(),
+  });
+  return source.compile((target, place) => source.read(stored, shape, target, place), name);
+}
 
-/** Throws an Incompatibility if `today` cannot read what `stored` wrote. */
-export function compileReader(
-  stored: Shape,
-  today: Binding,
-  strictness: Strictness = 'every value',
-): Codec['read'] {
-  const source = new ReaderSource({ today, strictness, readers: new Map() });
-  return source.compile((target, place) => source.read(stored, today.shape, target, place), today.name);
+/** For data at hand. As in Java, a branch or symbol that `today` lacks is an error only once a value has it. */
+export function compileTolerantReader(stored: Shape, today: Binding): Codec['read'] {
+  try {
+    return compileReader(stored, today, true);
+  } catch (error) {
+    throw error instanceof Incompatibility
+      ? unreadable(error.reason, error.path)
+      : readFailure(error, today.name);
+  }
 }
 
 /** What the functions of one reader share. */
 interface Resolution {
-  readonly today: Binding;
-  readonly strictness: Strictness;
+  readonly context: SerializerContext;
+  readonly isDerived: boolean;
+  readonly isTolerant: boolean;
   /** The pairs of records that have a function of their own. */
   readonly readers: Map<RecordShape, Map<RecordShape, Reader>>;
 }
@@ -58,11 +73,16 @@ class Place {
   constructor(
     readonly path: Path,
     readonly text: string,
-    readonly isRoot = false,
+    /** In a field that is gone, which is read only to get past it. */
+    readonly isDropped = false,
   ) {}
 
   step(step: string, path = this.path.step(step)): Place {
-    return new Place(path, this.text + step);
+    return new Place(path, this.text + step, this.isDropped);
+  }
+
+  dropped(): Place {
+    return new Place(this.path, this.text, true);
   }
 }
 
@@ -71,12 +91,12 @@ class ReaderSource {
   private readonly emit: ReadEmitter;
 
   constructor(private readonly resolution: Resolution) {
-    this.emit = new ReadEmitter(resolution.today.context);
+    this.emit = new ReadEmitter(resolution.context);
   }
 
-  compile(body: (target: Code, place: Place) => Code, name: string): Codec['read'] {
+  compile(body: (target: Code, place: Place) => Code, name: string, isDropped = false): Codec['read'] {
     const path = new Path(name);
-    return this.emit.finish(body(js`value`, new Place(path, name, true)), path);
+    return this.emit.finish(body(RESULT, new Place(path, name, isDropped)), path);
   }
 
   /** `siblings` are the branches of the stored union, if there is one. */
@@ -88,7 +108,7 @@ class ReaderSource {
     siblings: readonly Shape[] = [stored],
   ): Code {
     if (stored.kind === 'union') return this.union(stored, wanted, target, place);
-    const today = counterpartOf(stored, siblings, wanted, this.resolution.today.isDerived, place.text);
+    const today = counterpartOf(stored, siblings, wanted, this.resolution.isDerived, place.text);
     switch (today.kind) {
       case 'null':
         return js`const ${target} = ${absentValue(today.absent)};`;
@@ -100,10 +120,11 @@ class ReaderSource {
       case 'map':
         return this.collection(stored as CollectionShape, today, target, place);
       case 'record':
-        return place.isRoot || isInlined(stored as RecordShape)
+        return target === RESULT || isInlined(stored as RecordShape)
           ? this.record(stored as RecordShape, today, target, place)
           : this.call(stored as RecordShape, today, target, place);
       default:
+        if (place.isDropped) return skipScalar(stored as ScalarShape, target, place.path, this.emit);
         return readScalar(stored as ScalarShape, today as ScalarShape, target, place.path, this.emit);
     }
   }
@@ -115,7 +136,7 @@ class ReaderSource {
       try {
         return js`case ${at}: { ${this.read(branch, today, item, place.step(''), branches)} ${target} = ${item}; break; }`;
       } catch (error) {
-        if (!(error instanceof Incompatibility) || this.resolution.strictness === 'every value') throw error;
+        if (!(error instanceof Incompatibility) || !this.resolution.isTolerant) throw error;
         failures.push(error);
         return js`case ${at}: throw ${this.emit.constant(unreadable)}(${error.reason}, ${place.path.arguments});`;
       }
@@ -147,8 +168,7 @@ class ReaderSource {
     const reasonFor = (ordinal: number): string =>
       `stored data may hold the symbol ${stored.symbols[ordinal]}, which is gone. Keep it, or give the enum a default.`;
     const gone = members.indexOf(undefined);
-    if (gone >= 0 && this.resolution.strictness === 'every value')
-      throw new Incompatibility(text, reasonFor(gone));
+    if (gone >= 0 && !this.resolution.isTolerant) throw new Incompatibility(text, reasonFor(gone));
     const ordinal = emit.name('ordinal');
     const refuseGone = js`if (${target} === undefined)
       throw ${emit.constant(unreadable)}(${emit.constant(reasonFor)}(${ordinal}), ${path.arguments});`;
@@ -226,13 +246,19 @@ class ReaderSource {
   }
 
   private record(stored: RecordShape, today: RecordShape, target: Code, place: Place): Code {
-    const sources = sourcesOf(stored, today, this.resolution.today.isDerived);
+    const sources = sourcesOf(stored, today, this.resolution.isDerived);
     const variables = today.fields.map((field) => this.emit.name(field.name));
     const reads = stored.fields.map((source) => {
       const index = sources.indexOf(source);
-      // A field that is gone is read as it was stored, and dropped.
-      const { shape, step } = today.fields[index] ?? source;
-      return this.read(source.shape, shape, variables[index] ?? this.emit.name('dropped'), place.step(step));
+      if (index < 0)
+        return this.read(
+          source.shape,
+          source.shape,
+          this.emit.name('dropped'),
+          place.step(source.step).dropped(),
+        );
+      const { shape, step } = today.fields[index];
+      return this.read(source.shape, shape, variables[index], place.step(step));
     });
     const fills = today.fields.map((field, index) =>
       sources[index] ? NOTHING : js`const ${variables[index]} = ${this.filler(field, place)}();`,
@@ -241,7 +267,7 @@ class ReaderSource {
   }
 
   private filler({ declared, step }: FieldShape, place: Place): Code {
-    const { context, isDerived } = this.resolution.today;
+    const { context, isDerived } = this.resolution;
     // In a given schema, a union with null is not yet a default.
     const fill = declared && (isDerived || declared.default) && fillerFor(declared, context);
     if (fill) return this.emit.constant(fill, 'fill');
@@ -273,7 +299,11 @@ class ReaderSource {
     readers.set(stored, ofStored.set(today, reader));
     const source = new ReaderSource(this.resolution);
     try {
-      reader.read = source.compile((target, root) => source.record(stored, today, target, root), place.text);
+      reader.read = source.compile(
+        (target, root) => source.record(stored, today, target, root),
+        place.text,
+        place.isDropped,
+      );
     } catch (error) {
       throw (failure = error);
     }
@@ -292,7 +322,7 @@ function within<Result>(place: Place, compare: () => Result): Result {
 }
 
 /** The error for data that an Incompatibility's reason applies to. */
-export function unreadable(reason: string, root: string, steps = ''): DeserializationError {
+function unreadable(reason: string, root: string, steps = ''): DeserializationError {
   const split = reason.indexOf('. ');
   const problem = {
     expected: 'data that the type can read',

@@ -17,6 +17,7 @@ import type {
   TypedArrayType,
 } from '../descriptor.js';
 import type { Expectation } from '../errors.js';
+import type { AvroSchema } from './schema-json.js';
 
 export interface Named {
   /** With its namespace. */
@@ -90,6 +91,8 @@ export interface RecordShape extends Named {
   readonly kind: 'record';
   /** Filled in after the record is made, as they may refer to it. */
   readonly fields: FieldShape[];
+  /** If its value is `{ [name]: record }`, the shape of that record. */
+  readonly wrapped?: RecordShape;
   /** Checks the value, and gives `use` an expression for each field. */
   open(value: Code, path: Path, emit: Emitter, use: (fields: readonly Code[]) => Code): Code;
   /** Declares `target` from a variable for each field. */
@@ -112,8 +115,8 @@ export interface Binding {
   /** The root of paths. */
   readonly name: string;
   readonly context: SerializerContext;
-  /** Whether the schema was derived from a description, so that nobody chose its names and logical types. */
-  readonly isDerived: boolean;
+  /** Absent if the schema was derived from a description, so that nobody chose its names and logical types. */
+  readonly given?: AvroSchema;
 }
 
 export function isScalar(shape: Shape): shape is ScalarShape {

@@ -1,7 +1,105 @@
+import { bindSchema, type SchemaBinding } from '../../serializers/avro/bind.js';
+import { type AvroSchema, parseSchemaText, schemaText } from '../../serializers/avro/schema-json.js';
+import { unqualified } from '../../serializers/avro/shape.js';
 import type { Class } from '../../serializers/class.js';
+import type { AvroType } from '../../serializers/descriptor.js';
+import { hiddenStateOf } from '../../serializers/values/hidden-state.js';
+import { mistake, refuseMistakes, TypeDeclarationError } from './type-declaration-error.js';
 import { TypeInformation } from './type-information.js';
 
-/** Values of an Avro schema. */
-export function avroType<T = unknown>(schema: unknown, target?: Class<T>): TypeInformation<T> {
-  return new TypeInformation({ kind: 'avro', schema, class: target, longs: 'bigint' });
+/** The options of `Types.AVRO`. */
+export interface AvroTypeOptions {
+  /** What a long with no logical type is: a bigint by default, or a number, with an error beyond the safe integers. */
+  readonly longs?: 'bigint' | 'number';
+  /** The classes of records, by full or short name. Other records are plain objects. */
+  readonly classes?: Readonly<Record<string, Class>>;
+}
+
+/** Instances of a class, whose fields are those of the schema's record. The schema is JSON, as a value or as text. */
+export function avroType<T>(
+  schema: AvroSchema | object,
+  target: Class<T>,
+  options?: AvroTypeOptions,
+): TypeInformation<T>;
+/** Values of an Avro schema, which is JSON, as a value or as text. */
+export function avroType<T = unknown>(
+  schema: AvroSchema | object,
+  options?: AvroTypeOptions,
+): TypeInformation<T>;
+export function avroType(
+  schema: AvroSchema | object,
+  second?: Class | AvroTypeOptions,
+  third?: AvroTypeOptions,
+): TypeInformation {
+  const target = typeof second === 'function' ? second : undefined;
+  const { longs = 'bigint', classes, ...others } = third ?? (typeof second === 'object' ? second : {});
+  refuseMistakes([
+    ...Object.keys(others).map((key) =>
+      mistake('Types.AVRO', 'the options longs and classes', key, 'Correct its name.'),
+    ),
+    ...(longs === 'bigint' || longs === 'number'
+      ? []
+      : [mistake('Types.AVRO, longs', "'bigint' or 'number'", longs, 'Correct it.')]),
+  ]);
+  const [type, binding] = refusingInvalid(() => {
+    const type: AvroType = {
+      kind: 'avro',
+      schema: ownCopy(schema),
+      class: target,
+      classes: { ...classes },
+      longs,
+    };
+    return [type, bindSchema(type, 'valid names')] as const;
+  });
+  refuseMistakes([...defaultMistakes(binding), ...classMistakes(type, binding)]);
+  return new TypeInformation(type);
+}
+
+function ownCopy(schema: AvroSchema | object): AvroSchema {
+  if (schema === undefined) throw new Error('it is undefined');
+  // The JSON of an avsc Type lacks its defaults and logical types.
+  if (typeof schema === 'object' && 'toBuffer' in schema)
+    throw new Error("it is avsc's Type, not the schema that made it");
+  return parseSchemaText(
+    typeof schema === 'string' && /^\s*["[{]/.test(schema) ? schema.trim() : schemaText(schema),
+  );
+}
+
+function refusingInvalid<Result>(parse: () => Result): Result {
+  try {
+    return parse();
+  } catch (error) {
+    throw new TypeDeclarationError([
+      `Types.AVRO: expected a valid schema, got an invalid one (${(error as Error).message}). Correct the schema.`,
+    ]);
+  }
+}
+
+function* defaultMistakes({ defaults }: SchemaBinding): Generator<string> {
+  for (const { path, json } of defaults.misfits()) {
+    const isRounded = typeof json === 'bigint' && json % 1000n === 0n;
+    const remedy = isRounded ? 'If JSON.parse rounded it, pass the schema as text.' : 'Correct the schema.';
+    yield mistake(path, "a default of the field's type", json, remedy);
+  }
+}
+
+function* classMistakes(
+  { class: root, classes = {} }: AvroType,
+  { shape, records }: SchemaBinding,
+): Generator<string> {
+  if (root && shape.kind !== 'record')
+    yield `Types.AVRO: expected a record schema for ${root.name}, got ${shape.kind}. Name the records inside it with the classes option.`;
+  const names = [...records.keys()].flatMap((name) => [name, unqualified(name)]);
+  for (const name of Object.keys(classes).filter((key) => !names.includes(key)))
+    yield mistake(
+      'Types.AVRO, classes',
+      "the name of one of the schema's records",
+      name,
+      'Correct the name.',
+    );
+  for (const [name, { class: target }] of records) {
+    const hidden = target && hiddenStateOf(target);
+    if (hidden)
+      yield `${name}: expected a class whose state is all in its fields, got one with ${hidden}. Use ordinary fields.`;
+  }
 }

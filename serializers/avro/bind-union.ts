@@ -1,0 +1,78 @@
+// A union's value is that of one of its branches, with no wrapper unless the branch would otherwise be lost.
+import type { Class } from '../class.js';
+import { type Code, js } from '../codegen/code.js';
+import type { PojoType, TypeDescriptor, UnionType } from '../descriptor.js';
+import { buildRecord, openRecord } from '../values/record.js';
+import { chooseMember } from '../values/union.js';
+import { scalarHolds } from './forms.js';
+import { isScalar, type RecordShape, type ScalarShape, type Shape, type UnionShape } from './shape.js';
+
+export interface Bound {
+  readonly shape: Shape;
+  readonly type: TypeDescriptor;
+  /** What tells a record's values from another's. It is known before the fields are bound. */
+  readonly record?: { readonly class?: Class; readonly fieldNames: readonly string[] };
+}
+
+export function bindUnion(given: readonly Bound[]): Bound {
+  const branches = wrapTwins(given);
+  const isPicky = ({ shape }: Bound): boolean => isScalar(shape) && shape.conversion !== undefined;
+  const present = branches.filter(({ shape }) => shape.kind !== 'null');
+  const nullIndex = branches.findIndex(({ shape }) => shape.kind === 'null');
+  // A picky branch, such as a fixed, holds fewer values than its description says. It is tried first by its own
+  // test, and then comes last among the descriptions, only to name what is wrong.
+  const picky = present.filter(isPicky);
+  const members = [...present.filter((branch) => !isPicky(branch)), ...picky];
+  const union: UnionType = { kind: 'union', members: members.map((member) => member.type) };
+
+  const choosePresent: UnionShape['choose'] = (value, path, emit, use) => {
+    const useBranch = (branch: Bound): Code => use(branches.indexOf(branch));
+    if (members.length === 1) return useBranch(members[0]);
+    return js`${picky.map((branch) => js`if (${scalarHolds(branch.shape as ScalarShape, value, emit)}) { ${useBranch(branch)} } else`)}
+      { ${chooseMember(union, value, path, emit, (_member, index) => useBranch(members[index]))} }`;
+  };
+  const shape: UnionShape = {
+    kind: 'union',
+    branches: branches.map((branch) => branch.shape),
+    choose: (value, path, emit, use) =>
+      nullIndex < 0
+        ? choosePresent(value, path, emit, use)
+        : js`if (${value} === null) { ${use(nullIndex)} } else { ${choosePresent(value, path, emit, use)} }`,
+  };
+  const inner = members.length === 1 ? members[0].type : union;
+  return { shape, type: nullIndex < 0 ? inner : { kind: 'nullable', absent: 'null', inner } };
+}
+
+/** Records that no value tells apart are each wrapped as `{ [full name]: record }`, as in Avro's JSON encoding. */
+function wrapTwins(branches: readonly Bound[]): Bound[] {
+  const looks = branches.map(
+    ({ record }) => record && (record.class ?? JSON.stringify(record.fieldNames.toSorted())),
+  );
+  return branches.map((branch, index) => {
+    const look = looks[index];
+    return look !== undefined && looks.indexOf(look) !== looks.lastIndexOf(look) ? wrapped(branch) : branch;
+  });
+}
+
+function wrapped({ shape, type: inner }: Bound): Bound {
+  const record = shape as RecordShape;
+  const { name } = record;
+  const type: PojoType = {
+    kind: 'pojo',
+    name: `{ ${JSON.stringify(name)}: … }`,
+    aliases: [],
+    transients: [],
+    fields: [{ name, type: inner, aliases: [] }],
+  };
+  const wrapper: RecordShape = {
+    ...record,
+    wrapped: record,
+    open: (value, path, emit, use) =>
+      openRecord(type, value, path, emit, { fields: ([content]) => record.open(content, path, emit, use) }),
+    build(fields, target, emit) {
+      const content = emit.name('content');
+      return js`${record.build(fields, content, emit)} ${buildRecord(type, [content], target, emit)}`;
+    },
+  };
+  return { shape: wrapper, type };
+}

@@ -1,0 +1,91 @@
+import { bindSchema } from '../../serializers/avro/bind.js';
+import { fingerprintOf } from '../../serializers/avro/export-schema.js';
+import { compileReader, compileTolerantReader } from '../../serializers/avro/reader.js';
+import { compileWriter } from '../../serializers/avro/writer.js';
+import type { Codec } from '../../serializers/codec.js';
+import { DeserializationError } from '../../serializers/errors.js';
+import type { DataInput } from '../../serializers/io/data-input.js';
+import type { DataOutput } from '../../serializers/io/data-output.js';
+import { REBUILD, type RebuildRecipe } from '../../serializers/shipping.js';
+import { TypeSerializer } from '../../serializers/type-serializer.js';
+import type { ExecutionConfig } from '../config/execution-config.js';
+import { avroBindingOf, avroSchemaOf } from './avro-schema.js';
+import type { TypeInformation } from './type-information.js';
+
+/** The options of {@link AvroMessages}. */
+export interface AvroMessageOptions {
+  /** Other types that messages may have been written with. Each is resolved against today's. */
+  readonly writtenWith?: readonly TypeInformation[];
+  /** Says which subclasses and serializers are registered. */
+  readonly config?: ExecutionConfig;
+}
+
+const MARKER = 0xc301;
+const PREFIX_BYTES = 10;
+
+/** Avro's single-object encoding: each value after a marker and the fingerprint of its schema. */
+export class AvroMessages<T> extends TypeSerializer<T> {
+  /** What each message that this writes carries. */
+  readonly fingerprint: bigint;
+  private readonly write: Codec['write'];
+  private readonly read: Codec['read'];
+  private readonly otherReaders = new Map<bigint, Codec['read']>();
+
+  /** @throws {@link DeserializationError} if the type cannot read one of `writtenWith`. */
+  constructor(
+    private readonly type: TypeInformation<T>,
+    private readonly options: AvroMessageOptions = {},
+  ) {
+    super();
+    const today = avroBindingOf(type, options.config);
+    this.fingerprint = fingerprintOf(today);
+    this.write = compileWriter(today);
+    this.read = compileReader(today.shape, today);
+    for (const other of options.writtenWith ?? []) {
+      const stored = bindSchema({
+        kind: 'avro',
+        schema: avroSchemaOf(other, options.config),
+        longs: 'bigint',
+      });
+      this.otherReaders.set(fingerprintOf(stored), compileTolerantReader(stored.shape, today));
+    }
+  }
+
+  /** Appends one message. */
+  serialize(value: T, output: DataOutput): void {
+    const position = output.advance(PREFIX_BYTES);
+    output.view.setUint16(position, MARKER);
+    output.view.setBigInt64(position + 2, this.fingerprint, true);
+    this.write(value, output);
+  }
+
+  /** Reads one message, of today's type or of one in `writtenWith`. */
+  deserialize(input: DataInput): T {
+    const position = input.advance(PREFIX_BYTES);
+    const marker = input.view.getUint16(position);
+    if (marker !== MARKER) {
+      throw badMessage(
+        'the marker c301',
+        marker.toString(16).padStart(4, '0'),
+        'It is not in single-object encoding.',
+      );
+    }
+    const fingerprint = input.view.getBigInt64(position + 2, true);
+    const read = fingerprint === this.fingerprint ? this.read : this.otherReaders.get(fingerprint);
+    if (read) return read(input) as T;
+    throw badMessage(
+      'the fingerprint of a known schema',
+      String(fingerprint),
+      "Add the writer's type to writtenWith.",
+    );
+  }
+
+  /** @internal */
+  [REBUILD](): RebuildRecipe {
+    return { target: Reflect, method: 'construct', parameters: [AvroMessages, [this.type, this.options]] };
+  }
+}
+
+function badMessage(expected: string, received: string, remedy: string): DeserializationError {
+  return new DeserializationError({ expected, received, remedy }, 'Avro message');
+}

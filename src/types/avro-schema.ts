@@ -1,0 +1,35 @@
+import { fingerprintOf } from '../../serializers/avro/export-schema.js';
+import { bindingOf, schemaOf } from '../../serializers/avro/index.js';
+import type { AvroSchema } from '../../serializers/avro/schema-json.js';
+import type { Binding } from '../../serializers/avro/shape.js';
+import { resolve } from '../../serializers/descriptor.js';
+import { ExecutionConfig } from '../config/execution-config.js';
+import { ConfigContext } from './config-context.js';
+import { descriptorOf } from './descriptor-of.js';
+import type { TypeInformation } from './type-information.js';
+import { verifyType } from './verify-type.js';
+
+/** Any type as Avro, whatever mode the config is in. The config's registrations still count. */
+export function avroBindingOf(
+  type: TypeInformation,
+  config: ExecutionConfig = new ExecutionConfig(),
+): Binding {
+  const root = resolve(descriptorOf(type, 'the type'));
+  const settings = config.clone().disableForceKryo().enableForceAvro().getSerializerSettings();
+  const context = new ConfigContext(root, settings);
+  verifyType(root, context);
+  return bindingOf(root, context);
+}
+
+/**
+ * The Avro schema of any type: the one given to `Types.AVRO`, or else the one that Avro mode, container files and
+ * messages derive. The config says which subclasses and serializers are registered.
+ */
+export function avroSchemaOf(type: TypeInformation, config?: ExecutionConfig): AvroSchema {
+  return structuredClone(schemaOf(avroBindingOf(type, config)));
+}
+
+/** The CRC-64-AVRO fingerprint of the type's schema, as Java's `SchemaNormalization.parsingFingerprint64` gives. */
+export function avroFingerprintOf(type: TypeInformation, config?: ExecutionConfig): bigint {
+  return fingerprintOf(avroBindingOf(type, config));
+}
