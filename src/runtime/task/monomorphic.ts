@@ -7,6 +7,6 @@ let copies = 0;
  * operator, every call site sees one target, and the optimiser inlines a whole chain into one loop.
  */
 export function monomorphic<Factory extends (...parameters: never[]) => unknown>(factory: Factory): Factory {
-  // The number keeps V8's compilation cache from handing back an earlier copy.
-  return new Function(`'use strict'; return ${factory.toString()} // ${copies++}`)() as Factory;
+  // The name shows in stacks and profiles, and its number keeps V8's compilation cache from handing back an earlier copy.
+  return new Function(`'use strict'; return ${factory.toString()} \n//# sourceURL=drey:${factory.name}-${copies++}`)() as Factory;
 }
