@@ -8,6 +8,7 @@ import { BUILT_IN_CODES, type Builtin, builtinWithTag } from './builtins/index.j
 import type { ClassNames } from './class-names.js';
 import { defineExtended, defineRegistered, type Definition } from './definitions.js';
 import { guideFor } from './guide.js';
+import { compileHasPrototype } from './shape-code.js';
 import { Site } from './site.js';
 
 /** How the instances of one class travel. */
@@ -20,6 +21,8 @@ export interface ClassPlan {
   readonly baseTag: number;
   /** Whether the class is the base itself. */
   readonly isBase: boolean;
+  /** For a built-in class, a quick test of whether an object is exactly of it. */
+  readonly owns: ((value: object) => boolean) | undefined;
   readonly transients: readonly string[];
   /** Where the properties occur, unless a shape or the description of an enclosing value knows better. */
   readonly site: Site;
@@ -59,6 +62,7 @@ export function planClass(
     base,
     baseTag,
     isBase: base?.class === target,
+    owns: base?.class === target ? compileHasPrototype(prototype) : undefined,
     transients: pojo?.transients ?? [],
     site: new Site(pojo && guideFor(pojo, { context, classReference: reference })),
     reference,

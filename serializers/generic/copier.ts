@@ -55,7 +55,7 @@ export class Copier {
   }
 
   private unforeseen(value: object, site: Site): unknown {
-    const plan = this.knowledge.planFor(value);
+    const plan = this.knowledge.planAt(site, value);
     if (plan.serializer !== undefined) return this.objects.add(plan.serializer.copy(value));
     if (plan.base === undefined) return this.ordinary(value, plan, site);
     const keys = plan.base.extraKeys(value);

@@ -1,16 +1,30 @@
 // What a message says once, and then refers to by its slot.
+import type { DataInput } from '../io/data-input.js';
 import { DataOutput } from '../io/data-output.js';
 import { EXPLICIT, EXTENDED, PLAIN, RECORD, REGISTERED } from './format.js';
 
 /** A definition's bytes, in the 32-bit words that are quickest to write. */
 export class Definition {
-  readonly size: number;
+  private readonly size: number;
   private readonly words: number[] = [];
 
   constructor(bytes: Uint8Array) {
     this.size = bytes.length;
     for (let at = 0; at < bytes.length; at += 4)
       this.words.push(bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24));
+  }
+
+  /** Whether the input holds these very bytes at that place. */
+  isAt({ view, bytes }: DataInput, start: number, size: number): boolean {
+    if (size !== this.size) return false;
+    const { words } = this;
+    const whole = size >> 2;
+    let difference = 0;
+    for (let index = 0; index < whole; index++)
+      difference |= words[index] ^ view.getInt32(start + 4 * index, true);
+    for (let at = 4 * whole; at < size; at++)
+      difference |= ((words[whole] >> (8 * (at & 3))) & 0xff) ^ bytes[start + at];
+    return difference === 0;
   }
 
   writeTo(output: DataOutput): void {

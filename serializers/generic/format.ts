@@ -1,24 +1,29 @@
 // The numbers of the generic format, which docs/generic-format.md specifies. Stored data depends on each of them.
 
-/** The first byte of a value. The bytes from 0x10 to 0x3f are those of the built-in classes. */
-export const UNDEFINED = 0x00;
-export const NULL = 0x01;
-export const FALSE = 0x02;
-export const TRUE = 0x03;
-export const INT32 = 0x04;
-export const FLOAT64 = 0x05;
-export const BIGINT = 0x06;
-export const LATIN1 = 0x07;
-export const UTF16 = 0x08;
-export const REFERENCE = 0x09;
-export const DEFINE = 0x0a;
-export const RECALL = 0x0b;
+/** The first byte of a value. From 0x01 to 0x3f, it starts a string in Flink's form, as its length plus one. */
+export const NULL = 0x00;
+export const LONGEST_SHORT_TEXT = 0x3e;
 
 /** Each of these starts a range of `INLINE_LIMIT` bytes that hold a number themselves. */
 export const INLINE_SLOT = 0x40;
 export const INLINE_INTEGER = 0x80;
-export const INLINE_ASCII = 0xc0;
 export const INLINE_LIMIT = 0x40;
+
+export const FALSE = 0xc0;
+export const TRUE = 0xc1;
+export const UNDEFINED = 0xc2;
+export const INT32 = 0xc3;
+export const FLOAT64 = 0xc4;
+export const BIGINT = 0xc5;
+export const LATIN1 = 0xc6;
+export const UTF16 = 0xc7;
+export const REFERENCE = 0xc8;
+export const DEFINE = 0xc9;
+export const RECALL = 0xca;
+export const FIRST_BUILTIN = 0xd0;
+
+/** Precedes the key of a property that is not enumerable. */
+export const HIDDEN = 0x00;
 
 /** The first byte of a definition. */
 export const RECORD = 0;

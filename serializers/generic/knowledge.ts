@@ -3,6 +3,7 @@ import { ClassNames } from './class-names.js';
 import { type ClassPlan, planClass } from './class-plan.js';
 import { ShapeCache } from './shape-cache.js';
 import { CompileBudget } from './shape-code.js';
+import type { Site } from './site.js';
 
 const byContext = new WeakMap<SerializerContext, Knowledge>();
 
@@ -24,7 +25,14 @@ export class Knowledge {
     return knowledge;
   }
 
-  planFor(value: object): ClassPlan {
+  planAt(site: Site, value: object): ClassPlan {
+    if (site.lastBuiltin?.owns!(value)) return site.lastBuiltin;
+    const plan = this.planFor(value);
+    if (plan.owns !== undefined) site.lastBuiltin = plan;
+    return plan;
+  }
+
+  private planFor(value: object): ClassPlan {
     const prototype = Object.getPrototypeOf(value) as object | null;
     if (prototype === null) return (this.planWithoutPrototype ??= planClass(null, this.context, this.names));
     let plan = this.plans.get(prototype);

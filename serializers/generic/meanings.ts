@@ -5,7 +5,8 @@ import { badBytes, DeserializationError, readFailure } from '../errors.js';
 import { DataInput } from '../io/data-input.js';
 import { builtinWithTag } from './builtins/index.js';
 import { baseTagOf, uncarriedStateOf } from './class-plan.js';
-import { EXPLICIT, EXTENDED, FALSE, RECORD, REGISTERED } from './format.js';
+import { Definition } from './definitions.js';
+import { EXPLICIT, EXTENDED, HIDDEN, RECORD, REGISTERED } from './format.js';
 import { isExplicit, typeAt } from './guide.js';
 import type { Knowledge } from './knowledge.js';
 import { readCount, readText, unknownTag } from './primitives.js';
@@ -21,20 +22,25 @@ type Read = (reader: Reader) => unknown;
 export class Meaning {
   isCompiled = false;
   read!: Read;
+  readonly definition: Definition;
 
   constructor(
     readonly owner: Meanings,
     readonly bytes: Uint8Array,
-  ) {}
+  ) {
+    this.definition = new Definition(bytes);
+  }
 }
 
 /** How many bytes the definitions without code may add up to, with a charge for each. */
 const ROOM = 512 * 1024;
 const CHARGE = 128;
+const REMEMBERED_SLOTS = 16;
 
 /** The definitions that have been read, by a hash of their bytes. */
 export class Meanings {
   private readonly byHash = new Map<number, Meaning>();
+  private readonly lastInSlot = new Array<Meaning | undefined>(REMEMBERED_SLOTS).fill(undefined);
   private readonly lacks = new Map<Class, string | undefined>();
   private used = 0;
 
@@ -44,22 +50,29 @@ export class Meanings {
     private readonly knowledge: Knowledge,
   ) {}
 
-  read(input: DataInput): Meaning {
+  /** Records that stand alone tend to give each slot the same definition again. */
+  read(input: DataInput, slot: number): Meaning {
     const size = input.readVarUint();
     const start = input.advance(size);
-    return this.find(input.bytes, start, size);
+    const index = slot % REMEMBERED_SLOTS;
+    const last = this.lastInSlot[index];
+    return last?.definition.isAt(input, start, size)
+      ? last
+      : (this.lastInSlot[index] = this.find(input, start, size));
   }
 
   /** One message may be read by the codecs of several types or configs, and each knows other classes. */
   adopt(meaning: Meaning): Meaning {
-    return meaning.owner === this ? meaning : this.find(meaning.bytes, 0, meaning.bytes.length);
+    return meaning.owner === this
+      ? meaning
+      : this.find(new DataInput(meaning.bytes), 0, meaning.bytes.length);
   }
 
-  private find(bytes: Uint8Array, start: number, size: number): Meaning {
-    const hash = hashOfBytes(bytes, start, size);
+  private find(input: DataInput, start: number, size: number): Meaning {
+    const hash = hashOfBytes(input.bytes, start, size);
     const known = this.byHash.get(hash);
-    if (known !== undefined && areEqual(known.bytes, bytes, start, size)) return known;
-    const meaning = new Meaning(this, bytes.slice(start, start + size));
+    if (known?.definition.isAt(input, start, size)) return known;
+    const meaning = new Meaning(this, input.bytes.slice(start, start + size));
     meaning.read = this.interpret(meaning);
     if ((this.used += size + CHARGE) > ROOM) this.trim();
     this.byHash.set(hash, meaning);
@@ -113,11 +126,11 @@ export class Meanings {
         : reader.objects.add(Object.create(prototype));
       for (let left = readCount(input, 2); left > 0; left--) {
         const tag = input.readUnsignedByte();
-        const key = readText(input, tag === FALSE ? input.readUnsignedByte() : tag);
+        const key = readText(input, tag === HIDDEN ? input.readUnsignedByte() : tag);
         // Setting the length of an array would allocate that much.
         if (base && Object.hasOwn(object, key))
           throw badBytes('a new property', 'one that the object has', ROOT, fieldStep(key));
-        readProperty(reader, object, key, tag !== FALSE);
+        readProperty(reader, object, key, tag !== HIDDEN);
       }
       return object;
     };
@@ -181,10 +194,4 @@ function hashOfBytes(bytes: Uint8Array, start: number, size: number): number {
   let hash = size;
   for (let index = start; index < start + size; index++) hash = (Math.imul(hash, 31) + bytes[index]) | 0;
   return hash >> 2;
-}
-
-function areEqual(known: Uint8Array, bytes: Uint8Array, start: number, size: number): boolean {
-  if (known.length !== size) return false;
-  for (let index = 0; index < size; index++) if (known[index] !== bytes[start + index]) return false;
-  return true;
 }

@@ -1,20 +1,27 @@
+import { type Code, js } from '../codegen/code.js';
+import { Scope } from '../codegen/scope.js';
 import { badBytes, type DeserializationError } from '../errors.js';
-import { readAscii, writeAscii } from '../io/ascii.js';
 import type { DataInput } from '../io/data-input.js';
 import type { DataOutput } from '../io/data-output.js';
+import { MAX_BYTES_PER_UNIT, putString, STRING_OVERHEAD } from '../io/flink-string.js';
 import { BEYOND_LATIN1, latin1Slice, latin1Write, ucs2Slice, ucs2Write } from '../io/text.js';
 import { MAX_VAR_UINT_BYTES, putVarUint } from '../io/varint.js';
 import { fromTwosComplement, toTwosComplement } from '../values/twos-complement.js';
 import {
   BIGINT,
   FLOAT64,
-  INLINE_ASCII,
   INLINE_INTEGER,
   INLINE_LIMIT,
+  INLINE_SLOT,
   INT32,
   LATIN1,
+  LONGEST_SHORT_TEXT,
+  NULL,
   UTF16,
 } from './format.js';
+
+export const MAX_NUMBER_BYTES = 9;
+export const MAX_SHORT_TEXT_BYTES = LONGEST_SHORT_TEXT * MAX_BYTES_PER_UNIT + STRING_OVERHEAD;
 
 export function writeTag(output: DataOutput, tag: number): void {
   const position = output.advance(1);
@@ -39,26 +46,32 @@ export function unknownTag(expected: string, tag: number): DeserializationError 
   return badBytes(expected, `the byte 0x${tag.toString(16).padStart(2, '0')}`);
 }
 
-export function isInt32(value: number): boolean {
-  return (value | 0) === value && (value !== 0 || 1 / value > 0);
+/** Statements that put a number at `position` in `view`. As a call, it would cost a shape's code a boxed double. */
+export function putNumber(value: Code): Code {
+  return js`if ((${value} | 0) !== ${value} || Object.is(${value}, -0)) {
+      view.setUint8(position, ${FLOAT64});
+      view.setFloat64(position + 1, ${value}, true);
+      if (${value} !== ${value}) view.setFloat64(position + 1, NaN, true);
+      position += 9;
+    } else if (${value} >>> 0 < ${INLINE_LIMIT}) {
+      view.setUint8(position++, ${INLINE_INTEGER} + ${value});
+    } else {
+      view.setUint8(position, ${INT32});
+      view.setInt32(position + 1, ${value}, true);
+      position += 5;
+    }`;
 }
 
-export function writeNumber(output: DataOutput, value: number): void {
-  output.reserve(9);
-  const { view, position } = output;
-  if (!isInt32(value)) {
-    view.setUint8(position, FLOAT64);
-    view.setFloat64(position + 1, value);
-    output.position = position + 9;
-  } else if (value >>> 0 < INLINE_LIMIT) {
-    view.setUint8(position, INLINE_INTEGER + value);
-    output.position = position + 1;
-  } else {
-    view.setUint8(position, INT32);
-    view.setInt32(position + 1, value);
-    output.position = position + 5;
-  }
+function compileWriteNumber(): (output: DataOutput, value: number) => void {
+  return new Scope().compile(js`function writeNumber(output, value) {
+    output.reserve(${MAX_NUMBER_BYTES});
+    let { view, position } = output;
+    ${putNumber(js`value`)}
+    output.position = position;
+  }`);
 }
+
+export const writeNumber = compileWriteNumber();
 
 export function writeBigInt(output: DataOutput, value: bigint): void {
   if (BigInt.asIntN(64, value) === value) {
@@ -77,24 +90,14 @@ export function readBigInt(input: DataInput): bigint {
   return length === 8 ? input.readInt64() : fromTwosComplement(input.readBytes(length));
 }
 
-export function writeText(output: DataOutput, value: string): void {
-  // Concatenation tells the optimiser that this is a string, whatever its representation.
-  const text = '' + value;
-  const { length } = text;
-  if (length < INLINE_LIMIT) {
-    output.reserve(1 + 3 * INLINE_LIMIT);
-    const { view, position } = output;
-    if (writeAscii(output.bytes, view, position + 1, text)) {
-      view.setUint8(position, INLINE_ASCII + length);
-      output.position = position + 1 + length;
-      return;
-    }
-  }
-  writeOtherText(output, text);
+export function writeText(output: DataOutput, text: string): void {
+  if (text.length > LONGEST_SHORT_TEXT) return writeLongText(output, text);
+  output.reserve(MAX_SHORT_TEXT_BYTES);
+  output.position = putString(output, output.position, text);
 }
 
 /** In the two forms that V8 itself has, so that each direction is one copy and a lone surrogate survives. */
-function writeOtherText(output: DataOutput, text: string): void {
+function writeLongText(output: DataOutput, text: string): void {
   const isWide = BEYOND_LATIN1.test(text);
   const size = isWide ? 2 * text.length : text.length;
   writeTagAndCount(output, isWide ? UTF16 : LATIN1, text.length);
@@ -102,16 +105,18 @@ function writeOtherText(output: DataOutput, text: string): void {
   (isWide ? ucs2Write : latin1Write).call(output.bytes, text, position, size);
 }
 
-/** Reads the string that starts with the tag. */
-export function readText(input: DataInput, tag: number): string {
-  if (tag < INLINE_ASCII) return readOtherText(input, tag);
-  const length = tag - INLINE_ASCII;
-  const text = readAscii(input.bytes, input.view, input.advance(length), length);
-  if (text === undefined) throw badBytes('ASCII text', 'other bytes');
-  return text;
+export function isShortText(tag: number): boolean {
+  return tag > NULL && tag < INLINE_SLOT;
 }
 
-function readOtherText(input: DataInput, tag: number): string {
+/** Reads the string that starts with the tag that has just been read. */
+export function readText(input: DataInput, tag: number): string {
+  if (!isShortText(tag)) return readLongText(input, tag);
+  input.position--;
+  return input.readString();
+}
+
+function readLongText(input: DataInput, tag: number): string {
   if (tag !== LATIN1 && tag !== UTF16) throw unknownTag('a string', tag);
   const length = input.readVarUint();
   const start = input.advance(tag === UTF16 ? 2 * length : length);

@@ -6,7 +6,7 @@ import {
   DEFINE,
   FALSE,
   FLOAT64,
-  INLINE_ASCII,
+  INLINE_LIMIT,
   INLINE_INTEGER,
   INLINE_SLOT,
   INT32,
@@ -45,39 +45,22 @@ export class Reader {
   }
 
   value(): unknown {
-    return this.startingWith(this.input.readUnsignedByte());
-  }
-
-  /** Reads any value, but a number without a call. */
-  likelyNumber(): unknown {
     const { input } = this;
     const tag = input.readUnsignedByte();
-    return tag === FLOAT64 ? input.readDouble() : tag === INT32 ? input.readInt() : this.startingWith(tag);
-  }
-
-  likelyText(): unknown {
-    const tag = this.input.readUnsignedByte();
-    return tag >= INLINE_ASCII ? readText(this.input, tag) : this.startingWith(tag);
-  }
-
-  private startingWith(tag: number): unknown {
-    const { input } = this;
-    if (tag >= INLINE_ASCII) return readText(input, tag);
-    if (tag >= INLINE_INTEGER) return tag - INLINE_INTEGER;
-    if (tag >= INLINE_SLOT) return this.nested(this.recall(tag - INLINE_SLOT));
+    if (tag < INLINE_SLOT) return tag === NULL ? null : readText(input, tag);
+    if (tag < INLINE_INTEGER) return this.nested(this.recall(tag - INLINE_SLOT));
+    if (tag < INLINE_INTEGER + INLINE_LIMIT) return tag - INLINE_INTEGER;
     switch (tag) {
       case UNDEFINED:
         return undefined;
-      case NULL:
-        return null;
       case FALSE:
         return false;
       case TRUE:
         return true;
       case INT32:
-        return input.readInt();
+        return input.view.getInt32(input.advance(4), true);
       case FLOAT64:
-        return input.readDouble();
+        return input.view.getFloat64(input.advance(8), true);
       case BIGINT:
         return readBigInt(input);
       case LATIN1:
@@ -111,7 +94,7 @@ export class Reader {
   }
 
   private define(slot: number): Meaning {
-    const meaning = this.meanings.read(this.input);
+    const meaning = this.meanings.read(this.input, slot);
     this.slots.define(slot, meaning);
     return meaning;
   }

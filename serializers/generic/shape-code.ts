@@ -1,11 +1,23 @@
 // The code of one shape. Its bytes and results are those of the loops that it replaces.
-import { type Code, js } from '../codegen/code.js';
+import { type Code, js, NOTHING } from '../codegen/code.js';
 import { Scope } from '../codegen/scope.js';
 import { fieldStep } from '../descriptor.js';
 import { readFailure, writeFailure } from '../errors.js';
+import { putString } from '../io/flink-string.js';
+import { StringCache } from '../io/string-cache.js';
 import { defineField } from '../values/record.js';
 import type { Copier } from './copier.js';
-import { writeNumber, writeText } from './primitives.js';
+import {
+  FALSE,
+  FLOAT64,
+  INLINE_INTEGER,
+  INLINE_LIMIT,
+  INT32,
+  LONGEST_SHORT_TEXT,
+  NULL,
+  TRUE,
+} from './format.js';
+import { isShortText, MAX_NUMBER_BYTES, MAX_SHORT_TEXT_BYTES, putNumber } from './primitives.js';
 import type { Reader } from './reader.js';
 import { ROOT } from './refusals.js';
 import { Site } from './site.js';
@@ -28,32 +40,90 @@ export class CompileBudget {
   }
 }
 
+/** Loading a property first lets the optimiser know the prototype, which it otherwise asks the runtime for. */
+function hasPrototype(prototype: object | null, scope: Scope): Code {
+  return js`(value.constructor, Object.getPrototypeOf(value) === ${scope.constant(prototype, 'prototype')})`;
+}
+
+export function compileHasPrototype(prototype: object | null): (value: object) => boolean {
+  const scope = new Scope();
+  return scope.compile(js`(value) => ${hasPrototype(prototype, scope)}`);
+}
+
 /** `for…in` is quick but passes over hidden properties, which the count of all names shows. */
 export function compileMatch(prototype: object | null, keys: readonly string[]): (value: object) => boolean {
   const scope = new Scope();
   return scope.compile(js`function matches(value) {
-    if (Object.getPrototypeOf(value) !== ${scope.constant(prototype, 'prototype')}) return false;
+    if (!${hasPrototype(prototype, scope)}) return false;
     let count = 0;
     for (const key in value) if (count === ${keys.length} || key !== ${scope.constant(keys, 'keys')}[count++]) return false;
     return count === ${keys.length} && Object.getOwnPropertyNames(value).length === count;
   }`);
 }
 
-/** The sample says which fields are likely to hold a number or a string. */
+/** A short cut for the fields that hold what they held in a sample. It declines any other value. */
+interface ShortCut {
+  readonly maxBytes: number;
+  write(field: Code, scope: Scope): { condition: Code; put: Code };
+  /** `if` statements, each with an `else` to come, that look at `tag` and set `field`. */
+  read(field: Code, scope: Scope): Code;
+}
+
+const SHORT_CUTS: Partial<Record<string, ShortCut>> = {
+  number: {
+    maxBytes: MAX_NUMBER_BYTES,
+    write: (field) => ({ condition: js`typeof ${field} === 'number'`, put: putNumber(field) }),
+    read: (field) => js`
+      if (tag === ${FLOAT64} && position + 9 <= end) { ${field} = view.getFloat64(position + 1, true); position += 9; } else
+      if (tag === ${INT32} && position + 5 <= end) { ${field} = view.getInt32(position + 1, true); position += 5; } else
+      if ((tag & ${-INLINE_LIMIT}) === ${INLINE_INTEGER}) { ${field} = tag - ${INLINE_INTEGER}; position++; } else`,
+  },
+  boolean: {
+    maxBytes: 1,
+    write: (field) => ({
+      condition: js`typeof ${field} === 'boolean'`,
+      put: js`view.setUint8(position++, ${FALSE} + ${field});`,
+    }),
+    read: (field) => js`if ((tag | 1) === ${TRUE}) { ${field} = tag === ${TRUE}; position++; } else`,
+  },
+  string: {
+    maxBytes: MAX_SHORT_TEXT_BYTES,
+    write: (field, scope) => ({
+      condition: js`typeof ${field} === 'string' && ('' + ${field}).length <= ${LONGEST_SHORT_TEXT}`,
+      put: js`position = ${scope.constant(putString)}(output, position, ${field});`,
+    }),
+    read: (field, scope) => js`if (${scope.constant(isShortText)}(tag)) {
+        ${field} = ${scope.constant(new StringCache(), 'strings')}.take(input, position);
+        if (${field} === undefined) throw input.badString(position);
+        position = input.position;
+      } else`,
+  },
+};
+
 export function compileWrite(
   keys: readonly string[],
   sample: Fields,
 ): (value: object, writer: Writer) => void {
   const scope = new Scope();
+  const room = keys.reduce((sum, key) => sum + (SHORT_CUTS[typeof sample[key]]?.maxBytes ?? 0), 0);
+  const resume = js`output.reserve(${room}); view = output.view; position = output.position;`;
   const body = eachField(keys, writeFailure, scope, (key) => {
     const field = scope.name(key);
-    const type = typeof sample[key];
-    const likely = type === 'number' ? writeNumber : type === 'string' ? writeText : undefined;
+    const shortCut = SHORT_CUTS[typeof sample[key]]?.write(field, scope);
     return js`const ${field} = value[${key}];
-      ${likely ? js`if (typeof ${field} === ${type}) ${scope.constant(likely)}(output, ${field}); else` : js``}
-      writer.byItself(${field}, ${scope.constant(new Site(), 'site')});`;
+      ${shortCut ? js`if (${shortCut.condition}) { ${shortCut.put} } else` : NOTHING} {
+        output.position = position;
+        writer.byItself(${field}, ${scope.constant(new Site(), 'site')});
+        ${resume}
+      }`;
   });
-  return scope.compile(js`function write(value, writer) { const { output } = writer; ${body} }`);
+  return scope.compile(js`function write(value, writer) {
+    const { output } = writer;
+    let view, position;
+    ${resume}
+    ${body}
+    output.position = position;
+  }`);
 }
 
 export function compileRead(
@@ -62,12 +132,23 @@ export function compileRead(
   sample: Fields,
 ): (reader: Reader) => object {
   const scope = new Scope();
-  const body = eachField(keys, readFailure, scope, (key) => {
-    const type = typeof sample[key];
-    const method = type === 'number' ? js`likelyNumber` : type === 'string' ? js`likelyText` : js`value`;
-    return defineField(prototype, js`this`, key, js`reader.${method}()`);
+  const fields = eachField(keys, readFailure, scope, (key) => {
+    const field = scope.name(key);
+    return js`let ${field};
+      tag = position < end ? bytes[position] : ${NULL};
+      ${SHORT_CUTS[typeof sample[key]]?.read(field, scope) ?? NOTHING} {
+        input.position = position;
+        ${field} = reader.value();
+        position = input.position;
+      }
+      ${defineField(prototype, js`this`, key, field)}`;
   });
-  return scope.compile(construct(prototype, js`reader`, js`reader.objects.add(this); ${body}`, scope));
+  const body = js`const { input } = reader, { bytes, view, end } = input;
+    let { position } = input, tag;
+    reader.objects.add(this);
+    ${fields}
+    input.position = position;`;
+  return scope.compile(construct(prototype, js`reader`, body, scope));
 }
 
 export function compileCopy(

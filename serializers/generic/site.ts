@@ -1,9 +1,12 @@
+import type { ClassPlan } from './class-plan.js';
 import type { Guide } from './guide.js';
 import type { Shape } from './shape.js';
 
 /** A place where values occur, such as a field of a shape. It predicts that the next object is like the last. */
 export class Site {
   lastShape: Shape | undefined = undefined;
+  lastBuiltin: ClassPlan | undefined = undefined;
+  private inner: Site | undefined = undefined;
 
   /** `guide` is set where a description says something that the values themselves do not. */
   constructor(readonly guide?: Guide) {}
@@ -15,14 +18,14 @@ export class Site {
 
   /** Where the elements of an array or set, or the values of a map, occur. */
   element(index: number): Site {
-    return this.guide === undefined ? this : this.guide.element(index);
+    return this.guide === undefined ? (this.inner ??= new Site()) : this.guide.element(index);
   }
 
   mapKey(): Site {
-    return this.guide === undefined ? this : this.guide.child('<key>');
+    return this.guide === undefined ? this.element(0) : this.guide.child('<key>');
   }
 
   property(key: string): Site {
-    return this.guide === undefined ? this : this.guide.property(key);
+    return this.guide === undefined ? this.element(0) : this.guide.property(key);
   }
 }

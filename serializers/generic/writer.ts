@@ -2,7 +2,7 @@ import { fieldStep } from '../descriptor.js';
 import { writeFailure } from '../errors.js';
 import type { DataOutput } from '../io/data-output.js';
 import type { ClassPlan } from './class-plan.js';
-import { FALSE, NULL, REFERENCE, TRUE, UNDEFINED } from './format.js';
+import { FALSE, HIDDEN, NULL, REFERENCE, TRUE, UNDEFINED } from './format.js';
 import { IdentityTable } from './identity-table.js';
 import type { Knowledge } from './knowledge.js';
 import { writeBigInt, writeNumber, writeTag, writeTagAndCount, writeText } from './primitives.js';
@@ -81,7 +81,7 @@ export class Writer {
 
   private unforeseen(value: object, site: Site): void {
     const { output } = this;
-    const plan = this.knowledge.planFor(value);
+    const plan = this.knowledge.planAt(site, value);
     if (plan.serializer !== undefined) {
       this.slots.announce(plan.definition(), output);
       return plan.serializer.serialize(value, output);
@@ -112,7 +112,7 @@ export class Writer {
     plan.base?.write(object, this, site);
     output.writeVarUint(properties.length);
     for (const { key, value, isEnumerable } of properties) {
-      if (!isEnumerable) writeTag(output, FALSE);
+      if (!isEnumerable) writeTag(output, HIDDEN);
       writeText(output, key);
       try {
         this.value(value, site.property(key));

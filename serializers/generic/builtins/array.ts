@@ -1,7 +1,7 @@
 import { badBytes, readFailure, writeFailure } from '../../errors.js';
 import type { DataInput } from '../../io/data-input.js';
 import type { DataOutput } from '../../io/data-output.js';
-import { isInt32, readCount, unknownTag, writeTagAndCount } from '../primitives.js';
+import { readCount, unknownTag, writeTagAndCount } from '../primitives.js';
 import type { Reader } from '../reader.js';
 import { ROOT } from '../refusals.js';
 import type { Site } from '../site.js';
@@ -29,7 +29,8 @@ export const ARRAY: Builtin<unknown[]> = {
     !includes.call(array, undefined) && hasOnlyElements(array) ? NO_KEYS : keysAfterLength(array),
 
   write(array, writer, site) {
-    if (site.guide === undefined && holdsOnlyNumbers(array)) writeNumbers(array, writer.output);
+    if (site.guide === undefined && holdsOnlyNumbers(array))
+      (holdsOnlyIntegers(array) ? writeIntegers : writeDoubles)(array, writer.output);
     else if (hasHoles(array)) writeSparse(array, writer, site);
     else writeValues(array, writer, site);
   },
@@ -70,9 +71,20 @@ export const ARRAY: Builtin<unknown[]> = {
 };
 
 function holdsOnlyNumbers(array: unknown[]): array is number[] {
-  if (array.length < SHORTEST_PACKED || typeof at.call(array, 0) !== 'number') return false;
-  for (let index = 1; index < array.length; index++)
-    if (typeof at.call(array, index) !== 'number') return false;
+  const { length } = array;
+  if (
+    length < SHORTEST_PACKED ||
+    typeof at.call(array, 0) !== 'number' ||
+    typeof at.call(array, -1) !== 'number'
+  )
+    return false;
+  for (let index = 1; index < length; index++) if (typeof array[index] !== 'number') return false;
+  return true;
+}
+
+function holdsOnlyIntegers(array: number[]): boolean {
+  for (let index = 0; index < array.length; index++)
+    if (!Object.is(array[index] | 0, array[index])) return false;
   return true;
 }
 
@@ -99,7 +111,7 @@ function writeValues(array: unknown[], writer: Writer, site: Site): void {
   writeTagAndCount(writer.output, VALUES, length);
   let index = 0;
   try {
-    for (; index < length; index++) writer.value(at.call(array, index), site.element(index));
+    for (; index < length; index++) writer.value(array[index], site.element(index));
   } catch (error) {
     throw writeFailure(error, ROOT, `[${index}]`);
   }
@@ -117,20 +129,25 @@ function readValues(reader: Reader): unknown[] {
   return array;
 }
 
-function writeNumbers(array: number[], output: DataOutput): void {
+function writeIntegers(array: number[], output: DataOutput): void {
   const { length } = array;
-  let integers = 0;
-  while (integers < length && isInt32(at.call(array, integers))) integers++;
-  const areIntegers = integers === length;
-  writeTagAndCount(output, areIntegers ? INTEGERS : DOUBLES, length);
-  const start = output.advance(length * (areIntegers ? 4 : 8));
+  writeTagAndCount(output, INTEGERS, length);
+  const start = output.advance(4 * length);
   const { view } = output;
-  if (areIntegers)
-    for (let index = 0; index < length; index++)
-      view.setInt32(start + 4 * index, at.call(array, index), true);
-  else
-    for (let index = 0; index < length; index++)
-      view.setFloat64(start + 8 * index, at.call(array, index), true);
+  for (let index = 0; index < length; index++) view.setInt32(start + 4 * index, array[index], true);
+}
+
+function writeDoubles(array: number[], output: DataOutput): void {
+  const { length } = array;
+  writeTagAndCount(output, DOUBLES, length);
+  const start = output.advance(8 * length);
+  const { view } = output;
+  for (let index = 0; index < length; index++) {
+    const number = array[index];
+    view.setFloat64(start + 8 * index, number, true);
+    // A processor's own NaN may have other bits, and equal values must have equal bytes.
+    if (number !== number) view.setFloat64(start + 8 * index, NaN, true);
+  }
 }
 
 function readIntegers(input: DataInput): number[] {

@@ -24,8 +24,7 @@ export const NO_KEYS: readonly string[] = [];
 
 /** For a class whose instances have no property of their own. */
 export function addedKeys(value: object): readonly string[] {
-  for (const _key in value) return Object.getOwnPropertyNames(value);
-  return NO_KEYS;
+  return Object.keys(value).length === 0 ? NO_KEYS : Object.getOwnPropertyNames(value);
 }
 
 const LONGEST_LISTED = 96;

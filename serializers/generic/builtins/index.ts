@@ -1,5 +1,6 @@
 import type { Class } from '../../class.js';
 import { Row } from '../../values/row.js';
+import { FIRST_BUILTIN } from '../format.js';
 import { ARRAY } from './array.js';
 import { ARRAY_BUFFER, BUFFER, DATA_VIEW, typedArray, UINT8_ARRAY } from './binary.js';
 import type { Builtin } from './builtin.js';
@@ -7,8 +8,6 @@ import { MAP, SET } from './collections.js';
 import * as scalars from './scalars.js';
 
 export type { Builtin };
-
-export const FIRST_BUILTIN_TAG = 0x10;
 
 /** In the order of their tags. Stored data depends on it, so add only at the end. */
 export const BUILTINS: readonly Builtin[] = [
@@ -45,8 +44,6 @@ export const BUILTINS: readonly Builtin[] = [
   scalars.LOCAL_DATE_TIME,
 ];
 
-const FIRST_OTHER_CODE = 0x40;
-
 /** Known to every reader too, but with no contents of their own kind. Add only at the end. */
 const OTHER_CLASSES: readonly Class[] = [
   Row,
@@ -61,8 +58,8 @@ const OTHER_CLASSES: readonly Class[] = [
 
 /** The classes that need no registration, by the byte that stands for each. */
 export const BUILT_IN_CLASSES: ReadonlyMap<number, Class> = new Map([
-  ...BUILTINS.map((builtin, index) => [FIRST_BUILTIN_TAG + index, builtin.class] as const),
-  ...OTHER_CLASSES.map((target, index) => [FIRST_OTHER_CODE + index, target] as const),
+  ...BUILTINS.map((builtin, index) => [FIRST_BUILTIN + index, builtin.class] as const),
+  ...OTHER_CLASSES.map((target, index) => [1 + index, target] as const),
 ]);
 
 export const BUILT_IN_CODES: ReadonlyMap<Class, number> = new Map(
@@ -70,5 +67,5 @@ export const BUILT_IN_CODES: ReadonlyMap<Class, number> = new Map(
 );
 
 export function builtinWithTag(tag: number): Builtin | undefined {
-  return tag < FIRST_BUILTIN_TAG ? undefined : BUILTINS[tag - FIRST_BUILTIN_TAG];
+  return tag < FIRST_BUILTIN ? undefined : BUILTINS[tag - FIRST_BUILTIN];
 }
