@@ -35,7 +35,11 @@ export function readSettings(source: ConfigurationSource): Settings {
 /** To YAML, an indented `port:8081` or `port=8081` is the text of its section, and no entry in it. */
 function refuseUnparsedSection(key: string, text: string): void {
   if (/^[\w.-]+\s*[:=]/.test(text) && Object.keys(OPTIONS).some((option) => option.startsWith(`${key}.`))) {
-    throw unexpectedValue(key, 'entries of the form "key: value", with an ordinary space after the colon', text);
+    throw unexpectedValue(
+      key,
+      'entries of the form "key: value", with an ordinary space after the colon',
+      text,
+    );
   }
 }
 

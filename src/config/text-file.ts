@@ -9,7 +9,8 @@ export function parseTextFile<T>(path: string | URL, parse: (text: string) => T)
     const { code, message } = cause as NodeJS.ErrnoException;
     const problem =
       code === 'ERR_ENCODING_INVALID_ENCODED_DATA'
-        ? 'the file is not UTF-8 text. Save it as UTF-8.' : message.split(':\n')[0];
+        ? 'the file is not UTF-8 text. Save it as UTF-8.'
+        : message.split(':\n')[0];
     throw new ConfigurationError(`${String(path)}: ${problem}`, { cause });
   }
 }

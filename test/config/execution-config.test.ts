@@ -108,7 +108,8 @@ test('a bad value names its key and what is allowed', (t) => {
 test('a nested entry that YAML does not see as one is not ignored', (t) => {
   const file = scratchFile(t, 'config.yaml', 'rest:\r  port:8082');
   t.throws(() => new ExecutionConfig(Configuration.fromFile(file)), {
-    message: 'rest: expected entries of the form "key: value", with an ordinary space after the colon, got "port:8082"',
+    message:
+      'rest: expected entries of the form "key: value", with an ordinary space after the colon, got "port:8082"',
   });
 });
 

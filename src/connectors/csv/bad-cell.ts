@@ -1,0 +1,17 @@
+import type { Expectation } from '../../../serializers/errors.js';
+
+/** A cell that its field cannot take. Whoever catches it knows the cell's text and place. */
+export class BadCell extends Error {
+  constructor(
+    readonly expectation: Expectation,
+    public index = 0,
+  ) {
+    super(expectation.expected);
+  }
+}
+
+const CORRECT_THE_CELL = 'Correct the cell, or route such records aside with the badRecords option.';
+
+export function badCell(expected: string, remedy = CORRECT_THE_CELL): BadCell {
+  return new BadCell({ expected, remedy });
+}

@@ -1,0 +1,137 @@
+import { admits } from '../../../serializers/descriptor.js';
+import { UnreadableInput } from '../input/bad-record.js';
+import type { CsvField, CsvRecordType } from './fields.js';
+import { type CsvRow, type Dialect, splitRows } from './rows.js';
+
+/** Where a file keeps each field. */
+export interface Header {
+  readonly dialect: Dialect;
+  /** Empty if the file has no header. */
+  readonly names: readonly string[];
+  /** For each field, the index of its cell, or undefined if the file leaves it out. */
+  readonly indexes: readonly (number | undefined)[];
+  /** How many cells a row has, apart from empty ones at its end. */
+  readonly width: number;
+  /** Where the records start in the text. */
+  readonly dataStart: number;
+}
+
+const DELIMITERS = [',', ';', '\t', '|'];
+
+/** Titles and export details may fill this many rows above the header. */
+const ROWS_SEARCHED = 50;
+const NAMES_SHOWN = 30;
+
+interface Candidate {
+  readonly row: CsvRow;
+  readonly dialect: Dialect;
+  readonly names: string[];
+  /** For each field, the cells that could be its own. */
+  readonly matches: number[][];
+  readonly found: number;
+}
+
+/**
+ * Finds the row, and the delimiter, that give the most fields a column. If some field that needs one has none, the
+ * result says what is wrong; more text may mend that.
+ */
+export function findHeader(
+  text: string,
+  record: CsvRecordType,
+  delimiter: string | undefined,
+  isFinal: boolean,
+): Header | UnreadableInput {
+  const candidates = dialectsFor(text, delimiter).flatMap((dialect) =>
+    splitRows(firstLines(text, dialect), dialect, isFinal)
+      .filter((row) => row.cells !== undefined && !row.isBlank())
+      .slice(0, record.hasHeader ? ROWS_SEARCHED : 1)
+      .map((row) => candidateOf(row, dialect, record.fields)),
+  );
+  if (candidates.length === 0)
+    return new UnreadableInput('expected a row of columns, but the file is empty.');
+  // Among rows that name no field, the widest is the likeliest header to show in the error.
+  const isBetter = (a: Candidate, b: Candidate): boolean =>
+    a.found > b.found || (b.found === 0 && a.names.length > b.names.length);
+  const best = candidates.reduce((winner, candidate) => (isBetter(candidate, winner) ? candidate : winner));
+  return problemWith(best, record.fields) ?? headerOf(best, record);
+}
+
+function dialectsFor(text: string, delimiter: string | undefined): Dialect[] {
+  const outsideQuotes = text.replace(/"[^"]*"?/g, '');
+  const newline = outsideQuotes.includes('\r') && !outsideQuotes.includes('\n') ? '\r' : '\n';
+  return (delimiter === undefined ? DELIMITERS : [delimiter]).flatMap((plain) => {
+    // A quote counts only right after the delimiter, so a space that always follows one has to be part of it.
+    const spellings = text.includes(`${plain} "`) ? [`${plain} `, plain] : [plain];
+    return spellings.map((spelling) => ({ delimiter: spelling, newline, quotesEverything: false }));
+  });
+}
+
+function firstLines(text: string, { newline }: Dialect): string {
+  const lines = text.trimStart().split(newline, 2 * ROWS_SEARCHED);
+  return text.slice(0, text.length - text.trimStart().length + lines.join(newline).length + 1);
+}
+
+function candidateOf(row: CsvRow, dialect: Dialect, fields: readonly CsvField[]): Candidate {
+  const names = row.cells!.map((cell) => cell.trim());
+  const exact = indexesByKey(names);
+  const loose = indexesByKey(names.map(simplify));
+  loose.delete('');
+  const matches = fields.map(({ column }) => {
+    if (typeof column === 'number') return column <= names.length ? [column - 1] : [];
+    return exact.get(column) ?? loose.get(simplify(column)) ?? [];
+  });
+  return { row, dialect, names, matches, found: matches.filter((indexes) => indexes.length > 0).length };
+}
+
+function indexesByKey(keys: readonly string[]): Map<string, number[]> {
+  const indexes = new Map<string, number[]>(keys.map((key) => [key, []]));
+  keys.forEach((key, index) => indexes.get(key)!.push(index));
+  return indexes;
+}
+
+function simplify(name: string): string {
+  return name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[^\p{L}\p{M}\p{N}]/gu, '');
+}
+
+function problemWith(
+  { names, matches, found }: Candidate,
+  fields: readonly CsvField[],
+): UnreadableInput | undefined {
+  const mayBeLeftOut = (field: CsvField): boolean =>
+    found > 0 && (field.default !== undefined || admits(field.type, 'undefined'));
+  const missing = fields.filter((field, index) => matches[index].length === 0 && !mayBeLeftOut(field));
+  if (missing.length > 0) {
+    const wanted = missing.map(({ column }) => JSON.stringify(column)).join(', ');
+    const shown = names.slice(0, NAMES_SHOWN).map((name) => JSON.stringify(name.slice(0, 60)));
+    const got = `${shown.join(', ')}${names.length > NAMES_SHOWN ? ', …' : ''}`;
+    const remedy = got.includes('\\u0000')
+      ? "The file looks like UTF-16: set the encoding option to 'utf-16le'."
+      : 'Match fields to columns with the columns option, or set the header or delimiter option.';
+    return new UnreadableInput(
+      `expected the column${missing.length > 1 ? 's' : ''} ${wanted}, got ${got}. ${remedy}`,
+    );
+  }
+  const doubtful = matches.findIndex((indexes) => indexes.length > 1);
+  if (doubtful === -1) return undefined;
+  const choices = matches[doubtful]
+    .map((index) => `${index + 1} (${JSON.stringify(names[index])})`)
+    .join(' and ');
+  return new UnreadableInput(
+    `expected one column for the field ${fields[doubtful].name}, got columns ${choices}. Choose one with the columns option.`,
+  );
+}
+
+function headerOf({ row, dialect, names, matches }: Candidate, { hasHeader }: CsvRecordType): Header {
+  const indexes = matches.map((cells) => cells.at(0));
+  const width =
+    Math.max(
+      names.findLastIndex((name) => name !== ''),
+      ...matches.flat(),
+    ) + 1;
+  if (!hasHeader) return { dialect, names: [], indexes, width, dataStart: 0 };
+  const quotesEverything = names.every((name, index) => name === '' || row.isQuoted(index));
+  return { dialect: { ...dialect, quotesEverything }, names, indexes, width, dataStart: row.end };
+}

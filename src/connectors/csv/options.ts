@@ -1,0 +1,33 @@
+/** Which of day and month comes first in a date such as 01/02/2024. */
+export type DateOrder = 'day-first' | 'month-first';
+
+/** What stands between a number's whole part and its fraction. */
+export type DecimalMark = '.' | ',';
+
+/** How records lie in a CSV file. */
+export interface CsvLayoutOptions {
+  /**
+   * The column names of fields that are not named like their columns. For a tuple, a list of names. A source also
+   * takes column numbers, from 1.
+   */
+  readonly columns?: Readonly<Record<string, string | number>> | readonly (string | number)[];
+  /** What separates cells. A source finds a comma, a semicolon, a tab or a bar itself; a sink writes commas. */
+  readonly delimiter?: string;
+  /**
+   * Whether a row names the columns. By default one does, unless the fields have no names, as in a tuple. Without a
+   * header, the columns are in the order of the fields.
+   */
+  readonly header?: boolean;
+}
+
+/** How to read what a CSV file leaves in doubt. */
+export interface CsvReadingOptions {
+  /** For a file whose own numbers do not show what `1.234` or `1,234` means. */
+  readonly decimalMark?: DecimalMark;
+  /** For a file whose own dates do not show what `01/02/2024` means. */
+  readonly dateOrder?: DateOrder;
+  /** What to do with a last row that starts with "Total". By default it is a bad record. */
+  readonly totalsRow?: 'skip' | 'read';
+  /** Whether to remove the spaces around text that is not in quotes. The default is true. */
+  readonly trim?: boolean;
+}

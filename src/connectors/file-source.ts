@@ -1,0 +1,183 @@
+import { resolve } from '../../serializers/descriptor.js';
+import { jsonText } from '../../serializers/json/json-text.js';
+import { ExecutionConfig } from '../config/index.js';
+import { BOOLEAN, oneOf, readValue, restrict, TEXT, type ValueType } from '../config/value-types.js';
+import type { OutputTag } from '../runtime/output-tag.js';
+import type { Source, SourceBatch, SourceContext } from '../runtime/source.js';
+import { ConfigContext } from '../types/config-context.js';
+import { TypeInformation, Types } from '../types/index.js';
+import { AN_OBJECT, checkOptions, CSV_LAYOUT_OPTIONS } from './check-options.js';
+import type { CsvLayoutOptions, CsvReadingOptions } from './csv/options.js';
+import type { BadRecord } from './input/bad-record.js';
+import { STANDARD_INPUT } from './input/bytes.js';
+import type { FilePosition, FileSplit, InputFormat } from './input/format.js';
+import { jsonLinesFormat, textFormat } from './input/line-formats.js';
+import { readSplit } from './input/read-split.js';
+import { cutFile, inspectFile, isStream, listFiles, versionOf } from './input/splits.js';
+import { absolutePath } from './paths.js';
+
+/** A file, a folder, `'-'` for standard input, or several of those. A file or standard input may be gzipped. */
+export type InputPaths = string | URL | readonly (string | URL)[];
+
+/** How to read text. */
+export interface TextSourceOptions {
+  /** A name that `TextDecoder` knows, such as `'windows-1252'` or `'utf-16le'`. The default is UTF-8. */
+  readonly encoding?: string;
+}
+
+/** How to read records from text. */
+export interface RecordSourceOptions extends TextSourceOptions {
+  /** Sends records that cannot be read to this side output. Without it, the first one fails the job. */
+  readonly badRecords?: OutputTag<BadRecord>;
+}
+
+/** How to read JSON Lines. */
+export interface JsonLinesSourceOptions extends RecordSourceOptions {
+  /** What to do with a key that the type does not describe. By default the record is a bad one. */
+  readonly unknownKeys?: 'refuse' | 'ignore';
+}
+
+/** How to read CSV. */
+export interface CsvSourceOptions extends RecordSourceOptions, CsvLayoutOptions, CsvReadingOptions {}
+
+const TEXT_OPTIONS = {
+  encoding: restrict(TEXT, "an encoding such as 'windows-1252' or 'utf-16le'", isEncoding),
+};
+const RECORD_OPTIONS = {
+  ...TEXT_OPTIONS,
+  badRecords: restrict(AN_OBJECT, 'an OutputTag', (tag) => 'id' in tag),
+};
+const JSON_OPTIONS = { ...RECORD_OPTIONS, unknownKeys: oneOf(['refuse', 'ignore']) };
+const CSV_OPTIONS = {
+  ...RECORD_OPTIONS,
+  ...CSV_LAYOUT_OPTIONS,
+  decimalMark: oneOf(['.', ',']),
+  dateOrder: oneOf(['day-first', 'month-first']),
+  totalsRow: oneOf(['skip', 'read']),
+  trim: BOOLEAN,
+};
+
+const A_TYPE: ValueType<TypeInformation<unknown>> = {
+  expected: 'a TypeInformation, such as TypeInformation.of(MyClass) or Types.POJO(...)',
+  parse: (value) => (value instanceof TypeInformation ? value : undefined),
+};
+
+/**
+ * Reads text, CSV, JSON Lines or Avro container files, for `env.fromSource`. A folder gives the files in it and below
+ * it, apart from names that start with a dot or an underscore. Subtasks share out the files, and large ones too.
+ */
+export class FileSource<T> implements Source<T> {
+  /** Files end. */
+  readonly bounded = true;
+  /** The operator's default name. */
+  readonly name: string;
+  /** Whether a restart can read the input again: not from standard input or a pipe. */
+  readonly replayable: boolean;
+  /** Whether the thread that runs `execute` does the reading, as it must for standard input or a pipe. */
+  readonly onCallerThread: boolean;
+  private readonly paths: readonly string[];
+
+  private constructor(
+    private readonly format: 'text' | 'csv' | 'jsonLines' | 'avro',
+    paths: InputPaths,
+    /** The type of the records. */
+    readonly type: TypeInformation<T>,
+    private readonly options: CsvSourceOptions & JsonLinesSourceOptions,
+  ) {
+    this.name = `FileSource.${format}`;
+    readValue(`${this.name} type`, A_TYPE, type);
+    this.paths = [paths].flat().map((path) => (path === STANDARD_INPUT ? path : absolutePath(path)));
+    this.onCallerThread = this.paths.some(isStream);
+    this.replayable = !this.onCallerThread;
+  }
+
+  /** Each line, without its line end. */
+  static text(paths: InputPaths, options: TextSourceOptions = {}): FileSource<string> {
+    return new FileSource(
+      'text',
+      paths,
+      Types.STRING,
+      checkOptions('FileSource.text', options, TEXT_OPTIONS),
+    );
+  }
+
+  /** A record from each row. Columns match fields by header, whatever the letter case, spaces and punctuation. */
+  static csv<T>(paths: InputPaths, type: TypeInformation<T>, options: CsvSourceOptions = {}): FileSource<T> {
+    return new FileSource('csv', paths, type, checkOptions('FileSource.csv', options, CSV_OPTIONS));
+  }
+
+  /** A record from each line of JSON. Large integers stay exact. Without a type, records are plain JSON values. */
+  static jsonLines<T = unknown>(
+    paths: InputPaths,
+    type = Types.GENERIC() as TypeInformation<T>,
+    options: JsonLinesSourceOptions = {},
+  ): FileSource<T> {
+    return new FileSource(
+      'jsonLines',
+      paths,
+      type,
+      checkOptions('FileSource.jsonLines', options, JSON_OPTIONS),
+    );
+  }
+
+  /** @internal */
+  async createSplits(parallelism: number): Promise<FileSplit[]> {
+    const format = await this.loadFormat();
+    const splits: FileSplit[] = [];
+    for (const path of this.listFiles()) {
+      splits.push(...(await cutFile(await inspectFile(path, this.options.encoding), format, parallelism)));
+    }
+    return splits;
+  }
+
+  /** @internal */
+  fingerprint(): Record<string, string> {
+    return Object.fromEntries(
+      this.listFiles().map((path) => [path, isStream(path) ? 'a stream' : versionOf(path)]),
+    );
+  }
+
+  /** @internal */
+  async *read(
+    split: FileSplit,
+    position: FilePosition | undefined,
+    context?: SourceContext,
+  ): AsyncGenerator<SourceBatch<T, FilePosition>> {
+    yield* readSplit(await this.loadFormat(context?.config), split, position, this.options.badRecords);
+  }
+
+  /** The records in the order of the files, on this thread and without a job. */
+  async *[Symbol.asyncIterator](): AsyncGenerator<T> {
+    const format = await this.loadFormat();
+    for (const split of await this.createSplits(1)) {
+      for await (const { records } of readSplit(format, split, undefined, undefined)) yield* records;
+    }
+  }
+
+  private listFiles(): string[] {
+    return this.paths.flatMap((path) => listFiles(path));
+  }
+
+  private async loadFormat(config = new ExecutionConfig()): Promise<InputFormat<T>> {
+    const descriptor = resolve(this.type.descriptor);
+    const context = new ConfigContext(descriptor, config.getSerializerSettings());
+    switch (this.format) {
+      case 'text':
+        return textFormat() as InputFormat<T>;
+      case 'jsonLines':
+        return jsonLinesFormat(jsonText<T>(descriptor, context, this.options).parse);
+      case 'csv':
+        return new (await import('./csv/csv-format.js')).CsvFormat(descriptor, this.options, context);
+      case 'avro':
+        throw new Error('');
+    }
+  }
+}
+
+function isEncoding(name: string): boolean {
+  try {
+    return new TextDecoder(name).encoding !== '';
+  } catch {
+    return false;
+  }
+}

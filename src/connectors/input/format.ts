@@ -1,0 +1,39 @@
+import type { BadRecord } from './bad-record.js';
+
+export interface InputFile {
+  /** Absolute, or `-` for standard input. */
+  readonly path: string;
+  /** Of the text, if it is not UTF-8. */
+  readonly encoding?: string;
+  /** Whether reading can start at any offset. It cannot in a pipe, in gzip or in another encoding. */
+  readonly seekable: boolean;
+}
+
+/** A stretch of a file that holds whole records. Offsets count bytes after decompression, and text as UTF-8. */
+export interface FileSplit extends InputFile {
+  readonly start: number;
+  /** Absent in a file's last split. */
+  readonly end?: number;
+}
+
+/** A place between two records. */
+export interface FilePosition {
+  readonly offset: number;
+  /** The line that starts here, counted from 1 at the start of the split. */
+  readonly line: number;
+}
+
+/** A bad record, whose line is counted from the start of the split. */
+export type Flaw = Omit<BadRecord, 'file'>;
+
+export interface ParsedRecords<T> {
+  readonly records: T[];
+  readonly flaws: Flaw[];
+  readonly position: FilePosition;
+}
+
+export interface InputFormat<T> {
+  /** The bytes that occur in this file only at the end of a record, or undefined if it cannot be cut safely. */
+  recordEnd(file: InputFile): Promise<Uint8Array | undefined>;
+  read(split: FileSplit, from: FilePosition): AsyncIterable<ParsedRecords<T>>;
+}

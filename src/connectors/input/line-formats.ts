@@ -1,0 +1,50 @@
+// The formats with one record on each line: text and JSON Lines.
+import { DeserializationError } from '../../../serializers/errors.js';
+import { JsonSyntaxError } from '../../../serializers/json/source.js';
+import type { Flaw, InputFormat } from './format.js';
+import { detach, LINE_END, LINE_FEED, readTextChunks } from './text-chunks.js';
+
+export function textFormat(): InputFormat<string> {
+  return lineFormat((lines) => ({ records: lines.map(detach), flaws: [] }));
+}
+
+export function jsonLinesFormat<T>(parse: (text: string) => T): InputFormat<T> {
+  return lineFormat((lines, firstLine) => {
+    const records: T[] = [];
+    const flaws: Flaw[] = [];
+    lines.forEach((text, index) => {
+      if (text.trim() === '') return;
+      try {
+        records.push(parse(text));
+      } catch (error) {
+        if (!(error instanceof DeserializationError)) throw error;
+        flaws.push({ line: firstLine + index, text: detach(text), ...describeJsonError(error, text) });
+      }
+    });
+    return { records, flaws };
+  });
+}
+
+function describeJsonError(error: DeserializationError, text: string): Pick<Flaw, 'column' | 'problem'> {
+  if (!(error instanceof JsonSyntaxError)) return { column: 1, problem: error.message };
+  const isPartOfDocument = /^\s*[[{]\s*$|,\s*$/.test(text);
+  const hint = isPartOfDocument
+    ? ' JSON Lines has one whole value on each line, with no array around them.'
+    : '';
+  return { column: (error.position ?? 0) + 1, problem: error.message + hint };
+}
+
+function lineFormat<T>(
+  parse: (lines: string[], firstLine: number) => { records: T[]; flaws: Flaw[] },
+): InputFormat<T> {
+  return {
+    recordEnd: async () => LINE_FEED,
+    async *read(split, from) {
+      for await (const { text, start, end } of readTextChunks(split, from, split.end)) {
+        const lines = text.split(text.includes('\r') ? LINE_END : '\n');
+        if (lines.at(-1) === '') lines.pop();
+        yield { ...parse(lines, start.line), position: end };
+      }
+    },
+  };
+}

@@ -1,0 +1,70 @@
+import { createReadStream, readdirSync, realpathSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { FileInputError } from './bad-record.js';
+import { isGzip, readBytes, STANDARD_INPUT } from './bytes.js';
+import type { FileSplit, InputFile, InputFormat } from './format.js';
+
+/** Smaller files stay whole, and their records in order: cutting them would gain little. */
+const SMALLEST_SPLIT_BYTES = 8 * 2 ** 20;
+
+/** Unfinished output, and markers such as `_SUCCESS`. */
+const HIDDEN = /^[._]/;
+
+/** Whether the path gives its bytes only once, as a pipe does. */
+export function isStream(path: string): boolean {
+  if (path === STANDARD_INPUT) return true;
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats !== undefined && !stats.isFile() && !stats.isDirectory();
+}
+
+/** The path itself, or the files in the folder and below it, in the order of their names. */
+export function listFiles(path: string, ancestors: readonly string[] = []): string[] {
+  if (path === STANDARD_INPUT) return [path];
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats === undefined)
+    throw new FileInputError('expected a file or a folder, but there is none. Check the path.', path);
+  if (!stats.isDirectory()) return [path];
+  const folder = realpathSync(path);
+  if (ancestors.includes(folder)) return [];
+  return readdirSync(path)
+    .filter((name) => !HIDDEN.test(name))
+    .sort(new Intl.Collator('en', { numeric: true }).compare)
+    .flatMap((name) => listFiles(join(path, name), [...ancestors, folder]));
+}
+
+export function versionOf(path: string): string {
+  const { size, mtime } = statSync(path);
+  return `${size} bytes, modified ${mtime.toISOString()}`;
+}
+
+export async function inspectFile(path: string, encoding: string | undefined): Promise<InputFile> {
+  if (isStream(path) || encoding !== undefined) return { path, encoding, seekable: false };
+  return { path, seekable: !isGzip(Buffer.concat(await createReadStream(path, { end: 1 }).toArray())) };
+}
+
+/** Cuts a file into at most `most` splits of about one size. */
+export async function cutFile(
+  file: InputFile,
+  format: InputFormat<unknown>,
+  most: number,
+): Promise<FileSplit[]> {
+  const size = file.seekable ? statSync(file.path).size : 0;
+  const count = Math.min(most, Math.floor(size / SMALLEST_SPLIT_BYTES));
+  const recordEnd = count > 1 ? await format.recordEnd(file) : undefined;
+  const starts = [0];
+  for (let index = 1; recordEnd !== undefined && index < count; index++) {
+    const start = await offsetAfter(recordEnd, file, Math.floor((size * index) / count));
+    if (start < size && start > starts.at(-1)!) starts.push(start);
+  }
+  return starts.map((start, index) => ({ ...file, start, end: starts.at(index + 1) }));
+}
+
+/** Where the next `marker` ends. One that straddles two chunks is passed over, as any later one will do. */
+async function offsetAfter(marker: Uint8Array, file: InputFile, offset: number): Promise<number> {
+  for await (const bytes of readBytes(file, offset)) {
+    const index = bytes.indexOf(marker);
+    if (index !== -1) return offset + index + marker.length;
+    offset += bytes.length;
+  }
+  return offset;
+}
