@@ -1,10 +1,11 @@
 import { commaList, join, js, times } from '../codegen/code.js';
 import { Scope } from '../codegen/scope.js';
-import { BEYOND_LATIN1, charCodeAt, latin1Slice, utf8Write } from './text.js';
+import { BEYOND_LATIN1, charCodeAt, latin1Slice, latin1Write, utf8Write } from './text.js';
 
 // Up to these lengths, JavaScript beats a call into Node.
 const LONGEST_LOOPED_WRITE = 40;
 const LONGEST_UNROLLED_READ = 24;
+const LONGEST_SCANNED = 160;
 
 /**
  * Writes the text as one byte per character if it is all ASCII, which every format of ours spells alike.
@@ -12,12 +13,21 @@ const LONGEST_UNROLLED_READ = 24;
  */
 export function writeAscii(bytes: Uint8Array, view: DataView, position: number, text: string): boolean {
   const length = text.length;
-  if (length > LONGEST_LOOPED_WRITE) {
-    return !BEYOND_LATIN1.test(text) && utf8Write.call(bytes, text, position, 3 * length) === length;
-  }
+  if (length > LONGEST_LOOPED_WRITE) return writeLongAscii(bytes, view, position, text);
   let allBits = 0;
-  let index = 0;
-  for (; index + 3 < length; index += 4) {
+  if (length < 4) {
+    for (let index = 0; index < length; index++) {
+      const unit = charCodeAt.call(text, index);
+      allBits |= unit;
+      view.setUint8(position + index, unit);
+    }
+    return allBits < 0x80;
+  }
+  // The last word overlaps the one before: a second loop for the rest would be one more branch to mispredict.
+  const lastWord = length - 4;
+  for (let next = 0; next < length; next += 4) {
+    const beyond = next - lastWord;
+    const index = lastWord + (beyond & (beyond >> 31));
     const first = charCodeAt.call(text, index);
     const second = charCodeAt.call(text, index + 1);
     const third = charCodeAt.call(text, index + 2);
@@ -25,12 +35,13 @@ export function writeAscii(bytes: Uint8Array, view: DataView, position: number, 
     allBits |= first | second | third | fourth;
     view.setInt32(position + index, first | (second << 8) | (third << 16) | (fourth << 24), true);
   }
-  for (; index < length; index++) {
-    const unit = charCodeAt.call(text, index);
-    allBits |= unit;
-    view.setUint8(position + index, unit);
-  }
   return allBits < 0x80;
+}
+
+function writeLongAscii(bytes: Uint8Array, view: DataView, position: number, text: string): boolean {
+  if (BEYOND_LATIN1.test(text)) return false;
+  if (text.length > LONGEST_SCANNED) return utf8Write.call(bytes, text, position, 3 * text.length) === text.length;
+  return isAscii(view, position, position + latin1Write.call(bytes, text, position, text.length));
 }
 
 /** The text in those bytes if they are all ASCII. The caller has checked the bounds. */

@@ -115,6 +115,14 @@ function decodeUnits(view: DataView, start: number, count: number): number {
   let overflow = 0;
   for (let index = 0; index < count; index++) {
     const word = view.getInt32(position, true);
+    if ((word & 0x80808080) === 0 && index + 3 < count) {
+      units[index] = word & 0xff;
+      units[++index] = (word >> 8) & 0xff;
+      units[++index] = (word >> 16) & 0xff;
+      units[++index] = word >> 24;
+      position = (position + 4) | 0;
+      continue;
+    }
     const hasSecond = (word >> 7) & 1;
     const hasThird = (word >> 15) & hasSecond;
     const third = word & -hasThird;
