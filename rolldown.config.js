@@ -8,5 +8,11 @@ export default {
   platform: 'node',
   external: (id) => !id.startsWith('.') && !id.startsWith('src/') && !isAbsolute(id),
   plugins: [registerChunks],
-  output: { dir: 'dist', format: 'esm', cleanDir: true },
+  output: {
+    dir: 'dist',
+    format: 'esm',
+    cleanDir: true,
+    // V8 folds a module's constant only if it is not exported, so the serializers' hot paths must share a chunk.
+    codeSplitting: { groups: [{ name: 'serializers', test: /[\\/]serializers[\\/]/ }] },
+  },
 };

@@ -4,7 +4,7 @@ import type { Path } from '../codegen/path.js';
 import type { ReadEmitter } from '../codegen/read-emitter.js';
 import type { WriteEmitter } from '../codegen/write-emitter.js';
 import type { BasicName, BasicType, EnumType } from '../descriptor.js';
-import { MAX_BYTES_PER_UNIT, putString, STRING_OVERHEAD } from '../io/flink-string.js';
+import { putString } from '../io/flink-string.js';
 import { StringCache } from '../io/string-cache.js';
 import { check, expectationOf, ordinalOf } from '../values/rules.js';
 import type { Layout } from './layout.js';
@@ -70,12 +70,7 @@ const CHAR: Layout = {
 
 const STRING: Layout = {
   minSize: 1,
-  write: (
-    value,
-    _path,
-    emit,
-  ) => js`${emit.reserve(js`${value}.length * ${MAX_BYTES_PER_UNIT} + ${STRING_OVERHEAD}`)}
-    position = ${emit.constant(putString)}(output, position, ${value});`,
+  write: (value, _path, emit) => emit.putWith(putString, value),
   read: (
     target,
     path,

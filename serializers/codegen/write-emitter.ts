@@ -1,4 +1,5 @@
 import type { Codec } from '../codec.js';
+import type { DataOutput } from '../io/data-output.js';
 import { Code, js } from './code.js';
 import { Emitter, type Width, WIDTHS } from './emitter.js';
 import type { Path } from './path.js';
@@ -31,11 +32,17 @@ export class WriteEmitter extends Emitter {
     return size;
   }
 
+  /** The test is in the output's method: a branch here would deoptimise the function when it is first taken. */
   reserve(size: Code | number = 0): Code {
-    return js`if (position + ${size} + HEADROOM > output.limit) {
-      position = output.grow(position, ${size} + HEADROOM);
-      view = output.view;
-    }`;
+    return js`position = output.ensure(position, ${size} + HEADROOM); view = output.view;`;
+  }
+
+  /** Calls `put(output, position, value, headroom)`, which reserves its own room and returns the position after it. */
+  putWith(
+    put: (output: DataOutput, position: number, value: never, headroom: number) => number,
+    value: Code,
+  ): Code {
+    return js`position = ${this.constant(put)}(output, position, ${value}, HEADROOM); view = output.view;`;
   }
 
   /** Runs statements that write through `output`'s own methods. */
@@ -43,7 +50,6 @@ export class WriteEmitter extends Emitter {
     return js`output.position = position;
       ${this.locate(statements, path)}
       position = output.position;
-      view = output.view;
       ${this.reserve()}`;
   }
 
@@ -65,7 +71,7 @@ export class WriteEmitter extends Emitter {
   finish(body: Code): Codec['write'] {
     this.declare(js`const HEADROOM = ${this.headroom};`);
     return this.compile(js`function write(value, output) {
-      let view = output.view, position = output.position;
+      let view, position = output.position;
       ${this.reserve()}
       ${body}
       output.position = position;

@@ -1,6 +1,6 @@
 import { commaList, join, js, times } from '../codegen/code.js';
 import { Scope } from '../codegen/scope.js';
-import { BEYOND_LATIN1, charCodeAt, latin1Slice, latin1Write, utf8Write } from './text.js';
+import { BEYOND_LATIN1, unitAt, latin1Slice, latin1Write, utf8Write } from './text.js';
 
 // Up to these lengths, JavaScript beats a call into Node.
 const LONGEST_LOOPED_WRITE = 40;
@@ -17,7 +17,7 @@ export function writeAscii(bytes: Uint8Array, view: DataView, position: number, 
   let allBits = 0;
   if (length < 4) {
     for (let index = 0; index < length; index++) {
-      const unit = charCodeAt.call(text, index);
+      const unit = unitAt(text, index);
       allBits |= unit;
       view.setUint8(position + index, unit);
     }
@@ -28,10 +28,10 @@ export function writeAscii(bytes: Uint8Array, view: DataView, position: number, 
   for (let next = 0; next < length; next += 4) {
     const beyond = next - lastWord;
     const index = lastWord + (beyond & (beyond >> 31));
-    const first = charCodeAt.call(text, index);
-    const second = charCodeAt.call(text, index + 1);
-    const third = charCodeAt.call(text, index + 2);
-    const fourth = charCodeAt.call(text, index + 3);
+    const first = unitAt(text, index);
+    const second = unitAt(text, index + 1);
+    const third = unitAt(text, index + 2);
+    const fourth = unitAt(text, index + 3);
     allBits |= first | second | third | fourth;
     view.setInt32(position + index, first | (second << 8) | (third << 16) | (fourth << 24), true);
   }
@@ -40,7 +40,8 @@ export function writeAscii(bytes: Uint8Array, view: DataView, position: number, 
 
 function writeLongAscii(bytes: Uint8Array, view: DataView, position: number, text: string): boolean {
   if (BEYOND_LATIN1.test(text)) return false;
-  if (text.length > LONGEST_SCANNED) return utf8Write.call(bytes, text, position, 3 * text.length) === text.length;
+  if (text.length > LONGEST_SCANNED)
+    return utf8Write.call(bytes, text, position, 3 * text.length) === text.length;
   return isAscii(view, position, position + latin1Write.call(bytes, text, position, text.length));
 }
 

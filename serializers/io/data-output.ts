@@ -1,7 +1,7 @@
 import { invalidValue, SerializationError } from '../errors.js';
 import { MAX_DEPTH, MAX_EMPTY_ELEMENTS, MAX_MESSAGE_BYTES } from '../limits.js';
 import { EXPECTED, fitsFloat, isIntegerBetween } from '../values/scalars.js';
-import { MAX_BYTES_PER_UNIT, putString, STRING_OVERHEAD } from './flink-string.js';
+import { putString } from './flink-string.js';
 import { type MessageState, TOO_DEEP, TOO_MANY_EMPTY_ELEMENTS } from './message.js';
 import { MAX_VAR_UINT_BYTES, putVarUint } from './varint.js';
 
@@ -123,7 +123,6 @@ export class DataOutput {
   /** Any string, with its length, as Flink's `StringValue.writeString` does. */
   writeString(value: string): void {
     if (typeof value !== 'string') throw invalidValue(EXPECTED.STRING, value);
-    this.reserve(value.length * MAX_BYTES_PER_UNIT + STRING_OVERHEAD);
     this.position = putString(this, this.position, value);
   }
 
@@ -136,7 +135,12 @@ export class DataOutput {
 
   /** @internal */
   reserve(size: number): void {
-    if (this.position + size > this.limit) this.grow(this.position, size);
+    this.ensure(this.position, size);
+  }
+
+  /** Makes room for `size` bytes after `position`, where the message ends, and returns where it ends then. @internal */
+  ensure(position: number, size: number): number {
+    return position + size > this.limit ? this.grow(position, size) : position;
   }
 
   /** Claims the next bytes, and returns their position. It may replace `bytes` and `view`. @internal */

@@ -3,7 +3,7 @@ import { constants } from 'node:buffer';
 import { readAscii, writeAscii } from './ascii.js';
 import type { DataInput } from './data-input.js';
 import type { DataOutput } from './data-output.js';
-import { charCodeAt, ucs2Slice, ucs2Write } from './text.js';
+import { unitAt, ucs2Slice, ucs2Write } from './text.js';
 import { putVarUint, takeVarUint } from './varint.js';
 
 export const MAX_BYTES_PER_UNIT = 3;
@@ -19,12 +19,13 @@ const unitBytes = new Uint8Array(units.buffer);
 const padded = new Uint8Array(MAX_BYTES_PER_UNIT * units.length + 1);
 const paddedView = new DataView(padded.buffer);
 
-/** Returns the position after the string. The caller has reserved its room. */
-export function putString(output: DataOutput, position: number, value: string): number {
+/** Writes at `position`, leaving room for `headroom` more bytes, and returns the position after the string. */
+export function putString(output: DataOutput, position: number, value: string, headroom = 0): number {
   // Concatenation tells the optimiser that this is a string, whatever its representation.
   const text = '' + value;
+  const reserved = output.ensure(position, text.length * MAX_BYTES_PER_UNIT + STRING_OVERHEAD + headroom);
   const { view } = output;
-  const start = putVarUint(view, position, text.length + 1);
+  const start = putVarUint(view, reserved, text.length + 1);
   return writeAscii(output.bytes, view, start, text) ? start + text.length : putUnits(view, start, text);
 }
 
@@ -32,8 +33,7 @@ function putUnits(view: DataView, start: number, text: string): number {
   if (varints[0] === 0) fillVarints();
   let position = start;
   if (text.length < SHORTEST_BULK_TEXT) {
-    for (let index = 0; index < text.length; index++)
-      position = putUnit(view, position, charCodeAt.call(text, index));
+    for (let index = 0; index < text.length; index++) position = putUnit(view, position, unitAt(text, index));
     return position;
   }
   for (let done = 0; done < text.length; done += units.length) {

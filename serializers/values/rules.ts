@@ -36,7 +36,7 @@ export const TYPED_ARRAYS = {
 
 type Test = (value: Code, scope: Scope) => Code;
 
-const isNotMinusZero = (value: Code): Code => js`(${value} !== 0 || 1 / ${value} > 0)`;
+const isNotMinusZero = (value: Code): Code => js`!Object.is(${value}, -0)`;
 
 const integerOf =
   (bits: number): Test =>

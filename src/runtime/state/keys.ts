@@ -1,7 +1,7 @@
 // Keys compare by value, and hash as their Java counterparts do.
 import { resolve, type TypeDescriptor } from '../../../serializers/descriptor.js';
 import { describeValue } from '../../../serializers/errors.js';
-import { charCodeAt } from '../../../serializers/io/text.js';
+import { unitAt } from '../../../serializers/io/text.js';
 import { JobError } from '../job-error.js';
 
 const MAX_KEY_DEPTH = 64;
@@ -13,7 +13,7 @@ const doubleBits = new DataView(new ArrayBuffer(8));
  * text that could be taken for the spelling of one.
  */
 export function identityOf(key: unknown): unknown {
-  if (typeof key === 'string') return charCodeAt.call(key, 0) === 0 ? COMPOSITE_MARK + spell(key, 0) : key;
+  if (typeof key === 'string') return unitAt(key, 0) === 0 ? COMPOSITE_MARK + spell(key, 0) : key;
   if (typeof key === 'number' || typeof key === 'boolean' || typeof key === 'bigint') return key;
   return COMPOSITE_MARK + spell(key, 0);
 }
@@ -62,7 +62,7 @@ function hashPart(key: unknown, declared: TypeDescriptor | undefined, depth: num
 function hashString(text: string): number {
   let hash = 0;
   for (let index = 0; index < text.length; index++)
-    hash = (Math.imul(hash, 31) + charCodeAt.call(text, index)) | 0;
+    hash = (Math.imul(hash, 31) + unitAt(text, index)) | 0;
   return hash;
 }
 
