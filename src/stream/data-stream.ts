@@ -35,6 +35,13 @@ import { WindowedStream } from './windowed-stream.js';
 
 const DEFAULT_CONCURRENCY = 100;
 
+/** Admits a declared type that is wider than the inferred one, or narrower, as a tuple is than an array. */
+export type Related<Inferred, Declared> = [Inferred] extends [Declared]
+  ? unknown
+  : [Declared] extends [Inferred]
+    ? unknown
+    : never;
+
 /** How `mapAsync` runs its function. */
 export interface AsyncMapOptions {
   /** The most calls in progress in each subtask. The default is 100. */
@@ -214,9 +221,11 @@ export class SingleOutputStreamOperator<T> extends DataStream<T> {
   }
 
   /** The type of the records, which decides their serializer. Without it, new records are generic. */
-  returns(type: TypeInformation<T> | Class<T>): this {
-    this.transformation.type = checkType('returns', type) as TypeInformation<unknown>;
-    return this;
+  returns<Declared>(
+    type: (TypeInformation<Declared> | Class<Declared>) & Related<T, Declared>,
+  ): SingleOutputStreamOperator<Declared> {
+    this.transformation.type = checkType<Declared>('returns', type) as TypeInformation<unknown>;
+    return this as unknown as SingleOutputStreamOperator<Declared>;
   }
 
   /** Names the operator in errors and views. */

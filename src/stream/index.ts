@@ -58,7 +58,13 @@ export {
   type TumblingWindows,
   type WindowAssigner,
 } from '../runtime/time/window-assigners.js';
-export { DataStream, KeyedStream, SingleOutputStreamOperator, type AsyncMapOptions } from './data-stream.js';
+export {
+  DataStream,
+  KeyedStream,
+  SingleOutputStreamOperator,
+  type AsyncMapOptions,
+  type Related,
+} from './data-stream.js';
 export { DataStreamSink } from './data-stream-sink.js';
 export { StreamExecutionEnvironment, type ExecuteOptions, type IterableOptions } from './environment.js';
 export { JobClient } from './job-client.js';

@@ -8,5 +8,7 @@ let copies = 0;
  */
 export function monomorphic<Factory extends (...parameters: never[]) => unknown>(factory: Factory): Factory {
   // The name shows in stacks and profiles, and its number keeps V8's compilation cache from handing back an earlier copy.
-  return new Function(`'use strict'; return ${factory.toString()} \n//# sourceURL=drey:${factory.name}-${copies++}`)() as Factory;
+  return new Function(
+    `'use strict'; return ${factory.toString()} \n//# sourceURL=drey:${factory.name}-${copies++}`,
+  )() as Factory;
 }

@@ -1,0 +1,21 @@
+import { cpus } from 'node:os';
+import { Argument, Command } from 'commander';
+import { compilePrograms } from './processes.js';
+import { printTargets, type Target } from './report.js';
+import { SECTIONS, type Settings } from './sections.js';
+
+const names = Object.keys(SECTIONS);
+const command = new Command('npm run bench:jobs --')
+  .addArgument(new Argument('[sections...]', 'what to measure').choices(names).default(names, 'all'))
+  .option('-s, --scale <factor>', 'multiplies every number of records', Number, 1)
+  .option('-r, --rounds <count>', 'runs of each job, of which the median counts', Number, 1)
+  .parse();
+
+console.log(
+  `Node ${process.version}, ${process.arch}, ${cpus().length} cores. Parallelism 2; records per second and peak memory.`,
+);
+await compilePrograms();
+const targets: Target[] = [];
+for (const name of command.processedArgs[0] as string[])
+  targets.push(...(await SECTIONS[name](command.opts<Settings>())));
+printTargets(targets);
