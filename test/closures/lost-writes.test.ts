@@ -50,7 +50,7 @@ class Counter {
   static total = 0;
   #count = 0;
   add() {
-    this.#count++;
+    return ++this.#count;
   }
 }
 

@@ -114,9 +114,10 @@ for (const [name, toolchain] of Object.entries(TOOLCHAINS)) {
       toolchain,
       Array.from(files, (file) => `program/${file}`),
     );
-    const { onWorker, here } = JSON.parse(lines.pop()!);
+    const { onWorker, uncleaned, here } = JSON.parse(lines.pop()!);
     t.true(Object.keys(here).length > 30);
     t.deepEqual(onWorker, here);
+    t.deepEqual(uncleaned, here);
     t.deepEqual(lines.sort(), [
       'side effect: decorator class',
       'side effect: decorator field',

@@ -1,5 +1,6 @@
+import { isBuiltin } from 'node:module';
 import { isFunction, isObject, type Callable } from '../values.js';
-import { LostAssignment, part, Refusal, StandIn, type PartValue } from './description.js';
+import { LostAssignment, part, referenceStandIn, Refusal, StandIn, type PartValue } from './description.js';
 import { demandEntryOf, referenceTo } from './export-index.js';
 import type { FreeVariable, FunctionSyntax } from './function-syntax.js';
 import { isAddedGlobal } from './globals.js';
@@ -41,7 +42,8 @@ export function captureVariables(closure: Closure, packing: Packing): Captures {
       parts.push(...addedGlobalsIn(name, variable));
       continue;
     }
-    parts.push(...captureVariable(name, found.value, closure, packing));
+    const value = builtinConstant(name, found.value, closure) ?? found.value;
+    parts.push(...captureVariable(name, value, closure, packing));
     // Compilers' helpers replace themselves on their first call.
     const isHarmless = found.value === target || COMPILER_TEMPORARY.test(name);
     if (variable.assignments.length > 0 && !isHarmless) guarded.push(name);
@@ -106,9 +108,20 @@ function captureVariable(
   return [part('variable', packing.modules.narrow(value, members), name)];
 }
 
+/** A constant of Node's, such as `threadId`, is read on the worker, unless the variable only shares its name. */
+function builtinConstant(name: string, value: unknown, { script, scopes }: Closure): StandIn | undefined {
+  const imported = isObject(value) || value === undefined ? undefined : script.importOf(name);
+  if (imported === undefined || !isBuiltin(imported.specifier)) return undefined;
+  const { specifier, exportName } = imported;
+  const isShadowed = scopes.find(({ object }) => Object.hasOwn(object, name))?.description !== 'Module';
+  if (script.isModule && isShadowed) return undefined;
+  if (Reflect.get(process.getBuiltinModule(specifier)!, exportName) !== value) return undefined;
+  return referenceStandIn({ module: { kind: 'builtin', name: specifier }, path: [exportName] });
+}
+
 /** Unlike a function, an object does not show that a library made it. Its import declaration does. */
 function demandImportOf(name: string, script: UserScript): void {
-  const packageName = script.isModule ? packageNameOf(script.importOf(name) ?? '') : undefined;
+  const packageName = script.isModule ? packageNameOf(script.importOf(name)?.specifier ?? '') : undefined;
   if (packageName !== undefined) demandEntryOf(packageName);
 }
 

@@ -9,8 +9,8 @@ import { originOf } from './scripts.js';
 
 /** What an object's prototypes say about shipping it. */
 export interface Lineage {
-  /** The drey or library class that it inherits from, if any. */
-  readonly foreignBase: { readonly name: string; readonly origin: ForeignOrigin } | undefined;
+  /** Where the nearest drey or library class that it inherits from was made, if there is one. */
+  readonly foreignBase: ForeignOrigin | undefined;
   readonly mayHavePrivateMembers: boolean;
 }
 
@@ -22,7 +22,7 @@ const PRIVATE_MEMBER = /\.#[\w$]|[{};\n]\s*#[\w$]+\s*[;=(\n}]/;
 
 /** Refuses a prototype whose instances cannot be made again from their fields. */
 export function readLineage(prototype: object | null, inspector: Inspector): Lineage {
-  let foreignBase: Lineage['foreignBase'];
+  let foreignBase: ForeignOrigin | undefined;
   let mayHavePrivateMembers = false;
   const chain = chainOf(prototype);
   const owners = chain.flatMap((link) => classOwning(link) ?? exportedOwnerOf(link) ?? []);
@@ -43,7 +43,7 @@ export function readLineage(prototype: object | null, inspector: Inspector): Lin
       if (findExport(owner, origin) === undefined) {
         throw new Refusal(`it is an instance of ${owner.name}, which ${makerName(origin)} does not export`);
       }
-      foreignBase = { name: owner.name, origin };
+      foreignBase = origin;
     }
   }
   return { foreignBase, mayHavePrivateMembers };
@@ -65,7 +65,7 @@ function liveObject(className: string, chain: object[]): Refusal {
 }
 
 /** Who wrote a class, unless the user did. */
-export function foreignOriginOf(owner: Callable, inspector: Inspector): ForeignOrigin | undefined {
+function foreignOriginOf(owner: Callable, inspector: Inspector): ForeignOrigin | undefined {
   const module = referenceTo(owner)?.module;
   if (module !== undefined) {
     return module.kind === 'library' ? module : { kind: module.kind === 'drey' ? 'drey' : 'node' };

@@ -1,6 +1,13 @@
 import { types } from 'node:util';
 import { hasClassSyntax, isFunction, isObject, ownValue, sourceOf } from '../values.js';
-import { ownProperties, part, StandIn, type Description, type OwnProperty } from './description.js';
+import {
+  ownProperties,
+  part,
+  referenceStandIn,
+  StandIn,
+  type Description,
+  type OwnProperty,
+} from './description.js';
 import { commonJsModules, referenceTo } from './export-index.js';
 
 /**
@@ -54,11 +61,21 @@ function standsAlone(exports: object, name: string): boolean {
 export function describeModule(module: object, names: Iterable<string>): Description {
   const properties = Array.from(names, (name): OwnProperty => {
     const enumerable = name !== '__esModule';
-    return [name, { value: Reflect.get(module, name), writable: true, enumerable, configurable: true }];
+    return [name, { value: exportOf(module, name), writable: true, enumerable, configurable: true }];
   });
   return {
     form: { kind: 'object', type: 'plain', isForeign: false, hasPrivateMembers: false },
     parts: [part('prototype', Object.prototype)],
     properties,
   };
+}
+
+/** A constant of Node's, such as `threadId`, is read on the worker. */
+function exportOf(module: object, name: string): unknown {
+  const value: unknown = Reflect.get(module, name);
+  const wrapped = ownValue(module, 'default');
+  const reference = isObject(wrapped) ? referenceTo(wrapped) : undefined;
+  const isOfNode = reference?.module.kind === 'builtin' || wrapped === process;
+  if (!isOfNode || isObject(value) || value === undefined || !(name in (wrapped as object))) return value;
+  return referenceStandIn({ module: reference!.module, path: [...reference!.path, name] });
 }

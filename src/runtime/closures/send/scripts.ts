@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { loadedChunks } from '../chunks.js';
 import type { LibraryAddress, Position, ShippedScript } from '../graph.js';
+import { readImports, type Import } from './imports.js';
 import type { Inspector, ParsedScript } from './inspector.js';
 import { libraryAddressOf } from './packages.js';
 
@@ -18,7 +19,7 @@ export class UserScript {
   readonly isModule: boolean;
   readonly shipped: ShippedScript;
   readonly #lineStarts: number[];
-  #imports: Map<string, string> | undefined;
+  #imports: Map<string, Import> | undefined;
 
   constructor({ url, isModule }: ParsedScript, text: string) {
     this.text = text;
@@ -53,13 +54,9 @@ export class UserScript {
     return this.isModule || /(["'])use strict\1/.test(this.text.slice(0, offset));
   }
 
-  /** The specifier that a name is imported from, if an import declaration brings it in. */
-  importOf(name: string): string | undefined {
-    this.#imports ??= new Map(
-      [...this.text.matchAll(/\bimport\b([^;'"()]*)\bfrom\s*["']([^"']+)/g)].flatMap(
-        ([, clause, specifier]) => clause.split(/[^\w$]+/).map((word) => [word, specifier] as const),
-      ),
-    );
+  /** Where a name comes from, if an import declaration or a destructured `require` brings it in. */
+  importOf(name: string): Import | undefined {
+    this.#imports ??= readImports(this.text);
     return this.#imports.get(name);
   }
 }

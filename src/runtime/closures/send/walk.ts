@@ -159,9 +159,8 @@ export class Walk {
     for (const [key, node] of this.#librarySymbols) {
       const isUsersOwn = this.#graph().links.includes(this.#writer.nodeFor(key, node));
       if (isUsersOwn || EVENT_EMITTER_KEYS.includes(key.description)) continue;
-      const { origin } = this.#objects.lineageOf(
-        Reflect.getPrototypeOf(this.#writer.values[node] as object),
-      ).foreignBase!;
+      const prototype = Reflect.getPrototypeOf(this.#writer.values[node] as object);
+      const origin = this.#objects.lineageOf(prototype).foreignBase!;
       const reason = `it keeps state under ${String(key)}, which ${makerName(origin)} does not export`;
       throw this.#refusalError(node, new Refusal(reason));
     }
