@@ -18,10 +18,12 @@ export type ByteSource = Uint8Array | Iterable<Uint8Array> | AsyncIterable<Uint8
 
 /** Takes the header, and then each block, from chunks of any size. */
 export class ContainerParser {
+  /** How many bytes the header and the blocks so far took. */
+  position = 0;
   private readonly chunks: AsyncGenerator<Uint8Array>;
   private pending: Uint8Array = new Uint8Array();
 
-  constructor(source: ByteSource) {
+  constructor(private readonly source: ByteSource) {
     this.chunks = chunksOf(source);
   }
 
@@ -41,6 +43,8 @@ export class ContainerParser {
   /** Releases the source. */
   async close(): Promise<void> {
     await this.chunks.return(undefined);
+    // Returning reaches a stream only if reading had begun.
+    (this.source as { destroy?(): void }).destroy?.();
   }
 
   private async next<Value>(parse: (bytes: Uint8Array) => Parsed<Value>): Promise<Value | undefined> {
@@ -48,6 +52,7 @@ export class ContainerParser {
       const { value, length } = parse(this.pending);
       if (value !== undefined) {
         this.pending = this.pending.subarray(length);
+        this.position += length;
         return value;
       }
       if (!(await this.fill(length))) return undefined;

@@ -49,7 +49,7 @@ export const SAMPLES = {
     LocalDateTime.parse('1900-01-01T01:02:03.5'),
     LocalDateTime.parse('0001-01-01T00:00'),
   ],
-  enum: [Types.ENUM(['in stock', 'constructor', '1']), 'in stock', 'constructor', '1'],
+  enum: [Types.ENUM(['in stock', 'SOLD', '1']), 'in stock', 'SOLD', '1'],
   int8Array: [Types.PRIMITIVE_ARRAY(Types.BYTE), new Int8Array([-1, 1])],
   uint16Array: [Types.PRIMITIVE_ARRAY(Types.CHAR), new Uint16Array([0, 65535])],
   float64Array: [Types.PRIMITIVE_ARRAY(Types.DOUBLE), new Float64Array([0.1, 2]), new Float64Array()],
@@ -98,3 +98,69 @@ export const everyValue = Array.from({ length: 7 }, (_, turn) =>
     Object.entries(SAMPLES).map(([name, [, ...values]]) => [name, values[turn % values.length]]),
   ),
 );
+
+export const record = (name, fields, more = {}) => ({
+  type: 'record',
+  name,
+  fields: Object.entries(fields).map(([field, type]) =>
+    type.field ? { name: field, ...type.field } : { name: field, type },
+  ),
+  ...more,
+});
+/** For a field of `record` with more attributes than its type. */
+export const field = (type, more) => ({ field: { type, ...more } });
+export const logical = (type, logicalType, more = {}) => ({ type, logicalType, ...more });
+const fixed = (size, logicalType, more) =>
+  logical('fixed', logicalType, { name: `Fixed${size}`, size, ...more });
+
+const UUID = '00112233-4455-6677-8899-aabbccddeeff';
+
+/** A schema, a value and its bytes. Python agrees on those of the logical types that it knows. */
+export const LOGICAL_SAMPLES = {
+  decimal: [logical('bytes', 'decimal', { precision: 5, scale: 2 }), BigDecimal.parse('123.45'), '043039'],
+  fixedDecimal: [fixed(4, 'decimal', { precision: 9, scale: 1 }), BigDecimal.parse('-0.2'), 'fffffffe'],
+  bigDecimal: [logical('bytes', 'big-decimal'), BigDecimal.parse('123.45'), '0804303904'],
+  uuid: [logical('string', 'uuid'), UUID, `48${hex(Buffer.from(UUID))}`],
+  fixedUuid: [fixed(16, 'uuid'), UUID, UUID.replaceAll('-', '')],
+  duration: [
+    fixed(12, 'duration'),
+    { months: 1, days: 2, milliseconds: 2 ** 32 - 1 },
+    '0100000002000000ffffffff',
+  ],
+  date: [logical('int', 'date'), LocalDate.parse('1969-12-31'), '01'],
+  timeMillis: [logical('int', 'time-millis'), LocalTime.parse('00:00:01.001'), 'd20f'],
+  timeMicros: [logical('long', 'time-micros'), LocalTime.parse('00:00:00.001001'), 'd20f'],
+  millis: [logical('long', 'timestamp-millis'), new Date(-1), '01'],
+  micros: [logical('long', 'timestamp-micros'), Instant.parse('1969-12-31T23:59:59.999999Z'), '01'],
+  nanos: [
+    logical('long', 'timestamp-nanos'),
+    Instant.parse('2262-04-11T23:47:16.854775807Z'),
+    'feffffffffffffffff01',
+  ],
+  localMillis: [
+    logical('long', 'local-timestamp-millis'),
+    LocalDateTime.parse('1969-12-31T23:59:59.999'),
+    '01',
+  ],
+  localMicros: [
+    logical('long', 'local-timestamp-micros'),
+    LocalDateTime.parse('1970-01-01T00:00:00.000001'),
+    '02',
+  ],
+  localNanos: [
+    logical('long', 'local-timestamp-nanos'),
+    LocalDateTime.parse('1969-12-31T23:59:59.999999999'),
+    '01',
+  ],
+};
+
+const logicalColumn = (column) =>
+  Object.fromEntries(Object.entries(LOGICAL_SAMPLES).map(([name, sample]) => [name, sample[column]]));
+export const logicals = Types.AVRO(record('Logicals', logicalColumn(0)));
+export const logicalValue = logicalColumn(1);
+
+export async function bytesOf(chunks) {
+  const all = [];
+  for await (const chunk of chunks) all.push(chunk);
+  return Buffer.concat(all);
+}
