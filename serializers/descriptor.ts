@@ -144,6 +144,9 @@ export interface ProtobufType {
 export interface JsonType {
   readonly kind: 'json';
   readonly class: Class;
+  /** As in class-transformer's options. */
+  readonly groups?: readonly string[];
+  readonly version?: number;
 }
 
 export interface CustomType {

@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import v8 from 'node:v8';
 import type * as CborX from 'cbor-x';
 import type * as ClassTransformer from 'class-transformer';
-import { ExecutionConfig, type TypeSerializer, Types } from 'drey';
+import { ExecutionConfig, ProtobufSerializer, type TypeSerializer } from 'drey';
 import type * as Msgpackr from 'msgpackr';
 import { type PojoType, typesWithin } from '../../serializers/descriptor.js';
 import type { Contestant, Entrant } from './contestant.js';
@@ -27,11 +27,11 @@ const dreyMode =
     through(type.createSerializer(new ExecutionConfig(options)));
 
 const dreyProtobuf: Entrant = (type) => {
-  const serializer = Types.PROTOBUF(protoMessages(type.descriptor).one).createSerializer();
+  const serializer = new ProtobufSerializer<never>(protoMessages(type.descriptor).one);
   const peer = protobufjs('fresh')(type);
   return {
     ...through(serializer),
-    prepare: (record) => serializer.decode(peer.encode(peer.prepare?.(record))),
+    prepare: (record) => serializer.decodeMessage(peer.encode(peer.prepare?.(record))),
   };
 };
 

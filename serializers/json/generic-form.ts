@@ -14,7 +14,7 @@ import { readScalar, UntypedForm } from './untyped.js';
 
 const BYTES_TAG = 'GENERIC_BYTES';
 
-export const ANY_VALUE: GenericType = { kind: 'generic' };
+const ANY_VALUE: GenericType = { kind: 'generic' };
 
 /** A codec's bytes, in base64. */
 export function bytesForm(codec: Codec): JsonForm {

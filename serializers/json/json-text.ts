@@ -1,11 +1,16 @@
+import { avroValueType } from '../avro/index.js';
 import type { SerializerContext } from '../context.js';
 import { resolve, type ResolvedType, type TypeDescriptor } from '../descriptor.js';
+import { DeserializationError, SerializationError } from '../errors.js';
+import { schemaOf } from '../protobuf/index.js';
+import { viewOf, viewTypeOf } from '../protobuf/json-view.js';
 import { typeName } from '../type-name.js';
 import { hiddenStateOf } from '../values/hidden-state.js';
 import { compileReader } from './compile-reader.js';
 import { compileWriter } from './compile-writer.js';
+import { dtoForm } from './dto-form.js';
 import type { JsonForm, JsonForms } from './form.js';
-import { ANY_VALUE, bytesForm, genericForm } from './generic-form.js';
+import { bytesForm, genericForm } from './generic-form.js';
 import { parserFor } from './source.js';
 
 export interface JsonText<T> {
@@ -43,7 +48,8 @@ class Forms implements JsonForms {
 
   shapeOf(descriptor: TypeDescriptor): ResolvedType {
     const type = resolve(descriptor);
-    if (type.kind === 'avro' || type.kind === 'protobuf') return ANY_VALUE;
+    if (type.kind === 'avro') return resolve(avroValueType(type));
+    if (type.kind === 'protobuf') return viewTypeOf(schemaOf(type));
     if (type.kind !== 'pojo') return type;
     // A registered serializer may carry a class that its fields alone would not rebuild.
     const choice = this.context.choose(type);
@@ -53,7 +59,11 @@ class Forms implements JsonForms {
 
   private create(type: ResolvedType): JsonForm {
     const shape = this.shapeOf(type);
-    if (shape.kind === 'custom' || shape.kind === 'json') return bytesForm(this.context.codecFor(type));
+    if (type.kind === 'protobuf')
+      return this.throughView(type, shape, (message) => viewOf(schemaOf(type), message));
+    if (type.kind === 'avro') return this.throughView(type, shape, (value) => value);
+    if (shape.kind === 'json') return dtoForm(shape);
+    if (shape.kind === 'custom') return bytesForm(this.context.codecFor(type));
     if (shape.kind === 'generic') return genericForm(shape, this.context);
     // Each function is compiled on its first call, so that types can refer to each other.
     const form: JsonForm = {
@@ -61,5 +71,23 @@ class Forms implements JsonForms {
       read: (json, depth, isExact) => (form.read = compileReader(shape, this))(json, depth, isExact),
     };
     return form;
+  }
+
+  /** The type's own codec checks each value, and gives it its usual form. */
+  private throughView(type: ResolvedType, shape: ResolvedType, view: (value: unknown) => unknown): JsonForm {
+    const codec = this.context.codecFor(type);
+    const form = this.of(shape);
+    return {
+      write: (value, depth) => form.write(view(codec.copy(value, depth)), depth),
+      read(json, depth, isExact) {
+        try {
+          return codec.copy(form.read(json, depth, isExact), depth);
+        } catch (error) {
+          if (!(error instanceof SerializationError)) throw error;
+          const root = typeName(type);
+          throw new DeserializationError(error.problem, root, error.within('', '').path);
+        }
+      },
+    };
   }
 }

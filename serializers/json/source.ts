@@ -146,6 +146,14 @@ export function literalOf(json: unknown): string | undefined {
   return typeof json === 'object' && json !== null ? (json as Record<string, string>)[MARK] : undefined;
 }
 
+/** The tree that JSON.parse would have given, for a user's function. */
+export function withNumbers<Json>(json: Json): Json {
+  if (Array.isArray(json)) return json.map(withNumbers) as Json;
+  if (!isJsonObject(json))
+    return kindOf(json) === 'number' ? (Number(literalOf(json) ?? json) as Json) : json;
+  return Object.fromEntries(Object.entries(json).map(([key, item]) => [key, withNumbers(item)])) as Json;
+}
+
 /** An object's key as the number that it spells, if it does. */
 export function keyAsNumber(key: string): unknown {
   return matchAt(NUMBER, key, 0) === key ? { [MARK]: key } : key;

@@ -1,4 +1,5 @@
 // The basic types that are text in JSON.
+import { unitAt } from '../io/text.js';
 import { BigDecimal } from '../values/big-decimal.js';
 import { Instant, LocalDate, LocalDateTime, LocalTime } from '../values/time.js';
 
@@ -10,9 +11,8 @@ export interface TextForm<T> {
 }
 
 const MOMENT = /^([+-]?\d{4,10}-\d\d-\d\d)(?:[T ]([\d:.]+) ?(?:Z|([+-]\d\d)(?::?(\d\d))?)?)?$/i;
-/** What `toISOString` writes, on a day that every year has. `Date` would take February 30 for a day in March. */
-const USUAL_DATE =
-  /^\d{4}-(?:\d\d-(?:[01]\d|2[0-8])|(?!02)\d\d-(?:29|30)|(?:0[13578]|1[02])-31)T(?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d{3})?Z$/;
+/** A day alone, or what `toISOString` writes. */
+const USUAL_DATE = /^[1-9]\d{3}-(?:0[1-9]|1[0-2])-\d\d(?:T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3})?Z)?$/;
 const MILLIS_PER_DAY = 86_400_000;
 
 export const TEXT_FORMS = {
@@ -47,9 +47,25 @@ function parseInstant(text: string): Instant | undefined {
 }
 
 function parseDate(text: string): Date | undefined {
-  if (USUAL_DATE.test(text)) return validDate(Date.parse(text));
+  if (USUAL_DATE.test(text)) return parseUsualDate(text);
   const instant = parseInstant(text);
   return instant && instant.nanos % 1e6 === 0 ? validDate(instant.toDate().getTime()) : undefined;
+}
+
+/** `Date.parse` is slower, and takes February 30 for a day in March. */
+function parseUsualDate(text: string): Date | undefined {
+  const [year, month, day] = [digitsAt(text, 0, 4), digitsAt(text, 5, 2), digitsAt(text, 8, 2)];
+  const midnight = Date.UTC(year, month - 1, day);
+  if (day === 0 || (day > 28 && midnight >= Date.UTC(year, month, 1))) return undefined;
+  if (text.length === 10) return new Date(midnight);
+  const seconds = digitsAt(text, 11, 2) * 3600 + digitsAt(text, 14, 2) * 60 + digitsAt(text, 17, 2);
+  return new Date(midnight + seconds * 1000 + (text[19] === '.' ? digitsAt(text, 20, 3) : 0));
+}
+
+function digitsAt(text: string, start: number, count: number): number {
+  let value = 0;
+  for (let index = start; index < start + count; index++) value = value * 10 + (unitAt(text, index) & 0xf);
+  return value;
 }
 
 export function validDate(millis: number): Date | undefined {

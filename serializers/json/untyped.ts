@@ -137,22 +137,22 @@ export abstract class UntypedForm implements JsonForm {
 
   protected writePairs(map: ReadonlyMap<unknown, unknown>, depth: number): string {
     const pairs = [...map].map(
-      ([key, item]) => `[${this.writeKey(key, depth)},${writeAt(this, item, depth, { key })}]`,
+      ([key, item]) => `[${this.keys.write(key, depth)},${writeAt(this, item, depth, { key })}]`,
     );
     return `[${pairs.join()}]`;
   }
 
-  protected writeKey(key: unknown, depth: number): string {
-    return this.write(key, depth);
-  }
-
-  protected readKey(json: unknown, depth: number, isExact: boolean): unknown {
-    return this.read(json, depth, isExact);
+  /** The form of a Map's keys. */
+  protected get keys(): JsonForm {
+    return this;
   }
 
   protected writeFields(value: object, keys: readonly string[], depth: number): string {
     const entries = new EntryWriter();
-    for (const key of keys) entries.add(key, this, (value as JsonObject)[key], depth, key);
+    for (const key of keys) {
+      const item = (value as JsonObject)[key];
+      entries.add(key, item === undefined ? undefined : writeAt(this, item, depth, key));
+    }
     return entries.finish();
   }
 
@@ -187,7 +187,7 @@ export abstract class UntypedForm implements JsonForm {
   ): Map<unknown, unknown> {
     const map = new Map<unknown, unknown>();
     for (const [keyJson, item] of pairs) {
-      const key = this.readKey(keyJson, depth, isExact);
+      const key = this.keys.read(keyJson, depth, isExact);
       map.set(key, readAt(this, item, depth, isExact, { key }));
     }
     return map.size === pairs.length ? map : refuseRepeats();
@@ -208,11 +208,9 @@ export class EntryWriter {
   private text = '';
   private undefinedKeys = '';
 
-  add(key: string, form: JsonForm, value: unknown, depth: number, field: string): void {
-    if (value === undefined) this.undefinedKeys += `,${quote(key)}`;
-    else
-      this.text +=
-        (this.text === '' ? '{' : ',') + quote(escapeKey(key)) + ':' + writeAt(form, value, depth, field);
+  add(key: string, text: string | undefined): void {
+    if (text === undefined) this.undefinedKeys += `,${quote(key)}`;
+    else this.text += (this.text.length === 0 ? '{' : ',') + quote(escapeKey(key)) + ':' + text;
   }
 
   finish(): string {

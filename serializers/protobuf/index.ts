@@ -1,14 +1,30 @@
+// protobufjs parses schemas and supplies the message classes. Its codecs lose bigints, check no values and share
+// memory with their input, so the bytes are written and read by code that is generated here.
 import type { Codec } from '../codec.js';
 import type { SerializerContext } from '../context.js';
 import type { ProtobufType } from '../descriptor.js';
 import type { SchemaEvolution } from '../snapshot/compatibility.js';
+import { define, type Definition, schemaForStored } from './evolution.js';
+import { generatedSchema, type GeneratedClass } from './generated-schema.js';
+import { messageCodec, readRecordLimit } from './message-codec.js';
+import { isReflectedType, reflectedSchema } from './reflected-schema.js';
+import type { MessageSchema } from './schema.js';
 
-const unfinished = (): never => {
-  throw new Error('The protobuf serializer is not built yet.');
-};
-
-export function createProtobufCodec(_type: ProtobufType, _context: SerializerContext): Codec {
-  return { write: unfinished, read: unfinished, copy: unfinished };
+export function schemaOf({ messageType }: ProtobufType): MessageSchema {
+  return isReflectedType(messageType)
+    ? reflectedSchema(messageType)
+    : generatedSchema(messageType as GeneratedClass);
 }
 
-export const protobufEvolution: SchemaEvolution<ProtobufType> = { define: unfinished, readerFor: unfinished };
+export function createProtobufCodec(type: ProtobufType, _context: SerializerContext): Codec {
+  return messageCodec(schemaOf(type));
+}
+
+export const protobufEvolution: SchemaEvolution<ProtobufType> = {
+  define: (type) => define(schemaOf(type)),
+  readerFor(definition, today, path) {
+    if (today === undefined) return (input) => void (input.position = readRecordLimit(path, input));
+    const schema = schemaForStored(definition as Definition, schemaOf(today), path);
+    return schema && messageCodec(schema).read;
+  },
+};

@@ -1,0 +1,72 @@
+import type { Class } from '../../serializers/class.js';
+import type { ProtobufType } from '../../serializers/descriptor.js';
+import type { DataInput } from '../../serializers/io/data-input.js';
+import type { DataOutput } from '../../serializers/io/data-output.js';
+import { decode, encodePooled } from '../../serializers/io/encoding.js';
+import { schemaOf } from '../../serializers/protobuf/index.js';
+import { type BareSerializer, bareSerializer } from '../../serializers/protobuf/message-codec.js';
+import { REBUILD, type RebuildRecipe } from '../../serializers/shipping.js';
+import type { Compatibility } from '../../serializers/snapshot/compatibility.js';
+import { type SerializerKind, TypeSerializer } from '../../serializers/type-serializer.js';
+import { protobufType } from './protobuf-type.js';
+
+/**
+ * The serializer of `Types.PROTOBUF`, to register for a message class or to exchange single messages with other
+ * programs. `encode` writes a length before the message; {@link encodeMessage} does not.
+ */
+export class ProtobufSerializer<T = Record<string, unknown>> extends TypeSerializer<T> {
+  /** Always `'protobuf'`. */
+  override readonly kind: SerializerKind = 'protobuf';
+  /** The class's name, whatever a bundler makes of it. */
+  override readonly snapshotName: string = 'ProtobufSerializer';
+  private readonly records: TypeSerializer<T>;
+  private readonly messages: BareSerializer;
+
+  /** Takes what `Types.PROTOBUF` does. */
+  constructor(private readonly messageType: Class<T> | object) {
+    super();
+    const type = protobufType<T>(messageType);
+    this.records = type.createSerializer();
+    this.messages = bareSerializer(schemaOf(type.descriptor as ProtobufType));
+  }
+
+  /** The standard bytes of the message alone. As with {@link encode}, they may be a view of a pool. */
+  encodeMessage(value: T): Uint8Array {
+    return encodePooled(this.messages, value);
+  }
+
+  /** The message that fills the bytes. Protobuf cannot tell if they were cut between two fields. */
+  decodeMessage(bytes: Uint8Array): T {
+    return decode(this.messages, bytes) as T;
+  }
+
+  /** Appends the message after its length. */
+  serialize(value: T, output: DataOutput): void {
+    this.records.serialize(value, output);
+  }
+
+  /** Reads a length and a message. */
+  deserialize(input: DataInput): T {
+    return this.records.deserialize(input);
+  }
+
+  /** A deep copy, in the form that decoding gives. */
+  override copy(value: T): T {
+    return this.records.copy(value);
+  }
+
+  /** Describes the message's fields. */
+  override snapshot(): Uint8Array {
+    return this.records.snapshot();
+  }
+
+  /** Compares the stored fields with today's, by number. */
+  override resolveCompatibility(snapshot: Uint8Array): Compatibility<T> {
+    return this.records.resolveCompatibility(snapshot);
+  }
+
+  /** @internal */
+  [REBUILD](): RebuildRecipe {
+    return { target: Reflect, method: 'construct', parameters: [ProtobufSerializer, [this.messageType]] };
+  }
+}

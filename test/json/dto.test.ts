@@ -1,0 +1,276 @@
+import { readFileSync } from 'node:fs';
+import test from 'ava';
+import { Exclude, Expose, instanceToPlain, Transform, Type } from 'class-transformer';
+import { DeserializationError, JsonConverter, SerializationError, TypeDeclarationError, Types } from 'drey';
+import { Address, Cat, decorate, Dog, instance, Pet, richUser, subTypes, User, usualUser } from './dtos.js';
+import { decodeMutations } from './mutations.js';
+
+const users = Types.JSON(User).createSerializer();
+const textOf = (bytes) => Buffer.from(bytes).toString();
+const dto = (decorators) => decorate(class Dto {}, decorators);
+
+function roundTrip(decorators, fields, options) {
+  const Dto = dto(decorators);
+  const serializer = Types.JSON(Dto, options).createSerializer();
+  const bytes = serializer.encode(instance(Dto, fields));
+  return { text: textOf(bytes), fields: { ...serializer.decode(bytes) } };
+}
+
+test('the bytes are the JSON that class-transformer gives', (t) => {
+  const withPassword = () => Object.assign(usualUser(), { password: 'secret' });
+  t.is(users.kind, 'json');
+  t.deepEqual(
+    JSON.parse(textOf(users.encode(withPassword()))),
+    JSON.parse(JSON.stringify(instanceToPlain(withPassword()))),
+  );
+  t.deepEqual(users.decode(users.encode(withPassword())), usualUser());
+});
+
+test('what class-transformer loses comes back, and the value is left as it was', (t) => {
+  const user = richUser();
+  const json = new JsonConverter(Types.LIST(Types.JSON(User)));
+  t.deepEqual(users.decodeAll(users.encodeAll([user, user])), [richUser(), richUser()]);
+  t.deepEqual(users.copy(user), richUser());
+  t.deepEqual(json.parse(json.stringify([user])), [richUser()]);
+  t.deepEqual(user, richUser());
+});
+
+const exact = test.macro(
+  (t, decorators, fields, text) => void t.deepEqual(roundTrip(decorators, fields), { text, fields }),
+);
+
+const reflected = (type) => Reflect.metadata('design:type', type);
+const pets = (keepDiscriminatorProperty) =>
+  Type(() => Pet, { discriminator: { property: 'kind', subTypes }, keepDiscriminatorProperty });
+
+test(
+  'a Set that tsc recorded is an array',
+  exact,
+  { a: [Type(() => Date), reflected(Set)] },
+  { a: new Set([new Date(0)]) },
+  '{"a":["1970-01-01T00:00:00.000Z"]}',
+);
+test(
+  'a Map that tsc recorded is an object',
+  exact,
+  { a: [Type(() => Address), reflected(Map)] },
+  { a: new Map([['k', new Address('s')]]) },
+  '{"a":{"k":{"street":"s"}}}',
+);
+test(
+  'a Map that nothing recorded is tagged',
+  exact,
+  { a: Type(() => Address) },
+  { a: new Map([[1, new Address('s')]]) },
+  '{"a":{"$type":"MAP","$value":[[1,{"street":"s"}]]}}',
+);
+test(
+  'typed bytes and bigints are plain',
+  exact,
+  { a: Type(() => Uint8Array), b: Type(() => BigInt) },
+  { a: Uint8Array.of(1), b: [1n] },
+  '{"a":"AQ==","b":[1]}',
+);
+test('brackets in strings do not end a record', exact, {}, { a: '}"\\' }, '{"a":"}\\"\\\\"}');
+test(
+  'a kept discriminator is a property',
+  exact,
+  { a: pets(true) },
+  { a: instance(Dog, { kind: 'dog' }) },
+  '{"a":{"kind":"dog"}}',
+);
+test(
+  'a property that a discriminator would drop is kept',
+  exact,
+  { a: pets(false) },
+  { a: instance(Dog, { kind: 'dog' }) },
+  '{"a":{"$class":"dog","kind":"dog"}}',
+);
+test(
+  'a property cannot change the class',
+  exact,
+  { a: pets(true) },
+  { a: instance(Pet, { kind: 'cat' }) },
+  '{"a":{"$class":null,"kind":"cat"}}',
+);
+test(
+  'a transform is given plain JSON',
+  exact,
+  { a: Transform(({ value }) => new Map(Object.entries(value)), { toClassOnly: true }) },
+  { a: new Map([['k', 1]]) },
+  '{"a":{"k":1}}',
+);
+test(
+  'a @Type function may look at the object',
+  exact,
+  { pet: Type(({ object }) => (object.isCat ? Cat : Dog)) },
+  { isCat: true, pet: new Cat() },
+  '{"isCat":true,"pet":{}}',
+);
+
+test('a class that excludes all carries only what it exposes, through accessors too', (t) => {
+  class Account {
+    get name() {
+      return this.hidden;
+    }
+    set name(name) {
+      this.hidden = name;
+    }
+  }
+  Exclude()(decorate(Account, { name: Expose() }));
+  const serializer = Types.JSON(Account).createSerializer();
+  t.is(textOf(serializer.encode(instance(Account, { hidden: 'a', other: 1 }))), '{"name":"a"}');
+  t.deepEqual(serializer.decode(Buffer.from('{"name":"a","other":1}')), instance(Account, { hidden: 'a' }));
+});
+
+test('transforms see the whole object, and types convert what others wrote', (t) => {
+  const Dto = dto({
+    page: Type(() => Number),
+    next: [Expose(), Transform(({ obj }) => obj.page + obj.step)],
+  });
+  t.deepEqual(
+    { ...new JsonConverter(Types.JSON(Dto)).parse('{"page":"1","step":1.0,"id":9007199254740993}') },
+    { page: 1, step: 1, id: 9007199254740993n, next: '11' },
+  );
+});
+
+test('groups and versions choose properties', (t) => {
+  const decorators = { a: Expose({ groups: ['admin'] }), b: Expose({ since: 2 }) };
+  t.is(roundTrip(decorators, { a: 1, b: 2 }, { groups: ['admin'], version: 1 }).text, '{"a":1}');
+  t.is(roundTrip(decorators, { a: 1, b: 2 }, { groups: [] }).text, '{"b":2}');
+});
+
+const refused = test.macro(
+  (t, decorators, fields, message) =>
+    void t.throws(() => roundTrip(decorators, fields), { instanceOf: SerializationError, message }),
+);
+
+test(
+  'a nested instance needs a @Type',
+  refused,
+  {},
+  { a: [new Address('s')] },
+  'Dto.a[0]: expected plain data, or a class that a @Type names, got an instance of Address. Add @Type(() => Class), convert it with @Transform, or mark it with @Exclude().',
+);
+test(
+  'a subclass needs a discriminator',
+  refused,
+  { a: Type(() => Pet) },
+  { a: new Cat() },
+  /^Dto.a: expected an instance of Pet itself/,
+);
+test(
+  'a plain object is no instance',
+  refused,
+  { a: Type(() => Pet) },
+  { a: {} },
+  /^Dto.a: .* got a plain object/,
+);
+test(
+  'a string is no Date',
+  refused,
+  { a: Type(() => Date) },
+  { a: '2020-01-01' },
+  /^Dto.a: expected an instance of Date/,
+);
+test('an invalid Date is refused', refused, {}, { a: new Date(NaN) }, /^Dto.a: expected a valid Date/);
+test('a function is refused', refused, {}, { a: () => 1 }, /^Dto.a: .* got a function/);
+test(
+  'two properties cannot share a key',
+  refused,
+  { a: Expose({ name: 'b' }) },
+  { a: 1, b: 2 },
+  /^Dto.b: expected one property with the key 'b'/,
+);
+test(
+  'groups must be chosen',
+  refused,
+  { a: Expose({ groups: ['admin'] }) },
+  { a: 1 },
+  /^Dto.a: expected a choice of groups/,
+);
+test(
+  'a transform must bring back the kind of value',
+  refused,
+  { a: Transform(({ value }) => value) },
+  { a: [new Date(0)] },
+  /^Dto.a: expected its @Transform to bring back an instance of Date, got '1970/,
+);
+
+test('a cycle, another class and private state are refused', (t) => {
+  const user = instance(User, { friends: [] });
+  user.friends.push(user.friends);
+  t.throws(() => users.encode(user), { instanceOf: SerializationError, message: /levels of nesting/ });
+  t.throws(() => users.encode({ id: 1 }), {
+    message: /^User: expected an instance of User itself, got a plain object/,
+  });
+  class Secret {
+    #key = 1;
+    key = () => this.#key;
+  }
+  t.throws(() => Types.JSON(Secret), { instanceOf: TypeDeclarationError, message: /private/ });
+});
+
+test('keys never reach a prototype or hide a method', (t) => {
+  const text = '{"__proto__":{"isAdmin":true},"constructor":{"__proto__":1}}';
+  const user = users.decode(Buffer.from(text));
+  t.is(Object.getPrototypeOf(user), User.prototype);
+  t.is(user.isAdmin, undefined);
+  t.is(textOf(users.encode(user)), `${text.slice(0, -1)},"label":"#undefined"}`);
+  class Greeter {
+    greet() {}
+  }
+  t.throws(() => new JsonConverter(Types.JSON(Greeter)).parse('{"greet":1}'), {
+    instanceOf: DeserializationError,
+    message: /^Greeter.greet/,
+  });
+});
+
+test('damaged bytes give a value or a DeserializationError', (t) => {
+  const { read, refused } = decodeMutations(users.encode(richUser()), (bytes) => users.decode(bytes));
+  t.true(read > 1000 && refused > 1000);
+});
+
+const evolves = test.macro((t, before, after, expected) => {
+  const snapshot = Types.JSON(dto(before)).createSerializer().snapshot();
+  t.like(Types.JSON(dto(after)).createSerializer().resolveCompatibility(snapshot), expected);
+});
+
+test('a property can be added', evolves, {}, { a: Type(() => Date) }, { verdict: 'as-is' });
+test(
+  'a property can be renamed under its key',
+  evolves,
+  { a: Type(() => Date) },
+  { b: [Expose({ name: 'a' }), Type(() => Date)] },
+  { verdict: 'as-is' },
+);
+test('a property can be excluded', evolves, { a: Type(() => Date) }, { a: Exclude() }, { verdict: 'as-is' });
+test(
+  'a key cannot change',
+  evolves,
+  { a: Expose({ name: 'x' }) },
+  { a: Expose({ name: 'y' }) },
+  { verdict: 'incompatible', path: 'Dto.a' },
+);
+test(
+  'a subtype cannot go',
+  evolves,
+  { a: pets() },
+  { a: Type(() => Pet, { discriminator: { property: 'kind', subTypes: [] } }) },
+  { path: 'Dto.a' },
+);
+test(
+  'a nested @Type cannot go',
+  evolves,
+  { a: Type(() => User) },
+  { a: Type(() => Pet) },
+  { verdict: 'incompatible', path: 'Dto.a.id' },
+);
+
+test('what version 0.1 stored is still read', (t) => {
+  const stored = JSON.parse(
+    readFileSync(new URL('../fixtures/json/stored-0.1.json', import.meta.url), 'utf8'),
+  );
+  t.is(users.resolveCompatibility(Buffer.from(stored.snapshot, 'base64')).verdict, 'as-is');
+  t.deepEqual(users.decode(Buffer.from(stored.text)), richUser());
+});

@@ -1,0 +1,253 @@
+import test from 'ava';
+import {
+  DeserializationError,
+  ExecutionConfig,
+  JsonConverter,
+  ProtobufSerializer,
+  SerializationError,
+  TypeDeclarationError,
+  Types,
+} from 'drey';
+import { classOf, message, order, plain, record, root, sources } from './schemas.js';
+
+const bytesOf = (hex) => new Uint8Array(Buffer.from(hex, 'hex'));
+const reference = sources['a .proto file'];
+
+for (const [source, { Order, Record }] of Object.entries(sources)) {
+  const orders = new ProtobufSerializer(Order);
+
+  test(`${source}: messages come back as instances, with every field`, (t) => {
+    for (const [type, value] of [
+      [Order, order],
+      [Record, record],
+    ]) {
+      const serializer = Types.PROTOBUF(type).createSerializer();
+      const decoded = serializer.decode(serializer.encode(value));
+      t.is(serializer.kind, 'protobuf');
+      t.true(decoded instanceof classOf(type));
+      t.deepEqual(plain(decoded), value);
+      t.deepEqual(serializer.copy(decoded), decoded);
+      t.deepEqual(serializer.decodeAll(serializer.encodeAll([value, decoded])), [decoded, decoded]);
+    }
+  });
+
+  test(`${source}: the bytes are protobufjs's, and what it decodes can be written`, (t) => {
+    for (const [name, type, value] of [
+      ['Order', Order, order],
+      ['Record', Record, record],
+    ]) {
+      const serializer = new ProtobufSerializer(type);
+      const bytes = Buffer.from(serializer.encodeMessage(value));
+      t.deepEqual(Buffer.from(type.encode(type.decode(bytes)).finish()), bytes);
+      t.deepEqual(Buffer.from(serializer.encodeMessage(type.decode(bytes))), bytes);
+      t.deepEqual(
+        reference[name].decodeDelimited(Buffer.from(serializer.encode(value))),
+        reference[name].decode(bytes),
+      );
+    }
+  });
+
+  test(`${source}: the schema is the same as the file's`, (t) => {
+    t.deepEqual(orders.snapshot(), new ProtobufSerializer(reference.Order).snapshot());
+    t.deepEqual(
+      new ProtobufSerializer(Record).snapshot(),
+      new ProtobufSerializer(reference.Record).snapshot(),
+    );
+  });
+
+  test(`${source}: an enum member may be given by name`, (t) => {
+    t.is(orders.copy({ status: 'PAID' }).status, 1);
+    t.is(orders.copy({ status: 7 }).status, 7);
+  });
+
+  test(`${source}: zeros are own properties, and unset optional fields are not`, (t) => {
+    const decoded = orders.copy({ rating: null, card: 'c' });
+    t.deepEqual(
+      { ...decoded },
+      { id: 0n, userId: '', status: 0, items: [], totals: {}, token: new Uint8Array(), card: 'c' },
+    );
+    t.is(decoded.payment, 'card');
+  });
+}
+
+const orders = new ProtobufSerializer(reference.Order);
+const records = new ProtobufSerializer(reference.Record);
+
+const refused = test.macro({
+  title: (_, _serializer, _value, text) => `refuses ${text}`,
+  exec: (t, serializer, value, text) =>
+    void t.throws(() => serializer.encode(value), { instanceOf: SerializationError, message: text }),
+});
+
+test(
+  refused,
+  orders,
+  { rating: 2 ** 31 },
+  "Order.rating: expected a 32-bit integer, got 2147483648. Correct the value, or the field's type.",
+);
+test(
+  refused,
+  orders,
+  { items: [{}, { count: 'abc' }] },
+  /^Order.items\[1\].count: expected an integer from 0 to 4294967295, got 'abc'/,
+);
+test(
+  refused,
+  orders,
+  { user_id: 'x' },
+  'Order.user_id: expected only the fields of Order, got one more. Its name here is userId.',
+);
+test(refused, orders, { id: 2 ** 53 }, /^Order.id: expected a signed 64-bit integer, got 9007199254740992/);
+test(
+  refused,
+  orders,
+  { totals: { eur: 2n ** 63n } },
+  /^Order.totals\['eur'\]: expected a signed 64-bit integer/,
+);
+test(
+  refused,
+  orders,
+  { status: 'PAYED' },
+  /^Order.status: expected a 32-bit integer or one of 'NEW', 'PAID', got 'PAYED'/,
+);
+test(
+  refused,
+  orders,
+  { card: 'c', voucher: {} },
+  /^Order.voucher: expected one field of the oneof payment, got a second/,
+);
+test(refused, orders, { userId: '\ud800' }, /^Order.userId: expected a string that UTF-8 can carry/);
+test(refused, orders, { token: 'AA==' }, /^Order.token: expected a Uint8Array/);
+test(
+  refused,
+  orders,
+  { items: [null] },
+  /^Order.items\[0\]: expected an instance of Item or a plain object, got null/,
+);
+test(
+  refused,
+  orders,
+  { replaces: new Date() },
+  /^Order.replaces: expected an instance of Order or a plain object/,
+);
+test(refused, orders, { $unknowns: [bytesOf('08')] }, /^Order.\$unknowns: expected the bytes of one field/);
+test(
+  refused,
+  records,
+  { length: 1 },
+  'Record.key: expected a value, got undefined. Set it: the field is required.',
+);
+test(
+  refused,
+  records,
+  { ...record, scalars: { aFloat: 1e39 } },
+  /^Record.scalars.aFloat: expected a number within the range/,
+);
+test(refused, records, { ...record, flags: { yes: 1 } }, /^Record.flags\['yes'\]: expected a boolean/);
+
+test('a cycle is refused', (t) => {
+  const cyclic = {};
+  cyclic.replaces = cyclic;
+  t.throws(() => orders.encode(cyclic), { instanceOf: SerializationError, message: /at most 1000 levels/ });
+});
+
+test('a map may be a Map, and may have any key', (t) => {
+  const { totals } = orders.copy({
+    totals: new Map([
+      ['__proto__', 1],
+      ['constructor', '2'],
+    ]),
+  });
+  t.deepEqual(Object.entries(totals), [
+    ['__proto__', 1n],
+    ['constructor', 2n],
+  ]);
+});
+
+test('decoded bytes share no memory with their input', (t) => {
+  const bytes = Buffer.from(orders.encode({ token: new Uint8Array(10_000).fill(1) }));
+  const { token } = orders.decode(bytes);
+  bytes.fill(0);
+  t.true(token.every((byte) => byte === 1));
+});
+
+test('unknown fields are kept, also through a spread and through JSON', (t) => {
+  const newer = new ProtobufSerializer(message('int32 a = 1; string b = 2; M c = 3; double d = 4;'));
+  const olderType = message('int32 a = 1; M c = 3;');
+  const older = new ProtobufSerializer(olderType);
+  const json = new JsonConverter(Types.PROTOBUF(olderType));
+  const value = newer.copy({ a: 1, b: 'x', c: { d: 0.5 } });
+  const read = older.decode(newer.encode(value));
+  for (const kept of [read, { ...read }, older.copy(read), json.parse(json.stringify(read))])
+    t.deepEqual(newer.decode(older.encode(kept)), value);
+});
+
+test('reading follows the rules of the wire format', (t) => {
+  const serializer = new ProtobufSerializer(
+    message(
+      'repeated int32 list = 1; M part = 2; map<string, M> map = 3; oneof o { bool a = 4; bool b = 5; }',
+    ),
+  );
+  const read = (hex) => plain(serializer.decodeMessage(bytesOf(hex)));
+  t.deepEqual(read('08010a020203').list, [1, 2, 3], 'packed and not');
+  t.deepEqual(read('1202080112020802').part.list, [1, 2], 'a message in two parts');
+  t.deepEqual(read('1a00').map, { '': { list: [], map: {} } }, 'an entry with neither key nor value');
+  t.deepEqual(read('20012801'), { list: [], map: {}, b: true }, 'the last of a oneof');
+});
+
+const damaged = test.macro({
+  title: (_, _serializer, hex) => `refuses the bytes ${hex.slice(0, 40)}`,
+  exec: (t, serializer, hex, text) =>
+    void t.throws(() => serializer.decodeMessage(bytesOf(hex)), {
+      instanceOf: DeserializationError,
+      message: text,
+    }),
+});
+
+test(damaged, orders, '1201ff', /^Order.userId: expected UTF-8 text/);
+test(damaged, orders, '3affffffff07', /^Order.token: expected at least 2147483653 bytes/);
+test(damaged, orders, '308080808010', /^Order.rating: expected a 32-bit integer, got 4294967296/);
+test(damaged, orders, '22011001', /^Order.items.count: expected fields that end with their length/);
+test(damaged, orders, '00', /expected a field's tag, got 0/);
+test(damaged, orders, '7b'.repeat(100_000), /at most 1000 levels/);
+test(damaged, records, '1001', /^Record.key: expected a required field, got none/);
+test(damaged, records, '333a00', /^Record.note.text: expected the end of a group/);
+
+test('a message without its length points to decodeMessage', (t) => {
+  t.throws(() => orders.decode(orders.encodeMessage({ userId: 'x' })), { message: /decodeMessage/ });
+});
+
+test('a serializer can be registered for a message class', (t) => {
+  const { Order } = sources['a static-module'];
+  const config = new ExecutionConfig();
+  config.registerTypeWithKryoSerializer(Order, new ProtobufSerializer(Order));
+  const serializer = Types.POJO('Sale', { order: Types.GENERIC(Order) }).createSerializer(config);
+  t.deepEqual(plain(serializer.decode(serializer.encode({ order: new Order(order) }))), { order });
+});
+
+test('a message converts to natural JSON', (t) => {
+  const json = new JsonConverter(Types.PROTOBUF(reference.Order));
+  t.is(
+    json.stringify({ id: 9007199254740993n, status: 1, totals: { eur: 1 }, voucher: { sku: 'v' } }),
+    '{"id":9007199254740993,"userId":"","status":"PAID","items":[],"totals":{"eur":1},"token":"","voucher":{"sku":"v","count":0}}',
+  );
+  t.deepEqual(json.parse(json.stringify(order)), orders.copy(order));
+  t.deepEqual(
+    json.parse('{"id":"5","user_id":"u","status":7}'),
+    orders.copy({ id: 5n, userId: 'u', status: 7 }),
+  );
+  const error = t.throws(() => json.parse('{"items":[{"count":-1}]}'), { instanceOf: DeserializationError });
+  t.is(error.path, 'Order.items[0].count');
+});
+
+test('anything but a message type is refused', (t) => {
+  for (const wrong of [undefined, root, root.lookupEnum('shop.Status'), class {}])
+    t.throws(() => Types.PROTOBUF(wrong), {
+      instanceOf: TypeDeclarationError,
+      message: /expected a protobufjs message type/,
+    });
+  t.throws(() => Types.PROTOBUF(message('Missing m = 1;')), {
+    instanceOf: TypeDeclarationError,
+    message: /Missing/,
+  });
+});
