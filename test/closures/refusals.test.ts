@@ -126,9 +126,9 @@ test("an arrow function in a field does not take the holder for another object's
 
 test('a method that uses super, away from its class', async (t) => {
   class Child extends Object {
-    override toString() {
-      return super.toString();
+    describe() {
+      return { text: super.toString() };
     }
   }
-  await t.throwsAsync(ship(Child.prototype.toString), { message: /it uses `super` away from its class/ });
+  await t.throwsAsync(ship(Child.prototype.describe), { message: /it uses `super` away from its class/ });
 });

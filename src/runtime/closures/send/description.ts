@@ -38,7 +38,7 @@ export function ownProperties(target: object): OwnProperty[] {
   return Reflect.ownKeys(target).map((key) => [key, Object.getOwnPropertyDescriptor(target, key)!]);
 }
 
-export const CREATE_ON_WORKER = "Create it in a rich function's open(), or with perWorker(() => ...).";
+const CREATE_ON_WORKER = "Create it in a rich function's open(), or with perWorker(() => ...).";
 
 /** Why the value being described cannot travel. The walk adds the path to it. */
 export class Refusal {

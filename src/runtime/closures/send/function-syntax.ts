@@ -142,9 +142,7 @@ class FunctionReader {
         }
         break;
       case 'Super':
-        if (!ancestors.some((outer) => isClass(outer) || outer.type === 'ObjectExpression')) {
-          this.#borrowedKeywords.add('super');
-        }
+        if (!ancestors.slice(1).some(bindsSuper)) this.#borrowedKeywords.add('super');
         break;
       case 'MetaProperty':
         if (node.meta.name === 'import') this.#edits.push(replace(node, `${SUPPORT}.meta`));
@@ -246,6 +244,11 @@ function isClass(node: AnyNode): node is AnyNode & Class {
 
 function bindsThis({ type }: AnyNode): boolean {
   return ['FunctionExpression', 'FunctionDeclaration', 'PropertyDefinition', 'StaticBlock'].includes(type);
+}
+
+function bindsSuper(node: AnyNode): boolean {
+  if (node.type === 'Property') return node.method || node.kind !== 'init';
+  return ['MethodDefinition', 'PropertyDefinition', 'StaticBlock'].includes(node.type);
 }
 
 function isDeclaredIn(ancestors: AnyNode[], { name }: PrivateIdentifier): boolean {
