@@ -1,7 +1,11 @@
+import { type AvroCompression, COMPRESSIONS } from '../../serializers/avro/compression.js';
+import { BlockEncoder } from '../../serializers/avro/container-blocks.js';
 import { resolve } from '../../serializers/descriptor.js';
 import { jsonText } from '../../serializers/json/json-text.js';
-import { BOOLEAN } from '../config/value-types.js';
+import { ConfigurationError } from '../config/index.js';
+import { BOOLEAN, oneOf } from '../config/value-types.js';
 import type { Sink, SinkContext, SinkWriter } from '../runtime/sink.js';
+import { avroBindingOf } from '../types/avro-schema.js';
 import { ConfigContext } from '../types/config-context.js';
 import { checkOptions, CSV_LAYOUT_OPTIONS } from './check-options.js';
 import type { CsvLayoutOptions } from './csv/options.js';
@@ -17,6 +21,12 @@ export interface TextSinkOptions {
 
 /** How to write CSV. */
 export interface CsvSinkOptions extends TextSinkOptions, CsvLayoutOptions {}
+
+/** How to write Avro. */
+export interface AvroSinkOptions {
+  /** How blocks are compressed. The default is `'null'`: not at all. */
+  readonly codec?: AvroCompression;
+}
 
 const TEXT_OPTIONS = { gzip: BOOLEAN };
 
@@ -35,7 +45,7 @@ export class FileSink<T> implements Sink<T> {
   private constructor(
     private readonly format: keyof typeof EXTENSIONS,
     folder: string | URL,
-    private readonly options: CsvSinkOptions,
+    private readonly options: CsvSinkOptions & AvroSinkOptions,
   ) {
     this.name = `FileSink.${format}`;
     this.folder = absolutePath(folder);
@@ -58,6 +68,15 @@ export class FileSink<T> implements Sink<T> {
   /** A line of JSON for each record. */
   static jsonLines<T>(folder: string | URL, options: TextSinkOptions = {}): FileSink<T> {
     return new FileSink('jsonLines', folder, checkOptions('FileSink.jsonLines', options, TEXT_OPTIONS));
+  }
+
+  /** Avro container files, with the schema of the stream's type. */
+  static avro<T>(folder: string | URL, options: AvroSinkOptions = {}): FileSink<T> {
+    return new FileSink(
+      'avro',
+      folder,
+      checkOptions('FileSink.avro', options, { codec: oneOf(COMPRESSIONS) }),
+    );
   }
 
   /** @internal */
@@ -84,7 +103,12 @@ export class FileSink<T> implements Sink<T> {
       case 'csv':
         return (await import('./csv/csv-encoder.js')).csvEncoder(type.descriptor, this.options, context);
       case 'avro':
-        throw new Error('');
+        if (type.descriptor.kind === 'generic') {
+          throw new ConfigurationError(
+            'FileSink.avro: expected a stream with a described type, to derive a schema from, got a generic one. Give it a type with returns().',
+          );
+        }
+        return BlockEncoder.create<T>(avroBindingOf(type, config), { codec: this.options.codec });
     }
   }
 }

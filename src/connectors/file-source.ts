@@ -4,10 +4,12 @@ import { ExecutionConfig } from '../config/index.js';
 import { BOOLEAN, oneOf, readValue, restrict, TEXT, type ValueType } from '../config/value-types.js';
 import type { OutputTag } from '../runtime/output-tag.js';
 import type { Source, SourceBatch, SourceContext } from '../runtime/source.js';
+import { avroBindingOf } from '../types/avro-schema.js';
 import { ConfigContext } from '../types/config-context.js';
 import { TypeInformation, Types } from '../types/index.js';
 import { AN_OBJECT, checkOptions, CSV_LAYOUT_OPTIONS } from './check-options.js';
 import type { CsvLayoutOptions, CsvReadingOptions } from './csv/options.js';
+import { AvroFormat, declaredType } from './input/avro-format.js';
 import type { BadRecord } from './input/bad-record.js';
 import { STANDARD_INPUT } from './input/bytes.js';
 import type { FilePosition, FileSplit, InputFormat } from './input/format.js';
@@ -86,7 +88,7 @@ export class FileSource<T> implements Source<T> {
   ) {
     this.name = `FileSource.${format}`;
     readValue(`${this.name} type`, A_TYPE, type);
-    this.paths = [paths].flat().map((path) => (path === STANDARD_INPUT ? path : absolutePath(path)));
+    this.paths = absolutePaths(paths);
     this.onCallerThread = this.paths.some(isStream);
     this.replayable = !this.onCallerThread;
   }
@@ -118,6 +120,14 @@ export class FileSource<T> implements Source<T> {
       type,
       checkOptions('FileSource.jsonLines', options, JSON_OPTIONS),
     );
+  }
+
+  /**
+   * The records of Avro container files, resolved from each file's schema to `type`. Without a type, the first file's
+   * schema is the type, and its longs are bigints.
+   */
+  static avro<T = unknown>(paths: InputPaths, type?: TypeInformation<T>): FileSource<T> {
+    return new FileSource('avro', paths, type ?? (typeOfFirstFile(paths) as TypeInformation<T>), {});
   }
 
   /** @internal */
@@ -169,9 +179,22 @@ export class FileSource<T> implements Source<T> {
       case 'csv':
         return new (await import('./csv/csv-format.js')).CsvFormat(descriptor, this.options, context);
       case 'avro':
-        throw new Error('');
+        return new AvroFormat(descriptor.kind === 'generic' ? undefined : avroBindingOf(this.type, config));
     }
   }
+}
+
+function absolutePaths(paths: InputPaths): string[] {
+  return [paths].flat().map((path) => (path === STANDARD_INPUT ? path : absolutePath(path)));
+}
+
+/** Generic where the header cannot be seen in advance, as in a pipe or in gzip. */
+function typeOfFirstFile(paths: InputPaths): TypeInformation<unknown> {
+  const first = absolutePaths(paths)
+    .flatMap((path) => listFiles(path))
+    .at(0);
+  const type = first === undefined || isStream(first) ? undefined : declaredType(first);
+  return type === undefined ? Types.GENERIC() : new TypeInformation(type);
 }
 
 function isEncoding(name: string): boolean {

@@ -1,5 +1,5 @@
 export type { CsvLayoutOptions, CsvReadingOptions, DateOrder, DecimalMark } from './csv/options.js';
-export { FileSink, type CsvSinkOptions, type TextSinkOptions } from './file-sink.js';
+export { FileSink, type AvroSinkOptions, type CsvSinkOptions, type TextSinkOptions } from './file-sink.js';
 export {
   FileSource,
   type CsvSourceOptions,

@@ -29,7 +29,8 @@ export type Flaw = Omit<BadRecord, 'file'>;
 export interface ParsedRecords<T> {
   readonly records: T[];
   readonly flaws: Flaw[];
-  readonly position: FilePosition;
+  /** Absent where reading cannot go on, as inside an Avro block. */
+  readonly position?: FilePosition;
 }
 
 export interface InputFormat<T> {

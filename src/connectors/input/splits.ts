@@ -1,6 +1,6 @@
 import { createReadStream, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { FileInputError } from './bad-record.js';
+import { FileInputError, UnreadableInput } from './bad-record.js';
 import { isGzip, readBytes, STANDARD_INPUT } from './bytes.js';
 import type { FileSplit, InputFile, InputFormat } from './format.js';
 
@@ -50,13 +50,19 @@ export async function cutFile(
 ): Promise<FileSplit[]> {
   const size = file.seekable ? statSync(file.path).size : 0;
   const count = Math.min(most, Math.floor(size / SMALLEST_SPLIT_BYTES));
-  const recordEnd = count > 1 ? await format.recordEnd(file) : undefined;
+  const recordEnd = count > 1 ? await format.recordEnd(file).catch(leaveToReader) : undefined;
   const starts = [0];
   for (let index = 1; recordEnd !== undefined && index < count; index++) {
     const start = await offsetAfter(recordEnd, file, Math.floor((size * index) / count));
     if (start < size && start > starts.at(-1)!) starts.push(start);
   }
   return starts.map((start, index) => ({ ...file, start, end: starts.at(index + 1) }));
+}
+
+/** A damaged file stays whole, and whoever reads it reports the fault with its place. */
+function leaveToReader(error: unknown): undefined {
+  if (error instanceof UnreadableInput) return undefined;
+  throw error;
 }
 
 /** Where the next `marker` ends. One that straddles two chunks is passed over, as any later one will do. */

@@ -7,7 +7,7 @@ export interface Encoder<T> {
   /** Takes a record, and says whether the block is full. */
   add(value: T): boolean;
   /** The bytes of the records since the last call. */
-  takeBlock(): Uint8Array | Promise<Uint8Array>;
+  takeBlock(): Uint8Array;
 }
 
 const BLOCK_CHARACTERS = 64 * 1024;

@@ -45,13 +45,13 @@ export class PartWriter<T> implements SinkWriter<T, string> {
     this.namePrefix = `${sinkPrefix}${context.subtaskIndex}-${writerId}-`;
   }
 
-  write(value: T): Promise<void> | undefined {
+  write(value: T): void {
     this.hasBlock = true;
-    return this.encoder.add(value) ? this.writeBlock() : undefined;
+    if (this.encoder.add(value)) this.writeBlock();
   }
 
-  async prepareCommit(): Promise<string[]> {
-    if (this.hasBlock) await this.writeBlock();
+  prepareCommit(): string[] {
+    if (this.hasBlock) this.writeBlock();
     if (this.part === undefined) return [];
     const { path, descriptor } = this.part;
     fsyncSync(descriptor);
@@ -69,15 +69,9 @@ export class PartWriter<T> implements SinkWriter<T, string> {
     rmSync(hiddenPath(path), { force: true });
   }
 
-  private writeBlock(): Promise<void> | undefined {
+  private writeBlock(): void {
+    let bytes = this.encoder.takeBlock();
     this.hasBlock = false;
-    const block = this.encoder.takeBlock();
-    if (block instanceof Promise) return block.then((bytes) => this.append(bytes));
-    this.append(block);
-    return undefined;
-  }
-
-  private append(bytes: Uint8Array): void {
     const { folder, extension, compress } = this.options;
     if (this.part === undefined) {
       const path = join(folder, this.namePrefix + String(this.partCount++).padStart(6, '0') + extension);
