@@ -262,7 +262,7 @@ export class Migration {
         this.isNeeded = true;
         return this.step(index, today, path);
       }
-      const found = this.intoUnion(index, today, path);
+      const found = this.intoUnion(index, today, path, tag);
       this.changeIf(found.tag !== tag);
       return found.step;
     });
@@ -277,13 +277,12 @@ export class Migration {
     };
   }
 
-  /** The member of the same name if there is one, or else the first that can take the stored type. */
-  private intoUnion(index: NodeIndex, today: UnionType, path: string): { tag: number; step: Step } {
+  /** A member of the same name if there is one, best at the same tag, or else the first that can take the stored type. */
+  private intoUnion(index: NodeIndex, today: UnionType, path: string, storedTag?: number): { tag: number; step: Step } {
     const name = nodeName(this.node(index));
     const isNamesake = (tag: number): boolean => typeName(today.members[tag]).split('(')[0] === name;
-    const tags = [...today.members.keys()].sort(
-      (first, second) => Number(isNamesake(second)) - Number(isNamesake(first)),
-    );
+    const rank = (tag: number): number => (isNamesake(tag) ? (tag === storedTag ? 0 : 1) : 2);
+    const tags = [...today.members.keys()].sort((first, second) => rank(first) - rank(second));
     let namesakeFailure: Incompatibility | undefined;
     for (const tag of tags) {
       const { isNeeded } = this;

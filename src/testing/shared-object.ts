@@ -1,0 +1,24 @@
+import { fieldStep } from '../../serializers/descriptor.js';
+
+/** The path, in the second value, to an object that can change and that the first reaches too. */
+export function sharedObject(first: unknown, second: unknown): string | undefined {
+  const originals = objectsIn(first);
+  for (const [object, path] of objectsIn(second)) {
+    if (originals.has(object) && !Object.isFrozen(object)) return path;
+  }
+  return undefined;
+}
+
+function objectsIn(root: unknown): Map<object, string> {
+  const paths = new Map<object, string>();
+  const visit = (value: unknown, path: string): void => {
+    if (typeof value === 'object' && value !== null && !paths.has(value)) paths.set(value, path);
+  };
+  visit(root, 'value');
+  for (const [object, path] of paths) {
+    if (ArrayBuffer.isView(object)) continue;
+    if (object instanceof Map || object instanceof Set) for (const item of [...object.entries()].flat()) visit(item, `${path}[]`);
+    for (const [key, item] of Object.entries(object)) visit(item, path + fieldStep(key));
+  }
+  return paths;
+}
