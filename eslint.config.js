@@ -3,7 +3,18 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 // A layer may import only from the layers before it.
-const layers = ['config', 'types', 'testing', 'runtime', 'stream', 'connectors', 'web', 'cli', 'entries'];
+const layers = [
+  'config',
+  'types',
+  'testing',
+  'runtime',
+  'stream',
+  'connectors',
+  'explain',
+  'web',
+  'cli',
+  'entries',
+];
 
 const forbidImports = (files, regex) => ({
   files: [files],

@@ -278,7 +278,12 @@ export class Migration {
   }
 
   /** A member of the same name if there is one, best at the same tag, or else the first that can take the stored type. */
-  private intoUnion(index: NodeIndex, today: UnionType, path: string, storedTag?: number): { tag: number; step: Step } {
+  private intoUnion(
+    index: NodeIndex,
+    today: UnionType,
+    path: string,
+    storedTag?: number,
+  ): { tag: number; step: Step } {
     const name = nodeName(this.node(index));
     const isNamesake = (tag: number): boolean => typeName(today.members[tag]).split('(')[0] === name;
     const rank = (tag: number): number => (isNamesake(tag) ? (tag === storedTag ? 0 : 1) : 2);

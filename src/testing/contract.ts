@@ -53,13 +53,17 @@ const RULES: Record<string, <T>(subject: Subject<T>) => void> = {
     const input = new DataInput(output.toBytes());
     ends.forEach((end, index) => {
       assertSame(serializer.deserialize(input), samples[index % samples.length]);
-      assert.equal(output.length - input.remaining, end, 'deserialize must read exactly what serialize wrote');
+      assert.equal(
+        output.length - input.remaining,
+        end,
+        'deserialize must read exactly what serialize wrote',
+      );
     });
   },
 
   'an instance offered for reuse leaves no trace'({ serializer, samples, assertSame }) {
     samples.forEach((sample, index) => {
-      const reuse = serializer.decode(serializer.encode(samples.at(index - 1) as T));
+      const reuse = serializer.decode(serializer.encode(samples[(index + 1) % samples.length]));
       assertSame(serializer.deserialize(new DataInput(serializer.encode(sample)), reuse), sample);
     });
   },
@@ -71,12 +75,18 @@ const RULES: Record<string, <T>(subject: Subject<T>) => void> = {
     assertSame(decoded, sample);
   }),
 
-  'a copy is equal, and shares nothing that can change': forEachSample(({ serializer, assertSame }, sample) => {
-    const copy = serializer.copy(sample);
-    assertSame(copy, sample);
-    const path = serializer.isImmutable ? undefined : sharedObject(sample, copy);
-    assert.equal(path, undefined, `the copy shares ${path} with the original. Copy it, or set isImmutable.`);
-  }),
+  'a copy is equal, and shares nothing that can change': forEachSample(
+    ({ serializer, assertSame }, sample) => {
+      const copy = serializer.copy(sample);
+      assertSame(copy, sample);
+      const path = serializer.isImmutable ? undefined : sharedObject(sample, copy);
+      assert.equal(
+        path,
+        undefined,
+        `the copy shares ${path} with the original. Copy it, or set isImmutable.`,
+      );
+    },
+  ),
 
   'its own snapshot is compatible as it is'({ serializer }) {
     assert.deepEqual(serializer.resolveCompatibility(serializer.snapshot()), { verdict: 'as-is' });
@@ -92,7 +102,11 @@ const RULES: Record<string, <T>(subject: Subject<T>) => void> = {
 
   'bytes after the value are refused': forEachSample(({ serializer }, sample) => {
     const bytes = Buffer.concat([serializer.encode(sample), Uint8Array.of(0)]);
-    assert.throws(() => serializer.decode(bytes), DeserializationError, 'one more byte must give a DeserializationError');
+    assert.throws(
+      () => serializer.decode(bytes),
+      DeserializationError,
+      'one more byte must give a DeserializationError',
+    );
   }),
 };
 
@@ -102,20 +116,34 @@ const RULES: Record<string, <T>(subject: Subject<T>) => void> = {
  * @example
  * `for (const { name, run } of serializerContract(serializer, samples)) test(name, run);`
  */
-export function serializerContract<T>(serializer: TypeSerializer<T>, samples: readonly T[], { equals }: ContractOptions<T> = {}): ContractCheck[] {
-  if (samples.length === 0) throw new TypeError('samples: expected at least one value, got none. Include the awkward ones: empty, largest, non-ASCII.');
+export function serializerContract<T>(
+  serializer: TypeSerializer<T>,
+  samples: readonly T[],
+  { equals }: ContractOptions<T> = {},
+): ContractCheck[] {
+  if (samples.length === 0)
+    throw new TypeError(
+      'samples: expected at least one value, got none. Include the awkward ones: empty, largest, non-ASCII.',
+    );
   const assertSame = (actual: T, expected: T): void => {
     if (equals) assert.ok(equals(actual, expected), `${inspect(actual)} differs from ${inspect(expected)}`);
     else assert.deepEqual(actual, expected);
   };
-  return Object.entries(RULES).map(([name, rule]) => ({ name, run: () => rule({ serializer, samples, assertSame }) }));
+  return Object.entries(RULES).map(([name, rule]) => ({
+    name,
+    run: () => rule({ serializer, samples, assertSame }),
+  }));
 }
 
 /**
  * Runs the whole {@link serializerContract} in one call.
  * @throws An `AggregateError` that names each broken rule.
  */
-export function verifySerializer<T>(serializer: TypeSerializer<T>, samples: readonly T[], options?: ContractOptions<T>): void {
+export function verifySerializer<T>(
+  serializer: TypeSerializer<T>,
+  samples: readonly T[],
+  options?: ContractOptions<T>,
+): void {
   const failures = serializerContract(serializer, samples, options).flatMap(({ name, run }) => {
     try {
       run();
@@ -125,7 +153,10 @@ export function verifySerializer<T>(serializer: TypeSerializer<T>, samples: read
     }
   });
   if (failures.length === 0) return;
-  throw new AggregateError(failures, `${serializer.snapshotName} breaks the contract:\n${failures.map(({ message }) => `- ${message}`).join('\n')}`);
+  throw new AggregateError(
+    failures,
+    `${serializer.snapshotName} breaks the contract:\n${failures.map(({ message }) => `- ${message}`).join('\n')}`,
+  );
 }
 
 function forEachSample(check: <T>(subject: Subject<T>, sample: T) => void): <T>(subject: Subject<T>) => void {

@@ -17,7 +17,8 @@ function objectsIn(root: unknown): Map<object, string> {
   visit(root, 'value');
   for (const [object, path] of paths) {
     if (ArrayBuffer.isView(object)) continue;
-    if (object instanceof Map || object instanceof Set) for (const item of [...object.entries()].flat()) visit(item, `${path}[]`);
+    if (object instanceof Map || object instanceof Set)
+      for (const item of [...object.entries()].flat()) visit(item, `${path}[]`);
     for (const [key, item] of Object.entries(object)) visit(item, path + fieldStep(key));
   }
   return paths;

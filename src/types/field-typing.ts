@@ -21,15 +21,15 @@ export type Agrees<Declared, Described> = unknown extends Described
           : false;
 
 /**
- * Whether the class has such a field. The type of a `private` one is out of reach, but it shows by emptying an
- * intersection.
+ * Whether the class has such a field. `private` ones are out of the compiler's reach here, so a class that has some
+ * may be given any other name.
  * @internal
  */
 export type HasField<Instance, Name, Described> = Name extends keyof Instance
   ? Agrees<Instance[Name], Described>
-  : [Instance & Record<Name & string, unknown>] extends [never]
-    ? true
-    : false;
+  : { [Public in keyof Instance]: Instance[Public] } extends Instance
+    ? false
+    : true;
 
 /**
  * Adds nothing where the check holds, and else a demand that shows in the compiler's message.

@@ -14,7 +14,11 @@ test('reads random values that real Flink wrote, and writes them back unchanged'
   const folder = mkdtempSync(join(tmpdir(), 'drey-vectors-'));
   t.teardown(() => rmSync(folder, { recursive: true }));
   const file = join(folder, 'vectors.json');
-  execFileSync('java', ['-cp', jars, '../shared/flink/WireVectors.java', 'random', file, seed, String(COUNT)], { stdio: 'pipe' });
+  execFileSync(
+    'java',
+    ['-cp', jars, '../shared/flink/WireVectors.java', 'random', file, seed, String(COUNT)],
+    { stdio: 'pipe' },
+  );
 
   const { flink, cases } = JSON.parse(readFileSync(file, 'utf8'));
   t.regex(flink, /^2\.2\./);

@@ -1,9 +1,18 @@
 import test from 'ava';
-import { BigDecimal, DeserializationError, ExecutionConfig, Instant, Row, TypeInformation, Types } from 'drey';
+import {
+  BigDecimal,
+  DeserializationError,
+  ExecutionConfig,
+  Instant,
+  Row,
+  TypeInformation,
+  Types,
+} from 'drey';
 import { configFor, MODES } from './modes.js';
 import { Money, MoneySerializer } from './money.js';
 
-const { BYTE, DOUBLE, ENUM, FLOAT, INT, INT64, LIST, LONG, MAP, NULLABLE, OPTIONAL, POJO, STRING, UNION } = Types;
+const { BYTE, DOUBLE, ENUM, FLOAT, INT, INT64, LIST, LONG, MAP, NULLABLE, OPTIONAL, POJO, STRING, UNION } =
+  Types;
 
 const serializerOf = (typeOrSerializer) => typeOrSerializer.createSerializer?.() ?? typeOrSerializer;
 
@@ -12,34 +21,63 @@ function evolve(before, today, value) {
   const [writer, reader] = [before, today].map(serializerOf);
   const bytes = writer.encode(value);
   const result = reader.resolveCompatibility(writer.snapshot());
-  return result.verdict === 'incompatible' ? [result.path, result.reason] : [result.verdict, (result.reader ?? reader).decode(bytes)];
+  return result.verdict === 'incompatible'
+    ? [result.path, result.reason]
+    : [result.verdict, (result.reader ?? reader).decode(bytes)];
 }
 
 /** A release's own class of that name. */
-const classNamed = (name, Parent = class {}) => Object.defineProperty(class extends Parent {}, 'name', { value: name });
+const classNamed = (name, Parent = class {}) =>
+  Object.defineProperty(class extends Parent {}, 'name', { value: name });
 const instance = (Class, fields) => Object.assign(new Class(), fields);
 
 for (const from of MODES) {
   for (const to of MODES) {
     test(`fields are added, removed, renamed, widened and reordered from ${from} to ${to} mode`, (t) => {
       const [OldUser, Gone, User] = ['User', 'Gone', 'Customer'].map((name) => classNamed(name));
-      const before = POJO(OldUser, { id: INT, nick: STRING, gone: LIST(POJO(Gone, { x: INT })), homes: MAP(STRING, POJO('Home', { zip: INT })) });
+      const before = POJO(OldUser, {
+        id: INT,
+        nick: STRING,
+        gone: LIST(POJO(Gone, { x: INT })),
+        homes: MAP(STRING, POJO('Home', { zip: INT })),
+      });
       const today = POJO(
         User,
-        { homes: MAP(STRING, POJO('Home', { city: NULLABLE(STRING), zip: LONG })), name: STRING, id: INT64, tags: LIST(STRING) },
+        {
+          homes: MAP(STRING, POJO('Home', { city: NULLABLE(STRING), zip: LONG })),
+          name: STRING,
+          id: INT64,
+          tags: LIST(STRING),
+        },
         { formerNames: ['User'], aliases: { name: ['nick'] }, defaults: { tags: ['new'] } },
       );
-      const value = instance(OldUser, { id: 7, nick: 'ann', gone: [instance(Gone, { x: 1 })], homes: new Map([['main', { zip: 1 }]]) });
-      t.deepEqual(evolve(before.createSerializer(configFor(from)), today.createSerializer(configFor(to)), value), [
-        'after-migration',
-        instance(User, { homes: new Map([['main', { city: null, zip: 1 }]]), name: 'ann', id: 7n, tags: ['new'] }),
-      ]);
+      const value = instance(OldUser, {
+        id: 7,
+        nick: 'ann',
+        gone: [instance(Gone, { x: 1 })],
+        homes: new Map([['main', { zip: 1 }]]),
+      });
+      t.deepEqual(
+        evolve(before.createSerializer(configFor(from)), today.createSerializer(configFor(to)), value),
+        [
+          'after-migration',
+          instance(User, {
+            homes: new Map([['main', { city: null, zip: 1 }]]),
+            name: 'ann',
+            id: 7n,
+            tags: ['new'],
+          }),
+        ],
+      );
     });
   }
 }
 
 test('some changes leave the bytes as they are', (t) => {
-  t.deepEqual(evolve(POJO('P', { a: INT, b: STRING }), POJO('P', { b: STRING, a: NULLABLE(INT) }), { a: 1, b: 'x' }), ['as-is', { a: 1, b: 'x' }]);
+  t.deepEqual(
+    evolve(POJO('P', { a: INT, b: STRING }), POJO('P', { b: STRING, a: NULLABLE(INT) }), { a: 1, b: 'x' }),
+    ['as-is', { a: 1, b: 'x' }],
+  );
   t.deepEqual(evolve(ENUM(['A', 'B']), ENUM(['A', 'B', 'C']), 'B'), ['as-is', 'B']);
   t.deepEqual(evolve(UNION(INT, STRING), UNION(INT, STRING, Types.DATE), 'x'), ['as-is', 'x']);
 });
@@ -50,7 +88,12 @@ const MIGRATIONS = {
   'BYTE to DOUBLE': [BYTE, DOUBLE, -3, -3],
   'LONG to BIG_DEC': [LONG, Types.BIG_DEC, 5, new BigDecimal(5n)],
   'DATE to INSTANT': [Types.DATE, Types.INSTANT, new Date(-1), new Instant(-1n, 999_000_000)],
-  'typed array': [Types.PRIMITIVE_ARRAY(INT), Types.PRIMITIVE_ARRAY(LONG), Int32Array.of(1), BigInt64Array.of(1n)],
+  'typed array': [
+    Types.PRIMITIVE_ARRAY(INT),
+    Types.PRIMITIVE_ARRAY(LONG),
+    Int32Array.of(1),
+    BigInt64Array.of(1n),
+  ],
   'list layout': [LIST(INT), Types.NULLABLE_LIST(NULLABLE(INT)), [1], [1]],
   'null to undefined': [NULLABLE(INT), OPTIONAL(INT), null, undefined],
   'into a union': [INT, UNION(STRING, INT64), 1, 1n],
@@ -65,18 +108,39 @@ for (const [name, [before, today, value, expected]] of Object.entries(MIGRATIONS
 }
 
 test('an incompatible change gives the path and the reason', (t) => {
-  const change = (before, today, value) => evolve(POJO('P', { list: LIST(before) }), POJO('P', { list: LIST(today) }), { list: [value] });
-  t.deepEqual(change(INT, FLOAT, 1), ['P.list[]', 'stored as INT, but today it is FLOAT, which cannot hold every such value. Keep the type, or give the new field a new name.']);
-  t.deepEqual(change(ENUM(['A', 'B']), ENUM(['A']), 'A'), ['P.list[]', 'stored data may hold the member B, which is gone. Keep it in the enum.']);
-  t.deepEqual(change(NULLABLE(INT), INT, 1), ['P.list[]', 'stored data may hold null, which INT does not admit. Keep it NULLABLE.']);
-  t.deepEqual(change(Types.TUPLE(INT), Types.TUPLE(INT, INT), [1]), ['P.list[]', 'stored with 1 fields, but today it has 2. Only a POJO can gain or lose fields.']);
-  t.deepEqual(change(POJO('A', {}), POJO('B', {}), {}), ['P.list[]', "stored as A, but today it is B. If it was renamed, give it the former name 'A'."]);
-  t.deepEqual(change(POJO('A', {}), POJO('A', { n: INT }), {}), ['P.list[].n', 'stored data has no such field. Give the field a default, make it nullable, or name its old name as an alias.']);
+  const change = (before, today, value) =>
+    evolve(POJO('P', { list: LIST(before) }), POJO('P', { list: LIST(today) }), { list: [value] });
+  t.deepEqual(change(INT, FLOAT, 1), [
+    'P.list[]',
+    'stored as INT, but today it is FLOAT, which cannot hold every such value. Keep the type, or give the new field a new name.',
+  ]);
+  t.deepEqual(change(ENUM(['A', 'B']), ENUM(['A']), 'A'), [
+    'P.list[]',
+    'stored data may hold the member B, which is gone. Keep it in the enum.',
+  ]);
+  t.deepEqual(change(NULLABLE(INT), INT, 1), [
+    'P.list[]',
+    'stored data may hold null, which INT does not admit. Keep it NULLABLE.',
+  ]);
+  t.deepEqual(change(Types.TUPLE(INT), Types.TUPLE(INT, INT), [1]), [
+    'P.list[]',
+    'stored with 1 fields, but today it has 2. Only a POJO can gain or lose fields.',
+  ]);
+  t.deepEqual(change(POJO('A', {}), POJO('B', {}), {}), [
+    'P.list[]',
+    "stored as A, but today it is B. If it was renamed, give it the former name 'A'.",
+  ]);
+  t.deepEqual(change(POJO('A', {}), POJO('A', { n: INT }), {}), [
+    'P.list[].n',
+    'stored data has no such field. Give the field a default, make it nullable, or name its old name as an alias.',
+  ]);
 });
 
 test('each record gets its own copy of a default', (t) => {
   const before = POJO('P', {}).createSerializer();
-  const { reader } = POJO('P', { tags: LIST(STRING) }, { defaults: { tags: [] } }).createSerializer().resolveCompatibility(before.snapshot());
+  const { reader } = POJO('P', { tags: LIST(STRING) }, { defaults: { tags: [] } })
+    .createSerializer()
+    .resolveCompatibility(before.snapshot());
   const [first, second] = reader.decodeAll(before.encodeAll([{}, {}]));
   t.not(first.tags, second.tags);
 });
@@ -84,16 +148,29 @@ test('each record gets its own copy of a default', (t) => {
 test('a recursive type migrates at every level', (t) => {
   const before = POJO('Tree', { n: INT, kids: LIST(Types.LAZY(() => before)) });
   const today = POJO('Tree', { n: INT64, kids: LIST(Types.LAZY(() => today)) });
-  t.deepEqual(evolve(before, today, { n: 1, kids: [{ n: 2, kids: [] }] })[1], { n: 1n, kids: [{ n: 2n, kids: [] }] });
+  t.deepEqual(evolve(before, today, { n: 1, kids: [{ n: 2, kids: [] }] })[1], {
+    n: 1n,
+    kids: [{ n: 2n, kids: [] }],
+  });
 });
 
 test('undescribed generic data is fitted to a POJO, or refused value by value', (t) => {
   const [Old, Today] = [classNamed('Cost'), classNamed('Cost')];
   const today = POJO(Today, { total: INT64, count: INT }, { defaults: { count: 0 } });
-  t.deepEqual(evolve(Types.GENERIC(), today, instance(Old, { total: 5, gone: new (classNamed('Gone'))() })), ['after-migration', instance(Today, { total: 5n, count: 0 })]);
-  t.throws(() => evolve(Types.GENERIC(), today, instance(Old, { total: 'five' })), { instanceOf: DeserializationError, message: /^Cost\.total: expected a bigint/ });
-  t.throws(() => evolve(Types.GENERIC(), today, instance(Old, {})), { message: /^Cost\.total: expected a stored value, got none/ });
-  t.throws(() => evolve(Types.GENERIC(), today, instance(classNamed('Other'), { total: 5 })), { message: /expected a stored Cost, got an instance of Other/ });
+  t.deepEqual(evolve(Types.GENERIC(), today, instance(Old, { total: 5, gone: new (classNamed('Gone'))() })), [
+    'after-migration',
+    instance(Today, { total: 5n, count: 0 }),
+  ]);
+  t.throws(() => evolve(Types.GENERIC(), today, instance(Old, { total: 'five' })), {
+    instanceOf: DeserializationError,
+    message: /^Cost\.total: expected a bigint/,
+  });
+  t.throws(() => evolve(Types.GENERIC(), today, instance(Old, {})), {
+    message: /^Cost\.total: expected a stored value, got none/,
+  });
+  t.throws(() => evolve(Types.GENERIC(), today, instance(classNamed('Other'), { total: 5 })), {
+    message: /expected a stored Cost, got an instance of Other/,
+  });
 });
 
 test('a POJO becomes generic only if its class is known', (t) => {
@@ -142,9 +219,24 @@ function withMoney(type, Serializer, mode = 'pojo') {
 for (const mode of MODES) {
   test(`a custom serializer reads its earlier versions inside ${mode} mode`, (t) => {
     const bill = (Serializer) =>
-      withMoney(POJO('Bill', { registered: TypeInformation.of(Money), explicit: Types.CUSTOM(Serializer), any: Types.GENERIC() }), Serializer, mode);
-    const [verdict, value] = evolve(bill(MoneySerializer), bill(WideMoneySerializer), { registered: new Money(1), explicit: new Money(2), any: [new Money(3)] });
-    t.deepEqual([verdict, value.registered.cents, value.explicit.cents, value.any[0].cents], ['after-migration', 1, 2, 3]);
+      withMoney(
+        POJO('Bill', {
+          registered: TypeInformation.of(Money),
+          explicit: Types.CUSTOM(Serializer),
+          any: Types.GENERIC(),
+        }),
+        Serializer,
+        mode,
+      );
+    const [verdict, value] = evolve(bill(MoneySerializer), bill(WideMoneySerializer), {
+      registered: new Money(1),
+      explicit: new Money(2),
+      any: [new Money(3)],
+    });
+    t.deepEqual(
+      [verdict, value.registered.cents, value.explicit.cents, value.any[0].cents],
+      ['after-migration', 1, 2, 3],
+    );
   });
 }
 
@@ -154,12 +246,18 @@ test('a custom serializer alone has versions too', (t) => {
   }
   t.is(evolve(new MoneySerializer(), new WideMoneySerializer(), new Money(4))[1].cents, 4);
   t.regex(evolve(new MoneySerializer(), new Forgetful(), new Money(4))[1], /Implement deserializeVersion/);
-  t.regex(evolve(new WideMoneySerializer(), new MoneySerializer(), new Money(4))[1], /stored by version 2 of MoneySerializer, but today's is 1/);
+  t.regex(
+    evolve(new WideMoneySerializer(), new MoneySerializer(), new Money(4))[1],
+    /stored by version 2 of MoneySerializer, but today's is 1/,
+  );
 });
 
 test('data needs the custom serializer that wrote it', (t) => {
   for (const type of [TypeInformation.of(Money), Types.GENERIC()]) {
-    t.regex(evolve(withMoney(type, MoneySerializer), type.createSerializer(new ExecutionConfig()), new Money(1))[1], /stored by MoneySerializer, which alone can read it/);
+    t.regex(
+      evolve(withMoney(type, MoneySerializer), type.createSerializer(new ExecutionConfig()), new Money(1))[1],
+      /stored by MoneySerializer, which alone can read it/,
+    );
   }
 });
 
@@ -168,7 +266,10 @@ test('a damaged snapshot is an error, never a verdict', (t) => {
   const snapshot = serializer.snapshot();
   for (let place = 0; place < snapshot.length; place++) {
     for (const damaged of [snapshot.with(place, snapshot[place] ^ 1), snapshot.subarray(0, place)]) {
-      t.throws(() => serializer.resolveCompatibility(damaged), { instanceOf: DeserializationError, message: /^snapshot: / });
+      t.throws(() => serializer.resolveCompatibility(damaged), {
+        instanceOf: DeserializationError,
+        message: /^snapshot: /,
+      });
     }
   }
 });

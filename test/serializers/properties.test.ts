@@ -6,11 +6,14 @@ import fc from 'fast-check';
 import { configFor, MODES } from './modes.js';
 import { pojoWithSamples, typeWithSamples } from './random-types.js';
 
-const holds = (t, numRuns, ...property) => t.notThrows(() => fc.assert(fc.property(...property), { seed: 1, numRuns, includeErrorInReport: true }));
+const holds = (t, numRuns, ...property) =>
+  t.notThrows(() => fc.assert(fc.property(...property), { seed: 1, numRuns, includeErrorInReport: true }));
 
 for (const mode of MODES) {
   test(`random types meet the contract in ${mode} mode`, (t) => {
-    holds(t, 200, fc.oneof(pojoWithSamples, typeWithSamples), ({ type, samples }) => verifySerializer(type.createSerializer(configFor(mode)), samples));
+    holds(t, 200, fc.oneof(pojoWithSamples, typeWithSamples), ({ type, samples }) =>
+      verifySerializer(type.createSerializer(configFor(mode)), samples),
+    );
   });
 }
 
@@ -26,7 +29,13 @@ test('data of a random type migrates from every mode to every other', (t) => {
 });
 
 test('100,000 mutated inputs each give a value or a DeserializationError', (t) => {
-  const mutations = fc.sample(fc.array(fc.tuple(fc.nat(), fc.oneof(fc.nat(255), fc.constantFrom(0, 1, 0x7f, 0x80, 0xff))), { minLength: 1, maxLength: 3 }), { seed: 2, numRuns: 500 });
+  const mutations = fc.sample(
+    fc.array(fc.tuple(fc.nat(), fc.oneof(fc.nat(255), fc.constantFrom(0, 1, 0x7f, 0x80, 0xff))), {
+      minLength: 1,
+      maxLength: 3,
+    }),
+    { seed: 2, numRuns: 500 },
+  );
   const outcomes = { values: 0, errors: 0 };
   Error.stackTraceLimit = 0;
   t.teardown(() => (Error.stackTraceLimit = 10));

@@ -6,7 +6,9 @@ import { MODES } from './modes.js';
 import { serializerFor, storedValue } from './stored-samples.js';
 
 for (const storedMode of MODES) {
-  const [snapshot, data] = ['snapshot', 'data'].map((part) => readFileSync(`test/fixtures/serializers/v1-${storedMode}.${part}`));
+  const [snapshot, data] = ['snapshot', 'data'].map((part) =>
+    readFileSync(`test/fixtures/serializers/v1-${storedMode}.${part}`),
+  );
 
   test(`version 1 of ${storedMode} mode reads as it is`, (t) => {
     const serializer = serializerFor(storedMode);
@@ -17,7 +19,9 @@ for (const storedMode of MODES) {
 
   test(`version 1 of ${storedMode} mode migrates to an evolved type in every mode`, (t) => {
     for (const mode of MODES) {
-      const { reader } = serializerFor(mode, { added: Types.NULLABLE(Types.INT) }).resolveCompatibility(snapshot);
+      const { reader } = serializerFor(mode, { added: Types.NULLABLE(Types.INT) }).resolveCompatibility(
+        snapshot,
+      );
       t.deepEqual(reader.decodeAll(data)[1], { ...storedValue, added: null }, mode);
     }
   });

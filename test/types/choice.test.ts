@@ -1,5 +1,12 @@
 import test from 'ava';
-import { DeserializationError, ExecutionConfig, TypeDeclarationError, TypeInformation, TypeSerializer, Types } from 'drey';
+import {
+  DeserializationError,
+  ExecutionConfig,
+  TypeDeclarationError,
+  TypeInformation,
+  TypeSerializer,
+  Types,
+} from 'drey';
 import { verifySerializer } from 'drey/testing';
 import { configFor, hexOf, MODES, roundTrip } from '../serializers/modes.js';
 import { Money, MoneySerializer } from '../serializers/money.js';
@@ -45,47 +52,68 @@ test('each rule beats those after it', (t) => {
   t.is(carrier(typeOf(Dog), config, new Dog()), 'default');
   config.registerTypeWithKryoSerializer(Dog, new Signing('exact'));
   t.is(carrier(typeOf(Dog), config, new Dog()), 'exact');
-  t.is(carrier(typeOf(Dog), config, new Puppy()), 'default');
+  t.is(carrier(typeOf(Puppy), config, new Puppy()), 'default');
   t.is(carrier(Types.CUSTOM(new Signing('explicit')), config, new Dog()), 'explicit');
 });
 
 test('basic types and containers keep their own bytes under every flag', (t) => {
-  for (const mode of MODES) t.is(hexOf(Types.LIST(Types.INT).createSerializer(configFor(mode)).encode([1])), '0000000100000001');
+  for (const mode of MODES)
+    t.is(hexOf(Types.LIST(Types.INT).createSerializer(configFor(mode)).encode([1])), '0000000100000001');
 });
 
 test('the most specific default serializer wins, whatever is declared and in any order', (t) => {
-  for (const order of [[Animal, Dog], [Dog, Animal]]) {
-    const config = configWith((each) => order.forEach((Class) => each.addDefaultKryoSerializer(Class, new Signing(Class.name))));
+  for (const order of [
+    [Animal, Dog],
+    [Dog, Animal],
+  ]) {
+    const config = configWith((each) =>
+      order.forEach((Class) => each.addDefaultKryoSerializer(Class, new Signing(Class.name))),
+    );
     for (const type of [typeOf(Animal), TypeInformation.of(Animal), Types.GENERIC()]) {
-      t.deepEqual([new Animal(), new Dog(), new Puppy()].map((value) => carrier(type, config, value)), ['Animal', 'Dog', 'Dog']);
+      t.deepEqual(
+        [new Animal(), new Dog(), new Puppy()].map((value) => carrier(type, config, value)),
+        ['Animal', 'Dog', 'Dog'],
+      );
     }
   }
 });
 
 test('a serializer for a subclass carries it where the parent is declared', (t) => {
   const config = configWith((each) => each.registerTypeWithKryoSerializer(Dog, new Signing('dog')));
-  t.deepEqual([new Animal(), new Dog()].map((value) => carrier(typeOf(Animal), config, value)), ['', 'dog']);
+  t.deepEqual(
+    [new Animal(), new Dog()].map((value) => carrier(typeOf(Animal), config, value)),
+    ['', 'dog'],
+  );
 });
 
 test('an exact registration is not given a subclass', (t) => {
   const config = configWith((each) => each.registerTypeWithKryoSerializer(Dog, new Signing('dog')));
   t.throws(() => carrier(typeOf(Dog), config, new Puppy()), {
-    message: 'Dog: expected an instance of Dog itself, got an instance of Puppy. Signing carries that class alone; addDefaultKryoSerializer covers subclasses too.',
+    message:
+      'Dog: expected an instance of Dog itself, got an instance of Puppy. Signing carries that class alone; addDefaultKryoSerializer covers subclasses too.',
   });
 });
 
 for (const mode of MODES) {
   test(`registered and explicit serializers carry nested values in ${mode} mode`, (t) => {
     const config = configWith((each) => each.registerTypeWithKryoSerializer(Money, MoneySerializer), mode);
-    const type = Types.POJO('Bill', { prices: Types.LIST(TypeInformation.of(Money)), pet: Types.NULLABLE(Types.CUSTOM(new Signing('explicit'))) });
+    const type = Types.POJO('Bill', {
+      prices: Types.LIST(TypeInformation.of(Money)),
+      pet: Types.NULLABLE(Types.CUSTOM(new Signing('explicit'))),
+    });
     const serializer = type.createSerializer(config);
     const bill = { prices: [new Money(5)], pet: new Dog() };
-    for (const { prices, pet } of [roundTrip(serializer, bill), serializer.copy(bill)]) t.deepEqual([prices[0].cents, pet.by], [5, 'explicit']);
+    for (const { prices, pet } of [roundTrip(serializer, bill), serializer.copy(bill)])
+      t.deepEqual([prices[0].cents, pet.by], [5, 'explicit']);
   });
 }
 
 test('disableGenericTypes names each field and the remedy', (t) => {
-  const type = Types.POJO('Pet', { owner: Types.GENERIC(), kin: Types.LIST(TypeInformation.of(Dog)), price: TypeInformation.of(Money) });
+  const type = Types.POJO('Pet', {
+    owner: Types.GENERIC(),
+    kin: Types.LIST(TypeInformation.of(Dog)),
+    price: TypeInformation.of(Money),
+  });
   const config = configWith((each) => each.registerTypeWithKryoSerializer(Money, MoneySerializer));
   config.disableGenericTypes();
   t.deepEqual(t.throws(() => type.createSerializer(config), { instanceOf: TypeDeclarationError }).mistakes, [
@@ -116,13 +144,25 @@ test('serializers may call each other while one is running', (t) => {
     }
   }
   const outer = Types.TUPLE(Types.STRING, Types.CUSTOM(Nested), Types.STRING).createSerializer();
-  t.notThrows(() => verifySerializer(outer, [['before', ['é', 'x'.repeat(70_000)], 'after'], ['a', [], 'b']]));
+  t.notThrows(() =>
+    verifySerializer(outer, [
+      ['before', ['é', 'x'.repeat(70_000)], 'after'],
+      ['a', [], 'b'],
+    ]),
+  );
 });
 
 test("a custom serializer's failures get a path and drey's error classes", (t) => {
-  const type = Types.POJO('Bill', { total: Types.CUSTOM(MoneySerializer), pet: Types.CUSTOM(new Signing('')) });
-  t.throws(() => type.createSerializer().encode({ total: new Money(0.5), pet: new Dog() }), { message: /^Bill\.total: expected a 32-bit integer, got 0\.5/ });
-  const error = t.throws(() => type.createSerializer().decode(Uint8Array.of(2, 0, 9)), { instanceOf: DeserializationError });
+  const type = Types.POJO('Bill', {
+    total: Types.CUSTOM(MoneySerializer),
+    pet: Types.CUSTOM(new Signing('')),
+  });
+  t.throws(() => type.createSerializer().encode({ total: new Money(0.5), pet: new Dog() }), {
+    message: /^Bill\.total: expected a 32-bit integer, got 0\.5/,
+  });
+  const error = t.throws(() => type.createSerializer().decode(Uint8Array.of(2, 0, 9)), {
+    instanceOf: DeserializationError,
+  });
   t.deepEqual([error.path, error.cause.name], ['Bill.pet', 'TypeError']);
 });
 
@@ -138,13 +178,22 @@ test('the contract names each rule that a serializer breaks', (t) => {
       return { ...value };
     }
   }
-  const { errors } = t.throws(() => verifySerializer(new Careless(), [{ sizes: [1] }, { sizes: [2] }]), { instanceOf: AggregateError });
-  t.deepEqual(errors.map(({ message }) => message.split(':')[0]), [
-    'a batch comes back as it went in',
-    'records can follow each other, and each reads only its own bytes',
-    'a copy is equal, and shares nothing that can change',
-    'bytes that are cut short are refused',
-    'bytes after the value are refused',
-  ]);
-  t.notThrows(() => verifySerializer(new MoneySerializer(), [new Money(1), new Money(-1)], { equals: (actual, expected) => actual.cents === expected.cents }));
+  const { errors } = t.throws(() => verifySerializer(new Careless(), [{ sizes: [1] }, { sizes: [2] }]), {
+    instanceOf: AggregateError,
+  });
+  t.deepEqual(
+    errors.map(({ message }) => message.split(':')[0]),
+    [
+      'a batch comes back as it went in',
+      'records can follow each other, and each reads only its own bytes',
+      'a copy is equal, and shares nothing that can change',
+      'bytes that are cut short are refused',
+      'bytes after the value are refused',
+    ],
+  );
+  t.notThrows(() =>
+    verifySerializer(new MoneySerializer(), [new Money(1), new Money(-1)], {
+      equals: (actual, expected) => actual.cents === expected.cents,
+    }),
+  );
 });

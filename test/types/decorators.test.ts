@@ -13,14 +13,22 @@ async function node(...parameters) {
   return stdout.trim();
 }
 
-const tsx = (kind, file) => node('node_modules/tsx/dist/cli.mjs', '--tsconfig', `${FIXTURES}/tsconfig.${kind}.json`, `${FIXTURES}/${file}`);
+const tsx = (kind, file) =>
+  node(
+    'node_modules/tsx/dist/cli.mjs',
+    '--tsconfig',
+    `${FIXTURES}/tsconfig.${kind}.json`,
+    `${FIXTURES}/${file}`,
+  );
 
 test.before('tsc accepts the fixtures, and refuses their marked lines', async () => {
-  for (const kind of ['standard', 'legacy']) await node('node_modules/typescript/bin/tsc', '-p', `${FIXTURES}/tsconfig.${kind}.json`);
+  for (const kind of ['standard', 'legacy'])
+    await node('node_modules/typescript/bin/tsc', '-p', `${FIXTURES}/tsconfig.${kind}.json`);
 });
 
 for (const kind of ['standard', 'legacy']) {
-  test(`${kind} decorators work under tsc`, async (t) => t.is(await node(`.cache/decorators/${kind}/decorated.js`), FINDINGS));
+  test(`${kind} decorators work under tsc`, async (t) =>
+    t.is(await node(`.cache/decorators/${kind}/decorated.js`), FINDINGS));
   test(`${kind} decorators work under tsx`, async (t) => t.is(await tsx(kind, 'decorated.ts'), FINDINGS));
 }
 
@@ -29,11 +37,17 @@ test('a bare @field() takes the recorded type, and is generic where that says to
   t.is(lines, "[ Line { sku: 'a' } ]");
   t.is(mistakes.length, 2);
   t.regex(mistakes[0], /^Cart\.note: .* the compiler recorded only Object/);
-  t.regex(mistakes[1], /^Cart\.tags: .* the compiler recorded only Array for it, and no @Type names its elements/);
+  t.regex(
+    mistakes[1],
+    /^Cart\.tags: .* the compiler recorded only Array for it, and no @Type names its elements/,
+  );
 });
 
 test('a bare @field() under tsx shows the explicit form', async (t) => {
-  t.regex(await tsx('legacy', 'reflected.ts'), /^Cart\.total: @field\(\) has no type, .* Name the type, as in @field\(Types\.STRING\)\./);
+  t.regex(
+    await tsx('legacy', 'reflected.ts'),
+    /^Cart\.total: @field\(\) has no type, .* Name the type, as in @field\(Types\.STRING\)\./,
+  );
 });
 
 test('all mistakes in a declaration are reported together', (t) => {
@@ -59,8 +73,12 @@ test('Types.POJO refuses accessors, and a default that its type refuses', (t) =>
       return 0;
     }
   }
-  t.throws(() => Types.POJO(Circle, { area: Types.DOUBLE }), { message: 'Circle.area: expected a field, got an accessor. Describe the field that holds its value.' });
-  t.throws(() => Types.POJO('P', { n: Types.INT }, { defaults: { n: 0.5 } }).createSerializer(), { message: /^P, the default of n: expected a 32-bit integer/ });
+  t.throws(() => Types.POJO(Circle, { area: Types.DOUBLE }), {
+    message: 'Circle.area: expected a field, got an accessor. Describe the field that holds its value.',
+  });
+  t.throws(() => Types.POJO('P', { n: Types.INT }, { defaults: { n: 0.5 } }).createSerializer(), {
+    message: /^P, the default of n: expected a 32-bit integer/,
+  });
 });
 
 test('a library supplies its own type without importing a decorator', (t) => {
