@@ -10,6 +10,7 @@ import { CollectionSource } from '../runtime/built-in/collection-source.js';
 import { IterableSource } from '../runtime/built-in/iterable-source.js';
 import { SequenceSource } from '../runtime/built-in/sequence-source.js';
 import { execute } from '../runtime/executors.js';
+import type { Job } from '../runtime/job/job.js';
 import type { Source } from '../runtime/source.js';
 import type { WatermarkStrategy } from '../runtime/time/watermark-strategy.js';
 import type { TypeInformation } from '../types/index.js';
@@ -223,17 +224,27 @@ export class StreamExecutionEnvironment {
     return this.submit({ ...optionsOf(options), ...more });
   }
 
+  /** The job that `execute` would run. @internal */
+  plan(
+    transformations = this.pipeline.select(() => true),
+    jobName?: string,
+    collected?: Transformation,
+  ): Job {
+    const config = this.config.clone();
+    const name = jobName ?? config.getOption('pipeline.name') ?? DEFAULT_JOB_NAME;
+    return buildJob({ name, config, workerSetup: [...this.workerSetup], transformations, collected });
+  }
+
   /** @internal */
   async submit(options: string | ExecuteOptions | undefined, collected?: Transformation): Promise<JobClient> {
-    const config = this.config.clone();
-    const { jobName: name = config.getOption('pipeline.name') ?? DEFAULT_JOB_NAME, signal } =
-      optionsOf(options);
+    const { jobName, signal } = optionsOf(options);
     // Other streams that end nowhere are left for a job of their own.
-    const transformations = this.pipeline.take(
+    const transformations = this.pipeline.select(
       (each) => collected === undefined || each === collected || isSink(each),
     );
-    if (signal?.aborted) throw cancellationOf(name, signal);
-    const job = buildJob({ name, config, workerSetup: [...this.workerSetup], transformations, collected });
+    this.pipeline.remove(transformations);
+    const job = this.plan(transformations, jobName, collected);
+    if (signal?.aborted) throw cancellationOf(job.name, signal);
     return new JobClient(job, await intercepted(execute)(job), signal);
   }
 }

@@ -37,14 +37,15 @@ export class Pipeline {
     return transformation;
   }
 
-  /** Removes and gives the operators that `isWanted` picks, with everything that feeds them, in order. */
-  take(isWanted: (transformation: Transformation) => boolean): Transformation[] {
-    const taken = new Set([...this.pending].filter(isWanted));
-    for (const transformation of taken) {
-      this.pending.delete(transformation);
-      for (const { from } of transformation.inputs) taken.add(from);
-    }
-    return [...taken].sort((a, b) => a.order - b.order);
+  /** The operators that `isWanted` picks, with everything that feeds them, in order. */
+  select(isWanted: (transformation: Transformation) => boolean): Transformation[] {
+    const selected = new Set([...this.pending].filter(isWanted));
+    for (const { inputs } of selected) for (const { from } of inputs) selected.add(from);
+    return [...selected].sort((a, b) => a.order - b.order);
+  }
+
+  remove(transformations: readonly Transformation[]): void {
+    for (const transformation of transformations) this.pending.delete(transformation);
   }
 }
 

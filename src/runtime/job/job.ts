@@ -62,6 +62,8 @@ export interface JobProgress {
   readonly status: JobStatus;
   /** By edge id: the totals so far, of every attempt. */
   readonly traffic: readonly Traffic[];
+  /** By operator id: what each source has emitted so far, in every attempt; 0 for other operators. */
+  readonly recordsRead: readonly number[];
   readonly completedCheckpoints: number;
   /** The latest few, oldest first. */
   readonly checkpoints: readonly CheckpointSummary[];

@@ -2,9 +2,11 @@ import { describeValue } from '../../../serializers/errors.js';
 import type { TypeSerializer } from '../../../serializers/index.js';
 import type { TimeDomain } from '../functions.js';
 import { JobError } from '../job-error.js';
-import { identityOf } from './keys.js';
+import { hashString, identityOf } from './keys.js';
 import type { StateLayout } from './layouts.js';
 import { TimerQueue, type Timer } from './timer-queue.js';
+
+const RECENT_SLOTS = 1 << 16;
 
 /** Everything that one key has. */
 export class KeyEntry {
@@ -59,6 +61,8 @@ export class KeyedStore {
   current: KeyEntry | undefined = undefined;
   /** Event-time timers up to here have fired. */
   watermark = -Infinity;
+  /** Text keys by their hash. A `Map` leaves compiled code to hash a string that has just been decoded. */
+  private readonly recent = new Array<KeyEntry | undefined>(RECENT_SLOTS).fill(undefined);
   private changes: KeyEntry[] | undefined = undefined;
   private isSealed = false;
 
@@ -88,8 +92,12 @@ export class KeyedStore {
 
   /** Makes the key's entry the current one. Call `release` afterwards, unless the entry is sure to hold something. */
   select(key: unknown): KeyEntry {
-    const identity = identityOf(key);
-    return this.enter(this.entries.get(identity) ?? this.create(key, identity));
+    if (typeof key !== 'string') return this.enter(this.find(key));
+    const slot = hashString(key) & (RECENT_SLOTS - 1);
+    const recent = this.recent[slot];
+    return this.enter(
+      recent !== undefined && recent.key === key ? recent : (this.recent[slot] = this.find(key)),
+    );
   }
 
   enter(entry: KeyEntry): KeyEntry {
@@ -104,7 +112,9 @@ export class KeyedStore {
   release(): void {
     const entry = this.current!;
     this.current = undefined;
-    if (entry.isEmpty) this.entries.delete(entry.identity);
+    if (!entry.isEmpty) return;
+    this.entries.delete(entry.identity);
+    this.recent[entry.hash & (RECENT_SLOTS - 1)] = undefined;
   }
 
   /** The current entry, for user code. */
@@ -153,6 +163,11 @@ export class KeyedStore {
     if (timers.size === 1) entry.setTimers(domain, undefined);
     else timers.delete(time);
     return true;
+  }
+
+  private find(key: unknown): KeyEntry {
+    const identity = identityOf(key);
+    return this.entries.get(identity) ?? this.create(key, identity);
   }
 
   private create(key: unknown, identity: unknown): KeyEntry {

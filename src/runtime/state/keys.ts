@@ -59,10 +59,9 @@ function hashPart(key: unknown, declared: TypeDescriptor | undefined, depth: num
   return hash;
 }
 
-function hashString(text: string): number {
+export function hashString(text: string): number {
   let hash = 0;
-  for (let index = 0; index < text.length; index++)
-    hash = (Math.imul(hash, 31) + unitAt(text, index)) | 0;
+  for (let index = 0; index < text.length; index++) hash = (Math.imul(hash, 31) + unitAt(text, index)) | 0;
   return hash;
 }
 

@@ -47,7 +47,8 @@ export function wire(task: Task, node: OperatorNode, inputTime: StreamTime): Wir
       const wired = wire(task, consumer, outputTime);
       following.push(...wired);
       const { process } = wired[0];
-      const sharesRecord = task.objectReuse ? consumer === consumers.at(-1) : !needsOwnRecord(consumer);
+      const mayHandOver = consumer === consumers.at(-1) && (task.objectReuse || emitsSpentCopies(task, node));
+      const sharesRecord = mayHandOver || (!task.objectReuse && !needsOwnRecord(consumer));
       targets.push(
         sharesRecord || serializer().isImmutable ? process : monomorphic(copying)(serializer(), process),
       );
@@ -77,6 +78,12 @@ export function wire(task: Task, node: OperatorNode, inputTime: StreamTime): Wir
 /** These only look at a record and hand it on, to a copy or a serializer. */
 function needsOwnRecord({ kind }: OperatorNode): boolean {
   return kind !== 'timestamps' && kind !== 'pass';
+}
+
+/** A filter has a copy of its own, and a plain function has nowhere to keep it. */
+function emitsSpentCopies({ program }: Task, { id }: OperatorNode): boolean {
+  const { spec } = program.operators[id];
+  return spec.kind === 'filter' && typeof spec.fn === 'function';
 }
 
 function toEdge(task: Task, edge: Edge, time: StreamTime): Emit {

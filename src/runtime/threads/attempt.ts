@@ -5,11 +5,12 @@ import { join } from 'node:path';
 import { addCounters, type Checkpoint, type Entries, type OperatorState } from '../checkpoints/checkpoint.js';
 import { reviveError } from '../closures/errors.js';
 import { isRecoverable } from '../job-error.js';
-import type { Job, Traffic } from '../job/job.js';
+import type { Job } from '../job/job.js';
 import type { PackedJob } from '../job/shipping.js';
 import { CallerSplits } from './caller-splits.js';
 import type { CollectedResults } from './collected-results.js';
 import { createDeployments } from './deployments.js';
+import { addMeters, type Meters } from './meters.js';
 import { transferOf, type Barrier, type CallerApi, type Credit, type WorkerApi } from './protocol.js';
 import type { Rpc } from './rpc.js';
 import type { WorkerHandle } from './worker-handle.js';
@@ -24,8 +25,7 @@ export interface AttemptContext {
   readonly job: Job;
   readonly packed: PackedJob;
   readonly results: CollectedResults;
-  /** By edge id. */
-  readonly traffic: readonly Traffic[];
+  readonly meters: Meters;
 }
 
 /** One run of a job on a set of workers. After its first failure, every call but `stop` rejects. */
@@ -143,15 +143,10 @@ export class Attempt {
   }
 
   private callerApi(index: number): CallerApi {
-    const { packed, results, traffic } = this.context;
+    const { packed, results, meters } = this.context;
     return {
       fail: ({ error, ...details }) => this.fail(reviveError(error, packed.classes), details),
-      reportTraffic(report) {
-        report.forEach(({ records, bytes }, edge) => {
-          traffic[edge].records += records;
-          traffic[edge].bytes += bytes;
-        });
-      },
+      report: (counted) => addMeters(meters, counted),
       openSplit: (operator, split) => this.callerSplits.open(operator, split),
       readBatch: (reader) => this.callerSplits.read(reader),
       receive: ({ content, ...address }) => {

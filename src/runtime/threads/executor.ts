@@ -6,6 +6,7 @@ import { packJob } from '../job/shipping.js';
 import { Attempt, type AttemptContext } from './attempt.js';
 import { CollectedResults } from './collected-results.js';
 import { LocalJob } from './local-job.js';
+import { createMeters } from './meters.js';
 import { startWorkers, type WorkerHandle } from './worker-handle.js';
 
 export async function executeOnThreads(job: Job): Promise<RunningJob> {
@@ -44,9 +45,8 @@ async function prepare(
       () => packed.serializers.of(typeOf(program, graph.edges.find((edge) => edge.to === 'caller')!.from)),
       program.config.getRestartStrategy().type !== 'none',
     );
-    const traffic = graph.edges.map(() => ({ records: 0, bytes: 0 }));
     return {
-      context: { job, packed, results, traffic },
+      context: { job, packed, results, meters: createMeters(graph) },
       store: await CheckpointStore.open(job, packed),
       workers,
     };

@@ -65,7 +65,7 @@ export class LocalJob implements RunningJob {
 
   progress(): JobProgress {
     const { state: status, completedCheckpoints, checkpoints, restarts, failures } = this;
-    return { status, traffic: this.context.traffic, completedCheckpoints, checkpoints, restarts, failures };
+    return { status, ...this.context.meters, completedCheckpoints, checkpoints, restarts, failures };
   }
 
   private get isBatch(): boolean {
@@ -73,7 +73,7 @@ export class LocalJob implements RunningJob {
   }
 
   private async runToEnd(workers: readonly WorkerHandle[]): Promise<JobOutcome> {
-    const { job, results, traffic } = this.context;
+    const { job, results, meters } = this.context;
     const alreadyFinished = this.store.latest.kind === 'finished';
     let finalState: JobStatus = 'FINISHED';
     try {
@@ -84,7 +84,12 @@ export class LocalJob implements RunningJob {
         );
       }
       const counters = alreadyFinished ? this.store.latest.counters : await this.runWithRestarts(workers);
-      return { counters: new Map(counters), restarts: this.restarts, alreadyFinished, traffic };
+      return {
+        counters: new Map(counters),
+        restarts: this.restarts,
+        alreadyFinished,
+        traffic: meters.traffic,
+      };
     } catch (error) {
       finalState = error === this.cancellation.signal.reason ? 'CANCELED' : 'FAILED';
       throw error;

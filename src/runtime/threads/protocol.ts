@@ -4,8 +4,8 @@ import type { Entries, SubtaskState } from '../checkpoints/checkpoint.js';
 import type { ErrorDescription } from '../closures/errors.js';
 import type { EncodedBatch } from '../job/caller-batches.js';
 import type { JobGraph } from '../job/graph.js';
-import type { Traffic } from '../job/job.js';
 import type { KeyedSnapshot } from '../state/keyed-snapshot.js';
+import type { Meters } from './meters.js';
 
 /** Worker i runs subtask i of every chain that has one. */
 export interface Deployment {
@@ -67,8 +67,8 @@ export interface WorkerApi {
 
 export interface CallerApi {
   fail(failure: Failure): void;
-  /** By edge id, since the last report. */
-  reportTraffic(traffic: readonly Traffic[]): void;
+  /** What has been counted since the last report. */
+  report(meters: Meters): void;
   /** Opens a split, and gives the number by which `readBatch` knows it. */
   openSplit(operator: number, split: Uint8Array): number;
   /** Undefined at the split's end. */

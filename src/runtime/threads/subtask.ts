@@ -1,7 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Entries, SubtaskState } from '../checkpoints/checkpoint.js';
 import type { Edge } from '../job/graph.js';
-import type { Traffic } from '../job/job.js';
 import type { LoadedProgram } from '../job/load-program.js';
 import { typeOf } from '../job/program.js';
 import type { SourceOperator } from '../operators/source.js';
@@ -11,6 +10,7 @@ import type { StreamTime } from '../task/operator.js';
 import { Task, type TaskHost, type TaskPlacement } from '../task/task.js';
 import { createEdgeWriter, partnersOf } from './edge-writer.js';
 import { InputGate } from './input-gate.js';
+import type { Meters } from './meters.js';
 import { OutputChannel } from './output-channel.js';
 import { Pace } from './pace.js';
 import type { Barrier, Deployment, Snapshot, Transport } from './protocol.js';
@@ -25,8 +25,7 @@ const FLUSH_MILLIS = 10;
 /** What a subtask needs from its worker. */
 export interface SubtaskEnvironment extends Pick<TaskHost, 'readOnCaller'> {
   readonly loaded: LoadedProgram;
-  /** By edge id. */
-  readonly traffic: readonly Traffic[];
+  readonly meters: Meters;
   transportFor(edge: Edge | 'input'): Transport;
   fail(error: unknown, task: Task): void;
 }
@@ -44,6 +43,7 @@ export class Subtask implements TaskHost {
   /** A barrier may come by the channels before the caller's request does. */
   private unclaimedSnapshot: Snapshot | undefined;
   private isHalted = false;
+  private hasHadRecords = false;
   private awaken: (() => void) | undefined;
   private flushTimer: NodeJS.Timeout | undefined;
 
@@ -57,7 +57,7 @@ export class Subtask implements TaskHost {
 
   connect(edge: Edge, time: StreamTime, pressure: Latch): (value: unknown, keyHash: number) => void {
     const { graph, subtask } = this.placement;
-    const { loaded, traffic } = this.environment;
+    const { loaded, meters } = this.environment;
     const transport = this.environment.transportFor(edge);
     const channels = partnersOf(
       edge,
@@ -65,7 +65,13 @@ export class Subtask implements TaskHost {
       edge.to === 'caller' ? 1 : graph.chains[edge.to].parallelism,
     ).map(
       (to) =>
-        new OutputChannel(transport, { edge: edge.id, from: subtask, to }, time, pressure, traffic[edge.id]),
+        new OutputChannel(
+          transport,
+          { edge: edge.id, from: subtask, to },
+          time,
+          pressure,
+          meters.traffic[edge.id],
+        ),
     );
     this.outputs.push(...channels);
     return createEdgeWriter(
@@ -128,7 +134,6 @@ export class Subtask implements TaskHost {
   private async loop(onFinished: () => void): Promise<void> {
     const { task, input } = this;
     let isFinished = false;
-    let hasHadRecords = false;
     let turnStart = performance.now();
     while (!task.signal.aborted) {
       task.propagate();
@@ -141,20 +146,26 @@ export class Subtask implements TaskHost {
         await task.finish();
         this.broadcast({ kind: 'end' });
         onFinished();
-      } else {
-        const start = performance.now();
-        const count = this.isHalted || task.pressure.holds > 0 ? -1 : input.poll(this.pace.limit);
-        const now = performance.now();
-        if (count < 0) await new Promise<void>((resolve) => (this.awaken = resolve));
-        else this.pace.observe(count, now - start);
-        if (count > 0 && !hasHadRecords) task.assertNoLostWrites();
-        hasHadRecords ||= count > 0;
-        if (now - turnStart >= TURN_MILLIS) {
-          await nextTurn();
-          turnStart = performance.now();
-        }
+      } else if (this.isHalted || task.pressure.holds > 0 || !this.step()) {
+        await new Promise<void>((resolve) => (this.awaken = resolve));
+      }
+      if (performance.now() - turnStart >= TURN_MILLIS) {
+        await nextTurn();
+        turnStart = performance.now();
       }
     }
+  }
+
+  /** Feeds the task some records. Returns false if there is nothing to do. */
+  private step(): boolean {
+    const { task } = this;
+    const start = performance.now();
+    const count = this.input.poll(this.pace.limit);
+    if (count <= 0) return count === 0;
+    this.pace.observe(count, performance.now() - start);
+    if (task.source !== undefined) this.environment.meters.recordsRead[task.head.id] += count;
+    if (!this.hasHadRecords) task.assertNoLostWrites();
+    return (this.hasHadRecords = true);
   }
 
   private takeBarrier(): Barrier | undefined {

@@ -4,9 +4,9 @@ import { describeError } from '../closures/errors.js';
 import { isRecoverable } from '../job-error.js';
 import type { EncodedBatch } from '../job/caller-batches.js';
 import { edgesInto } from '../job/graph.js';
-import type { Traffic } from '../job/job.js';
 import { loadProgram, type LoadedProgram } from '../job/load-program.js';
 import type { Task } from '../task/task.js';
+import { createMeters, resetMeters, type Meters } from './meters.js';
 import { PortTransport } from './port-transport.js';
 import {
   transferOf,
@@ -21,13 +21,13 @@ import { Rpc } from './rpc.js';
 import { SpillTransport } from './spill-transport.js';
 import { Subtask, type SubtaskEnvironment } from './subtask.js';
 
-const TRAFFIC_REPORT_MILLIS = 250;
+const REPORT_MILLIS = 250;
 
 /** A worker thread's part of one attempt at a job. */
 export class WorkerHost implements WorkerApi {
   private readonly caller: Rpc<CallerApi>;
   private readonly subtasks: Subtask[] = [];
-  private traffic: Traffic[] = [];
+  private meters: Meters | undefined;
   private loaded: LoadedProgram | undefined;
   private ports: PortTransport | undefined;
   private spill: SpillTransport | undefined;
@@ -47,12 +47,12 @@ export class WorkerHost implements WorkerApi {
     for (const peer of deployment.peers)
       peer?.on('message', (message: ChannelMessage) => ports.receive(message));
     this.spill = spillDirectory === undefined ? undefined : new SpillTransport(spillDirectory);
-    this.traffic = graph.edges.map(() => ({ records: 0, bytes: 0 }));
-    setInterval(() => this.reportTraffic(), TRAFFIC_REPORT_MILLIS);
+    this.meters = createMeters(graph);
+    setInterval(() => this.reportMeters(), REPORT_MILLIS);
 
     const environment: SubtaskEnvironment = {
       loaded,
-      traffic: this.traffic,
+      meters: this.meters,
       transportFor: (edge) => (edge !== 'input' && edge.to === 'caller' ? ports : (this.spill ?? ports)),
       readOnCaller: (operator, split, position) =>
         this.readOnCaller(operator, loaded.serializers.plain.encodeOwned([split, position])),
@@ -100,7 +100,7 @@ export class WorkerHost implements WorkerApi {
     } catch (error) {
       this.fail(error);
     }
-    this.reportTraffic();
+    this.reportMeters();
     // A worker's output reaches the real streams through the caller's thread, and ends with the worker.
     await Promise.all(
       [process.stdout, process.stderr].map(
@@ -143,10 +143,10 @@ export class WorkerHost implements WorkerApi {
     }
   }
 
-  private reportTraffic(): void {
-    if (this.traffic.every(({ records }) => records === 0)) return;
-    this.caller.notify('reportTraffic', [this.traffic]);
-    for (const edge of this.traffic) edge.records = edge.bytes = 0;
+  private reportMeters(): void {
+    if (this.meters === undefined) return;
+    this.caller.notify('report', [this.meters]);
+    resetMeters(this.meters);
   }
 
   /** The caller heeds only the first failure, and then closes every worker. */
