@@ -1,7 +1,9 @@
 // A union's value is that of one of its branches, with no wrapper unless the branch would otherwise be lost.
 import type { Class } from '../class.js';
-import { type Code, js } from '../codegen/code.js';
+import { allOf, type Code, js } from '../codegen/code.js';
+import type { Emitter } from '../codegen/emitter.js';
 import type { PojoType, TypeDescriptor, UnionType } from '../descriptor.js';
+import type { Expectation } from '../errors.js';
 import { buildRecord, openRecord } from '../values/record.js';
 import { chooseMember } from '../values/union.js';
 import { scalarHolds } from './forms.js';
@@ -16,20 +18,21 @@ export interface Bound {
 
 export function bindUnion(given: readonly Bound[]): Bound {
   const branches = wrapTwins(given);
-  const isPicky = ({ shape }: Bound): boolean => isScalar(shape) && shape.conversion !== undefined;
-  const present = branches.filter(({ shape }) => shape.kind !== 'null');
   const nullIndex = branches.findIndex(({ shape }) => shape.kind === 'null');
-  // A picky branch, such as a fixed, holds fewer values than its description says. It is tried first by its own
-  // test, and then comes last among the descriptions, only to name what is wrong.
-  const picky = present.filter(isPicky);
-  const members = [...present.filter((branch) => !isPicky(branch)), ...picky];
+  const present = branches.filter(({ shape }) => shape.kind !== 'null');
+  // The largest set of keys that a value has is its own, so the largest is tried first.
+  const tested = present.filter(hasOwnTest).sort((first, second) => rankOf(second) - rankOf(first));
+  // A branch that has failed its own test comes last, and only to name what is wrong with the value.
+  const members = [...present.filter((branch) => !hasOwnTest(branch)), ...tested];
   const union: UnionType = { kind: 'union', members: members.map((member) => member.type) };
 
   const choosePresent: UnionShape['choose'] = (value, path, emit, use) => {
     const useBranch = (branch: Bound): Code => use(branches.indexOf(branch));
     if (members.length === 1) return useBranch(members[0]);
-    return js`${picky.map((branch) => js`if (${scalarHolds(branch.shape as ScalarShape, value, emit)}) { ${useBranch(branch)} } else`)}
-      { ${chooseMember(union, value, path, emit, (_member, index) => useBranch(members[index]))} }`;
+    const useOrRefuse = (branch: Bound): Code =>
+      isPlainRecord(branch) ? emit.refuse(value, lacksFields(members), path) : useBranch(branch);
+    return js`${tested.map((branch) => js`if (${ownTest(branch, value, emit)}) { ${useBranch(branch)} } else`)}
+      { ${chooseMember(union, value, path, emit, (_member, index) => useOrRefuse(members[index]))} }`;
   };
   const shape: UnionShape = {
     kind: 'union',
@@ -41,6 +44,35 @@ export function bindUnion(given: readonly Bound[]): Bound {
   };
   const inner = members.length === 1 ? members[0].type : union;
   return { shape, type: nullIndex < 0 ? inner : { kind: 'nullable', absent: 'null', inner } };
+}
+
+/** A fixed or a logical type holds fewer values than its description says, and a plain record is known by its keys. */
+function hasOwnTest(branch: Bound): boolean {
+  return isPlainRecord(branch) || (isScalar(branch.shape) && branch.shape.conversion !== undefined);
+}
+
+function isPlainRecord({ record }: Bound): boolean {
+  return record !== undefined && record.class === undefined;
+}
+
+function rankOf({ record }: Bound): number {
+  return record?.fieldNames.length ?? Number.MAX_SAFE_INTEGER;
+}
+
+function ownTest({ shape, record }: Bound, value: Code, emit: Emitter): Code {
+  if (record === undefined) return scalarHolds(shape as ScalarShape, value, emit);
+  return allOf([
+    js`${value} != null`,
+    ...record.fieldNames.map((name) =>
+      name in Object.prototype ? js`Object.hasOwn(${value}, ${name})` : js`${value}[${name}] !== undefined`,
+    ),
+    js`Object.getPrototypeOf(${value}) === Object.prototype`,
+  ]);
+}
+
+function lacksFields(members: readonly Bound[]): Expectation {
+  const keys = members.filter(isPlainRecord).map(({ record }) => `{ ${record?.fieldNames.join(', ')} }`);
+  return { expected: `an object with all the keys of ${keys.join(' or ')}`, remedy: 'Add the missing ones.' };
 }
 
 /** Records that no value tells apart are each wrapped as `{ [full name]: record }`, as in Avro's JSON encoding. */
@@ -74,5 +106,5 @@ function wrapped({ shape, type: inner }: Bound): Bound {
       return js`${record.build(fields, content, emit)} ${buildRecord(type, [content], target, emit)}`;
     },
   };
-  return { shape: wrapper, type };
+  return { shape: wrapper, type, record: { fieldNames: [name] } };
 }

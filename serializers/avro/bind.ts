@@ -18,6 +18,7 @@ import { SerializationError } from '../errors.js';
 import { codecCache } from '../families.js';
 import { once } from '../once.js';
 import { typeName } from '../type-name.js';
+import { EXPECTED } from '../values/scalars.js';
 import { bindUnion, type Bound } from './bind-union.js';
 import { Defaults } from './defaults.js';
 import { entryRecord, pojoRecord } from './forms.js';
@@ -34,6 +35,17 @@ import { type Binding, type Named, type Primitive, type ScalarShape, unqualified
 
 const SUBCLASS_REMEDY =
   'Give the subclass a record of its own in the schema, and name it in the classes option.';
+
+const LONGS: Record<AvroType['longs'], ScalarShape> = {
+  bigint: {
+    ...PRIMITIVES.long,
+    expectation: { ...EXPECTED.INT64, remedy: "For numbers, give Types.AVRO the option longs: 'number'." },
+  },
+  number: {
+    ...SAFE_LONG,
+    expectation: { ...EXPECTED.LONG, remedy: "For bigints, leave out the option longs: 'number'." },
+  },
+};
 
 export interface SchemaBinding extends Binding {
   /** Describes the values. */
@@ -124,7 +136,7 @@ class Binder {
       const { size } = avro as Avsc.types.FixedType;
       return { ...PRIMITIVES.bytes, fixed: { ...namesOf(avro), size }, conversion: fixedBytes(size) };
     }
-    if (avro.typeName === 'long' && this.options.longs === 'number') return SAFE_LONG;
+    if (avro.typeName === 'long') return LONGS[this.options.longs];
     return { ...PRIMITIVES[avro.typeName as Primitive], snapshot: definition['drey.snapshot'] };
   }
 

@@ -7,7 +7,7 @@ import { widenTo } from '../snapshot/widening.js';
 import { isConverted } from './resolution.js';
 import { PRIMITIVES } from './scalars.js';
 import type { ScalarShape } from './shape.js';
-import { badInteger, SAFE_INTEGER, takeBigLong, takeLong, textAt } from './wire.js';
+import { badInteger, badString, SAFE_INTEGER, takeBigLong, takeLong, takeString } from './wire.js';
 
 /** Reads what `stored` wrote as a value of `today`. */
 export function readScalar(
@@ -33,13 +33,8 @@ export function readScalar(
 
 /** Without its logical type, whose range need not matter. */
 export function skipScalar(stored: ScalarShape, target: Code, path: Path, emit: ReadEmitter): Code {
-  return readPrimitive(
-    stored,
-    PRIMITIVES[stored.kind === 'string' ? 'bytes' : stored.kind],
-    target,
-    path,
-    emit,
-  );
+  if (stored.kind === 'string' || stored.kind === 'bytes') return passBytes(stored, target, path, emit);
+  return readPrimitive(stored, PRIMITIVES[stored.kind], target, path, emit);
 }
 
 function readPrimitive(
@@ -66,7 +61,7 @@ function readPrimitive(
       if (today.kind !== 'long') return readPromoted(today, target, path, emit);
       return today.isBigint ? readBigLong(target, path, emit) : readLong(target, SAFE_INTEGER, path, emit);
     default:
-      return readSized(stored, today, target, path, emit);
+      return today.kind === 'string' ? readString(target, path, emit) : readBytes(stored, target, path, emit);
   }
 }
 
@@ -104,23 +99,22 @@ function readPromoted({ kind }: ScalarShape, target: Code, path: Path, emit: Rea
     ${emit.expect(js`BigInt(${target}) === ${integer}`, `an integer that a ${kind} holds exactly`, integer, path)}`;
 }
 
-function readSized(
-  { fixed }: ScalarShape,
-  today: ScalarShape,
-  target: Code,
-  path: Path,
-  emit: ReadEmitter,
-): Code {
+function readString(target: Code, path: Path, emit: ReadEmitter): Code {
+  return js`const ${target} = ${emit.constant(takeString)}(input, position);
+    if (${target} === undefined) throw ${emit.constant(badString)}(input, position, ${path.arguments});
+    position = input.position;`;
+}
+
+function readBytes(stored: ScalarShape, target: Code, path: Path, emit: ReadEmitter): Code {
   const length = emit.name('length');
-  const content =
-    today.kind === 'string'
-      ? js`const ${target} = ${emit.constant(textAt)}(bytes, view, position, ${length});
-        ${emit.expect(js`${target} !== undefined`, 'text in UTF-8', js`'other bytes'`, path)}`
-      : js`const ${target} = bytes.slice(position, position + ${length});`;
+  return js`${passBytes(stored, length, path, emit)} const ${target} = bytes.slice(position - ${length}, position);`;
+}
+
+/** Moves past the bytes, and declares how many they were. */
+function passBytes({ fixed }: ScalarShape, length: Code, path: Path, emit: ReadEmitter): Code {
   return js`${fixed ? js`const ${length} = ${fixed.size};` : readInt(length, path, emit, 'a length')}
     ${emit.expect(js`${length} >= 0`, 'a length', length, path)}
     ${emit.need(length, path)}
-    ${content}
     position += ${length};`;
 }
 

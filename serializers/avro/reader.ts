@@ -1,4 +1,5 @@
 // Generates the function that reads what one shape wrote as values of another, which is most often the same one.
+import { arrayOfDoubles } from '../basic/number-layouts.js';
 import type { Codec } from '../codec.js';
 import { type Code, js, NOTHING } from '../codegen/code.js';
 import { Path } from '../codegen/path.js';
@@ -211,7 +212,7 @@ class ReaderSource {
 
   /** `first` counts the items of the first block, and `stop` those up to the end of the current one. */
   private collector(
-    { type }: CollectionShape,
+    { type, items }: CollectionShape,
     { target, first, index, stop, item }: Record<'target' | 'first' | 'index' | 'stop' | 'item', Code>,
     path: Path,
   ): { create: Code; enlarge?: Code; add: Code; finish?: Code } {
@@ -224,6 +225,8 @@ class ReaderSource {
     );
     switch (type.kind) {
       case 'list':
+        if (items.kind === 'double' || items.kind === 'float')
+          return { create: js`${this.emit.constant(arrayOfDoubles)}(${first})`, add: assign };
         return { create: js`new Array(Math.min(${first}, ${LONGEST_PREALLOCATED}))`, add: assign };
       case 'set':
         return { create: js`new Set()`, add: js`${target}.add(${item});`, finish: distinct };

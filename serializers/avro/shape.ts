@@ -52,6 +52,8 @@ export interface ScalarShape {
   readonly fixed?: Named & { readonly size: number };
   /** For a long that is handled as a bigint. */
   readonly isBigint?: boolean;
+  /** In place of that of `type`, whose remedy names other Types. */
+  readonly expectation?: Expectation;
   readonly logical?: LogicalType;
   readonly conversion?: Conversion;
   /** In a schema that was exported with an opaque shape here, the snapshot of its serializer, in base64. */

@@ -1,13 +1,13 @@
 // Avro's longs, strings and bytes. A `put` returns the position after what it wrote, and its caller has reserved the
 // room. A `take` moves the input past what it read.
-import { isUtf8 } from 'node:buffer';
+import { constants, isUtf8 } from 'node:buffer';
 import type { Codec } from '../codec.js';
 import { badBytes, DeserializationError } from '../errors.js';
 import { readAscii, writeAscii } from '../io/ascii.js';
 import type { DataInput } from '../io/data-input.js';
 import type { DataOutput } from '../io/data-output.js';
 import { utf8Slice, utf8Write } from '../io/text.js';
-import { putVarUint } from '../io/varint.js';
+import { putVarUint, takeVarUint } from '../io/varint.js';
 
 export const MAX_LONG_BYTES = 10;
 
@@ -17,14 +17,27 @@ const LOW_RANGE = 2 ** 27;
 // Splits and joins bigints without bigint arithmetic. It holds nothing across a call to other code.
 const halves = new DataView(new ArrayBuffer(8));
 
+/** Without a loop, whose end would be mispredicted. It may write up to three zeros past the number. */
+export function putInt(view: DataView, position: number, value: number): number {
+  const zigzag = (value << 1) ^ (value >> 31);
+  if (zigzag >>> 28 !== 0) return putVarUint(view, position, zigzag >>> 0);
+  const size = (((38 - Math.clz32(zigzag | 1)) * 37) >> 8) | 0;
+  view.setInt32(position, inGroups(zigzag) | (0x808080 >> (32 - 8 * size)), true);
+  return position + size;
+}
+
+/** The lowest 28 bits, seven to a byte. */
+function inGroups(bits: number): number {
+  return (bits & 0x7f) | ((bits << 1) & 0x7f00) | ((bits << 2) & 0x7f0000) | ((bits << 3) & 0x7f000000);
+}
+
 /** For a safe integer. Doubling it, as zigzag coding does, could leave the safe range, so it is split first. */
 export function putLong(view: DataView, position: number, value: number): number {
   const magnitude = value < 0 ? -value - 1 : value;
   const high = Math.floor(magnitude / LOW_RANGE) | 0;
   const low = ((magnitude - high * LOW_RANGE) << 1) | (value < 0 ? 1 : 0);
   if (high === 0) return putVarUint(view, position, low);
-  const groups = (low & 0x7f) | ((low << 1) & 0x7f00) | ((low << 2) & 0x7f0000) | ((low << 3) & 0x7f000000);
-  view.setInt32(position, groups | 0x80808080, true);
+  view.setInt32(position, inGroups(low) | 0x80808080, true);
   return putVarUint(view, position + 4, high);
 }
 
@@ -103,10 +116,11 @@ export function badInteger(
 
 export const SAFE_INTEGER = 'a safe integer';
 
-/** Needs room for a long and three bytes per character. -1 means that UTF-8 cannot carry the text. */
-export function putString(output: DataOutput, position: number, value: string): number {
+/** Reserves its own room, and `headroom` after it. -1 means that UTF-8 cannot carry the text. */
+export function putString(output: DataOutput, before: number, value: string, headroom: number): number {
   // Concatenation tells the optimiser that this is a string, whatever its representation.
   const text = '' + value;
+  const position = output.ensure(before, 3 * text.length + MAX_LONG_BYTES + headroom);
   const { bytes, view } = output;
   const start = putVarUint(view, position, text.length << 1);
   if (writeAscii(bytes, view, start, text)) return start + text.length;
@@ -121,9 +135,32 @@ function putLengthBefore(output: DataOutput, position: number, start: number, le
   return putLong(output.view, position, length) + length;
 }
 
-/** Undefined means that the bytes are not UTF-8. The caller has checked the bounds. */
-export function textAt(bytes: Uint8Array, view: DataView, start: number, length: number): string | undefined {
-  return readAscii(bytes, view, start, length) ?? unicodeAt(bytes, start, start + length);
+/** Undefined means that there is no whole string in UTF-8. */
+export function takeString(input: DataInput, position: number): string | undefined {
+  const { bytes } = input;
+  let zigzag = bytes[position];
+  let start = position + 1;
+  if (!(zigzag < 0x80)) {
+    zigzag = takeVarUint(input, position);
+    start = input.position;
+  }
+  const length = zigzag >>> 1;
+  if (zigzag & 1 || length > input.end - start || length > constants.MAX_STRING_LENGTH) return undefined;
+  input.position = start + length;
+  return readAscii(bytes, input.view, start, length) ?? unicodeAt(bytes, start, start + length);
+}
+
+/** Says why there is no string at `position`. */
+export function badString(
+  input: DataInput,
+  position: number,
+  root: string,
+  steps: string,
+): DeserializationError {
+  const length = takeLong(input, position);
+  if (!(length >= 0)) return badInteger(input, position, 'a length', root, steps);
+  if (length > input.remaining) return input.cutShort(input.position, length, root, steps);
+  return badBytes('text in UTF-8', 'other bytes', root, steps);
 }
 
 function unicodeAt(bytes: Uint8Array, start: number, end: number): string | undefined {

@@ -5,8 +5,7 @@ import { Path } from '../codegen/path.js';
 import { WriteEmitter } from '../codegen/write-emitter.js';
 import type { SerializerContext } from '../context.js';
 import type { Expectation } from '../errors.js';
-import { MAX_VAR_UINT_BYTES } from '../io/varint.js';
-import { check, expectationOf, ordinalOf } from '../values/rules.js';
+import { check, conforms, expectationOf, ordinalOf } from '../values/rules.js';
 import { isAbsent } from '../values/union.js';
 import {
   type Binding,
@@ -18,12 +17,14 @@ import {
   type ScalarShape,
   type Shape,
 } from './shape.js';
-import { framed, MAX_LONG_BYTES, putBigLong, putLong, putString } from './wire.js';
+import { framed, MAX_LONG_BYTES, putBigLong, putInt, putLong, putString } from './wire.js';
 
 const WELL_FORMED: Expectation = {
   expected: 'a string with no lone surrogate, which UTF-8 cannot carry',
   remedy: 'Repair it with toWellFormed(), or do not use Avro for it.',
 };
+
+const MOST_IN_ONE_BYTE = 64;
 
 type Writer = Pick<Codec, 'write'>;
 
@@ -74,7 +75,8 @@ class WriterSource {
           value,
           path,
           emit,
-          (index) => js`${this.int(js`${index}`)} ${this.write(shape.branches[index], value, path)}`,
+          (index) =>
+            js`${this.index(index, shape.branches.length)} ${this.write(shape.branches[index], value, path)}`,
         );
       default:
         return this.scalar(shape, value, path);
@@ -108,7 +110,7 @@ class WriterSource {
     const ordinal = this.emit.name('ordinal');
     return js`const ${ordinal} = ${ordinalOf(type, value, this.emit)};
       ${this.emit.require(js`${ordinal} !== undefined`, value, expectationOf(type), path)}
-      ${this.int(ordinal)}`;
+      ${this.index(ordinal, type.members.length)}`;
   }
 
   /** One block of all the items, then the empty block that ends them. */
@@ -152,7 +154,10 @@ class WriterSource {
   private scalar(shape: ScalarShape, value: Code, path: Path): Code {
     const { emit } = this;
     const { type, conversion } = shape;
-    const checked = type.kind === 'pojo' ? NOTHING : check(type, value, path, emit);
+    const checked =
+      type.kind === 'pojo'
+        ? NOTHING
+        : emit.require(conforms(type, value, emit), value, shape.expectation ?? expectationOf(type), path);
     if (!conversion) return js`${checked} ${this.primitive(shape, value, path)}`;
     const raw = emit.name('raw');
     return js`${checked}
@@ -169,17 +174,16 @@ class WriterSource {
       case 'int':
         return this.int(raw);
       case 'long':
-        return this.long(isBigint ? putBigLong : putLong, raw);
+        return this.integer(isBigint ? putBigLong : putLong, raw);
       case 'float':
         return emit.put('Float32', raw, true);
       case 'double':
         return emit.put('Float64', raw, true);
       case 'string':
-        return js`${emit.reserve(js`${raw}.length * 3 + ${MAX_LONG_BYTES}`)}
-          position = ${emit.constant(putString)}(output, position, ${raw});
+        return js`${emit.putWith(putString, raw)}
           ${emit.require(js`position >= 0`, raw, WELL_FORMED, path)}`;
       case 'bytes':
-        return js`${fixed ? NOTHING : this.long(putLong, js`${raw}.length`)}
+        return js`${fixed ? NOTHING : this.integer(putLong, js`${raw}.length`)}
           ${emit.reserve(js`${raw}.length`)}
           output.bytes.set(${raw}, position);
           position += ${raw}.length;`;
@@ -187,14 +191,15 @@ class WriterSource {
   }
 
   private int(value: Code): Code {
-    const rest = this.emit.name('rest');
-    this.emit.allow(MAX_VAR_UINT_BYTES);
-    return js`let ${rest} = (${value} << 1) ^ (${value} >> 31);
-      for (; ${rest} >>> 7 !== 0; ${rest} >>>= 7) view.setUint8(position++, ${rest} | 0x80);
-      view.setUint8(position++, ${rest});`;
+    return this.integer(putInt, value);
   }
 
-  private long(put: typeof putLong | typeof putBigLong, value: Code): Code {
+  /** An ordinal or the index of a branch, among so many. */
+  private index(index: Code | number, count: number): Code {
+    return count <= MOST_IN_ONE_BYTE ? this.emit.put('Uint8', js`${index} << 1`) : this.int(js`${index}`);
+  }
+
+  private integer(put: typeof putLong | typeof putBigLong, value: Code): Code {
     this.emit.allow(MAX_LONG_BYTES);
     return js`position = ${this.emit.constant(put)}(view, position, ${value});`;
   }

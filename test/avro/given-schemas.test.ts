@@ -64,6 +64,10 @@ test('an unknown or invalid logical type leaves the underlying type, and stays i
 
 test('a long is a bigint unless numbers are asked for', (t) => {
   roundTrips(t, serializerOf('long'), [-4503599627370497n, 2n ** 63n - 1n]);
+  t.throws(() => serializerOf('long').encode(1), {
+    message:
+      "AVRO: expected a bigint of at most 64 bits, got 1. For numbers, give Types.AVRO the option longs: 'number'.",
+  });
   roundTrips(t, serializerOf('long', { longs: 'number' }), [-4503599627370497]);
   t.throws(() => serializerOf('long', { longs: 'number' }).decode(fromHex('8280808080808020')), {
     instanceOf: DeserializationError,
@@ -110,6 +114,23 @@ test('a value takes the branch that holds it exactly', (t) => {
     [...values.keys()],
   );
   roundTrips(t, serializer, values);
+});
+
+test('a plain record takes the branch that has its keys', (t) => {
+  const serializer = serializerOf([
+    record('A', { x: 'int' }),
+    record('B', { x: 'int', y: 'float' }),
+    record('C', { z: 'float' }),
+  ]);
+  t.deepEqual(
+    [{ x: 1 }, { x: 1, y: 0.1 }, { z: 0.1 }].map((value) => serializer.encode(value)[0] / 2),
+    [0, 1, 2],
+  );
+  t.is(t.throws(() => serializer.encode({ x: 1, y: 'a' })).path, 'AVRO.y');
+  t.throws(() => serializer.encode({ y: 1 }), {
+    message:
+      'AVRO: expected an object with all the keys of { x, y } or { x } or { z }, got a plain object. Add the missing ones.',
+  });
 });
 
 class Created {
