@@ -147,7 +147,7 @@ export function takeString(input: DataInput, position: number): string | undefin
   const length = zigzag >>> 1;
   if (zigzag & 1 || length > input.end - start || length > constants.MAX_STRING_LENGTH) return undefined;
   input.position = start + length;
-  return readAscii(bytes, input.view, start, length) ?? unicodeAt(bytes, start, start + length);
+  return textAt(bytes, input.view, start, length);
 }
 
 /** Says why there is no string at `position`. */
@@ -161,6 +161,11 @@ export function badString(
   if (!(length >= 0)) return badInteger(input, position, 'a length', root, steps);
   if (length > input.remaining) return input.cutShort(input.position, length, root, steps);
   return badBytes('text in UTF-8', 'other bytes', root, steps);
+}
+
+/** Undefined means that the bytes are not UTF-8. The caller has checked the bounds. */
+export function textAt(bytes: Uint8Array, view: DataView, start: number, length: number): string | undefined {
+  return readAscii(bytes, view, start, length) ?? unicodeAt(bytes, start, start + length);
 }
 
 function unicodeAt(bytes: Uint8Array, start: number, end: number): string | undefined {
