@@ -3,7 +3,7 @@ import { flagged, slotFor } from '../basic/null-layouts.js';
 import { type Code, js, NOTHING } from '../codegen/code.js';
 import type { Emitter } from '../codegen/emitter.js';
 import { admits, type PojoType } from '../descriptor.js';
-import { buildRecord, defineField, openRecord, prototypeOf } from '../values/record.js';
+import { buildRecord, defineField, hasPrototype, openRecord, prototypeOf } from '../values/record.js';
 import { PLAIN_POJO, subclassCodec } from './subclass-codec.js';
 
 /** `mayReuse` is for the top-level value, which alone can be given an instance to overwrite. */
@@ -49,7 +49,7 @@ function overwriteReused(type: PojoType, variables: readonly Code[], target: Cod
   )
     return NOTHING;
   const prototype = prototypeOf(type);
-  return js`if (typeof reuse === 'object' && reuse !== null && Object.getPrototypeOf(reuse) === ${emit.constant(prototype, 'prototype')} && Object.isExtensible(reuse)) {
+  return js`if (typeof reuse === 'object' && reuse !== null && ${hasPrototype(js`reuse`, prototype, emit)} && Object.isExtensible(reuse)) {
       ${type.fields.map((field, index) => defineField(prototype, js`reuse`, field.name, variables[index]))}
       ${target} = reuse;
     } else`;

@@ -33,15 +33,25 @@ export interface RecordUse {
 export function openRecord(type: PojoType, value: Code, path: Path, emit: Emitter, use: RecordUse): Code {
   const variables = type.fields.map((field) => emit.name(field.name));
   const refuse = emit.refuse(value, recordExpectation(type), path);
-  // The fields are loaded first: the optimiser then knows the object's shape, and with it the prototype.
   return js`if (${value} === null || ${value} === undefined) ${refuse}
     ${type.fields.map((field, index) => js`const ${variables[index]} = ${ownField(type, value, field.name)};`)}
-    if (Object.getPrototypeOf(${value}) === ${emit.constant(prototypeOf(type), 'prototype')}) {
+    if (${hasPrototype(value, prototypeOf(type), emit)}) {
       ${checkKeys(type, value, path, emit)}
       ${use.fields(variables)}
     } else {
       ${use.otherClass ?? refuse}
     }`;
+}
+
+const IS_PROTO_DISABLED = [...process.execArgv, process.env.NODE_OPTIONS].some((option) =>
+  option?.includes('--disable-proto'),
+);
+
+/** For a value that is neither null nor undefined. V8 folds `__proto__` even where it has seen several shapes. */
+export function hasPrototype(value: Code, prototype: object, scope: Scope): Code {
+  const expected = scope.constant(prototype, 'prototype');
+  const exact = js`Object.getPrototypeOf(${value}) === ${expected}`;
+  return IS_PROTO_DISABLED ? exact : js`(${value}.__proto__ === ${expected} || ${exact})`;
 }
 
 export function ownField(type: PojoType, value: Code, name: string): Code {

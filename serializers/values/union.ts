@@ -11,7 +11,7 @@ import {
   type UnionType,
 } from '../descriptor.js';
 import { typeName } from '../type-name.js';
-import { ownField, prototypeOf } from './record.js';
+import { hasPrototype, ownField, prototypeOf } from './record.js';
 import { conforms } from './rules.js';
 
 /** How far below a member to look. Members that differ only deeper than this cannot be told apart. */
@@ -56,7 +56,7 @@ function resembles(type: ResolvedType, value: Code, emit: Emitter): Code {
     case 'union':
       return anyOf(type.members.map((member) => resembles(resolve(member), value, emit)));
     case 'pojo':
-      return hasPrototype(value, Object.prototype, emit);
+      return isExactly(value, Object.prototype, emit);
     case 'generic':
       return js`true`;
     case 'avro':
@@ -74,7 +74,7 @@ function holds(descriptor: TypeDescriptor, value: Code, levels: number, emit: Em
   if (type.kind === 'nullable')
     return anyOf([isAbsent(type.absent, value), holds(type.inner, value, levels, emit)]);
   if (type.kind === 'union') return anyOf(type.members.map((member) => holds(member, value, levels, emit)));
-  if (type.kind === 'pojo' && type.class) return hasPrototype(value, prototypeOf(type), emit);
+  if (type.kind === 'pojo' && type.class) return isExactly(value, prototypeOf(type), emit);
   if (type.kind === 'basic' && type.name === 'FLOAT')
     return js`(typeof ${value} === 'number' && Object.is(Math.fround(${value}), ${value}))`;
   return allOf([
@@ -120,8 +120,8 @@ function hasNoOtherKeys(type: PojoType, value: Code, emit: Emitter): Code {
   return js`Object.keys(${value}).every((key) => ${emit.constant(names, 'names')}.has(key))`;
 }
 
-function hasPrototype(value: Code, prototype: object, emit: Emitter): Code {
-  return js`(typeof ${value} === 'object' && ${value} !== null && Object.getPrototypeOf(${value}) === ${emit.constant(prototype, 'prototype')})`;
+function isExactly(value: Code, prototype: object, emit: Emitter): Code {
+  return js`(${value} !== null && ${value} !== undefined && ${hasPrototype(value, prototype, emit)})`;
 }
 
 export function absentValue(absent: 'null' | 'undefined'): Code {
