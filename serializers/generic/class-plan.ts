@@ -13,6 +13,7 @@ import { Site } from './site.js';
 
 /** How the instances of one class travel. */
 export interface ClassPlan {
+  readonly class: Class | null;
   readonly prototype: object | null;
   /** The registered serializer, which then carries all of an instance. */
   readonly serializer: TypeSerializer<unknown> | undefined;
@@ -31,13 +32,10 @@ export interface ClassPlan {
   definition(): Definition;
 }
 
-export function planClass(
-  prototype: object | null,
-  context: SerializerContext,
-  names: ClassNames,
-): ClassPlan {
+/** `null` stands for objects without a prototype. */
+export function planClass(target: Class | null, context: SerializerContext, names: ClassNames): ClassPlan {
   const { classes } = context;
-  const target = prototype && classWith(prototype);
+  const prototype = target && (target.prototype as object);
   const serializer = target ? classes.serializerFor(target) : undefined;
   const hidden = target && !serializer && uncarriedStateOf(target);
   if (hidden) {
@@ -57,6 +55,7 @@ export function planClass(
     names.referenceTo(target && serializer ? registeredClass(target, serializer, context) : target),
   );
   return {
+    class: target,
     prototype,
     serializer,
     base,
@@ -96,16 +95,6 @@ function isPlatformClass(target: Class): boolean {
     Object.getOwnPropertyDescriptor(globalThis, name)?.enumerable === false &&
     Reflect.get(globalThis, name) === target
   );
-}
-
-function classWith(prototype: object): Class {
-  const target: unknown = Object.getOwnPropertyDescriptor(prototype, 'constructor')?.value;
-  if (typeof target === 'function' && target.prototype === prototype) return target as Class;
-  throw new SerializationError({
-    expected: 'a plain object or an instance of a class',
-    received: 'an object whose prototype belongs to no class',
-    remedy: 'Copy its data into a plain object, or the items of an iterator into an array.',
-  });
 }
 
 /** A default serializer builds the subclasses itself, so its reader need know only the class that it was added for. */

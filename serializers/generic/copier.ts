@@ -6,8 +6,9 @@ import type { ClassPlan } from './class-plan.js';
 import { IdentityTable } from './identity-table.js';
 import type { Knowledge } from './knowledge.js';
 import { ObjectList } from './object-list.js';
-import { addProperty, propertiesOf, siteWithin } from './properties.js';
+import { addProperty, holdsOwnClass, propertiesOf, siteWithin } from './properties.js';
 import { notData, ROOT } from './refusals.js';
+import { Shape } from './shape.js';
 import type { Site } from './site.js';
 
 /** Copies one record at a time, to the value that writing and reading it would give. */
@@ -30,56 +31,44 @@ export class Copier {
     }
   }
 
-  value(value: unknown, site: Site): unknown {
-    if (site.guide === undefined) return this.byItself(value, site);
-    const narrowed = site.guide.narrow(value, site);
-    const explicit = narrowed.guide?.explicit;
-    return explicit ? explicit.codec.copy(value, this.depth) : this.byItself(value, narrowed);
-  }
-
-  /** For a value that no description hands to another codec. */
-  byItself(value: unknown, site: Site): unknown {
-    if (typeof value === 'object') return value === null ? null : this.object(value, site);
+  value(value: unknown, declaredSite: Site): unknown {
+    const site = declaredSite.narrow(value);
+    if (site.guide?.explicit !== undefined) return site.guide.explicit.codec.copy(value, this.depth);
     if (typeof value === 'function' || typeof value === 'symbol') throw notData(value);
-    return value;
-  }
-
-  private object(value: object, site: Site): unknown {
+    if (typeof value !== 'object' || value === null) return value;
     const earlier = this.seen.findOrAdd(value);
     if (earlier !== -1) return this.objects.at(earlier);
     if (++this.depth > MAX_DEPTH) throw new SerializationError(TOO_DEEP);
-    const shape = site.lastShape;
-    const copy = shape?.matches!(value) ? shape.copy(value, this) : this.unforeseen(value, site);
+    const route = site.lastShape?.matches!(value) ? site.lastShape : this.knowledge.routeOf(value, site);
+    let copy: unknown;
+    if (!(route instanceof Shape)) copy = this.shapeless(value, route, site);
+    else if (route.copy !== undefined && site.guide === undefined) copy = route.copy(value, this);
+    else copy = route.copyFields(value, this, site);
     this.depth--;
     return copy;
   }
 
-  private unforeseen(value: object, site: Site): unknown {
-    const plan = this.knowledge.planAt(site, value);
+  private shapeless(value: object, plan: ClassPlan, site: Site): unknown {
     if (plan.serializer !== undefined) return this.objects.add(plan.serializer.copy(value));
-    if (plan.base === undefined) return this.ordinary(value, plan, site);
-    const keys = plan.base.extraKeys(value);
-    if (!plan.isBase || keys.length > 0) return this.extended(value, keys, plan, siteWithin(plan, site));
-    return plan.base.copy(value, this, site);
+    const keys = plan.base?.extraKeys(value) ?? Object.getOwnPropertyNames(value);
+    const copy: object =
+      plan.base?.copy(value, this, site) ?? this.objects.add(Object.create(plan.prototype));
+    if (plan.isBase && keys.length === 0) return copy;
+    return this.properties(
+      value,
+      keys,
+      Object.setPrototypeOf(copy, plan.prototype),
+      plan,
+      siteWithin(plan, site),
+    );
   }
 
-  private ordinary(value: object, plan: ClassPlan, site: Site): object {
-    const within = siteWithin(plan, site);
-    const shape = this.knowledge.shapes.shapeOf(value, plan, within.guide?.transients);
-    if (shape === undefined) return this.extended(value, Object.getOwnPropertyNames(value), plan, within);
-    if (within.guide !== undefined) return shape.copyFields(value, this, within);
-    site.expect(shape);
-    return shape.copy(value, this);
-  }
-
-  private extended(object: object, keys: readonly string[], plan: ClassPlan, site: Site): object {
-    const properties = propertiesOf(object, keys, plan, site);
-    const copy: object = plan.base
-      ? Object.setPrototypeOf(plan.base.copy(object, this, site), plan.prototype)
-      : this.objects.add(Object.create(plan.prototype));
-    for (const { key, value, isEnumerable } of properties) {
+  properties(object: object, keys: readonly string[], copy: object, plan: ClassPlan, site: Site): object {
+    for (const property of propertiesOf(object, keys, plan, site)) {
+      const { key, value, isEnumerable } = property;
       try {
-        addProperty(copy, key, this.value(value, site.property(key)), isEnumerable);
+        const copied = holdsOwnClass(property, plan) ? value : this.value(value, site.property(key));
+        addProperty(copy, key, copied, isEnumerable);
       } catch (error) {
         throw writeFailure(error, ROOT, fieldStep(key));
       }

@@ -24,6 +24,8 @@ export const FIRST_BUILTIN = 0xd0;
 
 /** Precedes the key of a property that is not enumerable. */
 export const HIDDEN = 0x00;
+/** The value of a `constructor` property that holds the object's own class. */
+export const OWN_CLASS = 0xcb;
 
 /** The first byte of a definition. */
 export const RECORD = 0;

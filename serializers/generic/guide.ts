@@ -28,6 +28,11 @@ export interface Origin {
   classReference(): Uint8Array | undefined;
 }
 
+export interface Explicit {
+  readonly codec: Codec;
+  readonly definition: Definition;
+}
+
 export function isExplicit({ kind }: ResolvedType): boolean {
   return kind === 'custom' || kind === 'avro' || kind === 'protobuf' || kind === 'json';
 }
@@ -48,7 +53,7 @@ export class Guide {
   readonly type: ResolvedType;
   readonly transients: readonly string[];
   /** Set if another codec carries the values. */
-  readonly explicit: { readonly codec: Codec; readonly definition: Definition } | undefined;
+  readonly explicit: Explicit | undefined;
   private readonly children = new Map<string, Site>();
   private readonly elsewhere = new Site();
   private memberOf: ((value: unknown) => number) | undefined;
@@ -66,15 +71,13 @@ export class Guide {
       : undefined;
   }
 
-  /** The site for this very value, past any nullable or union. */
   narrow(value: unknown, site: Site): Site {
     const { declared, type } = this;
     if (value === null && admits(declared, 'null')) return this.elsewhere;
     if (value === undefined && admits(declared, 'undefined')) return this.elsewhere;
     if (type.kind !== 'union') return site;
     this.memberOf ??= compileMemberOf(type, this.origin.context);
-    const member = this.child(`<${this.memberOf(value)}>`);
-    return member.guide?.narrow(value, member) ?? member;
+    return this.child(`<${this.memberOf(value)}>`).narrow(value);
   }
 
   /** Whether this is the description of exactly the objects with that prototype. */

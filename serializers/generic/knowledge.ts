@@ -1,6 +1,11 @@
+import type { Class } from '../class.js';
 import type { SerializerContext } from '../context.js';
+import { BUILT_IN_CODES } from './builtins/index.js';
 import { ClassNames } from './class-names.js';
 import { type ClassPlan, planClass } from './class-plan.js';
+import { siteWithin } from './properties.js';
+import { withoutClass } from './refusals.js';
+import type { Shape } from './shape.js';
 import { ShapeCache } from './shape-cache.js';
 import { CompileBudget } from './shape-code.js';
 import type { Site } from './site.js';
@@ -12,7 +17,7 @@ export class Knowledge {
   readonly names: ClassNames;
   readonly shapes = new ShapeCache(new CompileBudget());
   readonly readBudget = new CompileBudget();
-  private readonly plans = new WeakMap<object, ClassPlan>();
+  private readonly plans = new WeakMap<Class, ClassPlan>();
   private planWithoutPrototype: ClassPlan | undefined;
 
   private constructor(readonly context: SerializerContext) {
@@ -25,7 +30,16 @@ export class Knowledge {
     return knowledge;
   }
 
-  planAt(site: Site, value: object): ClassPlan {
+  /** The object's shape or, if it has none, the plan of its class. */
+  routeOf(value: object, site: Site): Shape | ClassPlan {
+    const plan = this.planAt(site, value);
+    if (plan.serializer !== undefined || plan.base !== undefined) return plan;
+    const shape = this.shapes.shapeOf(value, plan, siteWithin(plan, site).guide?.transients);
+    if (shape?.matches !== undefined && site.guide === undefined) site.lastShape = shape;
+    return shape ?? plan;
+  }
+
+  private planAt(site: Site, value: object): ClassPlan {
     if (site.lastBuiltin?.owns!(value)) return site.lastBuiltin;
     const plan = this.planFor(value);
     if (plan.owns !== undefined) site.lastBuiltin = plan;
@@ -33,11 +47,31 @@ export class Knowledge {
   }
 
   private planFor(value: object): ClassPlan {
-    const prototype = Object.getPrototypeOf(value) as object | null;
-    if (prototype === null) return (this.planWithoutPrototype ??= planClass(null, this.context, this.names));
-    let plan = this.plans.get(prototype);
-    if (plan === undefined)
-      this.plans.set(prototype, (plan = planClass(prototype, this.context, this.names)));
+    const target = this.classOf(value);
+    if (target === null) return (this.planWithoutPrototype ??= planClass(null, this.context, this.names));
+    let plan = this.plans.get(target);
+    if (plan === undefined) this.plans.set(target, (plan = planClass(target, this.context, this.names)));
     return plan;
   }
+
+  /** An object may name its class itself, as those of decimal.js do, or use `constructor` for data. */
+  private classOf(value: object): Class | null {
+    const prototype = Object.getPrototypeOf(value) as object | null;
+    if (prototype === null) return null;
+    const { constructor } = value;
+    if (isClassOf(prototype, constructor)) return constructor;
+    // Node's own errors have prototypes that only pose as that of a built-in class.
+    const poses = Object.getOwnPropertyDescriptor(prototype, 'constructor')?.get !== undefined;
+    if (poses && value instanceof Error && BUILT_IN_CODES.has(constructor as Class))
+      return constructor as Class;
+    const target = [prototype.constructor, ...this.context.classes.known].find((candidate) =>
+      isClassOf(prototype, candidate),
+    );
+    if (target === undefined) throw withoutClass();
+    return target;
+  }
+}
+
+function isClassOf(prototype: object, candidate: unknown): candidate is Class {
+  return typeof candidate === 'function' && candidate.prototype === prototype;
 }

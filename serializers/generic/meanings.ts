@@ -6,10 +6,10 @@ import { DataInput } from '../io/data-input.js';
 import { builtinWithTag } from './builtins/index.js';
 import { baseTagOf, uncarriedStateOf } from './class-plan.js';
 import { Definition } from './definitions.js';
-import { EXPLICIT, EXTENDED, HIDDEN, RECORD, REGISTERED } from './format.js';
+import { EXPLICIT, EXTENDED, HIDDEN, OWN_CLASS, RECORD, REGISTERED } from './format.js';
 import { isExplicit, typeAt } from './guide.js';
 import type { Knowledge } from './knowledge.js';
-import { readCount, readText, unknownTag } from './primitives.js';
+import { readCount, readText, skipTag, unknownTag } from './primitives.js';
 import { addProperty } from './properties.js';
 import type { Reader } from './reader.js';
 import { ROOT } from './refusals.js';
@@ -125,12 +125,14 @@ export class Meanings {
         ? Object.setPrototypeOf(base.read(reader), prototype)
         : reader.objects.add(Object.create(prototype));
       for (let left = readCount(input, 2); left > 0; left--) {
-        const tag = input.readUnsignedByte();
-        const key = readText(input, tag === HIDDEN ? input.readUnsignedByte() : tag);
+        const isEnumerable = !skipTag(input, HIDDEN);
+        const key = readText(input, input.readUnsignedByte());
         // Setting the length of an array would allocate that much.
         if (base && Object.hasOwn(object, key))
           throw badBytes('a new property', 'one that the object has', ROOT, fieldStep(key));
-        readProperty(reader, object, key, tag !== HIDDEN);
+        if (key === 'constructor' && skipTag(input, OWN_CLASS))
+          addProperty(object, key, target, isEnumerable);
+        else readProperty(reader, object, key, isEnumerable);
       }
       return object;
     };

@@ -3,12 +3,13 @@ import { Scope } from '../codegen/scope.js';
 import { badBytes, type DeserializationError } from '../errors.js';
 import type { DataInput } from '../io/data-input.js';
 import type { DataOutput } from '../io/data-output.js';
-import { MAX_BYTES_PER_UNIT, putString, STRING_OVERHEAD } from '../io/flink-string.js';
+import { putString } from '../io/flink-string.js';
 import { BEYOND_LATIN1, latin1Slice, latin1Write, ucs2Slice, ucs2Write } from '../io/text.js';
 import { MAX_VAR_UINT_BYTES, putVarUint } from '../io/varint.js';
 import { fromTwosComplement, toTwosComplement } from '../values/twos-complement.js';
 import {
   BIGINT,
+  FALSE,
   FLOAT64,
   INLINE_INTEGER,
   INLINE_LIMIT,
@@ -17,11 +18,23 @@ import {
   LATIN1,
   LONGEST_SHORT_TEXT,
   NULL,
+  TRUE,
+  UNDEFINED,
   UTF16,
 } from './format.js';
+import { notData } from './refusals.js';
 
 export const MAX_NUMBER_BYTES = 9;
-export const MAX_SHORT_TEXT_BYTES = LONGEST_SHORT_TEXT * MAX_BYTES_PER_UNIT + STRING_OVERHEAD;
+
+export function writePrimitive(output: DataOutput, value: unknown): void {
+  if (typeof value === 'string') writeText(output, value);
+  else if (typeof value === 'number') writeNumber(output, value);
+  else if (typeof value === 'boolean') writeTag(output, value ? TRUE : FALSE);
+  else if (value === null) writeTag(output, NULL);
+  else if (value === undefined) writeTag(output, UNDEFINED);
+  else if (typeof value === 'bigint') writeBigInt(output, value);
+  else throw notData(value);
+}
 
 export function writeTag(output: DataOutput, tag: number): void {
   const position = output.advance(1);
@@ -33,6 +46,13 @@ export function writeTagAndCount(output: DataOutput, tag: number, count: number)
   const { view, position } = output;
   view.setUint8(position, tag);
   output.position = putVarUint(view, position + 1, count);
+}
+
+/** Moves past the next byte if it is that tag. */
+export function skipTag(input: DataInput, tag: number): boolean {
+  const isNext = input.remaining > 0 && input.bytes[input.position] === tag;
+  if (isNext) input.position++;
+  return isNext;
 }
 
 /** A count of things that each take at least `size` of the bytes that are left. */
@@ -71,9 +91,9 @@ function compileWriteNumber(): (output: DataOutput, value: number) => void {
   }`);
 }
 
-export const writeNumber = compileWriteNumber();
+const writeNumber = compileWriteNumber();
 
-export function writeBigInt(output: DataOutput, value: bigint): void {
+function writeBigInt(output: DataOutput, value: bigint): void {
   if (BigInt.asIntN(64, value) === value) {
     writeTagAndCount(output, BIGINT, 8);
     output.writeInt64(value);
@@ -91,9 +111,9 @@ export function readBigInt(input: DataInput): bigint {
 }
 
 export function writeText(output: DataOutput, text: string): void {
-  if (text.length > LONGEST_SHORT_TEXT) return writeLongText(output, text);
-  output.reserve(MAX_SHORT_TEXT_BYTES);
-  output.position = putString(output, output.position, text);
+  // Concatenation tells the optimiser that this is a string, whatever its representation.
+  if (('' + text).length > LONGEST_SHORT_TEXT) writeLongText(output, text);
+  else output.position = putString(output, output.position, text);
 }
 
 /** In the two forms that V8 itself has, so that each direction is one copy and a lone surrogate survives. */

@@ -25,13 +25,17 @@ export function propertiesOf(
   return keys.filter((key) => !transients.includes(key)).map((key) => propertyOf(object, key));
 }
 
-export function propertyOf(object: object, key: string): Property {
+function propertyOf(object: object, key: string): Property {
   const descriptor = Object.getOwnPropertyDescriptor(object, key)!;
   const isEnumerable = descriptor.enumerable === true;
   if ('value' in descriptor) return { key, value: descriptor.value, isEnumerable };
   // Later versions of V8 keep the stack behind a getter.
   if (key === 'stack' && object instanceof Error) return { key, value: object.stack, isEnumerable };
   throw accessorProperty(key);
+}
+
+export function holdsOwnClass({ key, value }: Property, plan: ClassPlan): boolean {
+  return key === 'constructor' && value !== null && value === plan.class;
 }
 
 /** Assignment would run an inherited setter, such as that of `__proto__`. */

@@ -11,6 +11,14 @@ export function notData(value: unknown): SerializationError {
   return new SerializationError({ expected: 'data', received: describeValue(value), remedy: LEAVE_IT_OUT });
 }
 
+export function withoutClass(): SerializationError {
+  return new SerializationError({
+    expected: 'a plain object or an instance of a class',
+    received: 'an object whose prototype belongs to no class',
+    remedy: 'Copy its data into a plain object, or the items of an iterator into an array.',
+  });
+}
+
 export function accessorProperty(key: string): SerializationError {
   const problem = {
     expected: 'a property that holds a value',

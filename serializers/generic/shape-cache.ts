@@ -57,11 +57,8 @@ export class ShapeCache {
   }
 }
 
-/** Keys that are indices come first. */
 export function isDictionary(keys: readonly string[]): boolean {
-  return (
-    keys.length > MAX_SHAPE_KEYS ||
-    (keys.length > 0 && /^\d+$/.test(keys[0])) ||
-    keys.some((key) => key.length > MAX_SHAPE_KEY_LENGTH)
-  );
+  // Keys that are indices come first.
+  if (keys.length > MAX_SHAPE_KEYS || /^\d+$/.test(keys.at(0) ?? '')) return true;
+  return keys.some((key) => key.length > MAX_SHAPE_KEY_LENGTH || key === 'constructor');
 }

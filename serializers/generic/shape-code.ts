@@ -3,27 +3,20 @@ import { type Code, js, NOTHING } from '../codegen/code.js';
 import { Scope } from '../codegen/scope.js';
 import { fieldStep } from '../descriptor.js';
 import { readFailure, writeFailure } from '../errors.js';
-import { putString } from '../io/flink-string.js';
-import { StringCache } from '../io/string-cache.js';
 import { defineField } from '../values/record.js';
 import type { Copier } from './copier.js';
-import {
-  FALSE,
-  FLOAT64,
-  INLINE_INTEGER,
-  INLINE_LIMIT,
-  INT32,
-  LONGEST_SHORT_TEXT,
-  NULL,
-  TRUE,
-} from './format.js';
-import { isShortText, MAX_NUMBER_BYTES, MAX_SHORT_TEXT_BYTES, putNumber } from './primitives.js';
+import { NULL } from './format.js';
+import { MAX_NUMBER_BYTES } from './primitives.js';
 import type { Reader } from './reader.js';
 import { ROOT } from './refusals.js';
+import { shortCutFor } from './short-cuts.js';
 import { Site } from './site.js';
 import type { Writer } from './writer.js';
 
 export type Fields = Record<string, unknown>;
+
+/** One variable for all fields: one each would make the stack frames of a wide shape too large to nest. */
+const FIELD = js`field`;
 
 const FIRST_THRESHOLD = 4;
 const GRANTS_PER_DOUBLING = 32;
@@ -61,59 +54,18 @@ export function compileMatch(prototype: object | null, keys: readonly string[]):
   }`);
 }
 
-/** A short cut for the fields that hold what they held in a sample. It declines any other value. */
-interface ShortCut {
-  readonly maxBytes: number;
-  write(field: Code, scope: Scope): { condition: Code; put: Code };
-  /** `if` statements, each with an `else` to come, that look at `tag` and set `field`. */
-  read(field: Code, scope: Scope): Code;
-}
-
-const SHORT_CUTS: Partial<Record<string, ShortCut>> = {
-  number: {
-    maxBytes: MAX_NUMBER_BYTES,
-    write: (field) => ({ condition: js`typeof ${field} === 'number'`, put: putNumber(field) }),
-    read: (field) => js`
-      if (tag === ${FLOAT64} && position + 9 <= end) { ${field} = view.getFloat64(position + 1, true); position += 9; } else
-      if (tag === ${INT32} && position + 5 <= end) { ${field} = view.getInt32(position + 1, true); position += 5; } else
-      if ((tag & ${-INLINE_LIMIT}) === ${INLINE_INTEGER}) { ${field} = tag - ${INLINE_INTEGER}; position++; } else`,
-  },
-  boolean: {
-    maxBytes: 1,
-    write: (field) => ({
-      condition: js`typeof ${field} === 'boolean'`,
-      put: js`view.setUint8(position++, ${FALSE} + ${field});`,
-    }),
-    read: (field) => js`if ((tag | 1) === ${TRUE}) { ${field} = tag === ${TRUE}; position++; } else`,
-  },
-  string: {
-    maxBytes: MAX_SHORT_TEXT_BYTES,
-    write: (field, scope) => ({
-      condition: js`typeof ${field} === 'string' && ('' + ${field}).length <= ${LONGEST_SHORT_TEXT}`,
-      put: js`position = ${scope.constant(putString)}(output, position, ${field});`,
-    }),
-    read: (field, scope) => js`if (${scope.constant(isShortText)}(tag)) {
-        ${field} = ${scope.constant(new StringCache(), 'strings')}.take(input, position);
-        if (${field} === undefined) throw input.badString(position);
-        position = input.position;
-      } else`,
-  },
-};
-
 export function compileWrite(
   keys: readonly string[],
   sample: Fields,
 ): (value: object, writer: Writer) => void {
   const scope = new Scope();
-  const room = keys.reduce((sum, key) => sum + (SHORT_CUTS[typeof sample[key]]?.maxBytes ?? 0), 0);
-  const resume = js`output.reserve(${room}); view = output.view; position = output.position;`;
+  scope.declare(js`const ROOM = ${keys.length * MAX_NUMBER_BYTES};`);
+  const resume = js`position = output.ensure(output.position, ROOM); view = output.view;`;
   const body = eachField(keys, writeFailure, scope, (key) => {
-    const field = scope.name(key);
-    const shortCut = SHORT_CUTS[typeof sample[key]]?.write(field, scope);
-    return js`const ${field} = value[${key}];
-      ${shortCut ? js`if (${shortCut.condition}) { ${shortCut.put} } else` : NOTHING} {
+    return js`${FIELD} = value[${key}];
+      ${shortCutFor(sample[key])?.write(FIELD, scope) ?? NOTHING} {
         output.position = position;
-        writer.byItself(${field}, ${scope.constant(new Site(), 'site')});
+        writer.value(${FIELD}, ${scope.constant(new Site(), 'site')});
         ${resume}
       }`;
   });
@@ -133,15 +85,13 @@ export function compileRead(
 ): (reader: Reader) => object {
   const scope = new Scope();
   const fields = eachField(keys, readFailure, scope, (key) => {
-    const field = scope.name(key);
-    return js`let ${field};
-      tag = position < end ? bytes[position] : ${NULL};
-      ${SHORT_CUTS[typeof sample[key]]?.read(field, scope) ?? NOTHING} {
+    return js`tag = position < end ? bytes[position] : ${NULL};
+      ${shortCutFor(sample[key])?.read(FIELD, scope) ?? NOTHING} {
         input.position = position;
-        ${field} = reader.value();
+        ${FIELD} = reader.value();
         position = input.position;
       }
-      ${defineField(prototype, js`this`, key, field)}`;
+      ${defineField(prototype, js`this`, key, FIELD)}`;
   });
   const body = js`const { input } = reader, { bytes, view, end } = input;
     let { position } = input, tag;
@@ -157,10 +107,9 @@ export function compileCopy(
 ): (value: object, copier: Copier) => object {
   const scope = new Scope();
   const body = eachField(keys, writeFailure, scope, (key) => {
-    const field = scope.name(key);
-    const isPlain = js`typeof ${field} === 'number' || typeof ${field} === 'string' || typeof ${field} === 'boolean'`;
-    const copy = js`${isPlain} ? ${field} : copier.byItself(${field}, ${scope.constant(new Site(), 'site')})`;
-    return js`const ${field} = value[${key}]; ${defineField(prototype, js`this`, key, copy)}`;
+    const isPlain = js`typeof ${FIELD} === 'number' || typeof ${FIELD} === 'string' || typeof ${FIELD} === 'boolean'`;
+    const copy = js`${isPlain} ? ${FIELD} : copier.value(${FIELD}, ${scope.constant(new Site(), 'site')})`;
+    return js`${FIELD} = value[${key}]; ${defineField(prototype, js`this`, key, copy)}`;
   });
   return scope.compile(construct(prototype, js`value, copier`, js`copier.objects.add(this); ${body}`, scope));
 }
@@ -171,7 +120,7 @@ function eachField(
   scope: Scope,
   use: (key: string) => Code,
 ): Code {
-  return js`let at = 0;
+  return js`let at = 0, ${FIELD};
     try {
       ${keys.map((key, index) => js`at = ${index}; ${use(key)}`)}
     } catch (error) {

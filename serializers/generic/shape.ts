@@ -3,8 +3,8 @@ import { writeFailure } from '../errors.js';
 import type { ClassPlan } from './class-plan.js';
 import type { Copier } from './copier.js';
 import { defineRecord, type Definition } from './definitions.js';
-import { addProperty, propertyOf } from './properties.js';
-import { refuseSymbolKeys, ROOT } from './refusals.js';
+import { propertiesOf, siteWithin } from './properties.js';
+import { ROOT } from './refusals.js';
 import { type CompileBudget, compileCopy, compileMatch, compileWrite, type Fields } from './shape-code.js';
 import type { Site } from './site.js';
 import type { Writer } from './writer.js';
@@ -13,10 +13,10 @@ import type { Writer } from './writer.js';
 export class Shape {
   /** The keys without the transient ones. */
   readonly fields: readonly string[];
-  /** Set once there is code for the shape. */
+  /** The shape's code, once it has any. That code knows of no guide. */
   matches: ((value: object) => boolean) | undefined = undefined;
-  write: (value: object, writer: Writer) => void = this.writeUncompiled;
-  copy: (value: object, copier: Copier) => object = this.copyUncompiled;
+  write: ((value: object, writer: Writer) => void) | undefined = undefined;
+  copy: ((value: object, copier: Copier) => object) | undefined = undefined;
   private uses = 0;
   private knownDefinition: Definition | undefined = undefined;
 
@@ -32,43 +32,30 @@ export class Shape {
     return (this.knownDefinition ??= defineRecord(this.plan.reference(), this.fields));
   }
 
-  writeFields(value: object, writer: Writer, site: Site): void {
-    this.eachField(value, (key, field) => writer.value(field, site.property(key)));
-  }
-
-  copyFields(value: object, copier: Copier, site: Site): object {
-    const copy = copier.objects.add(Object.create(this.plan.prototype) as object);
-    this.eachField(value, (key, field) => addProperty(copy, key, copier.value(field, site.property(key))));
-    return copy;
-  }
-
-  private eachField(object: object, use: (key: string, value: unknown) => void): void {
-    refuseSymbolKeys(object);
-    for (const key of this.fields) {
-      const { value } = propertyOf(object, key);
+  writeFields(object: object, writer: Writer, site: Site): void {
+    const within = siteWithin(this.plan, site);
+    const properties = propertiesOf(object, this.fields, this.plan, within);
+    if (this.write === undefined && this.earnsCode(within))
+      this.write = compileWrite(this.fields, object as Fields);
+    for (const { key, value } of properties) {
       try {
-        use(key, value);
+        writer.value(value, within.property(key));
       } catch (error) {
         throw writeFailure(error, ROOT, fieldStep(key));
       }
     }
   }
 
-  private writeUncompiled(value: object, writer: Writer): void {
-    this.writeFields(value, writer, this.plan.site);
-    if (this.write === this.writeUncompiled && this.earnsCode())
-      this.write = compileWrite(this.fields, value as Fields);
-  }
-
-  private copyUncompiled(value: object, copier: Copier): object {
-    const copy = this.copyFields(value, copier, this.plan.site);
-    if (this.copy === this.copyUncompiled && this.earnsCode())
+  copyFields(object: object, copier: Copier, site: Site): object {
+    const within = siteWithin(this.plan, site);
+    if (this.copy === undefined && this.earnsCode(within))
       this.copy = compileCopy(this.plan.prototype, this.fields);
-    return copy;
+    const copy = copier.objects.add(Object.create(this.plan.prototype) as object);
+    return copier.properties(object, this.fields, copy, this.plan, within);
   }
 
-  private earnsCode(): boolean {
-    if (!this.budget.grants(++this.uses)) return false;
+  private earnsCode(site: Site): boolean {
+    if (site.guide !== undefined || !this.budget.grants(++this.uses)) return false;
     this.matches ??= compileMatch(this.plan.prototype, this.keys);
     return true;
   }

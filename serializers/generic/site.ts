@@ -4,6 +4,7 @@ import type { Shape } from './shape.js';
 
 /** A place where values occur, such as a field of a shape. It predicts that the next object is like the last. */
 export class Site {
+  /** Only a shape with code, as no other can be recognised quickly. */
   lastShape: Shape | undefined = undefined;
   lastBuiltin: ClassPlan | undefined = undefined;
   private inner: Site | undefined = undefined;
@@ -11,9 +12,9 @@ export class Site {
   /** `guide` is set where a description says something that the values themselves do not. */
   constructor(readonly guide?: Guide) {}
 
-  /** Only a shape with code can be recognised quickly, and its code knows of no guide. */
-  expect(shape: Shape): void {
-    if (shape.matches !== undefined && this.guide === undefined) this.lastShape = shape;
+  /** The site for this very value, past any nullable or union. */
+  narrow(value: unknown): Site {
+    return this.guide === undefined ? this : this.guide.narrow(value, this);
   }
 
   /** Where the elements of an array or set, or the values of a map, occur. */

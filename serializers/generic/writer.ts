@@ -2,17 +2,18 @@ import { fieldStep } from '../descriptor.js';
 import { writeFailure } from '../errors.js';
 import type { DataOutput } from '../io/data-output.js';
 import type { ClassPlan } from './class-plan.js';
-import { FALSE, HIDDEN, NULL, REFERENCE, TRUE, UNDEFINED } from './format.js';
+import { HIDDEN, OWN_CLASS, REFERENCE } from './format.js';
+import type { Explicit } from './guide.js';
 import { IdentityTable } from './identity-table.js';
 import type { Knowledge } from './knowledge.js';
-import { writeBigInt, writeNumber, writeTag, writeTagAndCount, writeText } from './primitives.js';
-import { propertiesOf, siteWithin } from './properties.js';
-import { notData, refuseSymbolKeys, ROOT } from './refusals.js';
-import type { Shape } from './shape.js';
+import { writePrimitive, writeTag, writeTagAndCount, writeText } from './primitives.js';
+import { holdsOwnClass, propertiesOf, siteWithin } from './properties.js';
+import { refuseSymbolKeys, ROOT } from './refusals.js';
+import { Shape } from './shape.js';
 import type { Site } from './site.js';
 import { WrittenSlots } from './slots.js';
 
-/** Writes one record at a time. */
+/** Writes one record at a time. Each level of nesting takes few calls, so that the deepest value fits the stack. */
 export class Writer {
   output!: DataOutput;
   private slots!: WrittenSlots;
@@ -40,82 +41,63 @@ export class Writer {
     }
   }
 
-  value(value: unknown, site: Site): void {
-    if (site.guide === undefined) return this.byItself(value, site);
-    const narrowed = site.guide.narrow(value, site);
-    const explicit = narrowed.guide?.explicit;
-    if (explicit === undefined) return this.byItself(value, narrowed);
-    this.slots.announce(explicit.definition, this.output);
-    explicit.codec.write(value, this.output);
+  value(value: unknown, declaredSite: Site): void {
+    const { output } = this;
+    const site = declaredSite.narrow(value);
+    if (site.guide?.explicit !== undefined) this.explicit(value, site.guide.explicit);
+    else if (typeof value !== 'object' || value === null) writePrimitive(output, value);
+    else if (!this.refersBack(value)) {
+      output.descend();
+      const route = site.lastShape?.matches!(value) ? site.lastShape : this.knowledge.routeOf(value, site);
+      if (route instanceof Shape) {
+        // Listing symbols costs as much as writing a small object, so only the first of a shape in a message pays it.
+        if (this.slots.announce(route.definition, output)) refuseSymbolKeys(value);
+        if (route.write !== undefined && site.guide === undefined) route.write(value, this);
+        else route.writeFields(value, this, site);
+      } else {
+        this.shapeless(value, route, site);
+      }
+      output.depth--;
+    }
   }
 
-  /** For a value that no description hands to another codec. */
-  byItself(value: unknown, site: Site): void {
-    const { output } = this;
-    if (typeof value === 'string') writeText(output, value);
-    else if (typeof value === 'number') writeNumber(output, value);
-    else if (typeof value === 'boolean') writeTag(output, value ? TRUE : FALSE);
-    else if (value === null) writeTag(output, NULL);
-    else if (typeof value === 'object') this.object(value, site);
-    else if (value === undefined) writeTag(output, UNDEFINED);
-    else if (typeof value === 'bigint') writeBigInt(output, value);
-    else throw notData(value);
+  private explicit(value: unknown, { definition, codec }: Explicit): void {
+    this.slots.announce(definition, this.output);
+    codec.write(value, this.output);
   }
 
-  private object(value: object, site: Site): void {
-    const { output } = this;
+  private refersBack(value: object): boolean {
     const earlier = this.seen.findOrAdd(value);
-    if (earlier !== -1) return writeTagAndCount(output, REFERENCE, earlier);
-    output.descend();
-    const shape = site.lastShape;
-    if (shape?.matches!(value)) this.shaped(value, shape);
-    else this.unforeseen(value, site);
-    output.depth--;
+    if (earlier !== -1) writeTagAndCount(this.output, REFERENCE, earlier);
+    return earlier !== -1;
   }
 
-  private shaped(value: object, shape: Shape): void {
-    // Listing symbols costs as much as writing a small object, so only the first of a shape in a message pays it.
-    if (this.slots.announce(shape.definition, this.output)) refuseSymbolKeys(value);
-    shape.write(value, this);
-  }
-
-  private unforeseen(value: object, site: Site): void {
+  private shapeless(value: object, plan: ClassPlan, site: Site): void {
     const { output } = this;
-    const plan = this.knowledge.planAt(site, value);
     if (plan.serializer !== undefined) {
       this.slots.announce(plan.definition(), output);
       return plan.serializer.serialize(value, output);
     }
-    if (plan.base === undefined) return this.ordinary(value, plan, site);
-    const keys = plan.base.extraKeys(value);
-    if (!plan.isBase || keys.length > 0) return this.extended(value, keys, plan, siteWithin(plan, site));
-    writeTag(output, plan.baseTag);
-    plan.base.write(value, this, site);
+    const keys = plan.base?.extraKeys(value) ?? Object.getOwnPropertyNames(value);
+    const isExtended = !plan.isBase || keys.length > 0;
+    if (isExtended) this.slots.announce(plan.definition(), output);
+    else writeTag(output, plan.baseTag);
+    plan.base?.write(value, this, site);
+    if (isExtended) this.properties(value, keys, plan, siteWithin(plan, site));
   }
 
-  private ordinary(value: object, plan: ClassPlan, site: Site): void {
-    const within = siteWithin(plan, site);
-    const shape = this.knowledge.shapes.shapeOf(value, plan, within.guide?.transients);
-    if (shape === undefined) return this.extended(value, Object.getOwnPropertyNames(value), plan, within);
-    if (within.guide !== undefined) {
-      this.slots.announce(shape.definition, this.output);
-      return shape.writeFields(value, this, within);
-    }
-    site.expect(shape);
-    this.shaped(value, shape);
-  }
-
-  private extended(object: object, keys: readonly string[], plan: ClassPlan, site: Site): void {
+  private properties(object: object, keys: readonly string[], plan: ClassPlan, site: Site): void {
     const { output } = this;
     const properties = propertiesOf(object, keys, plan, site);
-    this.slots.announce(plan.definition(), output);
-    plan.base?.write(object, this, site);
     output.writeVarUint(properties.length);
-    for (const { key, value, isEnumerable } of properties) {
+    for (let index = 0; index < properties.length; index++) {
+      const property = properties[index];
+      const { key, value, isEnumerable } = property;
       if (!isEnumerable) writeTag(output, HIDDEN);
       writeText(output, key);
       try {
-        this.value(value, site.property(key));
+        if (holdsOwnClass(property, plan)) writeTag(output, OWN_CLASS);
+        else this.value(value, site.property(key));
       } catch (error) {
         throw writeFailure(error, ROOT, fieldStep(key));
       }

@@ -1,3 +1,4 @@
+import { arrayOfDoubles } from '../../basic/number-layouts.js';
 import { badBytes, readFailure, writeFailure } from '../../errors.js';
 import type { DataInput } from '../../io/data-input.js';
 import type { DataOutput } from '../../io/data-output.js';
@@ -163,7 +164,7 @@ function readDoubles(input: DataInput): number[] {
   const length = input.readVarUint();
   const start = input.advance(8 * length);
   const { view } = input;
-  const array = new Array<number>(length);
+  const array = arrayOfDoubles(length);
   for (let index = 0; index < length; index++) array[index] = view.getFloat64(start + 8 * index, true);
   return array;
 }

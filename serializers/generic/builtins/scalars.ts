@@ -3,6 +3,7 @@ import type { Class } from '../../class.js';
 import { badBytes, describeValue, SerializationError } from '../../errors.js';
 import { BigDecimal } from '../../values/big-decimal.js';
 import { Instant, LocalDate, LocalDateTime, LocalTime } from '../../values/time.js';
+import { writePrimitive } from '../primitives.js';
 import { addedKeys, type Builtin, keysAfterLength, NO_KEYS } from './builtin.js';
 
 const { getTime } = Date.prototype;
@@ -68,8 +69,8 @@ function madeOf<T extends object, const Types extends readonly (keyof Primitives
   return {
     class: target,
     extraKeys,
-    write(value, writer, site) {
-      for (const part of checkedPartsOf(value)) writer.byItself(part, site);
+    write(value, { output }) {
+      for (const part of checkedPartsOf(value)) writePrimitive(output, part);
     },
     read(reader) {
       const parts = types.map((type) => {
