@@ -24,7 +24,7 @@ const KEYED_RECORDS = 30e6;
 const START_UP_ROUNDS = 9;
 
 /** Runs the contestants in turn, checks that they agree, and prints and gives each one's median. */
-function compare(
+export function compare(
   records: number,
   rounds: number,
   contestants: Record<string, () => Measurement>,

@@ -30,3 +30,9 @@ export function isRecoverable(error: unknown): boolean {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The message stays the user's own; the operator goes into a property, and into the stack that gets printed. */
+export function nameOperator(error: Error, operator: string): void {
+  Reflect.set(error, 'stack', `${error.stack}\n    in the operator "${operator}"`);
+  if (!('operator' in error)) Reflect.set(error, 'operator', operator);
+}

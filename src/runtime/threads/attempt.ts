@@ -4,14 +4,15 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { addCounters, type Checkpoint, type Entries, type OperatorState } from '../checkpoints/checkpoint.js';
 import { reviveError } from '../closures/errors.js';
-import { isRecoverable } from '../job-error.js';
+import type { CollectedResults } from '../exchange/collected-results.js';
+import type { Barrier, Credit } from '../exchange/messages.js';
+import { addMeters, type Meters } from '../exchange/meters.js';
+import { isRecoverable, nameOperator } from '../job-error.js';
 import type { Job } from '../job/job.js';
 import type { PackedJob } from '../job/shipping.js';
 import { CallerSplits } from './caller-splits.js';
-import type { CollectedResults } from './collected-results.js';
 import { createDeployments } from './deployments.js';
-import { addMeters, type Meters } from './meters.js';
-import { transferOf, type Barrier, type CallerApi, type Credit, type WorkerApi } from './protocol.js';
+import { transferOf, type CallerApi, type WorkerApi } from './protocol.js';
 import type { Rpc } from './rpc.js';
 import type { WorkerHandle } from './worker-handle.js';
 
@@ -158,10 +159,4 @@ export class Attempt {
       },
     };
   }
-}
-
-/** The message stays the user's own; the operator goes into a property, and into the stack that gets printed. */
-function nameOperator(error: Error, operator: string): void {
-  Reflect.set(error, 'stack', `${error.stack}\n    in the operator "${operator}"`);
-  if (!('operator' in error)) Reflect.set(error, 'operator', operator);
 }

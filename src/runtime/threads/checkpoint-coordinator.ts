@@ -1,11 +1,11 @@
 import { rm } from 'node:fs/promises';
 import type { CheckpointStore } from '../checkpoints/checkpoint-store.js';
 import { addCounters, sizeOf, type Entries } from '../checkpoints/checkpoint.js';
+import type { CollectedResults } from '../exchange/collected-results.js';
+import type { Barrier } from '../exchange/messages.js';
 import { CheckpointError } from '../job-error.js';
 import type { CheckpointSummary, SavepointRequest } from '../job/job.js';
 import type { Attempt } from './attempt.js';
-import type { CollectedResults } from './collected-results.js';
-import type { Barrier } from './protocol.js';
 
 /** Takes one attempt's checkpoints and savepoints, one at a time. */
 export class CheckpointCoordinator {

@@ -1,8 +1,9 @@
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
 import type { Checkpoint, OperatorState } from '../checkpoints/checkpoint.js';
+import type { RestoredState } from '../exchange/messages.js';
 import { widthOf, type JobGraph } from '../job/graph.js';
 import { firstKeyGroup } from '../state/key-groups.js';
-import type { Deployment, RestoredState } from './protocol.js';
+import type { Deployment } from './protocol.js';
 
 /** One for each worker. */
 export function createDeployments(

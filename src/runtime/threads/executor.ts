@@ -1,12 +1,12 @@
 import { CheckpointStore } from '../checkpoints/checkpoint-store.js';
+import { CollectedResults } from '../exchange/collected-results.js';
+import { createMeters } from '../exchange/meters.js';
 import { widthOf } from '../job/graph.js';
 import type { Job, RunningJob } from '../job/job.js';
 import { typeOf } from '../job/program.js';
 import { packJob } from '../job/shipping.js';
 import { Attempt, type AttemptContext } from './attempt.js';
-import { CollectedResults } from './collected-results.js';
 import { LocalJob } from './local-job.js';
-import { createMeters } from './meters.js';
 import { startWorkers, type WorkerHandle } from './worker-handle.js';
 
 export async function executeOnThreads(job: Job): Promise<RunningJob> {

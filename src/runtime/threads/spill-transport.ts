@@ -1,7 +1,7 @@
 import { appendFileSync, closeSync, openSync, readSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { nameOf } from './port-transport.js';
-import type { ChannelAddress, Credit, Frame, Transport } from './protocol.js';
+import type { ChannelAddress, Credit, Frame, Transport } from '../exchange/messages.js';
+import { nameOf } from '../exchange/port-transport.js';
 
 /** The length of the bytes, the count of records, and the watermark. */
 const HEADER_SIZE = 3 * Float64Array.BYTES_PER_ELEMENT;

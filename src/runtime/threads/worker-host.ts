@@ -1,25 +1,19 @@
 import type { MessagePort } from 'node:worker_threads';
 import { addCounters, type Entries } from '../checkpoints/checkpoint.js';
 import { describeError } from '../closures/errors.js';
+import type { Barrier, ChannelMessage, Snapshot } from '../exchange/messages.js';
+import { createMeters, resetMeters, type Meters } from '../exchange/meters.js';
+import { PortTransport } from '../exchange/port-transport.js';
+import { Subtask, type SubtaskEnvironment } from '../exchange/subtask.js';
 import { isRecoverable } from '../job-error.js';
 import type { EncodedBatch } from '../job/caller-batches.js';
 import { edgesInto } from '../job/graph.js';
 import { loadProgram, type LoadedProgram } from '../job/load-program.js';
+import { snapshotKeys } from '../state/keyed-snapshot.js';
 import type { Task } from '../task/task.js';
-import { createMeters, resetMeters, type Meters } from './meters.js';
-import { PortTransport } from './port-transport.js';
-import {
-  transferOf,
-  type Barrier,
-  type CallerApi,
-  type ChannelMessage,
-  type Deployment,
-  type Snapshot,
-  type WorkerApi,
-} from './protocol.js';
+import { transferOf, type CallerApi, type Deployment, type WorkerApi } from './protocol.js';
 import { Rpc } from './rpc.js';
 import { SpillTransport } from './spill-transport.js';
-import { Subtask, type SubtaskEnvironment } from './subtask.js';
 
 const REPORT_MILLIS = 250;
 
@@ -56,6 +50,7 @@ export class WorkerHost implements WorkerApi {
       transportFor: (edge) => (edge !== 'input' && edge.to === 'caller' ? ports : (this.spill ?? ports)),
       readOnCaller: (operator, split, position) =>
         this.readOnCaller(operator, loaded.serializers.plain.encodeOwned([split, position])),
+      snapshotKeys,
       fail: (error, task) => this.fail(error, task),
     };
     for (const chain of graph.chains.filter(({ parallelism }) => index < parallelism)) {

@@ -4,16 +4,17 @@ import type { Edge } from '../job/graph.js';
 import type { LoadedProgram } from '../job/load-program.js';
 import { typeOf } from '../job/program.js';
 import type { SourceOperator } from '../operators/source.js';
-import { restoreKeys, snapshotKeys } from '../state/keyed-snapshot.js';
+import { restoreKeys, type KeyedSnapshot } from '../state/keyed-snapshot.js';
+import type { KeyedStore } from '../state/keyed-store.js';
 import type { Latch } from '../task/latch.js';
 import type { StreamTime } from '../task/operator.js';
 import { Task, type TaskHost, type TaskPlacement } from '../task/task.js';
 import { createEdgeWriter, partnersOf } from './edge-writer.js';
 import { InputGate } from './input-gate.js';
+import type { Barrier, RestoredState, Snapshot, Transport } from './messages.js';
 import type { Meters } from './meters.js';
 import { OutputChannel } from './output-channel.js';
 import { Pace } from './pace.js';
-import type { Barrier, Deployment, Snapshot, Transport } from './protocol.js';
 
 /** How long a task keeps the thread before the others, and messages, get a turn. */
 const TURN_MILLIS = 1;
@@ -22,15 +23,16 @@ const MAX_RECORDS_PER_STEP = 1024;
 /** How long a record or watermark waits for its frame to fill. */
 const FLUSH_MILLIS = 10;
 
-/** What a subtask needs from its worker. */
+/** What a subtask needs from its executor. */
 export interface SubtaskEnvironment extends Pick<TaskHost, 'readOnCaller'> {
   readonly loaded: LoadedProgram;
   readonly meters: Meters;
   transportFor(edge: Edge | 'input'): Transport;
+  snapshotKeys(store: KeyedStore): KeyedSnapshot;
   fail(error: unknown, task: Task): void;
 }
 
-/** Runs a task on a worker thread, between its input channels and its output channels. */
+/** Runs a task between its input channels and its output channels. */
 export class Subtask implements TaskHost {
   readonly task: Task;
   readonly readOnCaller: TaskHost['readOnCaller'];
@@ -92,7 +94,7 @@ export class Subtask implements TaskHost {
     this.environment.fail(error, this.task);
   }
 
-  async deploy(states: Deployment['states']): Promise<void> {
+  async deploy(states: ReadonlyMap<number, RestoredState>): Promise<void> {
     const { task } = this;
     await task.open();
     task.restore((node) => states.get(node.id)?.unkeyed ?? []);
@@ -184,7 +186,10 @@ export class Subtask implements TaskHost {
       this.broadcast({ kind: 'barrier', barrier });
       // After the end no record will come to look at keyed state.
       if (task.store?.states.length || task.store?.entries.size) {
-        states.set(task.head.id, { ...states.get(task.head.id), keyed: snapshotKeys(task.store) });
+        states.set(task.head.id, {
+          ...states.get(task.head.id),
+          keyed: this.environment.snapshotKeys(task.store),
+        });
       }
     }
     if (barrier.then === 'continue') task.resume();

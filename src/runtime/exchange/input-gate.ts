@@ -5,9 +5,9 @@ import { monomorphic } from '../task/monomorphic.js';
 import { Queue } from '../task/queue.js';
 import type { Task } from '../task/task.js';
 import { partnersOf } from './edge-writer.js';
+import type { Barrier, Credit, Frame, RecordsFrame, Transport } from './messages.js';
 import { FIRST_RECORD_LIMIT } from './output-channel.js';
 import { Pace } from './pace.js';
-import type { Barrier, Credit, Frame, RecordsFrame, Transport } from './protocol.js';
 
 // A barrier waits behind a channel's frames, so a slow consumer asks for frames that it can finish in this time.
 const FRAME_MILLIS = 20;

@@ -1,4 +1,4 @@
-import type { ChannelAddress, ChannelMessage, Credit, Frame, Transport } from './protocol.js';
+import type { ChannelAddress, ChannelMessage, Credit, Frame, Transport } from './messages.js';
 
 /** Carries channels as messages, which `route` takes to the other end's thread. */
 export class PortTransport implements Transport {

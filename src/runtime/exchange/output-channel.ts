@@ -2,7 +2,7 @@ import { DataOutput } from '../../../serializers/index.js';
 import type { Traffic } from '../job/job.js';
 import type { Latch } from '../task/latch.js';
 import type { StreamTime } from '../task/operator.js';
-import type { ChannelAddress, Credit, Frame, Transport } from './protocol.js';
+import type { ChannelAddress, Credit, Frame, Transport } from './messages.js';
 
 export const FRAME_SIZE = 32 * 1024;
 const BUFFER_SIZE = FRAME_SIZE + 8 * 1024;

@@ -1,6 +1,6 @@
 import { DataInput, type TypeSerializer } from '../../../serializers/index.js';
 import { Queue } from '../task/queue.js';
-import type { Credit, Frame } from './protocol.js';
+import type { Credit, Frame } from './messages.js';
 
 /** With this many bytes unread, the job waits for the reader. */
 const MAX_UNREAD_BYTES = 1 << 18;

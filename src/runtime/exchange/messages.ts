@@ -1,0 +1,68 @@
+// What goes into and comes out of a subtask, under either executor.
+import type { Entries, SubtaskState } from '../checkpoints/checkpoint.js';
+import type { ErrorDescription } from '../closures/errors.js';
+import type { KeyedSnapshot } from '../state/keyed-snapshot.js';
+
+/** A channel joins one producing subtask with one consuming subtask. */
+export interface ChannelAddress {
+  readonly edge: number;
+  readonly from: number;
+  readonly to: number;
+}
+
+export type Frame =
+  RecordsFrame | { readonly kind: 'barrier'; readonly barrier: Barrier } | { readonly kind: 'end' };
+
+export interface RecordsFrame {
+  readonly kind: 'records';
+  /** One sequential message. On an edge with timestamps, `writeTime` precedes each record. */
+  readonly bytes: Uint8Array;
+  readonly count: number;
+  /** After the records. */
+  readonly watermark: number;
+  readonly idle: boolean;
+}
+
+/** Answers a `RecordsFrame` that has been dealt with. */
+export interface Credit {
+  readonly kind: 'credit';
+  /** The frame's buffer, to be filled again. */
+  readonly buffer: ArrayBuffer;
+  /** The most records that the consumer wants in a frame. */
+  readonly recordLimit: number;
+}
+
+export interface ChannelMessage extends ChannelAddress {
+  readonly content: Frame | Credit;
+}
+
+/** Moves frames one way and credits the other. Each method gives the function that sends. */
+export interface Transport {
+  connectProducer(address: ChannelAddress, onCredit: (credit: Credit) => void): (frame: Frame) => void;
+  connectConsumer(address: ChannelAddress, onFrame: (frame: Frame) => void): (credit: Credit) => void;
+}
+
+export interface RestoredState {
+  /** Of every earlier subtask. */
+  readonly unkeyed: readonly (Uint8Array | undefined)[];
+  /** Of those that had some of this subtask's key groups. */
+  readonly keyed: readonly KeyedSnapshot[];
+}
+
+export interface Barrier {
+  readonly checkpointId: number;
+  /** `end` comes when every task has finished; it is sent to each, since no record is under way. */
+  readonly then: 'continue' | 'stop' | 'drain' | 'end';
+}
+
+export interface Snapshot {
+  /** By operator id. */
+  readonly states: ReadonlyMap<number, SubtaskState>;
+  readonly counters: Entries<number>;
+}
+
+export interface Failure {
+  readonly error: ErrorDescription;
+  readonly isRecoverable: boolean;
+  readonly operator: string | undefined;
+}
