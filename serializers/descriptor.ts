@@ -177,12 +177,12 @@ export type ResolvedType =
 export type TypeDescriptor = ResolvedType | LazyType;
 
 // A thunk may build a new description on each call; recursion ends only if it is asked once.
-const lazyTargets = new WeakMap<LazyType, ResolvedType>();
+const lazyTargets = new WeakMap<LazyType['target'], ResolvedType>();
 
 export function resolve(type: TypeDescriptor): ResolvedType {
   if (type.kind !== 'lazy') return type;
-  let target = lazyTargets.get(type);
-  if (target === undefined) lazyTargets.set(type, (target = resolve(type.target().descriptor)));
+  let target = lazyTargets.get(type.target);
+  if (target === undefined) lazyTargets.set(type.target, (target = resolve(type.target().descriptor)));
   return target;
 }
 

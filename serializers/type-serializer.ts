@@ -18,13 +18,21 @@ export abstract class TypeSerializer<T> {
   readonly kind: SerializerKind = 'custom';
 
   /** Set it if values never change, and `copy` will return the value itself. */
-  readonly isImmutable: boolean = false;
+  declare readonly isImmutable: boolean;
 
   /** Raise it when the bytes change, and read the earlier ones in {@link deserializeVersion}. */
-  readonly version: number = 1;
+  declare readonly version: number;
 
   /** What snapshots call this serializer. Set it to the old name when you rename the class. */
-  readonly snapshotName: string = this.constructor.name;
+  declare readonly snapshotName: string;
+
+  /** By default, a serializer is version 1 of its class's name, for values that can change. */
+  constructor() {
+    // Field initialisers would hide a subclass's getters.
+    this.isImmutable ??= false;
+    this.version ??= 1;
+    this.snapshotName ??= this.constructor.name;
+  }
 
   /** Appends the value. */
   abstract serialize(value: T, output: DataOutput): void;

@@ -28,7 +28,10 @@ function avroSchema(descriptor: TypeDescriptor, long: string, defined = new Set<
       return {
         type: 'record',
         name: type.name,
-        fields: type.fields.map((field) => ({ name: field.name, type: avroSchema(field.type, long, defined) })),
+        fields: type.fields.map((field) => ({
+          name: field.name,
+          type: avroSchema(field.type, long, defined),
+        })),
       };
     case 'list':
       return { type: 'array', items: avroSchema(type.element, long, defined) };

@@ -30,7 +30,8 @@ export function allOf(conditions: readonly Code[]): Code {
 }
 
 export function anyOf(conditions: readonly Code[]): Code {
-  return js`(${join(conditions, js` || `)})`;
+  const distinct = new Map(conditions.map((condition) => [condition.source, condition]));
+  return js`(${join([...distinct.values()], js` || `)})`;
 }
 
 export function times<T>(count: number, make: (index: number) => T): T[] {

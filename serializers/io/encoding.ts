@@ -29,18 +29,21 @@ class Pool {
     writer.serialize(value, output);
     if (output.bytes !== this.bytes) this.adoptBuffer();
     const message = new Uint8Array(this.buffer, output.start, output.position - output.start);
-    output.beginAt(output.position);
+    this.moveOn(output.position);
     return message;
-  }
-
-  /** Small messages must not keep the buffer of a large one alive. */
-  get isOversized(): boolean {
-    return this.output.limit > POOL_BYTES;
   }
 
   discardMessage(): void {
     this.output.bytes.fill(0, this.output.start);
-    this.output.beginAt(this.output.start);
+    this.moveOn(this.output.start);
+  }
+
+  private moveOn(position: number): void {
+    this.output.beginAt(position);
+    if (this.output.limit <= POOL_BYTES) return;
+    // Neither the pool nor later messages may keep the buffer of a large one alive.
+    this.output.clear(new ArrayBuffer(0));
+    this.adoptBuffer();
   }
 
   private adoptBuffer(): void {
@@ -62,7 +65,7 @@ export function encodePooled<T>(writer: Writer<T>, value: T): Uint8Array {
     pool.discardMessage();
     throw error;
   } finally {
-    if (!pool.isOversized) idlePools.push(pool);
+    idlePools.push(pool);
   }
 }
 

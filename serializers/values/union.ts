@@ -31,6 +31,7 @@ export function chooseMember(
   const members = type.members.map(resolve);
   const tests = [
     ...members.map((member) => holds(member, value, LEVELS_COMPARED, emit)),
+    ...members.map((member) => hasItsKeys(member, value, emit)),
     ...members.map((member) => resembles(member, value, emit)),
   ];
   const index = tests.reduceRight(
@@ -45,6 +46,12 @@ export function chooseMember(
     ${type.members.map((member, at) => js`case ${at}: { ${use(member, at)} break; }`)}
     default: ${emit.refuse(value, expectation, path)}
   }`;
+}
+
+/** All plain objects resemble each other, so their keys decide first. */
+function hasItsKeys(type: ResolvedType, value: Code, emit: Emitter): Code {
+  if (type.kind !== 'pojo' || type.class) return js`false`;
+  return allOf([resembles(type, value, emit), hasNoOtherKeys(type, value, emit)]);
 }
 
 function resembles(type: ResolvedType, value: Code, emit: Emitter): Code {
@@ -73,6 +80,8 @@ function holds(descriptor: TypeDescriptor, value: Code, levels: number, emit: Em
   const type = resolve(descriptor);
   if (type.kind === 'nullable')
     return anyOf([isAbsent(type.absent, value), holds(type.inner, value, levels, emit)]);
+  // Looking into the members of an inner union too would multiply the code by their number at each level.
+  if (type.kind === 'union' && levels < LEVELS_COMPARED) return resembles(type, value, emit);
   if (type.kind === 'union') return anyOf(type.members.map((member) => holds(member, value, levels, emit)));
   if (type.kind === 'pojo' && type.class) return isExactly(value, prototypeOf(type), emit);
   if (type.kind === 'basic' && type.name === 'FLOAT')

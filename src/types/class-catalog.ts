@@ -7,11 +7,15 @@ import {
   resolve,
   type ResolvedType,
 } from '../../serializers/descriptor.js';
+import { typeName } from '../../serializers/type-name.js';
 import type { TypeSerializer } from '../../serializers/type-serializer.js';
 import type { SerializerSettings } from '../config/serializer-settings.js';
 import { declaredPojoOf } from './describe-class.js';
 import type { Registrations } from './registrations.js';
 import { declaredSubclassesOf } from './subclasses.js';
+import { TypeDeclarationError } from './type-declaration-error.js';
+
+const MOST_TYPES = 100_000;
 
 export function createClassCatalog(
   root: ResolvedType,
@@ -49,6 +53,11 @@ export function createClassCatalog(
 function typesAndSubclassesWithin(root: ResolvedType): Set<ResolvedType> {
   const types = new Set([root]);
   for (const type of types) {
+    if (types.size > MOST_TYPES) {
+      throw new TypeDeclarationError([
+        `${typeName(root)}: expected at most ${MOST_TYPES} types in one description, got more. A Types.LAZY must return a type that exists, not describe a new one each time.`,
+      ]);
+    }
     for (const child of childrenOf(type)) types.add(resolve(child.type));
     if (type.kind === 'pojo') for (const subclass of declaredSubclassesOf(type)) types.add(subclass);
   }

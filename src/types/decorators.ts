@@ -7,6 +7,7 @@ import {
   metadataOf,
   TYPE_INFO,
 } from './class-metadata.js';
+import { refuseIfDescribed } from './describe-class.js';
 import type { Agrees, HasField, Require } from './field-typing.js';
 import type { FieldOptions, PojoOptions } from './pojo-declaration.js';
 import type { TypeInformation } from './type-information.js';
@@ -61,6 +62,7 @@ export function transient(target?: object, context?: MemberContext): FieldDecora
 /** Gives a class with `@field`s its Java name, its former names or its subclasses. */
 export function pojo(options: PojoOptions): TypeDecorator {
   return (target, context) => {
+    refuseIfDescribed(target);
     declarationsIn(context?.metadata ?? metadataOf(target)).options = options;
   };
 }
@@ -72,6 +74,7 @@ export function pojo(options: PojoOptions): TypeDecorator {
  */
 export function typeInfo(factory: (target: Class) => TypeInformation): TypeDecorator {
   return (target) => {
+    refuseIfDescribed(target);
     Object.defineProperty(target, TYPE_INFO, { value: factory, configurable: true });
   };
 }
@@ -92,6 +95,7 @@ function locate(
   }
   const isStatic = typeof target === 'function';
   const owner = (isStatic ? target : target?.constructor) as Class;
+  refuseIfDescribed(owner);
   return {
     declarations: declarationsIn(metadataOf(owner)),
     member: { name: context, oddity: isStatic ? 'a static member' : undefined },

@@ -16,6 +16,16 @@ import { mistake, TypeDeclarationError } from './type-declaration-error.js';
 
 const descriptions = new WeakMap<Class, TypeDescriptor>();
 
+const described = new WeakSet<Class>();
+
+/** A description that has been handed out cannot gain what a later decorator adds. */
+export function refuseIfDescribed(target: Class): void {
+  if (!described.has(target)) return;
+  throw new TypeDeclarationError([
+    `${target.name}: TypeInformation.of(${target.name}) was called before its decorators had run. Write Types.LAZY(() => TypeInformation.of(${target.name})).`,
+  ]);
+}
+
 export function describeClass(target: Class): TypeDescriptor {
   if (typeof target !== 'function') {
     throw new TypeDeclarationError([
@@ -29,14 +39,15 @@ export function describeClass(target: Class): TypeDescriptor {
   }
   const known = descriptions.get(target);
   if (known) return known;
+  described.add(target);
   // What a class finds when one of its fields leads back to it.
   descriptions.set(target, { kind: 'lazy', target: selfReference(target) });
   try {
-    const described = suppliedType(target) ?? decoratedType(target);
-    if (described) descriptions.set(target, described);
+    const declared = suppliedType(target) ?? decoratedType(target);
+    if (declared) descriptions.set(target, declared);
     else descriptions.delete(target);
     return (
-      described ??
+      declared ??
       builtinTypeOf(target) ?? {
         kind: 'generic',
         class: target,

@@ -221,6 +221,12 @@ test('a union takes the member that holds the value exactly', (t) => {
   );
 });
 
+test('a union of plain objects goes by their keys when none holds the value exactly', (t) => {
+  const union = Types.UNION(Types.POJO('A', { x: Types.INT }), Types.POJO('B', { z: Types.FLOAT }));
+  t.deepEqual(roundTrip(union.createSerializer(), { z: 0.1 }), { z: Math.fround(0.1) });
+  refuses(t, union, { z: 'a' }, /\.z: expected a number/);
+});
+
 test('names stay text in generated code', (t) => {
   const name = '"); globalThis.injected = true; // */ ` ${x} \\ \u2028';
   const serializer = Types.POJO(name, { [name]: Types.ENUM([name]) }).createSerializer();

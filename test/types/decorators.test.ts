@@ -90,3 +90,21 @@ test('a library supplies its own type without importing a decorator', (t) => {
   const serializer = TypeInformation.of(Tip).createSerializer();
   t.deepEqual([serializer.kind, serializer.decode(serializer.encode(new Tip()))], ['pojo', new Tip()]);
 });
+
+test('a class that is described before its decorators have run gets the remedy', (t) => {
+  class Tree {}
+  const decorate = () => field(Types.LIST(TypeInformation.of(Tree)))(Tree.prototype, 'children');
+  t.throws(decorate, { message: /Write Types\.LAZY\(\(\) => TypeInformation\.of\(Tree\)\)\.$/ });
+});
+
+test('a description that never ends is refused', (t) => {
+  const endless = () => Types.POJO('Tree', { children: Types.LIST(Types.LAZY(() => endless())) });
+  t.throws(() => endless().createSerializer(), { message: /^Tree: expected at most 100000 types/ });
+  const finite = () => Types.POJO('Tree', { children: Types.LIST(Types.LAZY(finite)) });
+  t.deepEqual(
+    finite()
+      .createSerializer()
+      .copy({ children: [{ children: [] }] }),
+    { children: [{ children: [] }] },
+  );
+});
