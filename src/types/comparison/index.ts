@@ -1,1 +1,8 @@
-export {};
+export { compareModes, type CompareModesOptions } from './compare-modes.js';
+export {
+  ModeComparison,
+  type ModeComparisonData,
+  type ModeFailure,
+  type ModeFigures,
+  type SerializationMode,
+} from './mode-comparison.js';
