@@ -3,7 +3,7 @@ import type { Class } from '../class.js';
 import { allOf, type Code, js } from '../codegen/code.js';
 import type { Emitter } from '../codegen/emitter.js';
 import type { PojoType, TypeDescriptor, UnionType } from '../descriptor.js';
-import type { Expectation } from '../errors.js';
+import { type Expectation, type Problem, SerializationError } from '../errors.js';
 import { buildRecord, openRecord } from '../values/record.js';
 import { chooseMember } from '../values/union.js';
 import { scalarHolds } from './forms.js';
@@ -15,6 +15,12 @@ export interface Bound {
   /** What tells a record's values from another's. It is known before the fields are bound. */
   readonly record?: { readonly class?: Class; readonly fieldNames: readonly string[] };
 }
+
+const UNDEFINED: Problem = {
+  expected: 'null or a value',
+  received: 'undefined',
+  remedy: "Set it to null: a schema's defaults are only for reading older data.",
+};
 
 export function bindUnion(given: readonly Bound[]): Bound {
   const branches = wrapTwins(given);
@@ -40,7 +46,9 @@ export function bindUnion(given: readonly Bound[]): Bound {
     choose: (value, path, emit, use) =>
       nullIndex < 0
         ? choosePresent(value, path, emit, use)
-        : js`if (${value} === null) { ${use(nullIndex)} } else { ${choosePresent(value, path, emit, use)} }`,
+        : js`if (${value} === null) { ${use(nullIndex)} }
+          else if (${value} === undefined) throw new ${emit.constant(SerializationError)}(${emit.constant(UNDEFINED)}, ${path.arguments});
+          else { ${choosePresent(value, path, emit, use)} }`,
   };
   const inner = members.length === 1 ? members[0].type : union;
   return { shape, type: nullIndex < 0 ? inner : { kind: 'nullable', absent: 'null', inner } };

@@ -13,6 +13,10 @@ import {
 } from './container-format.js';
 import type { Binding } from './shape.js';
 
+/** A length is believed only so far, until its bytes arrive. */
+const FIRST_CAPACITY = 1024 * 1024;
+const LONGEST_CHUNK = 1024 * 1024;
+
 /** Bytes, whole or in chunks: a Node stream, a web stream, or any iterable. */
 export type ByteSource = Uint8Array | Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
@@ -44,7 +48,7 @@ export class ContainerParser {
   async close(): Promise<void> {
     await this.chunks.return(undefined);
     // Returning reaches a stream only if reading had begun.
-    (this.source as { destroy?(): void }).destroy?.();
+    (this.source as { destroy?(): void } | undefined)?.destroy?.();
   }
 
   private async next<Value>(parse: (bytes: Uint8Array) => Parsed<Value>): Promise<Value | undefined> {
@@ -73,12 +77,13 @@ export class ContainerParser {
   }
 }
 
-/** A length is believed only so far, until its bytes arrive. */
-const FIRST_CAPACITY = 1024 * 1024;
-const LONGEST_CHUNK = 1024 * 1024;
+/** Not a string, which is more likely a path than a list of its characters. */
+export function isIterable(value: unknown): boolean {
+  return typeof value === 'object' && value !== null && (Symbol.iterator in value || Symbol.asyncIterator in value);
+}
 
 async function* chunksOf(source: ByteSource): AsyncGenerator<Uint8Array> {
-  for await (const chunk of source instanceof Uint8Array || typeof source === 'string' ? [source] : source) {
+  for await (const chunk of source instanceof Uint8Array || !isIterable(source) ? [source] : source) {
     if (!(chunk instanceof Uint8Array))
       throw badFile(
         'bytes',

@@ -207,7 +207,7 @@ class ReaderSource {
         ${stop} += ${next};
         ${enlarge ?? NOTHING}
       }
-      ${finish ?? NOTHING}`;
+      ${finish && !place.isDropped ? finish : NOTHING}`;
   }
 
   /** `first` counts the items of the first block, and `stop` those up to the end of the current one. */

@@ -1,7 +1,7 @@
 // The JavaScript values of Avro's primitives and logical types.
 import type { BasicName, BasicType, PojoType } from '../descriptor.js';
-import { DataInput } from '../io/data-input.js';
-import { withWorkspace } from '../io/encoding.js';
+import type { DataInput } from '../io/data-input.js';
+import { decode, withWorkspace } from '../io/encoding.js';
 import { BigDecimal } from '../values/big-decimal.js';
 import { CORRECT_IT, EXPECTED, isIntegerBetween } from '../values/scalars.js';
 import { Instant, LocalDate, LocalDateTime, LocalTime } from '../values/time.js';
@@ -133,6 +133,10 @@ function decimal(precision: number, scale: number, size: number | undefined): Sc
   });
 }
 
+const BIG_DECIMAL_READER = {
+  deserialize: (input: DataInput) => new BigDecimal(fromTwosComplement(readBytes(input)), readLong(input)),
+};
+
 /** The digits as Avro's bytes, then the scale as its int. */
 export const BIG_DECIMAL: Conversion<BigDecimal, Uint8Array> = {
   expectation: EXPECTED.BIG_DEC,
@@ -142,11 +146,7 @@ export const BIG_DECIMAL: Conversion<BigDecimal, Uint8Array> = {
       writeLong(output, value.scale);
       return output.toBytes().slice();
     }),
-  fromRaw(bytes) {
-    const input = new DataInput(bytes);
-    const value = new BigDecimal(fromTwosComplement(readBytes(input)), readLong(input));
-    return input.remaining === 0 ? value : undefined;
-  },
+  fromRaw: (bytes) => decode(BIG_DECIMAL_READER, bytes),
 };
 
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;

@@ -4,7 +4,7 @@ import type { Header } from '../../serializers/avro/container-format.js';
 import {
   type ByteSource,
   ContainerParser,
-  encodeContainer,
+  encodeContainer, isIterable,
 } from '../../serializers/avro/container-streams.js';
 import type { AvroSchema } from '../../serializers/avro/schema-json.js';
 import type { Binding } from '../../serializers/avro/shape.js';
@@ -113,6 +113,8 @@ export function writeAvroContainer<T>(
   type: TypeInformation<T>,
   { config, codec = 'null', metadata = {} }: AvroWriteOptions = {},
 ): AsyncGenerator<Uint8Array, void> {
+  if (!isIterable(values))
+    throw new TypeError(mistake('writeAvroContainer', 'an iterable of values', values, 'For one value, pass [value].'));
   if (!COMPRESSIONS.includes(codec))
     throw new TypeError(
       mistake(

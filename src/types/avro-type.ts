@@ -56,7 +56,7 @@ export function avroType(
 }
 
 function ownCopy(schema: AvroSchema | object): AvroSchema {
-  if (schema === undefined) throw new Error('it is undefined');
+  if (schema === undefined || schema === null) throw new Error(`it is ${schema}`);
   // The JSON of an avsc Type lacks its defaults and logical types.
   if (typeof schema === 'object' && 'toBuffer' in schema)
     throw new Error("it is avsc's Type, not the schema that made it");

@@ -1,9 +1,9 @@
 // Random schemas and values, with avsc as the independent reader and writer.
 import test from 'ava';
 import avsc from 'avsc';
-import { avroSchemaOf, Types } from 'drey';
+import { avroSchemaOf, readAvroContainer, Types, writeAvroContainer } from 'drey';
 import fc from 'fast-check';
-import { avroMode, everything, everyValue, hex } from './samples.js';
+import { avroMode, bytesOf, everything, everyValue, hex, SAMPLES } from './samples.js';
 
 const exactLong = avsc.types.LongType.__with({
   fromBuffer: (bytes) => bytes.readBigInt64LE(),
@@ -114,4 +114,43 @@ test('avsc reads Avro mode with the exported schema, and what it writes again is
   const [ours, theirs] = [everything.createSerializer(avroMode()), avscType(avroSchemaOf(everything))];
   for (const value of values)
     t.deepEqual(ours.decode(theirs.toBuffer(theirs.fromBuffer(Buffer.from(ours.encode(value))))), value);
+});
+
+// Each is a type, then some of its values.
+const { described } = fc.letrec((tie) => {
+  const pair = fc.tuple(tie('described'), tie('described'));
+  return {
+    described: fc.oneof(
+      { maxDepth: 3 },
+      // In a union, STRING would be given the lone surrogate among the samples of CHAR.
+      fc.constantFrom(...Object.values({ ...SAMPLES, char: [Types.CHAR, 'a'] })),
+      tie('described').map(([type, ...values]) => [Types.LIST(type), values]),
+      tie('described').map(([type, ...values]) => [Types.NULLABLE(Types.LAZY(() => type)), null, ...values]),
+      tie('described').map(([type, ...values]) => [Types.OPTIONAL(type), undefined, ...values]),
+      pair.map(([[a, ...as], [b, ...bs]]) => [Types.UNION(a, b), ...as, ...bs]),
+      pair.map(([[a, left], [b, right]]) => [Types.EITHER(a, b), { left }, { right }]),
+      pair.map(([[a, key], [b, value]]) => [Types.MAP(a, b), new Map([[key, value]])]),
+      pair.map(([[a, first], [b, second]]) => [
+        Types.POJO('Pair', { a: Types.TUPLE(a), b: Types.TUPLE(b) }),
+        { a: [first], b: [second] },
+      ]),
+    ),
+  };
+});
+
+test('random described types: avsc accepts the schema and the bytes, and files and snapshots give the values back', async (t) => {
+  for (const [inner, ...innerValues] of fc.sample(described, { seed: 3, numRuns: 120 })) {
+    const type = Types.POJO('Root', { value: Types.TUPLE(inner) });
+    const values = innerValues.map((value) => ({ value: [value] }));
+    const ours = type.createSerializer(avroMode());
+    const theirs = avscType(avroSchemaOf(type));
+    for (const value of values) t.notThrows(() => theirs.fromBuffer(Buffer.from(ours.encode(value))));
+    t.deepEqual(
+      await readAvroContainer(await bytesOf(writeAvroContainer(values, type)), type).toArray(),
+      values,
+      String(inner),
+    );
+    const { reader } = type.createSerializer().resolveCompatibility(ours.snapshot());
+    t.deepEqual(reader.decodeAll(ours.encodeAll(values)), values, String(inner));
+  }
 });

@@ -17,13 +17,16 @@ test('documentation, defaults and classes do not change the bytes', (t) => {
 });
 
 test('fields are reordered, dropped and renamed', (t) => {
-  const before = record('old.R', { a: 'int', gone: { type: 'array', items: 'string' }, b: 'int', c: 'int' });
+  const before = record('old.R', { a: 'int', gone: { type: 'map', values: 'string' }, b: 'int', c: 'int' });
   const after = record(
     'S',
     { b: 'int', a: 'int', d: field('int', { aliases: ['a', 'c'] }) },
     { aliases: ['old.R'] },
   );
-  t.deepEqual(evolve(before, after).migrate({ a: 1, gone: ['x'], b: 2, c: 3 }), { b: 2, a: 1, d: 3 });
+  t.deepEqual(
+    evolve(before, after).migrate({ a: 1, gone: new Map(Object.entries({ x: '', y: '' })), b: 2, c: 3 }),
+    { b: 2, a: 1, d: 3 },
+  );
 });
 
 test('added fields take their defaults, each a fresh value', (t) => {
