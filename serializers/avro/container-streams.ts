@@ -79,7 +79,9 @@ export class ContainerParser {
 
 /** Not a string, which is more likely a path than a list of its characters. */
 export function isIterable(value: unknown): boolean {
-  return typeof value === 'object' && value !== null && (Symbol.iterator in value || Symbol.asyncIterator in value);
+  return (
+    typeof value === 'object' && value !== null && (Symbol.iterator in value || Symbol.asyncIterator in value)
+  );
 }
 
 async function* chunksOf(source: ByteSource): AsyncGenerator<Uint8Array> {

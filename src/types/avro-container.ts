@@ -4,7 +4,8 @@ import type { Header } from '../../serializers/avro/container-format.js';
 import {
   type ByteSource,
   ContainerParser,
-  encodeContainer, isIterable,
+  encodeContainer,
+  isIterable,
 } from '../../serializers/avro/container-streams.js';
 import type { AvroSchema } from '../../serializers/avro/schema-json.js';
 import type { Binding } from '../../serializers/avro/shape.js';
@@ -114,7 +115,9 @@ export function writeAvroContainer<T>(
   { config, codec = 'null', metadata = {} }: AvroWriteOptions = {},
 ): AsyncGenerator<Uint8Array, void> {
   if (!isIterable(values))
-    throw new TypeError(mistake('writeAvroContainer', 'an iterable of values', values, 'For one value, pass [value].'));
+    throw new TypeError(
+      mistake('writeAvroContainer', 'an iterable of values', values, 'For one value, pass [value].'),
+    );
   if (!COMPRESSIONS.includes(codec))
     throw new TypeError(
       mistake(

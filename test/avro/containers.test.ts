@@ -199,7 +199,9 @@ test('the fields of other serializers are skipped, read and migrated', async (t)
 
 test('wrong options and values are refused', async (t) => {
   t.throws(() => writeAvroContainer(new Point(1, 2), points), { message: /expected an iterable of values/ });
-  await t.throwsAsync(read(new ArrayBuffer(1)), { message: /expected bytes, got an instance of ArrayBuffer/ });
+  await t.throwsAsync(read(new ArrayBuffer(1)), {
+    message: /expected bytes, got an instance of ArrayBuffer/,
+  });
   t.throws(() => writeAvroContainer([], points, { codec: 'zstd' }), {
     message:
       "writeAvroContainer, codec: expected one of null, deflate, snappy, zstandard, got 'zstd'. Choose one of those.",

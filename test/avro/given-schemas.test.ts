@@ -135,7 +135,8 @@ test('a plain record takes the branch that has its keys', (t) => {
 
 test('a field with a default must still be given', (t) => {
   t.throws(() => serializerOf(record('R', { a: field(['null', 'int'], { default: null }) })).encode({}), {
-    message: "R.a: expected null or a value, got undefined. Set it to null: a schema's defaults are only for reading older data.",
+    message:
+      "R.a: expected null or a value, got undefined. Set it to null: a schema's defaults are only for reading older data.",
   });
 });
 
