@@ -11,8 +11,7 @@ export const STRIKE = TypeInformation.of(Strike);
 const SAMPLE_STEP = 50;
 
 export async function loadSample(): Promise<Strike[]> {
-  const strikes: Strike[] = [];
-  for await (const strike of strikesIn(BIRD_STRIKES_FILE)) strikes.push(strike);
+  const strikes = await strikesIn(BIRD_STRIKES_FILE).toArray();
   return strikes.filter((_, index) => index % SAMPLE_STEP === 0);
 }
 
@@ -20,9 +19,8 @@ export function lineFor(strike: Strike): string {
   return `${strike.airportName} ${strike.wildlifeSpecies} ${strike.costTotal}`;
 }
 
-/** One worker thread, as the peers have one thread. */
-export function createEnvironment(): StreamExecutionEnvironment {
-  return StreamExecutionEnvironment.getExecutionEnvironment({ 'parallelism.default': 1 });
+export function createEnvironment(parallelism: number): StreamExecutionEnvironment {
+  return StreamExecutionEnvironment.getExecutionEnvironment({ 'parallelism.default': parallelism });
 }
 
 /** Writes `count` records that cycle through the sample, and returns the file. */
@@ -32,7 +30,7 @@ export async function writeWithDrey(
   count: number,
   folder: string,
 ): Promise<string> {
-  const env = createEnvironment();
+  const env = createEnvironment(1);
   const indexes = env.fromSequence(0, count - 1);
   if (format === 'text') {
     const lines = sample.map(lineFor);

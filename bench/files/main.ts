@@ -1,4 +1,4 @@
-// Times each file format, in and out, as a whole drey job beside its bare library.
+// Times each file format, in and out, through drey beside its bare library.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -40,17 +40,19 @@ async function race<Contestant, Result>(
   return entries.map(({ name, times }) => [name, times.sort((a, b) => a - b)[times.length >> 1]]);
 }
 
-function report(title: string, [[, ours], ...peers]: [name: string, millis: number][]): void {
-  const others = peers.map(
-    ([name, millis]) => `${name} ${millis.toFixed(0)} ms (${(millis / ours).toFixed(2)}×)`,
-  );
-  console.log(`${title.padEnd(28)}drey ${ours.toFixed(0).padStart(5)} ms   ${others.join('   ')}`);
+function report(title: string, times: [name: string, millis: number][]): void {
+  const isOurs = (name: string): boolean => name.startsWith('drey');
+  const fastestPeer = Math.min(...times.filter(([name]) => !isOurs(name)).map(([, millis]) => millis));
+  console.log(`\n${title} records`);
+  for (const [name, millis] of times) {
+    const ratio = isOurs(name) ? `  ${(fastestPeer / millis).toFixed(2)}×` : '';
+    console.log(`  ${name.padEnd(16)}${millis.toFixed(0).padStart(6)} ms${ratio}`);
+  }
 }
 
-console.log(
-  `Node ${process.version}, ${process.arch}, ${cpus().length} cores. Bird-strike records, one thread each.`,
-);
-console.log("drey's time includes starting its job. A ratio above 1 means that drey is faster.\n");
+console.log(`Node ${process.version}, ${process.arch}, ${cpus().length} cores. Bird-strike records.`);
+console.log("All run on one thread unless they say otherwise. A job's time includes starting it.");
+console.log('Ratios are against the fastest library; above 1, drey is faster.');
 
 const sample = await loadSample();
 for (const count of options.records.map(Number)) {
@@ -59,7 +61,7 @@ for (const count of options.records.map(Number)) {
     const newFolder = (): string => mkdtempSync(join(scratch, 'out-'));
     try {
       const file = await writeWithDrey(format, sample, count, newFolder());
-      const [, peerReader] = Object.values(READERS[format]);
+      const peerReader = Object.values(READERS[format]).at(-1)!;
       const checksum = await peerReader(file);
       const size = count.toLocaleString('en-US');
       report(

@@ -4,7 +4,7 @@ import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
 import avsc from 'avsc';
 import { parse } from 'csv-parse';
-import { FileSource, type DataStream } from 'drey';
+import { FileSource } from 'drey';
 import Papa from 'papaparse';
 import type { Strike } from '../../examples/bird-strikes/strikes.js';
 import { createEnvironment, STRIKE, type Format } from './data.js';
@@ -15,13 +15,34 @@ const LONG_LINE = 60;
 const weightOfLine = (line: string): number => (line.length > LONG_LINE ? line.length : 0);
 const weightOfStrike = (strike: Strike): number => strike.costTotal;
 
-async function sumInJob<T>(source: FileSource<T>, weightOf: (record: T) => number): Promise<number> {
-  const weighty: DataStream<T> = createEnvironment()
+async function sumInJob<T>(
+  source: FileSource<T>,
+  weightOf: (record: T) => number,
+  parallelism: number,
+): Promise<number> {
+  const weighty = createEnvironment(parallelism)
     .fromSource(source)
     .filter((record) => weightOf(record) > 0);
   let sum = 0;
   for await (const record of weighty.executeAndCollect()) sum += weightOf(record);
   return sum;
+}
+
+async function sumWithoutJob<T>(source: FileSource<T>, weightOf: (record: T) => number): Promise<number> {
+  let sum = 0;
+  for await (const records of source.batches()) for (const record of records) sum += weightOf(record);
+  return sum;
+}
+
+function dreyReaders<T>(
+  sourceOf: (file: string) => FileSource<T>,
+  weightOf: (record: T) => number,
+): Record<string, Reader> {
+  return {
+    'drey, no job': (file) => sumWithoutJob(sourceOf(file), weightOf),
+    'drey job': (file) => sumInJob(sourceOf(file), weightOf, 1),
+    'drey job on 2': (file) => sumInJob(sourceOf(file), weightOf, 2),
+  };
 }
 
 /** Sums what an emitter emits until it ends. Events are these libraries' fastest interface. */
@@ -87,11 +108,11 @@ function sumWithPapa(file: string): Promise<number> {
 
 export const READERS: Record<Format, Record<string, Reader>> = {
   text: {
-    drey: (file) => sumInJob(FileSource.text(file), weightOfLine),
+    ...dreyReaders((file) => FileSource.text(file), weightOfLine),
     readline: (file) => sumLines(file, weightOfLine),
   },
   csv: {
-    drey: (file) => sumInJob(FileSource.csv(file, STRIKE), weightOfStrike),
+    ...dreyReaders((file) => FileSource.csv(file, STRIKE), weightOfStrike),
     papaparse: sumWithPapa,
     'csv-parse': (file) =>
       sumEvents<string[]>(createReadStream(file).pipe(parse({ from: 2 })), ['data', 'end'], (cells) =>
@@ -99,11 +120,11 @@ export const READERS: Record<Format, Record<string, Reader>> = {
       ),
   },
   jsonLines: {
-    drey: (file) => sumInJob(FileSource.jsonLines(file, STRIKE), weightOfStrike),
+    ...dreyReaders((file) => FileSource.jsonLines(file, STRIKE), weightOfStrike),
     'JSON.parse': (file) => sumLines(file, (line) => weightOfStrike(withDate(JSON.parse(line)))),
   },
   avro: {
-    drey: (file) => sumInJob(FileSource.avro(file, STRIKE), weightOfStrike),
+    ...dreyReaders((file) => FileSource.avro(file, STRIKE), weightOfStrike),
     avsc: (file) =>
       sumEvents<Strike>(avsc.createFileDecoder(file), ['data', 'end'], (strike) =>
         weightOfStrike(withDate(strike)),

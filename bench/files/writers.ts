@@ -62,12 +62,12 @@ const drey =
 
 export const WRITERS: Record<Format, Record<string, Writer>> = {
   text: {
-    drey: drey('text'),
+    'drey job': drey('text'),
     'fs stream': (sample, count, folder) =>
       writeBatches(sample.map(lineFor), count, folder, (lines) => `${lines.join('\n')}\n`),
   },
   csv: {
-    drey: drey('csv'),
+    'drey job': drey('csv'),
     papaparse: (...input) =>
       writeBatches(
         ...input,
@@ -79,9 +79,9 @@ export const WRITERS: Record<Format, Record<string, Writer>> = {
       ),
   },
   jsonLines: {
-    drey: drey('jsonLines'),
+    'drey job': drey('jsonLines'),
     'JSON.stringify': (...input) =>
       writeBatches(...input, (batch) => `${batch.map((strike) => JSON.stringify(strike)).join('\n')}\n`),
   },
-  avro: { drey: drey('avro'), avsc: writeWithAvsc },
+  avro: { 'drey job': drey('avro'), avsc: writeWithAvsc },
 };

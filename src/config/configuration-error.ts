@@ -2,4 +2,6 @@
 export class ConfigurationError extends Error {
   /** The name of this class. */
   override readonly name = 'ConfigurationError';
+  /** A restart would meet it again. @internal */
+  readonly recoverable = false;
 }

@@ -186,22 +186,22 @@ export class ExecutionConfig {
     return this;
   }
 
-  /** The milliseconds between attempts to interrupt a task that is being cancelled. */
+  /** The milliseconds that a cancelled task may stay stuck in a synchronous function. */
   getTaskCancellationInterval(): number {
     return this.getOption('task.cancellation.interval');
   }
 
-  /** Sets the time between attempts to interrupt a task that is being cancelled. */
+  /** Sets how long a cancelled task may stay stuck in a synchronous function before its thread is ended. */
   setTaskCancellationInterval(interval: Duration): this {
     return this.setOption('task.cancellation.interval', interval);
   }
 
-  /** The milliseconds after which a task that is being cancelled is ended by force. */
+  /** The milliseconds that a cancelled task may take to close. */
   getTaskCancellationTimeout(): number {
     return this.getOption('task.cancellation.timeout');
   }
 
-  /** Sets the time after which a task that is being cancelled is ended by force. 0 means never. */
+  /** Sets how long a cancelled task may take to close before its thread is ended. 0 means no limit. */
   setTaskCancellationTimeout(timeout: Duration): this {
     return this.setOption('task.cancellation.timeout', timeout);
   }

@@ -15,7 +15,7 @@ import { STANDARD_INPUT } from './input/bytes.js';
 import type { FilePosition, FileSplit, InputFormat } from './input/format.js';
 import { jsonLinesFormat, textFormat } from './input/line-formats.js';
 import { readSplit } from './input/read-split.js';
-import { cutFile, inspectFile, isStream, listFiles, versionOf } from './input/splits.js';
+import { cutFile, isStream, listFiles, versionOf } from './input/splits.js';
 import { absolutePath } from './paths.js';
 
 /** A file, a folder, `'-'` for standard input, or several of those. A file or standard input may be gzipped. */
@@ -63,6 +63,12 @@ const A_TYPE: ValueType<TypeInformation<unknown>> = {
   expected: 'a TypeInformation, such as TypeInformation.of(MyClass) or Types.POJO(...)',
   parse: (value) => (value instanceof TypeInformation ? value : undefined),
 };
+
+/** The files of a folder share a format's compiled code. It is kept out of the source, which has to stay plain data. */
+const latestFormats = new WeakMap<
+  object,
+  { config: ExecutionConfig | undefined; format: InputFormat<unknown> }
+>();
 
 /**
  * Reads text, CSV, JSON Lines or Avro container files, for `env.fromSource`. A folder gives the files in it and below
@@ -132,10 +138,10 @@ export class FileSource<T> implements Source<T> {
 
   /** @internal */
   async createSplits(parallelism: number): Promise<FileSplit[]> {
-    const format = await this.loadFormat();
+    const format = await this.formatFor();
     const splits: FileSplit[] = [];
     for (const path of this.listFiles()) {
-      splits.push(...(await cutFile(await inspectFile(path, this.options.encoding), format, parallelism)));
+      splits.push(...(await cutFile(path, this.options.encoding, format, parallelism)));
     }
     return splits;
   }
@@ -153,19 +159,39 @@ export class FileSource<T> implements Source<T> {
     position: FilePosition | undefined,
     context?: SourceContext,
   ): AsyncGenerator<SourceBatch<T, FilePosition>> {
-    yield* readSplit(await this.loadFormat(context?.config), split, position, this.options.badRecords);
+    yield* readSplit(await this.formatFor(context?.config), split, position, this.options.badRecords);
   }
 
-  /** The records in the order of the files, on this thread and without a job. */
-  async *[Symbol.asyncIterator](): AsyncGenerator<T> {
-    const format = await this.loadFormat();
+  /** The records in batches, in the order of the files, on this thread and without a job. A bad record throws. */
+  async *batches(): AsyncGenerator<readonly T[], void> {
+    const format = await this.formatFor();
     for (const split of await this.createSplits(1)) {
-      for await (const { records } of readSplit(format, split, undefined, undefined)) yield* records;
+      for await (const { records } of readSplit(format, split, undefined, undefined)) yield records;
     }
+  }
+
+  /** The records of {@link batches}, one at a time. */
+  async *[Symbol.asyncIterator](): AsyncGenerator<T, void> {
+    for await (const records of this.batches()) for (const record of records) yield record;
+  }
+
+  /** All the records of {@link batches}. */
+  async toArray(): Promise<T[]> {
+    const all: T[] = [];
+    for await (const records of this.batches()) for (const record of records) all.push(record);
+    return all;
   }
 
   private listFiles(): string[] {
     return this.paths.flatMap((path) => listFiles(path));
+  }
+
+  private async formatFor(config?: ExecutionConfig): Promise<InputFormat<T>> {
+    let latest = latestFormats.get(this);
+    if (latest === undefined || latest.config !== config) {
+      latestFormats.set(this, (latest = { config, format: await this.loadFormat(config) }));
+    }
+    return latest.format as InputFormat<T>;
   }
 
   private async loadFormat(config = new ExecutionConfig()): Promise<InputFormat<T>> {

@@ -232,6 +232,21 @@ test('bad records go aside, and take no good one with them', async (t) => {
   );
 });
 
+test('after malformed quotes, a cell may still span lines', async (t) => {
+  const file = scratchFile(t, 'in.csv', 'n,s\n1,"a"b\n2,c\n3,"d\ne"\n4,"f"g\n5,h');
+  const batches = await readBatches(
+    FileSource.csv(file, Types.STRING, { columns: ['s'], badRecords: { id: 'bad' } }),
+  );
+  t.deepEqual(
+    batches.flatMap((batch) => batch.records),
+    ['c', 'd\ne', 'h'],
+  );
+  t.deepEqual(
+    batches.flatMap((batch) => batch.sideRecords.map(({ value }) => value.line)),
+    [2, 6],
+  );
+});
+
 test('another encoding is refused until it is named', async (t) => {
   const latin = Buffer.from(clean.join('\n'), 'latin1');
   t.regex(await messageOf(t, latin), /^in\.csv, line 3: expected UTF-8 text, .* set the encoding option/);

@@ -71,6 +71,15 @@ test('a bad record fails the job without a restart, or goes to its side output',
   t.like(await aside.executeAndCollect().toArray(), [{ file, line: 3, column: 1, text: 'x,b' }]);
 });
 
+test('a sink that cannot take its stream fails the job without a restart', async (t) => {
+  const env = environment({ 'execution.checkpointing.interval': '1 s' });
+  env
+    .fromElements(1)
+    .map((n) => ({ n }))
+    .sinkTo(FileSink.csv(scratchFolder(t)));
+  await t.throwsAsync(env.execute(), { message: /give a stream that type with returns\(\)/ });
+});
+
 test('a job reads gzipped standard input', (t) => {
   const job = `
     import { FileSource, StreamExecutionEnvironment, Types } from 'drey';

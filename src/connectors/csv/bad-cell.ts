@@ -1,13 +1,11 @@
 import type { Expectation } from '../../../serializers/errors.js';
 
-/** A cell that its field cannot take. Whoever catches it knows the cell's text and place. */
-export class BadCell extends Error {
+/** A cell that its field cannot take. Whoever catches it knows the cell's text and place, and needs no stack. */
+export class BadCell {
   constructor(
     readonly expectation: Expectation,
     public index = 0,
-  ) {
-    super(expectation.expected);
-  }
+  ) {}
 }
 
 const CORRECT_THE_CELL = 'Correct the cell, or route such records aside with the badRecords option.';

@@ -22,7 +22,7 @@ import { NULL_MARKER, unescapeFormula } from './text-cells.js';
 export type CellReader = (cell: string, row: CsvRow, index: number) => unknown;
 
 /** What stands for "no value" in a column that cannot hold such text. */
-const NO_VALUE = /^\s*(?:na|#?n\/a|null|none|nil|\\N|[-–—])?\s*$/i;
+const NO_VALUE = /^(?:na|#?n\/a|null|none|nil|\\N|[-–—])?$/i;
 
 const BOOLEANS = new Map([
   ...['true', 't', 'yes', 'y', '1'].map((word) => [word, true] as const),
@@ -44,7 +44,8 @@ export function cellReader(
   const readScalar = type.kind === 'basic' ? scalarReader(type.name, convention) : undefined;
   if (readScalar !== undefined) {
     if (!mayBeAbsent) return readScalar;
-    return (cell) => (!startsWithDigit(cell) && NO_VALUE.test(cell) ? absent(cell.trim()) : readScalar(cell));
+    return (cell) =>
+      !startsWithDigit(cell) && NO_VALUE.test(cell.trim()) ? absent(cell.trim()) : readScalar(cell);
   }
   const fromText = textReader(type, context);
   return (cell, row, index) => {

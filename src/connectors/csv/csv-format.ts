@@ -12,11 +12,11 @@ import {
   readTextChunks,
   type TextChunk,
 } from '../input/text-chunks.js';
-import { inferConventions } from './conventions.js';
+import { type Convention, inferConventions } from './conventions.js';
 import { type CsvRecordType, csvRecordType } from './fields.js';
 import { findHeader, type Header } from './header.js';
 import type { CsvLayoutOptions, CsvReadingOptions } from './options.js';
-import { compileRecordReader } from './record-reader.js';
+import { compileRecordReader, type RecordReader } from './record-reader.js';
 import { hasOneRowPerLine, splitRows } from './rows.js';
 import { CsvTable } from './table.js';
 
@@ -45,6 +45,8 @@ class Sample {
 
 export class CsvFormat<T> implements InputFormat<T> {
   private readonly record: CsvRecordType;
+  /** By columns and conventions: the files of a folder mostly share one. */
+  private readonly readers = new Map<string, RecordReader<T>>();
 
   constructor(
     type: TypeDescriptor,
@@ -103,15 +105,16 @@ export class CsvFormat<T> implements InputFormat<T> {
         options,
       );
       if ((inDoubt || rows.length === 0) && (await sample.grow())) continue;
-      const readRecord = compileRecordReader<T>(
-        record,
-        header,
-        conventions,
-        options.trim ?? true,
-        this.context,
-      );
-      return new CsvTable(header, readRecord, options.totalsRow);
+      return new CsvTable(header, this.readerFor(header, conventions), options.totalsRow);
     }
+  }
+
+  private readerFor(header: Header, conventions: readonly Convention[]): RecordReader<T> {
+    const { record, options, context, readers } = this;
+    const key = JSON.stringify([header.indexes, conventions]);
+    if (!readers.has(key))
+      readers.set(key, compileRecordReader(record, header, conventions, options.trim ?? true, context));
+    return readers.get(key)!;
   }
 }
 

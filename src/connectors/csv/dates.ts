@@ -84,7 +84,7 @@ function isoTime(text: string): IsoTime {
   if (parts === undefined || (parts.half !== undefined && Number(parts.hour) > 12)) {
     throw badCell('a time such as 13:14:15, with any time zone as an offset such as +01:00');
   }
-  const { half, minute, second = '00', fraction = '0', utc, offsetHours, offsetMinutes = '00' } = parts;
+  const { half, minute, second = '00', fraction = '000', utc, offsetHours, offsetMinutes = '00' } = parts;
   const hour =
     half === undefined ? parts.hour : (Number(parts.hour) % 12) + (half.toLowerCase() === 'pm' ? 12 : 0);
   return {
@@ -112,18 +112,21 @@ function withoutOffset({ time, offset }: IsoTime): string {
 }
 
 /** A time without an offset is UTC, so that a file means the same on every machine. */
-export function readInstant(cell: string, order: DateOrder | undefined): Instant {
+function isoInstant(cell: string, order: DateOrder | undefined): string {
   const { date, time, offset = 'Z' } = isoMoment(cell, order);
-  return existing(Instant.parse, `${date}T${time}${offset}`);
+  return `${date}T${time}${offset}`;
+}
+
+export function readInstant(cell: string, order: DateOrder | undefined): Instant {
+  return existing(Instant.parse, isoInstant(cell, order));
 }
 
 export function readDate(cell: string, order: DateOrder | undefined): Date {
-  const date = TEXT_FORMS.DATE.parse(cell);
+  const date = TEXT_FORMS.DATE.parse(cell) ?? TEXT_FORMS.DATE.parse(isoInstant(cell, order));
   if (date !== undefined) return date;
-  const instant = readInstant(cell, order);
-  if (instant.nanos % 1e6 !== 0)
-    throw badCell('a time in whole milliseconds', 'Use Types.INSTANT to keep finer digits.');
-  return instant.toDate();
+  const { nanos } = readInstant(cell, order);
+  const expected = nanos % 1e6 === 0 ? 'a moment within the range of a Date' : 'a time in whole milliseconds';
+  throw badCell(expected, 'Use Types.INSTANT for more range and finer digits.');
 }
 
 export function readLocalDateTime(cell: string, order: DateOrder | undefined): LocalDateTime {
@@ -132,6 +135,7 @@ export function readLocalDateTime(cell: string, order: DateOrder | undefined): L
 }
 
 export function readLocalDate(cell: string, order: DateOrder | undefined): LocalDate {
+  if (/^\d{4}-\d\d-\d\d$/.test(cell)) return existing(LocalDate.parse, cell);
   const { date, time } = isoMoment(cell, order);
   if (/[1-9]/.test(time))
     throw badCell('a date without a time', 'Use Types.DATE or Types.LOCAL_DATE_TIME to keep the time.');

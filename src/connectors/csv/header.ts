@@ -41,19 +41,33 @@ export function findHeader(
   delimiter: string | undefined,
   isFinal: boolean,
 ): Header | UnreadableInput {
-  const candidates = dialectsFor(text, delimiter).flatMap((dialect) =>
-    splitRows(firstLines(text, dialect), dialect, isFinal)
-      .filter((row) => row.cells !== undefined && !row.isBlank())
-      .slice(0, record.hasHeader ? ROWS_SEARCHED : 1)
-      .map((row) => candidateOf(row, dialect, record.fields)),
-  );
-  if (candidates.length === 0)
-    return new UnreadableInput('expected a row of columns, but the file is empty.');
-  // Among rows that name no field, the widest is the likeliest header to show in the error.
-  const isBetter = (a: Candidate, b: Candidate): boolean =>
-    a.found > b.found || (b.found === 0 && a.names.length > b.names.length);
-  const best = candidates.reduce((winner, candidate) => (isBetter(candidate, winner) ? candidate : winner));
+  let best: Candidate | undefined;
+  for (const candidate of candidatesIn(text, record, delimiter, isFinal)) {
+    if (best === undefined || isBetter(candidate, best)) best = candidate;
+    if (best.found === record.fields.length) break;
+  }
+  if (best === undefined) return new UnreadableInput('expected a row of columns, but the file is empty.');
   return problemWith(best, record.fields) ?? headerOf(best, record);
+}
+
+function* candidatesIn(
+  text: string,
+  record: CsvRecordType,
+  delimiter: string | undefined,
+  isFinal: boolean,
+): Generator<Candidate> {
+  for (const dialect of dialectsFor(text, delimiter)) {
+    const rows = splitRows(firstLines(text, dialect), dialect, isFinal).filter(
+      (row) => row.cells && !row.isBlank(),
+    );
+    for (const row of rows.slice(0, record.hasHeader ? ROWS_SEARCHED : 1))
+      yield candidateOf(row, dialect, record.fields);
+  }
+}
+
+/** Among rows that name no field, the widest is the likeliest header to show in the error. */
+function isBetter(candidate: Candidate, other: Candidate): boolean {
+  return candidate.found > other.found || (other.found === 0 && candidate.names.length > other.names.length);
 }
 
 function dialectsFor(text: string, delimiter: string | undefined): Dialect[] {

@@ -34,12 +34,9 @@ export class CsvRow {
 
   /** Whether the row has no values: it is empty, or has only delimiters and spaces. */
   isBlank(): boolean {
-    return this.cells !== undefined && this.firstValue() === -1;
-  }
-
-  /** The index of the first cell that holds a value, or -1. */
-  firstValue(): number {
-    return this.cells!.findIndex((cell, index) => cell.trim() !== '' || this.isLiteral(index));
+    const { cells } = this;
+    if (cells === undefined || cells[0].trim() !== '') return false;
+    return cells.every((cell, index) => cell.trim() === '' && !this.isLiteral(index));
   }
 
   /** Whether quotes mark the cell as text to be taken exactly as it is. */
@@ -95,19 +92,39 @@ export class RowScanner {
     const { newline } = this.dialect;
     const source = isFinal && !text.endsWith(newline) ? text + newline : text;
     [this.source, this.position] = [source, 0];
-    for (;;) {
-      const unfinished: Papa.ParseResult<string[]> = this.parser.parse(
-        source.slice(this.position),
-        this.position,
-        true,
-      );
-      const isMalformed = this.metBadQuote || unfinished.errors.length > 0 || isFinal;
-      // A parser that was aborted stays so.
-      if (this.metBadQuote) [this.parser, this.metBadQuote] = [this.createParser(), false];
-      const lineEnd = source.indexOf(newline, this.position) + 1;
-      if (lineEnd === 0 || !isMalformed) return Math.min(this.position, text.length);
-      this.takeRow(undefined, lineEnd);
+    // The parser looks far ahead for the end of a malformed cell. After the first, it gets one line at a time.
+    let goesByLine = false;
+    while (this.position < source.length) {
+      const start = this.position;
+      const isMalformed = this.parseUpTo(goesByLine ? this.endOfLine() : source.length);
+      if (goesByLine && !isMalformed) {
+        goesByLine = this.position > start;
+      } else if (this.position < source.length) {
+        const isWholeLine = source.includes(newline, this.position);
+        if (!isWholeLine || !(isMalformed || isFinal)) break;
+        this.takeRow(undefined, this.endOfLine());
+        goesByLine = true;
+      }
     }
+    return Math.min(this.position, text.length);
+  }
+
+  private endOfLine(): number {
+    return this.source.indexOf(this.dialect.newline, this.position) + 1 || this.source.length;
+  }
+
+  /** Visits whole rows, and says whether malformed quotes stopped it. */
+  private parseUpTo(end: number): boolean {
+    const { position } = this;
+    const unfinished: Papa.ParseResult<string[]> = this.parser.parse(
+      this.source.slice(position, end),
+      position,
+      true,
+    );
+    if (!this.metBadQuote) return unfinished.errors.length > 0;
+    // A parser that was aborted stays so.
+    [this.parser, this.metBadQuote] = [this.createParser(), false];
+    return true;
   }
 
   private createParser(): Papa.Parser {

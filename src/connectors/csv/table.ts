@@ -21,8 +21,8 @@ export class CsvTable<T> {
   private readonly scanner: RowScanner;
   private records: T[] = [];
   private faults: (Fault & { readonly row: CsvRow })[] = [];
-  /** A row that is labelled as totals. It is an ordinary record if another one follows. */
-  private totals: CsvRow | undefined = undefined;
+  /** Each row waits for the next, as the file's last one may hold totals. */
+  private latest: CsvRow | undefined = undefined;
 
   constructor(
     private readonly header: Header,
@@ -35,13 +35,13 @@ export class CsvTable<T> {
   /** The chunk's records, and the rest of it, which has to wait for more text. */
   parse(chunk: TextChunk, sequel: Sequel): { parsed: ParsedRecords<T>; rest: TextChunk } {
     let end = this.scanner.scan(chunk.text, sequel !== 'chunk');
-    const { records, faults, totals } = this;
-    if (totals !== undefined) {
-      if (sequel === 'chunk') end = totals.start;
-      else if (sequel === 'split') this.add(totals);
-      else if (this.totalsRow !== 'skip') faults.push({ row: totals, column: 1, problem: TOTALS_PROBLEM });
+    const { records, faults, latest } = this;
+    if (latest !== undefined) {
+      if (sequel === 'split' || !this.isTotals(latest)) this.add(latest);
+      else if (sequel === 'chunk') end = latest.start;
+      else if (this.totalsRow !== 'skip') faults.push({ row: latest, column: 1, problem: TOTALS_PROBLEM });
     }
-    [this.records, this.faults, this.totals] = [[], [], undefined];
+    [this.records, this.faults, this.latest] = [[], [], undefined];
 
     let { line } = chunk.start;
     const flaws = faults.map(({ row, column, problem }, index) => {
@@ -53,16 +53,15 @@ export class CsvTable<T> {
   }
 
   private visit(row: CsvRow): void {
-    const first = row.cells && row.firstValue();
-    if (first === -1) return;
-    if (this.totals !== undefined) this.add(this.totals);
-    this.totals = first !== undefined && this.isTotalsLabel(row, first) ? row : undefined;
-    if (this.totals === undefined) this.add(row);
+    if (row.isBlank()) return;
+    if (this.latest !== undefined) this.add(this.latest);
+    this.latest = row;
   }
 
-  private isTotalsLabel(row: CsvRow, index: number): boolean {
-    if (this.totalsRow === 'read' || this.header.names.length < 2) return false;
-    return TOTALS_LABEL.test(row.cells![index]) && !row.isLiteral(index);
+  private isTotals(row: CsvRow): boolean {
+    if (this.totalsRow === 'read' || this.header.names.length < 2 || row.cells === undefined) return false;
+    const label = row.cells.findIndex((cell) => cell.trim() !== '');
+    return label !== -1 && TOTALS_LABEL.test(row.cells[label]) && !row.isLiteral(label);
   }
 
   private add(row: CsvRow): void {

@@ -10,6 +10,9 @@ import { readBytes } from './bytes.js';
 import type { FilePosition, FileSplit, InputFile, InputFormat, ParsedRecords } from './format.js';
 
 export class AvroFormat<T> implements InputFormat<T> {
+  /** By codec and schema: the files of a folder mostly share one. */
+  private readonly decoders = new Map<string, BlockDecoder<T>>();
+
   /** Without a binding, each file's records have the shape of its own schema. */
   constructor(private readonly binding: Binding | undefined) {}
 
@@ -21,7 +24,7 @@ export class AvroFormat<T> implements InputFormat<T> {
     const parser = new ContainerParser(readBytes(split, from.offset, split.end));
     try {
       const header = await (from.offset === 0 ? parser.header() : readHeader(split));
-      const decoder = await BlockDecoder.create<T>(header, this.binding);
+      const decoder = await this.decoderFor(header);
       for (let block; (block = await parser.block(header));) {
         let left = block.count;
         for (const records of decoder.decode(block)) {
@@ -38,6 +41,12 @@ export class AvroFormat<T> implements InputFormat<T> {
     } finally {
       await parser.close();
     }
+  }
+
+  private async decoderFor(header: Header): Promise<BlockDecoder<T>> {
+    const key = header.codec + Buffer.from(header.metadata.get('avro.schema')!).toString();
+    if (!this.decoders.has(key)) this.decoders.set(key, await BlockDecoder.create<T>(header, this.binding));
+    return this.decoders.get(key)!;
   }
 }
 

@@ -5,7 +5,7 @@ export interface InputFile {
   readonly path: string;
   /** Of the text, if it is not UTF-8. */
   readonly encoding?: string;
-  /** Whether reading can start at any offset. It cannot in a pipe, in gzip or in another encoding. */
+  /** Whether to jump to an offset rather than read up to it: only in a large file whose bytes need no decoding. */
   readonly seekable: boolean;
 }
 

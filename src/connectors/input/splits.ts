@@ -37,19 +37,16 @@ export function versionOf(path: string): string {
   return `${size} bytes, modified ${mtime.toISOString()}`;
 }
 
-export async function inspectFile(path: string, encoding: string | undefined): Promise<InputFile> {
-  if (isStream(path) || encoding !== undefined) return { path, encoding, seekable: false };
-  return { path, seekable: !isGzip(Buffer.concat(await createReadStream(path, { end: 1 }).toArray())) };
-}
-
 /** Cuts a file into at most `most` splits of about one size. */
 export async function cutFile(
-  file: InputFile,
+  path: string,
+  encoding: string | undefined,
   format: InputFormat<unknown>,
   most: number,
 ): Promise<FileSplit[]> {
-  const size = file.seekable ? statSync(file.path).size : 0;
-  const count = Math.min(most, Math.floor(size / SMALLEST_SPLIT_BYTES));
+  const size = isStream(path) || encoding !== undefined ? 0 : statSync(path).size;
+  const file = { path, encoding, seekable: size >= SMALLEST_SPLIT_BYTES && !(await startsAsGzip(path)) };
+  const count = file.seekable ? Math.min(most, Math.floor(size / SMALLEST_SPLIT_BYTES)) : 1;
   const recordEnd = count > 1 ? await format.recordEnd(file).catch(leaveToReader) : undefined;
   const starts = [0];
   for (let index = 1; recordEnd !== undefined && index < count; index++) {
@@ -57,6 +54,10 @@ export async function cutFile(
     if (start < size && start > starts.at(-1)!) starts.push(start);
   }
   return starts.map((start, index) => ({ ...file, start, end: starts.at(index + 1) }));
+}
+
+async function startsAsGzip(path: string): Promise<boolean> {
+  return isGzip(Buffer.concat(await createReadStream(path, { end: 1 }).toArray()));
 }
 
 /** A damaged file stays whole, and whoever reads it reports the fault with its place. */
