@@ -32,7 +32,7 @@ export function quote(text: string): string {
 }
 
 export function writeDouble(value: number): string {
-  if (value === 0) return 1 / value < 0 ? '-0.0' : '0';
+  if (Object.is(value, -0)) return '-0.0';
   return Number.isFinite(value) ? '' + value : `"${value}"`;
 }
 

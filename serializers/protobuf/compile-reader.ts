@@ -101,7 +101,9 @@ class ReaderSource extends Scope {
       return at(tag, js`${this.value(values, tag, variable, variable)} ${this.clearOneof(field)}`);
     const item = js`let item; ${this.value(values, tag, js`item`, js`undefined`)} ${variable}.push(item);`;
     if (!isPackable(values)) return at(tag, item);
+    const { readPacked } = (values as ScalarValues).scalar;
     const packed = js`const end = ${this.constant(readLimit)}(input);
+      ${readPacked ? js`if (${variable}.length === 0) ${variable} = ${this.constant(readPacked)}(input, end);` : NOTHING}
       while (input.position < end) { ${item} }
       ${this.constant(requireAt)}(end, input);`;
     return js`${at(tag, item)} ${at(tagOf(number, DELIMITED), packed)}`;

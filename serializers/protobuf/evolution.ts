@@ -135,7 +135,7 @@ class Comparison {
 }
 
 function converting(from: Scalar, to: Scalar): Scalar {
-  return { ...to, wireType: from.wireType, read: (input: DataInput) => to.accept(from.read(input)) };
+  return { ...to, wireType: from.wireType, readPacked: undefined, read: (input: DataInput) => to.accept(from.read(input)) };
 }
 
 function changedType(

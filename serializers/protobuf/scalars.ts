@@ -1,4 +1,5 @@
 // Protobuf's scalar types: what each accepts, and its bytes.
+import { arrayOfDoubles } from '../basic/number-layouts.js';
 import { describeValue, SerializationError } from '../errors.js';
 import type { DataInput } from '../io/data-input.js';
 import type { DataOutput } from '../io/data-output.js';
@@ -34,6 +35,8 @@ export interface Scalar {
   /** For an accepted value. */
   write(this: void, value: unknown, output: DataOutput): void;
   read(this: void, input: DataInput): unknown;
+  /** Reads the whole values that lie before `end`, faster than one by one. */
+  readPacked?(this: void, input: DataInput, end: number): unknown[];
 }
 
 export function refuse(expected: string, value: unknown, remedy = CORRECT_IT): never {
@@ -152,6 +155,22 @@ function writeDouble(value: number, output: DataOutput): void {
   output.view.setFloat64(position, value, true);
 }
 
+function readFloats(input: DataInput, end: number): number[] {
+  const { view, position } = input;
+  const values = arrayOfDoubles((end - position) >>> 2);
+  for (let index = 0; index < values.length; index++) values[index] = view.getFloat32(position + 4 * index, true);
+  input.advance(4 * values.length);
+  return values;
+}
+
+function readDoubles(input: DataInput, end: number): number[] {
+  const { view, position } = input;
+  const values = arrayOfDoubles((end - position) >>> 3);
+  for (let index = 0; index < values.length; index++) values[index] = view.getFloat64(position + 8 * index, true);
+  input.advance(8 * values.length);
+  return values;
+}
+
 const WIRE_TYPES = {
   varint: VARINT,
   zigzag: VARINT,
@@ -167,8 +186,9 @@ function scalar(
   encoding: Scalar['encoding'],
   write: Scalar['write'],
   read: Scalar['read'],
+  readPacked?: Scalar['readPacked'],
 ): Scalar {
-  return { range, encoding, wireType: WIRE_TYPES[encoding], accept: RANGES[range], write, read };
+  return { range, encoding, wireType: WIRE_TYPES[encoding], accept: RANGES[range], write, read, readPacked };
 }
 
 export const SCALARS = {
@@ -191,8 +211,8 @@ export const SCALARS = {
   sfixed64: scalar('int64', 'fixed64', writeFixed64, (input) =>
     input.view.getBigInt64(input.advance(8), true),
   ),
-  float: scalar('float', 'float', writeFloat, (input) => input.view.getFloat32(input.advance(4), true)),
-  double: scalar('double', 'double', writeDouble, (input) => input.view.getFloat64(input.advance(8), true)),
+  float: scalar('float', 'float', writeFloat, (input) => input.view.getFloat32(input.advance(4), true), readFloats),
+  double: scalar('double', 'double', writeDouble, (input) => input.view.getFloat64(input.advance(8), true), readDoubles),
   bool: scalar(
     'bool',
     'varint',
