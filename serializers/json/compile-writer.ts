@@ -4,6 +4,7 @@ import { Emitter } from '../codegen/emitter.js';
 import { Path } from '../codegen/path.js';
 import {
   admits,
+  type BasicType,
   type EitherType,
   type MapType,
   type NullableType,
@@ -21,7 +22,7 @@ import { openRecord } from '../values/record.js';
 import { check, type RuledType } from '../values/rules.js';
 import { chooseMember } from '../values/union.js';
 import { holdsNull, isTextKey, type JsonForm, type JsonForms, presentType } from './form.js';
-import { quote, scalarFor } from './scalars.js';
+import { quote, scalarFor, writeDouble } from './scalars.js';
 import { subclassForm } from './subclasses.js';
 import { escapeKey, TAGGED_UNDEFINED } from './tags.js';
 import { UnionMembers } from './union-members.js';
@@ -121,6 +122,7 @@ class JsonWriteEmitter extends Emitter {
   }
 
   private sequence(element: TypeDescriptor, source: Code, path: Path): Written {
+    if (element.kind === 'basic' && element.name === 'DOUBLE') return this.doubles(element, source, path);
     const [array, index] = [this.name('array'), this.name('index')];
     const item = this.part(element, js`${array}[${index}]`, path.index(index));
     return this.built(
@@ -130,6 +132,23 @@ class JsonWriteEmitter extends Emitter {
           ${text} += (${index} === 0 ? '[' : ',') + ${item.text};
         }
         ${text} += ${array}.length === 0 ? '[]' : ']';`,
+    );
+  }
+
+  /** JSON.stringify spells many numbers faster, but knows neither NaN nor -0. */
+  private doubles(element: BasicType, source: Code, path: Path): Written {
+    const [array, index, item, isUsual] = ['array', 'index', 'item', 'isUsual'].map((hint) =>
+      this.name(hint),
+    );
+    return this.built(
+      (text) => js`const ${array} = ${source};
+        let ${isUsual} = true;
+        for (let ${index} = 0; ${index} < ${array}.length; ${index}++) {
+          const ${item} = ${array}[${index}];
+          ${check(element, item, path.index(index), this)}
+          if (!Number.isFinite(${item}) || Object.is(${item}, -0)) ${isUsual} = false;
+        }
+        ${text} = ${isUsual} ? JSON.stringify(${array}) : '[' + ${array}.map(${this.constant(writeDouble)}).join() + ']';`,
     );
   }
 

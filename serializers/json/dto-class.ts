@@ -9,12 +9,13 @@ import {
   SerializationError,
   writeFailure,
 } from '../errors.js';
+import { addProperty } from '../generic/properties.js';
 import { hiddenStateOf } from '../values/hidden-state.js';
 import { decoratedNamesOf, type DtoOptions, type DtoProperty, propertyOf } from './dto-metadata.js';
 import { PropertyForms } from './dto-value.js';
 import { exactTree, type JsonObject, withNumbers } from './source.js';
 import { CLASS_KEY, escapeKey, UNDEFINED_KEY, unescapeKey } from './tags.js';
-import { defineOwn, EntryWriter, hasSymbolKey, undefinedKeysOf } from './untyped.js';
+import { EntryWriter, hasSymbolKey, undefinedKeysOf } from './untyped.js';
 
 interface Field extends DtoProperty {
   readonly forms: PropertyForms;
@@ -39,6 +40,7 @@ export class DtoClasses {
 export class DtoClass {
   readonly decorated: readonly Field[];
   private readonly fields = new Map<string, Field>();
+  private readonly unfitness?: Problem;
   private readonly exposed: readonly Field[];
   private readonly renamed: ReadonlyMap<string, Field>;
 
@@ -47,13 +49,7 @@ export class DtoClass {
     private readonly classes: DtoClasses,
   ) {
     const hidden = hiddenStateOf(target);
-    if (hidden) {
-      throw new SerializationError({
-        expected: 'a class whose state is all in its fields',
-        received: `one with ${hidden}`,
-        remedy: 'Use ordinary fields, or convert it to plain data and back with @Transform.',
-      });
-    }
+    if (hidden) this.unfitness = { ...WHOLE_STATE, received: `one with ${hidden}` };
     this.decorated = decoratedNamesOf(target).map((name) => this.field(name));
     this.exposed = this.decorated.filter((field) => field.isExposed);
     this.renamed = new Map(
@@ -76,6 +72,7 @@ export class DtoClass {
   }
 
   write(instance: JsonObject, depth: number): string {
+    if (this.unfitness) throw new SerializationError(this.unfitness);
     if (hasSymbolKey(instance)) throw new SerializationError(SYMBOL_KEY);
     const entries = new EntryWriter();
     const transformed: Field[] = [];
@@ -92,6 +89,7 @@ export class DtoClass {
 
   /** `skippedKey` is a discriminator that is not to become a property. */
   read(json: JsonObject, depth: number, isExact: boolean, skippedKey?: string): object {
+    if (this.unfitness) throw new DeserializationError(this.unfitness);
     const instance = Object.create(this.target.prototype as object) as JsonObject;
     for (const key in json) {
       if (key !== CLASS_KEY && key !== UNDEFINED_KEY && key !== skippedKey)
@@ -166,7 +164,7 @@ export class DtoClass {
       if (problem) throw new DeserializationError(problem);
       const value = valueOf(field, item, json, instance, depth, isExact);
       if (field.member) instance[field.name] = value;
-      else defineOwn(instance, field.name, value);
+      else addProperty(instance, field.name, value);
     } catch (error) {
       throw readFailure(error, this.target.name, fieldStep(field.name));
     }
@@ -226,18 +224,28 @@ function changeOfKind(before: unknown, after: unknown): Problem | undefined {
       remedy: 'Add a @Type, or the inverse @Transform with toClassOnly.',
     };
   }
-  if (ArrayBuffer.isView(before)) return undefined;
-  const partsOf = (value: unknown): Map<unknown, unknown> =>
-    value instanceof Map
-      ? value
-      : new Map(Object.entries(value instanceof Set ? [...value] : (value as object)));
   const partsAfter = partsOf(after);
-  for (const [key, part] of partsOf(before)) {
-    const change = partsAfter.has(key) ? changeOfKind(part, partsAfter.get(key)) : undefined;
-    if (change) return change;
-  }
-  return undefined;
+  return partsOf(before).reduce<Problem | undefined>(
+    (change, part, index) =>
+      change ?? (index < partsAfter.length ? changeOfKind(part, partsAfter[index]) : undefined),
+    undefined,
+  );
 }
+
+/** An instance's parts are its own transform's business. */
+function partsOf(value: unknown): readonly unknown[] {
+  if (Array.isArray(value)) return value;
+  if (value instanceof Set || value instanceof Map) return [...value.values()];
+  if (Object.getPrototypeOf(value) !== Object.prototype) return [];
+  return Object.keys(value as object)
+    .sort()
+    .map((key) => (value as JsonObject)[key]);
+}
+
+const WHOLE_STATE = {
+  expected: 'a class whose state is all in its fields',
+  remedy: 'Use ordinary fields, or convert it to plain data and back with @Transform.',
+};
 
 const SYMBOL_KEY: Problem = {
   expected: 'properties that strings name',

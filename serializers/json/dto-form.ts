@@ -15,19 +15,19 @@ export function dtoForm(type: JsonType): JsonForm {
     remedy: `Create it with new ${name}() or plainToInstance. For subclasses, use Types.UNION.`,
   };
   return {
-    write(value, depth) {
+    write(value) {
       if (typeof value !== 'object' || value === null || classOfInstance(value) !== type.class)
         throw invalidValue(expectation, value, name);
       try {
-        return dto().write(value as JsonObject, depth);
+        return dto().write(value as JsonObject, 0);
       } catch (error) {
         throw writeFailure(error, name);
       }
     },
-    read(json, depth, isExact) {
+    read(json, _depth, isExact) {
       if (!isJsonObject(json)) throw badJson({ expected: 'an object', remedy: CORRECT_JSON }, json, name);
       try {
-        return dto().read(json, depth, isExact);
+        return dto().read(json, 0, isExact);
       } catch (error) {
         throw readFailure(error, name);
       }

@@ -14,6 +14,8 @@ import {
   kindOf,
   literalOf,
   orderedKeys,
+  SOURCE_NEEDED,
+  withNumbers,
 } from './source.js';
 import { classOfInstance } from './subclasses.js';
 import { CLASS_KEY, isTagged, withFirstEntry } from './tags.js';
@@ -64,16 +66,15 @@ export class PropertyForms {
 
 /** As in class-transformer, these three convert what they read. */
 const CONVERTING = new Map<unknown, Scalar>([
-  [
-    String,
-    {
-      ...SCALARS.STRING,
-      read: (json) => (isJsonObject(json) ? undefined : (literalOf(json) ?? String(json))),
-    },
-  ],
-  [Boolean, { ...SCALARS.BOOLEAN, read: (json) => Boolean(json) }],
+  [String, { ...SCALARS.STRING, read: readString }],
+  [Boolean, { ...SCALARS.BOOLEAN, read: (json) => Boolean(withNumbers(json)) }],
   [Number, { ...SCALARS.DOUBLE, read: readNumber }],
 ]);
+
+function readString(json: unknown, isExact: boolean): string | undefined {
+  if (typeof json === 'number' && !isExact) throw SOURCE_NEEDED;
+  return isJsonObject(json) ? undefined : (literalOf(json) ?? String(json));
+}
 
 function readNumber(json: unknown): unknown {
   const converted = kindOf(json) === 'number' ? NaN : Number(json);
@@ -98,6 +99,7 @@ class DtoValue extends UntypedForm {
     this.elements = declared.collection ? this.alike({ ...declared, collection: undefined }) : this;
   }
 
+  /** The same kind of form for another declaration. */
   protected alike(declared: Declared): DtoValue {
     return new (this.constructor as typeof DtoValue)(declared, this.classes);
   }
@@ -134,19 +136,20 @@ class DtoValue extends UntypedForm {
     const target = typeof value === 'object' && value !== null ? classOfInstance(value) : undefined;
     const subtype = options?.discriminator?.subTypes.find((candidate) => candidate.value === target);
     if (target === undefined || (target !== declared && !subtype)) return this.writeMismatch(value, depth);
-    const dto = this.classes.of(target);
-    const text = dto.write(value as JsonObject, depth);
-    if (!options?.discriminator) return text;
-    const { property } = options.discriminator;
-    const field = dto.fieldAt(property);
-    const isWritten =
-      field.toPlain.isCarried && (field.isExposed || Object.hasOwn(value as object, field.name));
-    const isKept = options.keepDiscriminatorProperty === true;
-    if (!isWritten && !subtype) return text;
-    if (!isWritten && !isKept && subtype) return withFirstEntry(property, quote(subtype.name), text);
-    if (isWritten && isKept && (value as JsonObject)[field.name] === subtype?.name) return text;
-    // Reading by the discriminator would add the property, drop it, or choose another class.
-    return withFirstEntry(CLASS_KEY, subtype ? quote(subtype.name) : 'null', text);
+    const text = this.classes.of(target).write(value as JsonObject, depth);
+    return options?.discriminator
+      ? this.discriminated(text, value as JsonObject, options.discriminator.property, subtype?.name)
+      : text;
+  }
+
+  /** Adds the subtype's name: in `$class`, if the discriminator would add a property, drop one, or choose wrongly. */
+  private discriminated(text: string, instance: JsonObject, key: string, name: string | undefined): string {
+    const field = this.classes.of(classOfInstance(instance) as Class).fieldAt(key);
+    const isWritten = field.toPlain.isCarried && (field.isExposed || Object.hasOwn(instance, field.name));
+    const isKept = this.declared.options?.keepDiscriminatorProperty === true;
+    if (name === undefined) return isWritten ? withFirstEntry(CLASS_KEY, 'null', text) : text;
+    if (isWritten && isKept && instance[field.name] === name) return text;
+    return withFirstEntry(isWritten || isKept ? CLASS_KEY : key, quote(name), text);
   }
 
   protected writeMismatch(value: unknown, _depth: number): string {

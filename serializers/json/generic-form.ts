@@ -36,19 +36,22 @@ export function genericForm(type: GenericType, context: SerializerContext): Json
   const form = new GenericForm(context);
   return {
     write(value, depth) {
+      // A plain object would come back as an instance. The serializer refuses it, if it must.
+      if (type.class && classOfInstance(Object(value)) === Object)
+        return form.writeBytes(context.codecFor(type).copy(value, depth));
       try {
-        return form.write(value, depth);
+        return form.write(value, 0);
       } catch {
         // The generic serializer carries cycles, and has the last word on what cannot be carried.
         return form.writeBytes(value);
       }
     },
-    read(json, depth, isExact) {
+    read(json, _depth, isExact) {
       // Other programs do not name the class, which the type then supplies.
       const isUnnamed = isJsonObject(json) && json[CLASS_KEY] === undefined && !isTagged(json);
       return isUnnamed && type.class && form.isOrdinary(type.class)
-        ? form.build(type.class, json, depth, isExact)
-        : form.read(json, depth, isExact);
+        ? form.build(type.class, json, 0, isExact)
+        : form.read(json, 0, isExact);
     },
   };
 }

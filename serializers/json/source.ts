@@ -38,12 +38,16 @@ const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 const INTEGER_KEY = /"\d+"\s*:/y;
 const [QUOTE, BACKSLASH, MINUS, ZERO, NINE] = Buffer.from('"\\-09');
 
+const TEXT: Expectation = { expected: 'a string', remedy: 'Pass the text; for a Buffer, its toString().' };
+
 const keyOrders = new WeakMap<object, string[]>();
 
 export function parserFor<T>(root: string, read: TreeReader<T>): (text: string) => T {
   // The lines of a file are alike: after one that needed its source, the next is not tried without.
   let isSourceLikely = false;
   return (text) => {
+    if (typeof text !== 'string')
+      throw new DeserializationError({ ...TEXT, received: describeValue(text) }, root);
     if (!isSourceLikely) {
       try {
         return read(parseTree(text, root), false);
@@ -148,10 +152,14 @@ export function literalOf(json: unknown): string | undefined {
 
 /** The tree that JSON.parse would have given, for a user's function. */
 export function withNumbers<Json>(json: Json): Json {
+  if (!hasLiteral(json)) return json;
   if (Array.isArray(json)) return json.map(withNumbers) as Json;
-  if (!isJsonObject(json))
-    return kindOf(json) === 'number' ? (Number(literalOf(json) ?? json) as Json) : json;
+  if (!isJsonObject(json)) return Number(literalOf(json)) as Json;
   return Object.fromEntries(Object.entries(json).map(([key, item]) => [key, withNumbers(item)])) as Json;
+}
+
+function hasLiteral(json: unknown): boolean {
+  return typeof json === 'object' && json !== null && (MARK in json || Object.values(json).some(hasLiteral));
 }
 
 /** An object's key as the number that it spells, if it does. */

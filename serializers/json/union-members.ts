@@ -62,8 +62,16 @@ export class UnionMembers {
     if (writers.length === 1) return { index: writers[0], json };
     const matcher = new Matcher(this.forms, isExact);
     const fits = (index: number): boolean => matcher.fits(members[index], json, LEVELS_COMPARED);
-    // If none fits, one of the right kind names the faulty field.
-    return { index: writers.find(fits) ?? [...members.keys()].find(fits) ?? writers.at(0) ?? -1, json };
+    return {
+      index: writers.find(fits) ?? [...members.keys()].find(fits) ?? this.nearest(writers, json, matcher),
+      json,
+    };
+  }
+
+  /** When no member fits, the nearest names the faulty field, or reads the object without its unknown keys. */
+  private nearest(candidates: readonly number[], json: unknown, matcher: Matcher): number {
+    const misfits = candidates.map((index) => matcher.misfitsOf(this.type.members[index], json));
+    return candidates[misfits.indexOf(Math.min(...misfits))] ?? -1;
   }
 
   private writersOf(kind: JsonKind): number[] {
@@ -149,13 +157,26 @@ class Matcher {
     }
   }
 
+  /** How many of a record's fields do not fit. Between equals, the record that takes more of the keys is nearer. */
+  misfitsOf(descriptor: TypeDescriptor, json: unknown): number {
+    const type = this.forms.shapeOf(descriptor);
+    if (type.kind !== 'pojo' || !isJsonObject(json)) return Infinity;
+    const fitting = type.fields.filter((field) => this.fieldFits(field, json, LEVELS_COMPARED));
+    const present = fitting.filter((field) => keyOfField(field, json) !== undefined);
+    return type.fields.length - fitting.length + 1 / (2 + present.length);
+  }
+
   private recordFits(type: PojoType, json: JsonObject, levels: number): boolean {
     if (json[CLASS_KEY] !== undefined) return subclassNamed(json[CLASS_KEY], type, this.forms) !== undefined;
-    const fieldFits = (field: PojoField): boolean => {
-      const key = keyOfField(field, json);
-      if (key !== undefined) return this.fits(field.type, json[key], levels - 1);
-      return field.default !== undefined || this.fits(field.type, undefined, 1);
-    };
-    return type.fields.every(fieldFits) && unknownKeyOf(type, json) === undefined;
+    return (
+      type.fields.every((field) => this.fieldFits(field, json, levels)) &&
+      unknownKeyOf(type, json) === undefined
+    );
+  }
+
+  private fieldFits(field: PojoField, json: JsonObject, levels: number): boolean {
+    const key = keyOfField(field, json);
+    if (key !== undefined) return this.fits(field.type, json[key], levels - 1);
+    return field.default !== undefined || this.fits(field.type, undefined, 1);
   }
 }

@@ -1,16 +1,23 @@
 // Values that no type describes. What is plain JSON is written as such, and the rest is tagged.
 import { type BasicName, fieldStep, type TypedArrayElement } from '../descriptor.js';
-import { describeValue, invalidValue, readFailure, SerializationError, writeFailure } from '../errors.js';
+import {
+  describeValue,
+  DeserializationError,
+  invalidValue,
+  readFailure,
+  SerializationError,
+  writeFailure,
+} from '../errors.js';
+import { addProperty } from '../generic/properties.js';
 import { TOO_DEEP } from '../io/message.js';
 import { BigDecimal } from '../values/big-decimal.js';
-import { deeper } from '../values/copy.js';
 import { TYPED_ARRAYS } from '../values/rules.js';
 import { EXPECTED } from '../values/scalars.js';
 import { Instant, LocalDate, LocalDateTime, LocalTime } from '../values/time.js';
-import { deeperInText, type JsonForm } from './form.js';
+import type { JsonForm } from './form.js';
 import { quote, type Scalar, scalarFor, SCALARS, writeDouble } from './scalars.js';
 import { isPairs, refuseRepeats } from './shapes.js';
-import { badJson, CORRECT_JSON, isJsonObject, type JsonObject, literalOf, SOURCE_NEEDED } from './source.js';
+import { badJson, CORRECT_JSON, type JsonObject, literalOf, SOURCE_NEEDED } from './source.js';
 import {
   CLASS_KEY,
   escapeKey,
@@ -60,7 +67,11 @@ export const BUILTINS = new Map<unknown, Builtin>([
 
 const SCALARS_BY_TAG = new Map([...BUILTINS.values()].map(({ name, scalar }) => [name, scalar]));
 
-/** Values this deep are watched for a cycle, which would otherwise be written a thousand times over. */
+/** Fewer than elsewhere, as each level here takes several frames of the stack. */
+const MAX_LEVELS = 500;
+const TOO_MANY_LEVELS = { ...TOO_DEEP, expected: `at most ${MAX_LEVELS} levels of nesting` };
+
+/** Values this deep are watched for a cycle, which would otherwise be written hundreds of times over. */
 const FIRST_WATCHED_LEVEL = 16;
 
 export abstract class UntypedForm implements JsonForm {
@@ -99,15 +110,19 @@ export abstract class UntypedForm implements JsonForm {
   read(json: unknown, depth: number, isExact: boolean): unknown {
     if (typeof json === 'number' && !isExact && isLarge(json)) throw SOURCE_NEEDED;
     if (typeof json !== 'object' || json === null) return json;
-    if (Array.isArray(json)) return this.readArray(json, deeperInText(depth), isExact);
-    return isJsonObject(json) ? this.readObject(json, deeperInText(depth), isExact) : readLiteral(json);
+    if (literalOf(json) !== undefined) return readLiteral(json);
+    if (depth >= MAX_LEVELS)
+      throw new DeserializationError({ ...TOO_MANY_LEVELS, remedy: 'Flatten the JSON.' });
+    return Array.isArray(json)
+      ? this.readArray(json, depth + 1, isExact)
+      : this.readObject(json as JsonObject, depth + 1, isExact);
   }
 
   private writeWatched(value: object, depth: number): string {
-    if (this.open.has(value)) throw new SerializationError(TOO_DEEP);
+    if (depth >= MAX_LEVELS || this.open.has(value)) throw new SerializationError(TOO_MANY_LEVELS);
     this.open.add(value);
     try {
-      return this.writeObject(value, deeper(depth));
+      return this.writeObject(value, depth + 1);
     } finally {
       this.open.delete(value);
     }
@@ -119,6 +134,7 @@ export abstract class UntypedForm implements JsonForm {
       return this.writeFields(value, Object.keys(value), depth);
     if (prototype === Array.prototype && isDense(value as unknown[]))
       return this.writeArray(value as unknown[], depth);
+    if (hasExtraFields(value)) return this.writeOther(value, depth);
     if (prototype === Set.prototype)
       return tagged('SET', this.writeArray([...(value as Set<unknown>)], depth));
     if (prototype === Map.prototype)
@@ -196,9 +212,9 @@ export abstract class UntypedForm implements JsonForm {
   protected readFields(json: JsonObject, target: object, depth: number, isExact: boolean): object {
     for (const key in json) {
       if (key !== CLASS_KEY && key !== UNDEFINED_KEY)
-        defineOwn(target, unescapeKey(key), readAt(this, json[key], depth, isExact, key));
+        addProperty(target, unescapeKey(key), readAt(this, json[key], depth, isExact, key));
     }
-    for (const key of undefinedKeysOf(json)) defineOwn(target, key, undefined);
+    for (const key of undefinedKeysOf(json)) addProperty(target, key, undefined);
     return target;
   }
 }
@@ -284,15 +300,14 @@ export function hasSymbolKey(value: object): boolean {
   );
 }
 
+function hasExtraFields(value: object): boolean {
+  return (
+    (value instanceof Date || value instanceof Set || value instanceof Map) && Object.keys(value).length > 0
+  );
+}
+
 /** No holes, and no properties besides the elements. */
 function isDense(array: unknown[]): boolean {
   if (Object.values(array).length !== array.length) return false;
   return !array.includes(undefined) || array.findIndex((_, index) => !(index in array)) === -1;
-}
-
-/** Assignment would run an inherited setter, such as that of `__proto__`. */
-export function defineOwn(target: object, key: string, value: unknown): void {
-  if (key in target)
-    Object.defineProperty(target, key, { value, writable: true, enumerable: true, configurable: true });
-  else (target as JsonObject)[key] = value;
 }

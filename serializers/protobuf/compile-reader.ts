@@ -3,8 +3,8 @@ import { type Code, commaList, js, NOTHING } from '../codegen/code.js';
 import { Scope } from '../codegen/scope.js';
 import { fieldStep } from '../descriptor.js';
 import { badBytes, readFailure } from '../errors.js';
+import { addProperty } from '../generic/properties.js';
 import type { DataInput } from '../io/data-input.js';
-import { defineOwn } from '../json/untyped.js';
 import { defineField } from '../values/record.js';
 import type { RangeName } from './scalars.js';
 import {
@@ -137,7 +137,7 @@ class ReaderSource extends Scope {
         ? NOTHING
         : js`?? ${this.constant(readerOf(values.message), 'reader')}.read(input, input.position, ${NO_END_TAG}, undefined)`;
     return js`let entry; ${this.value(entry, 0, js`entry`, js`undefined`)}
-      ${this.constant(defineOwn)}(${map}, String(entry.key), entry.value ${emptyValue});`;
+      ${this.constant(addProperty)}(${map}, String(entry.key), entry.value ${emptyValue});`;
   }
 
   /** Declares `message`, through a constructor that shares the class's prototype. */

@@ -135,7 +135,12 @@ class Comparison {
 }
 
 function converting(from: Scalar, to: Scalar): Scalar {
-  return { ...to, wireType: from.wireType, readPacked: undefined, read: (input: DataInput) => to.accept(from.read(input)) };
+  return {
+    ...to,
+    wireType: from.wireType,
+    readPacked: undefined,
+    read: (input: DataInput) => to.accept(from.read(input)),
+  };
 }
 
 function changedType(

@@ -38,8 +38,7 @@ const SAMPLE: object = new Proxy({}, { get: (_, key) => (key === 'length' ? 1 : 
 const schemas = new WeakMap<GeneratedClass, MessageSchema>();
 
 export function isGeneratedClass(value: unknown): value is GeneratedClass {
-  const { encode, decode } = (value ?? {}) as Partial<GeneratedClass>;
-  return typeof value === 'function' && typeof encode === 'function' && typeof decode === 'function';
+  return typeof value === 'function' && Object.hasOwn(value, 'encode') && Object.hasOwn(value, 'decode');
 }
 
 export function generatedSchema(target: GeneratedClass): MessageSchema {

@@ -158,7 +158,8 @@ function writeDouble(value: number, output: DataOutput): void {
 function readFloats(input: DataInput, end: number): number[] {
   const { view, position } = input;
   const values = arrayOfDoubles((end - position) >>> 2);
-  for (let index = 0; index < values.length; index++) values[index] = view.getFloat32(position + 4 * index, true);
+  for (let index = 0; index < values.length; index++)
+    values[index] = view.getFloat32(position + 4 * index, true);
   input.advance(4 * values.length);
   return values;
 }
@@ -166,7 +167,8 @@ function readFloats(input: DataInput, end: number): number[] {
 function readDoubles(input: DataInput, end: number): number[] {
   const { view, position } = input;
   const values = arrayOfDoubles((end - position) >>> 3);
-  for (let index = 0; index < values.length; index++) values[index] = view.getFloat64(position + 8 * index, true);
+  for (let index = 0; index < values.length; index++)
+    values[index] = view.getFloat64(position + 8 * index, true);
   input.advance(8 * values.length);
   return values;
 }
@@ -211,8 +213,20 @@ export const SCALARS = {
   sfixed64: scalar('int64', 'fixed64', writeFixed64, (input) =>
     input.view.getBigInt64(input.advance(8), true),
   ),
-  float: scalar('float', 'float', writeFloat, (input) => input.view.getFloat32(input.advance(4), true), readFloats),
-  double: scalar('double', 'double', writeDouble, (input) => input.view.getFloat64(input.advance(8), true), readDoubles),
+  float: scalar(
+    'float',
+    'float',
+    writeFloat,
+    (input) => input.view.getFloat32(input.advance(4), true),
+    readFloats,
+  ),
+  double: scalar(
+    'double',
+    'double',
+    writeDouble,
+    (input) => input.view.getFloat64(input.advance(8), true),
+    readDoubles,
+  ),
   bool: scalar(
     'bool',
     'varint',

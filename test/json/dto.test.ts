@@ -134,6 +134,35 @@ test('transforms see the whole object, and types convert what others wrote', (t)
   );
 });
 
+test('a transform carries a class with state of its own', (t) => {
+  const Dto = dto({
+    url: [
+      Type(() => URL),
+      Transform(({ value }) => value.href, { toPlainOnly: true }),
+      Transform(({ value }) => new URL(value), { toClassOnly: true }),
+    ],
+  });
+  const serializer = Types.JSON(Dto).createSerializer();
+  t.is(serializer.copy(instance(Dto, { url: new URL('file:///a') })).url.pathname, '/a');
+  t.is(serializer.resolveCompatibility(serializer.snapshot()).verdict, 'as-is');
+});
+
+test('a number that becomes a string keeps its digits', (t) => {
+  const json = new JsonConverter(Types.JSON(dto({ id: Type(() => String) })));
+  t.is(json.parse('{"id":9007199254740993}').id, '9007199254740993');
+});
+
+test('DTOs nest up to the limit', (t) => {
+  const Link = dto({ next: Type(() => Link) });
+  const chain = (length) => Array.from({ length }).reduce((next) => instance(Link, { next }), null);
+  const serializer = Types.JSON(Link).createSerializer();
+  t.is(serializer.encode(serializer.copy(chain(500))).length, 500 * '{"next":}'.length + 'null'.length);
+  t.throws(() => serializer.encode(chain(600)), {
+    instanceOf: SerializationError,
+    message: /at most 500 levels/,
+  });
+});
+
 test('groups and versions choose properties', (t) => {
   const decorators = { a: Expose({ groups: ['admin'] }), b: Expose({ since: 2 }) };
   t.is(roundTrip(decorators, { a: 1, b: 2 }, { groups: ['admin'], version: 1 }).text, '{"a":1}');

@@ -8,7 +8,10 @@ test('DTOs cross workers, and so does a converter', async (t) => {
   const userWith = (id, homes) => Object.assign(richUser(), { id, homes });
   const env = StreamExecutionEnvironment.getExecutionEnvironment({ 'parallelism.default': '2' });
   const results = await env
-    .fromCollection([1, 2, 3, 4].map((id) => userWith(id, [])), users)
+    .fromCollection(
+      [1, 2, 3, 4].map((id) => userWith(id, [])),
+      users,
+    )
     .keyBy((user) => user.id)
     .map((user) => Object.assign(json.parse(json.stringify(user)), { homes: [new Address(user.label)] }))
     .returns(users)

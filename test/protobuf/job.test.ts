@@ -9,7 +9,10 @@ const crosses = test.macro(async (t, messageType, typeIn) => {
   const env = StreamExecutionEnvironment.getExecutionEnvironment({ 'parallelism.default': '2' });
   const type = typeIn(env.getConfig());
   const results = await env
-    .fromCollection(ids.map((id) => new Order({ ...order, id })), type)
+    .fromCollection(
+      ids.map((id) => new Order({ ...order, id })),
+      type,
+    )
     .keyBy((received) => received.id)
     .map((received) => new Order({ ...received, userId: `${received instanceof Order} ${received.payment}` }))
     .returns(type)
