@@ -98,19 +98,23 @@ export class DtoClass {
     const undefinedKeys = undefinedKeysOf(json);
     for (const key of undefinedKeys)
       this.readField(this.fieldAt(key), undefined, json, instance, depth, isExact);
-    // As in class-transformer, a transform may make up an exposed property that the JSON lacks.
-    for (const field of this.exposed) {
-      if (
-        !field.toClass.transform ||
-        Object.hasOwn(json, escapeKey(field.key)) ||
-        Object.hasOwn(instance, field.name)
-      )
-        continue;
-      this.readField(field, undefined, json, instance, depth, isExact);
-      if (Object.hasOwn(instance, field.name) && instance[field.name] === undefined)
-        delete instance[field.name];
-    }
+    for (const field of this.exposed)
+      if (field.toClass.transform) this.makeUp(field, json, instance, depth, isExact);
     return instance;
+  }
+
+  /** As in class-transformer, a transform may supply an exposed property that the JSON lacks. */
+  private makeUp(
+    field: Field,
+    json: JsonObject,
+    instance: JsonObject,
+    depth: number,
+    isExact: boolean,
+  ): void {
+    const { key, name } = field;
+    if (Object.hasOwn(json, escapeKey(key)) || Object.hasOwn(instance, name)) return;
+    this.readField(field, undefined, json, instance, depth, isExact);
+    if (Object.hasOwn(instance, name) && instance[name] === undefined) delete instance[name];
   }
 
   private writeField(

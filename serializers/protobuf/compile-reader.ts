@@ -1,15 +1,14 @@
 // Generates the function that reads a message's fields and builds it.
 import { type Code, commaList, js, NOTHING } from '../codegen/code.js';
-import { Scope } from '../codegen/scope.js';
 import { fieldStep } from '../descriptor.js';
 import { badBytes, readFailure } from '../errors.js';
 import { addProperty } from '../generic/properties.js';
 import type { DataInput } from '../io/data-input.js';
 import { defineField } from '../values/record.js';
+import { MessageScope } from './message-scope.js';
 import type { RangeName } from './scalars.js';
 import {
   type FieldSchema,
-  inKeyOrder,
   isOptional,
   isPackable,
   type MessageSchema,
@@ -45,14 +44,7 @@ export function readerOf(message: MessageSchema): FieldsReader {
 }
 
 /** The code keeps its place in the variable `step`, from which one handler makes an error's path. */
-class ReaderSource extends Scope {
-  private readonly variables: Map<FieldSchema, Code>;
-
-  constructor(private readonly message: MessageSchema) {
-    super();
-    this.variables = new Map(inKeyOrder(message).map((field) => [field, this.name(field.name)]));
-  }
-
+class ReaderSource extends MessageScope {
   finish(): FieldsReader['read'] {
     const fields = [...this.variables];
     return this.compile(js`function read(input, limit, endTag, earlier) {

@@ -1,6 +1,5 @@
 // Generates the function that checks a message and writes its fields.
 import { type Code, js, NOTHING } from '../codegen/code.js';
-import { Scope } from '../codegen/scope.js';
 import { fieldStep } from '../descriptor.js';
 import { describeValue, writeFailure } from '../errors.js';
 import type { DataOutput } from '../io/data-output.js';
@@ -14,10 +13,10 @@ import {
   refuseUnknownKeys,
   writeUnknownFields,
 } from './fields.js';
+import { MessageScope } from './message-scope.js';
 import { type RangeName, refuse } from './scalars.js';
 import {
   type FieldSchema,
-  inKeyOrder,
   type MessageSchema,
   type ScalarValues,
   tagOfValues,
@@ -44,14 +43,7 @@ export function writerOf(message: MessageSchema): FieldsWriter {
 }
 
 /** The code keeps its place in the variables `step` and `element`, from which one handler makes an error's path. */
-class WriterSource extends Scope {
-  private readonly variables: Map<FieldSchema, Code>;
-
-  constructor(private readonly message: MessageSchema) {
-    super();
-    this.variables = new Map(inKeyOrder(message).map((field) => [field, this.name(field.name)]));
-  }
-
+class WriterSource extends MessageScope {
   finish(): FieldsWriter['write'] {
     const { message } = this;
     const fields = [...this.variables].sort(([first], [second]) => first.number - second.number);

@@ -49,11 +49,6 @@ export function isOptional(field: FieldSchema): boolean {
   return field.label === 'optional';
 }
 
-/** The order of a decoded message's keys. */
-export function inKeyOrder({ fields }: MessageSchema): FieldSchema[] {
-  return [...fields.filter((field) => !isOptional(field)), ...fields.filter(isOptional)];
-}
-
 export function scalarValues(name: ScalarName, members?: ScalarValues['members']): ScalarValues {
   return { kind: 'scalar', name, members, scalar: members ? enumScalar(members) : SCALARS[name] };
 }

@@ -1,0 +1,18 @@
+import type { Code } from '../codegen/code.js';
+import { Scope } from '../codegen/scope.js';
+import { type FieldSchema, isOptional, type MessageSchema } from './schema.js';
+
+/** The scope of a function for one message. */
+export class MessageScope extends Scope {
+  /** One for each field, in the order of a decoded message's keys. */
+  protected readonly variables: ReadonlyMap<FieldSchema, Code>;
+
+  constructor(protected readonly message: MessageSchema) {
+    super();
+    const fields = [
+      ...message.fields.filter((field) => !isOptional(field)),
+      ...message.fields.filter(isOptional),
+    ];
+    this.variables = new Map(fields.map((field) => [field, this.name(field.name)]));
+  }
+}
