@@ -1,12 +1,13 @@
 // Avro's longs, strings and bytes. A `put` returns the position after what it wrote, and its caller has reserved the
 // room. A `take` moves the input past what it read.
-import { constants, isUtf8 } from 'node:buffer';
+import { constants } from 'node:buffer';
 import type { Codec } from '../codec.js';
 import { badBytes, DeserializationError } from '../errors.js';
-import { readAscii, writeAscii } from '../io/ascii.js';
+import { writeAscii } from '../io/ascii.js';
 import type { DataInput } from '../io/data-input.js';
 import type { DataOutput } from '../io/data-output.js';
-import { utf8Slice, utf8Write } from '../io/text.js';
+import { utf8Write } from '../io/text.js';
+import { textAt } from '../io/utf8.js';
 import { putVarUint, takeVarUint } from '../io/varint.js';
 
 export const MAX_LONG_BYTES = 10;
@@ -161,16 +162,6 @@ export function badString(
   if (!(length >= 0)) return badInteger(input, position, 'a length', root, steps);
   if (length > input.remaining) return input.cutShort(input.position, length, root, steps);
   return badBytes('text in UTF-8', 'other bytes', root, steps);
-}
-
-/** Undefined means that the bytes are not UTF-8. The caller has checked the bounds. */
-export function textAt(bytes: Uint8Array, view: DataView, start: number, length: number): string | undefined {
-  return readAscii(bytes, view, start, length) ?? unicodeAt(bytes, start, start + length);
-}
-
-function unicodeAt(bytes: Uint8Array, start: number, end: number): string | undefined {
-  const text = utf8Slice.call(bytes, start, end);
-  return !text.includes('\ufffd') || isUtf8(bytes.subarray(start, end)) ? text : undefined;
 }
 
 export function writeLong(output: DataOutput, value: number): void {

@@ -1,11 +1,11 @@
 // The serializer of `Types.JSON`. A record is a JSON object in UTF-8, whose brackets show where it ends.
-import { textAt } from '../avro/wire.js';
 import type { Codec } from '../codec.js';
 import type { SerializerContext } from '../context.js';
 import type { JsonType } from '../descriptor.js';
 import { badBytes } from '../errors.js';
 import type { DataInput } from '../io/data-input.js';
 import { utf8Write } from '../io/text.js';
+import { textAt } from '../io/utf8.js';
 import type { SchemaEvolution } from '../snapshot/compatibility.js';
 import { define, type Definition, refuseChangedMeanings } from './dto-evolution.js';
 import { dtoForm } from './dto-form.js';

@@ -1,10 +1,10 @@
 // Protobuf's wire format. Errors here have no path: the code of the message adds it.
-import { textAt } from '../avro/wire.js';
 import { badBytes, invalidValue } from '../errors.js';
 import { writeAscii } from '../io/ascii.js';
 import type { DataInput } from '../io/data-input.js';
 import type { DataOutput } from '../io/data-output.js';
 import { utf8Write } from '../io/text.js';
+import { textAt } from '../io/utf8.js';
 import { MAX_VAR_UINT_BYTES, putVarUint } from '../io/varint.js';
 
 export const VARINT = 0;

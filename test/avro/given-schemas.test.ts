@@ -126,6 +126,7 @@ test('a plain record takes the branch that has its keys', (t) => {
     [{ x: 1 }, { x: 1, y: 0.1 }, { z: 0.1 }].map((value) => serializer.encode(value)[0] / 2),
     [0, 1, 2],
   );
+  t.deepEqual(serializer.copy({ z: 0.1 }), { z: Math.fround(0.1) });
   t.is(t.throws(() => serializer.encode({ x: 1, y: 'a' })).path, 'AVRO.y');
   t.throws(() => serializer.encode({ y: 1 }), {
     message:
