@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import v8 from 'node:v8';
 import type * as CborX from 'cbor-x';
 import type * as ClassTransformer from 'class-transformer';
-import { ExecutionConfig, ProtobufSerializer, type TypeSerializer } from 'drey';
+import { ExecutionConfig, JsonConverter, ProtobufSerializer, type TypeSerializer } from 'drey';
 import type * as Msgpackr from 'msgpackr';
 import { type PojoType, typesWithin } from '../../serializers/descriptor.js';
 import type { Contestant, Entrant } from './contestant.js';
@@ -32,6 +32,16 @@ const dreyProtobuf: Entrant = (type) => {
   return {
     ...through(serializer),
     prepare: (record) => serializer.decodeMessage(peer.encode(peer.prepare?.(record))),
+  };
+};
+
+const dreyJson: Entrant = (type) => {
+  const [one, many] = [new JsonConverter(type), new JsonConverter(Types.LIST(type))];
+  return {
+    encode: (value) => Buffer.from(one.stringify(value)),
+    decode: (bytes) => one.parse(bytes.toString()),
+    encodeAll: (values) => Buffer.from(many.stringify(values)),
+    decodeAll: (bytes) => many.parse(bytes.toString()),
   };
 };
 
@@ -87,18 +97,20 @@ export const MODES: Record<string, Entrant> = {
   avro: dreyMode({ 'pipeline.force-avro': true }),
   generic: dreyMode({ 'pipeline.force-kryo': true }),
   protobuf: dreyProtobuf,
+  'json-converter': dreyJson,
 };
 
+/** A colon sets a library's name apart from one of its configurations. */
 export const PEERS: Record<string, Entrant> = {
   avsc: avsc('long'),
-  'avsc-doubles': avsc('double'),
+  'avsc:doubles': avsc('double'),
   protobufjs: protobufjs('fresh'),
-  'protobufjs-reuse': protobufjs('reused'),
+  'protobufjs:reuse': protobufjs('reused'),
   fury: fury(false),
-  'fury-slices': fury(true),
+  'fury:slices': fury(true),
   msgpackr: msgpackr({ dates: 'numbers' }, () => ({ structures: [] })),
-  'msgpackr-bundled': msgpackr({ dates: 'numbers' }, () => ({ structures: [], bundleStrings: true })),
-  'msgpackr-clone': msgpackr({}, () => ({ structuredClone: true })),
+  'msgpackr:bundled': msgpackr({ dates: 'numbers' }, () => ({ structures: [], bundleStrings: true })),
+  'msgpackr:clone': msgpackr({}, () => ({ structuredClone: true })),
   'cbor-x': cborX,
   // Its copy is the one that users know: structuredClone.
   v8: (type) => ({ ...v8Serialize(type), copy: (value) => structuredClone(value) }),

@@ -3,7 +3,8 @@ import { cpus } from 'node:os';
 import { Command, Option } from 'commander';
 import { MODES, PEERS } from './contestants.js';
 import { measure } from './measure.js';
-import { OPERATIONS, type Result } from './protocol.js';
+import type { Result } from './protocol.js';
+import { chartOf, targetsTable, timesTable } from './report.js';
 import { outcomesOf } from './targets.js';
 import { WORKLOADS } from './workloads.js';
 
@@ -24,6 +25,7 @@ const options = new Command('npm run bench --')
   )
   .option('-r, --rounds <count>', 'timed rounds', Number, 9)
   .option('--json <file>', 'also write the results there')
+  .option('--chart <file>', 'also draw the round trips there, as SVG')
   .parse()
   .opts<{
     workloads: string[];
@@ -31,6 +33,7 @@ const options = new Command('npm run bench --')
     processes: ('fresh' | 'busy')[];
     rounds: number;
     json?: string;
+    chart?: string;
   }>();
 
 const machine = `Node ${process.version}, ${process.arch}, ${cpus().length} cores`;
@@ -47,21 +50,14 @@ for (const history of options.processes) {
       history,
     });
     results.push(...measured);
-    const columns = [...OPERATIONS, 'bytes', 'batchBytes'] as const;
-    console.log(`\n${workload} (${history})`.padEnd(20), ...columns);
-    for (const result of measured)
-      console.log(
-        result.contestant.padEnd(19),
-        ...columns.map((column) => (result[column]?.toFixed(0) ?? '').padStart(column.length)),
-      );
-  }
-  for (const { mode, against, operation, ratio, goal, byWorkload } of outcomesOf(results)) {
-    console.log(
-      `${mode} ${operation} against ${against}: ${ratio.toFixed(2)}x (goal ${goal})`,
-      Object.values(byWorkload)
-        .map((each) => each.toFixed(2))
-        .join(' '),
-    );
+    console.log(`\n${timesTable(`${workload}, ${history} process`, measured)}`);
   }
 }
+for (const [history, results] of Object.entries(runs)) {
+  console.log(
+    `\nTargets in a ${history} process: the peer's time over ours, as a geometric mean and by workload.`,
+  );
+  console.log(targetsTable(outcomesOf(results), options.workloads));
+}
+if (options.chart) writeFileSync(options.chart, chartOf(Object.values(runs)[0], machine));
 if (options.json) writeFileSync(options.json, JSON.stringify({ machine, runs }, undefined, 2));

@@ -20,15 +20,21 @@ const TARGETS: readonly Target[] = [
   {
     mode: 'generic',
     against: 'msgpackr, structuredClone',
-    peers: ['msgpackr-clone'],
+    peers: ['msgpackr:clone'],
     goals: { roundTrip: 3, batchRoundTrip: 2 },
   },
   { mode: 'avro', against: 'avsc', peers: ['avsc'], goals: { roundTrip: 0.8, batchRoundTrip: 0.8 } },
   {
     mode: 'protobuf',
     against: 'protobufjs',
-    peers: ['protobufjs', 'protobufjs-reuse'],
+    peers: ['protobufjs', 'protobufjs:reuse'],
     goals: { roundTrip: 0.8, batchRoundTrip: 0.8 },
+  },
+  {
+    mode: 'json-converter',
+    against: 'class-transformer',
+    peers: ['class-transformer'],
+    goals: { roundTrip: 2, batchRoundTrip: 2 },
   },
   { mode: 'pojo', against: 'structuredClone', peers: ['v8'], goals: { copy: 20 } },
 ];
