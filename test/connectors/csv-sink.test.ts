@@ -57,6 +57,17 @@ test('any text reads back unchanged, and none starts like a formula', async (t) 
   );
 });
 
+test('a record that equals the header is not taken for one', async (t) => {
+  const records = [
+    { a: 'a', b: 'b' },
+    { a: 'a', b: ' b' },
+  ];
+  t.deepEqual(
+    (await write(t, Types.POJO('R', { a: Types.STRING, b: Types.STRING }), records)).readBack,
+    records,
+  );
+});
+
 test('a single column without a header reads back unchanged', async (t) => {
   await fc.assert(
     fc.asyncProperty(rowsOf(awkwardText), async (records) => {

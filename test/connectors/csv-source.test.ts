@@ -37,6 +37,7 @@ const spellings = {
   'carriage returns': clean.join('\r'),
   'mixed line ends': `${HEADER}\r\n${ROWS[0]}\n${ROWS[1]}\r\n`,
   'empty rows': ['', HEADER, '  ', ROWS[0], ',,,', ROWS[1], '', ',,,'].join('\n'),
+  'a second header, from joining files': [HEADER, ROWS[0], '\ufeff' + HEADER, ROWS[1]].join('\n'),
   'a title and export details': ['Sales; "all', 'Exported:,today', '', 'Item,,Money,', ...clean].join('\n'),
   'another case and punctuation in the header': [' ID ,Item name,Price ($),DAY', ...ROWS].join('\n'),
   'other columns in another order':
@@ -250,6 +251,7 @@ test('after malformed quotes, a cell may still span lines', async (t) => {
 test('another encoding is refused until it is named', async (t) => {
   const latin = Buffer.from(clean.join('\n'), 'latin1');
   t.regex(await messageOf(t, latin), /^in\.csv, line 3: expected UTF-8 text, .* set the encoding option/);
+  t.regex(await messageOf(t, Buffer.from(HEADER, 'utf16le')), /looks like UTF-16/);
   t.deepEqual(await read(t, latin, sales, { encoding: 'windows-1252' }), expected);
   t.deepEqual(
     await read(t, Buffer.from('\ufeff' + clean.join('\r\n'), 'utf16le'), sales, { encoding: 'utf-16le' }),

@@ -35,7 +35,14 @@ export function csvEncoder<T>(
     );
   });
   const lineOf = compileLine<T>(record, delimiter, textCell, new Emitter(context));
-  return new LineEncoder(lineOf, record.hasHeader ? names.join(delimiter) : undefined);
+  if (!record.hasHeader) return new LineEncoder(lineOf);
+  // A reader passes over a repeated header, so a record that looks like one gets quotes.
+  const header = names.join(delimiter);
+  const lookAlike = header.startsWith('"') ? header : [`"${names[0]}"`, ...names.slice(1)].join(delimiter);
+  return new LineEncoder((value: T) => {
+    const line = lineOf(value);
+    return line === header ? lookAlike : line;
+  }, header);
 }
 
 /** Most text needs neither quotes nor an apostrophe, and one test says so. */

@@ -103,11 +103,12 @@ function indexesByKey(keys: readonly string[]): Map<string, number[]> {
   return indexes;
 }
 
+/** NUL is kept, so that UTF-16 that was read as UTF-8 matches nothing. */
 function simplify(name: string): string {
   return name
     .normalize('NFKC')
     .toLowerCase()
-    .replace(/[^\p{L}\p{M}\p{N}]/gu, '');
+    .replace(/[^\p{L}\p{M}\p{N}\0]/gu, '');
 }
 
 function problemWith(

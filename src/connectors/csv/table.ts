@@ -53,9 +53,17 @@ export class CsvTable<T> {
   }
 
   private visit(row: CsvRow): void {
-    if (row.isBlank()) return;
+    if (row.isBlank() || this.repeatsHeader(row)) return;
     if (this.latest !== undefined) this.add(this.latest);
     this.latest = row;
+  }
+
+  /** Files that were joined end to end have a header each. */
+  private repeatsHeader(row: CsvRow): boolean {
+    const { names } = this.header;
+    const { cells } = row;
+    if (names.length < 2 || cells?.length !== names.length || cells[1].trim() !== names[1]) return false;
+    return cells.every((cell, index) => cell.trim() === names[index] && !row.isLiteral(index));
   }
 
   private isTotals(row: CsvRow): boolean {
