@@ -8,3 +8,5 @@ export * from '../config/index.js';
 export * from '../types/index.js';
 export * from '../stream/index.js';
 export * from '../connectors/index.js';
+export * from '../explain/index.js';
+import '../web/install.js';

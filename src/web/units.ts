@@ -1,0 +1,30 @@
+const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
+const BYTE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB'];
+
+/** Such as `1,234 records`. */
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Such as `1.23M`. */
+export function roughly(count: number): string {
+  return COMPACT.format(Math.round(count));
+}
+
+/** Such as `12.3 kB`. */
+export function asBytes(bytes: number): string {
+  const power = Math.max(
+    0,
+    BYTE_UNITS.findLastIndex((_, power) => bytes >= 1000 ** power),
+  );
+  return `${(bytes / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${BYTE_UNITS[power]}`;
+}
+
+/** Such as `250 ms`, `4.2 s`, `3 min 7 s` or `2 h 5 min`. */
+export function asDuration(millis: number): string {
+  if (millis < 1000) return `${Math.round(millis)} ms`;
+  if (millis < 60_000) return `${(millis / 1000).toFixed(1)} s`;
+  const minutes = Math.floor(millis / 60_000);
+  if (minutes < 60) return `${minutes} min ${Math.floor(millis / 1000) % 60} s`;
+  return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
