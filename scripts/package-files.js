@@ -1,4 +1,8 @@
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
+
 const PUBLIC_ENTRIES = ['index', 'testing'];
+const DECLARATION_OPTIONS = { module: 'nodenext', strict: true, skipLibCheck: true, types: ['node'] };
 
 /**
  * The bundler plugin that lets `import` and `require` share one copy of drey, and one set of declarations.
@@ -9,10 +13,14 @@ export const packageFiles = {
   generateBundle() {
     const emit = (fileName, line) => this.emitFile({ type: 'asset', fileName, source: `${line}\n` });
     emit('types/package.json', JSON.stringify({ type: 'commonjs' }));
+    // For TypeDoc, which reads the declarations, so that it works in an installed package too.
+    emit('types/tsconfig.json', JSON.stringify({ compilerOptions: DECLARATION_OPTIONS }));
     for (const entry of PUBLIC_ENTRIES) {
       emit(`${entry}.cjs`, `module.exports = require('./${entry}.js');`);
       for (const extension of ['d.ts', 'd.cts'])
         emit(`${entry}.${extension}`, `export * from './types/src/entries/${entry}.js';`);
     }
   },
+  // npm does this when it installs the package, but not when a checkout is built again.
+  writeBundle: ({ dir }) => chmodSync(join(dir, 'cli.js'), 0o755),
 };

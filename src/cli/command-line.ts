@@ -1,0 +1,76 @@
+import { createRequire } from 'node:module';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { bench } from './commands/bench.js';
+import { explain } from './commands/explain.js';
+import { inspect } from './commands/inspect.js';
+import { run } from './commands/run.js';
+import { USAGE_ERROR } from './exit.js';
+
+const { version } = createRequire(import.meta.url)('../package.json') as { version: string };
+
+const TYPE_OPTION = new Option('-t, --type <name>', 'the exported type or class to use');
+const JSON_OPTION = new Option('--json', 'print JSON');
+
+/** `trailing` is what came after `--`: it goes to the user's program, whatever it looks like. */
+export function createCommandLine(trailing: readonly string[]): Command {
+  const drey = new Command('drey')
+    .description('Runs stream jobs, and shows how their types are serialized.')
+    .version(version)
+    .showHelpAfterError('Add --help for usage.')
+    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : USAGE_ERROR));
+
+  const command = (name: string, summary: string, example: string): Command =>
+    drey
+      .command(name)
+      .description(summary)
+      .option('-D <key=value>', "set an option by Flink's key; may be repeated", addDefinition)
+      .option('-c, --config <file>', 'read options from a YAML file')
+      .addHelpText('after', `\nExample:\n  drey ${name} ${example}`);
+
+  command('run', 'run a .ts or .js job', 'job.ts -p 4 --ui --input orders.csv')
+    .argument('<job>', 'the program that executes the job')
+    .argument('[arguments...]', 'passed to the program, as is everything after --')
+    .option('-p, --parallelism <count>', 'the default parallelism', wholeNumber)
+    .option('-s, --from-savepoint <path>', 'start from a savepoint')
+    .option('--ui', 'serve the web view on loopback')
+    .allowUnknownOption()
+    .action((file, args, options) => run({ file, args: [...args, ...trailing] }, options));
+
+  command('explain', 'show the serializer of each field, and why', 'types.ts --type Order')
+    .argument('<file>', 'a job, or a module that exports types')
+    .argument('[arguments...]', 'passed to the program, as is everything after --')
+    .addOption(TYPE_OPTION)
+    .addOption(JSON_OPTION)
+    .allowUnknownOption()
+    .action((file, args, options) => explain({ file, args: [...args, ...trailing] }, options));
+
+  command('bench', 'compare the serializer modes on your own data', 'types.ts orders.csv --type Order')
+    .argument('<file>', 'a module that exports the type, or a job that uses it')
+    .argument('<samples>', 'a .csv, .tsv, .jsonl, .ndjson or .avro file, which may be gzipped')
+    .addOption(TYPE_OPTION)
+    .option('-n, --records <count>', 'how many records to read', wholeNumber, 10_000)
+    .option('--svg <file>', 'also write a chart')
+    .addOption(JSON_OPTION)
+    .action((file, samples, options) => bench({ file, args: trailing }, samples, options));
+
+  command('inspect', 'show what a savepoint or an Avro file holds', 'savepoint-1a2b3c --job job.ts')
+    .argument('<path>', 'a savepoint, a checkpoint directory or an Avro container file')
+    .option('--job <file>', 'check that this job can restore the savepoint; its arguments go after --')
+    .option('-n, --records <count>', 'how many Avro records to show', wholeNumber, 5)
+    .addOption(JSON_OPTION)
+    .action((path, options) => inspect(path, trailing, options));
+
+  return drey;
+}
+
+function addDefinition(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, key, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (key === undefined)
+    throw new InvalidArgumentError('Expected key=value, such as pipeline.force-avro=true.');
+  return { ...earlier, [key]: value };
+}
+
+function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Expected a whole number.');
+  return Number(text);
+}

@@ -1,0 +1,61 @@
+// What a file defines, found by running it up to the moment when it would start a job.
+import type { Class } from '../../serializers/class.js';
+import type { ExecutionConfig } from '../config/index.js';
+import type { Job } from '../runtime/job/job.js';
+import { jobHooks } from '../stream/job-hooks.js';
+import { TypeInformation } from '../types/index.js';
+import { UsageError } from './exit.js';
+import { runProgram, type Exports, type Program } from './program.js';
+
+export interface Findings {
+  /** The first job that the file submits. It never starts. */
+  readonly job: Job | undefined;
+  /** By name. A file that waits for its job never gets to export anything, so these are then its streams' types. */
+  readonly types: ReadonlyMap<string, TypeInformation>;
+  /** The job's, or else the command line's. */
+  readonly config: ExecutionConfig;
+}
+
+export async function examine(program: Program, settings: ExecutionConfig): Promise<Findings> {
+  // Standard output is for the command's result alone.
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  let exports: Exports = {};
+  const job = await new Promise<Job | undefined>((resolve, reject) => {
+    jobHooks.interceptors.unshift((submitted) => new Promise(() => resolve(submitted)));
+    process.once('beforeExit', () => resolve(undefined));
+    runProgram(program).then((all) => (exports = all), reject);
+  });
+  const types = new Map([...(job ? streamTypes(job) : []), ...exportedTypes(exports)]);
+  return { job, types, config: job?.program.config ?? settings };
+}
+
+/** The name may be the export's or the type's. */
+export function typeNamed(name: string, { types }: Findings, file: string): TypeInformation {
+  const type = types.get(name) ?? [...types.values()].find((each) => String(each) === name);
+  if (type !== undefined) return type;
+  throw new UsageError(`${file} has no type "${name}". ${choicesAmong(types)}`);
+}
+
+export function choicesAmong(types: Findings['types']): string {
+  return types.size === 0
+    ? 'Export a class with @field, or a type such as Types.POJO(...).'
+    : `Give --type one of: ${[...types.keys()].join(', ')}.`;
+}
+
+function streamTypes({ program }: Job): [string, TypeInformation][] {
+  return program.operators
+    .map(({ outputType }) => outputType)
+    .filter(({ descriptor }) => descriptor.kind !== 'generic')
+    .map((type) => [String(type), type]);
+}
+
+function exportedTypes(exports: Exports): [string, TypeInformation][] {
+  return Object.entries(exports).flatMap(([name, value]): [string, TypeInformation][] => {
+    if (value instanceof TypeInformation) return [[name, value]];
+    return isClass(value) ? [[name, TypeInformation.of(value)]] : [];
+  });
+}
+
+function isClass(value: unknown): value is Class {
+  return typeof value === 'function' && /^class\b/.test(Function.prototype.toString.call(value));
+}
