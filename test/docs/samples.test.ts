@@ -1,0 +1,45 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import test from 'ava';
+import ts from 'typescript';
+import { CHECKOUT } from '../cli/project.js';
+
+const PAGES = ['.', 'docs'].flatMap((folder) =>
+  readdirSync(join(CHECKOUT, folder))
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => join(folder, name)),
+);
+const OPTIONS = {
+  target: ts.ScriptTarget.ES2023,
+  module: ts.ModuleKind.NodeNext,
+  moduleDetection: ts.ModuleDetectionKind.Force,
+  strict: true,
+  skipLibCheck: true,
+  noEmit: true,
+  types: ['node'],
+  typeRoots: [join(CHECKOUT, 'node_modules/@types')],
+};
+
+/** Each block is preceded by empty lines, so that an error has its line in the page. */
+function samplesIn(page) {
+  const text = readFileSync(join(CHECKOUT, page), 'utf8');
+  return Array.from(text.matchAll(/^ *```(?:ts|typescript)\n([^]*?)^ *```/gm), (block, index) => ({
+    page,
+    path: join(CHECKOUT, `${page}.${index}.ts`),
+    source: '\n'.repeat(text.slice(0, block.index).split('\n').length) + block[1],
+  }));
+}
+
+test("every ts block of the manual type-checks against the package's declarations", (t) => {
+  const samples = new Map(PAGES.flatMap(samplesIn).map((sample) => [sample.path, sample]));
+  const host = ts.createCompilerHost(OPTIONS);
+  host.readFile = (path) => samples.get(path)?.source ?? ts.sys.readFile(path);
+  const diagnostics = ts.getPreEmitDiagnostics(ts.createProgram([...samples.keys()], OPTIONS, host));
+  const errors = diagnostics.map(({ file, start, messageText }) => {
+    const place =
+      file && `${samples.get(file.fileName)?.page}:${file.getLineAndCharacterOfPosition(start).line + 1}`;
+    return `${place}: ${ts.flattenDiagnosticMessageText(messageText, ' ')}`;
+  });
+  t.deepEqual(errors, []);
+  t.true(samples.size > 0);
+});
