@@ -129,11 +129,11 @@ export class FileSource<T> implements Source<T> {
   }
 
   /**
-   * The records of Avro container files, resolved from each file's schema to `type`. Without a type, the first file's
-   * schema is the type, and its longs are bigints.
+   * The records of Avro container files, resolved from each file's schema to `type`. Without a type, records have
+   * the shape of their file's schema, and longs are bigints.
    */
   static avro<T = unknown>(paths: InputPaths, type?: TypeInformation<T>): FileSource<T> {
-    return new FileSource('avro', paths, type ?? (typeOfFirstFile(paths) as TypeInformation<T>), {});
+    return new FileSource('avro', paths, type ?? (sharedAvroType(paths) as TypeInformation<T>), {});
   }
 
   /** @internal */
@@ -214,13 +214,12 @@ function absolutePaths(paths: InputPaths): string[] {
   return [paths].flat().map((path) => (path === STANDARD_INPUT ? path : absolutePath(path)));
 }
 
-/** Generic where the header cannot be seen in advance, as in a pipe or in gzip. */
-function typeOfFirstFile(paths: InputPaths): TypeInformation<unknown> {
-  const first = absolutePaths(paths)
-    .flatMap((path) => listFiles(path))
-    .at(0);
-  const type = first === undefined || isStream(first) ? undefined : declaredType(first);
-  return type === undefined ? Types.GENERIC() : new TypeInformation(type);
+/** Generic where schemas differ, so that no field is dropped, or cannot be seen in advance, as in a pipe or in gzip. */
+function sharedAvroType(paths: InputPaths): TypeInformation<unknown> {
+  const files = absolutePaths(paths).flatMap((path) => listFiles(path));
+  const types = files.map((file) => (isStream(file) ? undefined : declaredType(file)));
+  const schemas = new Set(types.map((type) => JSON.stringify(type?.schema)));
+  return schemas.size === 1 && types[0] !== undefined ? new TypeInformation(types[0]) : Types.GENERIC();
 }
 
 function isEncoding(name: string): boolean {

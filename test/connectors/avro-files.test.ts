@@ -38,6 +38,18 @@ test('without a type, a file keeps its own schema through a sink', async (t) => 
   ]);
 });
 
+test('files of two schemas resolve to a type, and keep all their fields without one', async (t) => {
+  const [old] = await writeAll(FileSink.avro(scratchFolder(t)), Types.POJO('Reading', { id: Types.INT }), [
+    { id: 7 },
+  ]);
+  const files = [old, await write(t, many(1))];
+  t.deepEqual(await FileSource.avro(files, Types.POJO('Reading', { id: Types.LONG })).toArray(), [
+    { id: 7 },
+    { id: 0 },
+  ]);
+  t.deepEqual(await FileSource.avro(files).toArray(), [{ id: 7 }, { id: 0, note: 'x' }]);
+});
+
 test('a file that is cut short, or is not Avro, is an error that names it', async (t) => {
   const half = scratchFile(t, 'half.avro', readFileSync(await write(t, many(50_000))).subarray(0, 100_000));
   await t.throwsAsync(readAll(FileSource.avro(half)), {

@@ -1,9 +1,9 @@
 import type { OutputTag } from '../../runtime/output-tag.js';
 import type { SourceBatch } from '../../runtime/source.js';
 import { type BadRecord, FileInputError, UnreadableInput } from './bad-record.js';
-import { STANDARD_INPUT } from './bytes.js';
+import { readBytes, STANDARD_INPUT } from './bytes.js';
 import type { FilePosition, FileSplit, InputFormat } from './format.js';
-import { FILE_START, readTextChunks } from './text-chunks.js';
+import { occurrences } from './text-chunks.js';
 
 /** Reads a split's records. A bad one goes to `badRecords`, or else ends the reading. */
 export async function* readSplit<T>(
@@ -42,6 +42,7 @@ function nameOf(path: string): string {
 
 async function linesBefore(split: FileSplit): Promise<number> {
   let count = 0;
-  for await (const { end } of readTextChunks(split, FILE_START, split.start)) count = end.line - 1;
+  for await (const bytes of readBytes(split, 0, split.start))
+    count += occurrences(bytes.toString('latin1'), '\n');
   return count;
 }
