@@ -39,11 +39,17 @@ export class Copier {
     const earlier = this.seen.findOrAdd(value);
     if (earlier !== -1) return this.objects.at(earlier);
     if (++this.depth > MAX_DEPTH) throw new SerializationError(TOO_DEEP);
-    const route = site.lastShape?.matches!(value) ? site.lastShape : this.knowledge.routeOf(value, site);
-    let copy: unknown;
-    if (!(route instanceof Shape)) copy = this.shapeless(value, route, site);
-    else if (route.copy !== undefined && site.guide === undefined) copy = route.copy(value, this);
-    else copy = route.copyFields(value, this, site);
+    let copy: unknown = site.copyAsLast?.(value, this);
+    if (copy === undefined) {
+      const route = this.knowledge.routeOf(value, site);
+      if (!(route instanceof Shape)) copy = this.shapeless(value, route, site);
+      else if (route.copyCode === undefined || site.guide !== undefined)
+        copy = route.copyFields(value, this, site);
+      else {
+        site.copyAsLast = route.copyCode.runIfMatches;
+        copy = route.copyCode.run(value, this);
+      }
+    }
     this.depth--;
     return copy;
   }

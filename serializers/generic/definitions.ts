@@ -1,10 +1,13 @@
 // What a message says once, and then refers to by its slot.
 import type { DataInput } from '../io/data-input.js';
 import { DataOutput } from '../io/data-output.js';
+import { MAX_VAR_UINT_BYTES, putVarUint } from '../io/varint.js';
 import { EXPLICIT, EXTENDED, PLAIN, RECORD, REGISTERED } from './format.js';
 
 /** A definition's bytes, in the 32-bit words that are quickest to write. */
 export class Definition {
+  /** Where a message last had it, which is a good guess for the next time. */
+  lastSlot = 0;
   private readonly size: number;
   private readonly words: number[] = [];
 
@@ -29,9 +32,9 @@ export class Definition {
 
   writeTo(output: DataOutput): void {
     const { words, size } = this;
-    output.writeVarUint(size);
-    output.reserve(4 * words.length);
-    const { view, position } = output;
+    output.reserve(MAX_VAR_UINT_BYTES + 4 * words.length);
+    const { view } = output;
+    const position = putVarUint(view, output.position, size);
     for (let index = 0; index < words.length; index++)
       view.setInt32(position + 4 * index, words[index], true);
     output.position = position + size;

@@ -27,6 +27,12 @@ export const HIDDEN = 0x00;
 /** The value of a `constructor` property that holds the object's own class. */
 export const OWN_CLASS = 0xcb;
 
+/** The first byte of an array's contents. */
+export const VALUES = 0;
+export const INTEGERS = 1;
+export const DOUBLES = 2;
+export const SPARSE = 3;
+
 /** The first byte of a definition. */
 export const RECORD = 0;
 export const EXTENDED = 1;

@@ -1,33 +1,42 @@
 /** Up to here, comparing with each entry is quicker than hashing. */
-const LONGEST_SCAN = 32;
+const LONGEST_SCAN = 128;
+const LAST = LONGEST_SCAN - 1;
 
 /** Numbers objects in the order in which they first appear. */
 export class IdentityTable {
   size = 0;
-  private readonly first = new Array<object | undefined>(LONGEST_SCAN).fill(undefined);
+  /** Filled from the end, as `indexOf`, which is quicker than a loop, can be told only where to start. */
+  private readonly first = Array.from<object | undefined>({ length: LONGEST_SCAN });
   private all: Map<object | undefined, number> | undefined = undefined;
 
   /** The object's number. If it has none, the answer is -1 and it gets the next. */
   findOrAdd(entry: object): number {
     const { first, size } = this;
     if (size >= LONGEST_SCAN) return this.findOrAddHashed(entry);
-    for (let index = 0; index < size; index++) if (first[index] === entry) return index;
-    first[size] = entry;
+    const found = size === 0 ? -1 : first.indexOf(entry, LONGEST_SCAN - size);
+    if (found !== -1) return LAST - found;
+    first[LAST - size] = entry;
     this.size = size + 1;
     return -1;
   }
 
+  /** A quick test of a guess at the object's number. It may deny a right one. */
+  confirms(entry: object, number: number): boolean {
+    return number < LONGEST_SCAN && this.first[LAST - number] === entry;
+  }
+
   clear(): void {
     const { first } = this;
-    for (let index = Math.min(this.size, LONGEST_SCAN) - 1; index >= 0; index--) first[index] = undefined;
+    for (let index = Math.max(0, LONGEST_SCAN - this.size); index < LONGEST_SCAN; index++)
+      first[index] = undefined;
     this.size = 0;
     this.all = undefined;
   }
 
   private findOrAddHashed(entry: object): number {
-    const all = (this.all ??= new Map(this.first.map((known, index) => [known, index])));
-    const index = all.get(entry);
-    if (index !== undefined) return index;
+    const all = (this.all ??= new Map(this.first.map((known, index) => [known, LAST - index])));
+    const number = all.get(entry);
+    if (number !== undefined) return number;
     all.set(entry, this.size++);
     return -1;
   }

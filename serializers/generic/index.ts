@@ -1,5 +1,7 @@
 // The generic serializer: any graph of objects, without a description. docs/generic-format.md has its bytes.
 import { type Codec, lazyCodec } from '../codec.js';
+import { js } from '../codegen/code.js';
+import { Scope } from '../codegen/scope.js';
 import type { SerializerContext } from '../context.js';
 import { type GenericType, type PojoType, typesWithin } from '../descriptor.js';
 import {
@@ -17,6 +19,7 @@ import { Knowledge } from './knowledge.js';
 import { Meanings } from './meanings.js';
 import { Reader } from './reader.js';
 import { ROOT } from './refusals.js';
+import { compileHasPrototype } from './shape-code.js';
 import { Site } from './site.js';
 import { Writer } from './writer.js';
 
@@ -87,11 +90,15 @@ export function createGenericCodec(type: CarriedType, context: SerializerContext
 
 function classCheck(type: CarriedType): (value: unknown) => boolean {
   const target = type.class;
-  if (target !== undefined && target !== Object)
-    return (value) => (typeof value === 'object' ? value : Object(value)) instanceof target;
+  if (target !== undefined && target !== Object) {
+    const scope = new Scope();
+    return scope.compile(
+      js`(value) => (typeof value === 'object' ? value : Object(value)) instanceof ${scope.constant(target)}`,
+    );
+  }
   if (type.kind === 'generic') return () => true;
-  return (value) =>
-    typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+  const isPlain = compileHasPrototype(Object.prototype);
+  return (value) => typeof value === 'object' && value !== null && isPlain(value);
 }
 
 function expectationOf(type: CarriedType): Expectation {

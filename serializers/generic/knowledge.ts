@@ -34,9 +34,7 @@ export class Knowledge {
   routeOf(value: object, site: Site): Shape | ClassPlan {
     const plan = this.planAt(site, value);
     if (plan.serializer !== undefined || plan.base !== undefined) return plan;
-    const shape = this.shapes.shapeOf(value, plan, siteWithin(plan, site).guide?.transients);
-    if (shape?.matches !== undefined && site.guide === undefined) site.lastShape = shape;
-    return shape ?? plan;
+    return this.shapes.shapeOf(value, plan, siteWithin(plan, site).guide?.transients) ?? plan;
   }
 
   private planAt(site: Site, value: object): ClassPlan {

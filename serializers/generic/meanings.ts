@@ -107,7 +107,7 @@ export class Meanings {
     return (reader) => {
       const object = reader.objects.add(Object.create(prototype) as Fields);
       for (const key of keys) readProperty(reader, object, key, true);
-      if (!meaning.isCompiled && this.knowledge.readBudget.grants(++uses)) {
+      if (!meaning.isCompiled && this.knowledge.readBudget.grants(++uses, keys.length)) {
         meaning.read = compileRead(prototype, keys, object);
         meaning.isCompiled = true;
       }

@@ -4,6 +4,7 @@ import { badBytes, type DeserializationError } from '../errors.js';
 import type { DataInput } from '../io/data-input.js';
 import type { DataOutput } from '../io/data-output.js';
 import { putString } from '../io/flink-string.js';
+import type { StringCache } from '../io/string-cache.js';
 import { BEYOND_LATIN1, latin1Slice, latin1Write, ucs2Slice, ucs2Write } from '../io/text.js';
 import { MAX_VAR_UINT_BYTES, putVarUint } from '../io/varint.js';
 import { fromTwosComplement, toTwosComplement } from '../values/twos-complement.js';
@@ -134,6 +135,12 @@ export function readText(input: DataInput, tag: number): string {
   if (!isShortText(tag)) return readLongText(input, tag);
   input.position--;
   return input.readString();
+}
+
+export function takeCached(cache: StringCache, input: DataInput, position: number): string {
+  const text = cache.take(input, position);
+  if (text === undefined) throw input.badString(position);
+  return text;
 }
 
 function readLongText(input: DataInput, tag: number): string {

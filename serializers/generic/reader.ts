@@ -1,5 +1,6 @@
 import { badBytes } from '../errors.js';
 import type { DataInput } from '../io/data-input.js';
+import { StringCache } from '../io/string-cache.js';
 import { builtinWithTag } from './builtins/index.js';
 import {
   BIGINT,
@@ -20,13 +21,14 @@ import {
 } from './format.js';
 import type { Meaning, Meanings } from './meanings.js';
 import { ObjectList } from './object-list.js';
-import { readBigInt, readText, unknownTag } from './primitives.js';
+import { isShortText, readBigInt, readText, takeCached, unknownTag } from './primitives.js';
 import { ReadSlots } from './slots.js';
 
 /** Reads one record at a time. */
 export class Reader {
   input!: DataInput;
   readonly objects = new ObjectList();
+  private readonly keys = new StringCache();
   private slots!: ReadSlots;
 
   constructor(private readonly meanings: Meanings) {}
@@ -76,6 +78,13 @@ export class Reader {
     const builtin = builtinWithTag(tag);
     if (builtin === undefined) throw unknownTag('a value', tag);
     return this.nested(builtin);
+  }
+
+  /** Reads any value, but expects one of a few strings. A string from the cache also has its hash already. */
+  key(): unknown {
+    const { input } = this;
+    const isCacheable = input.remaining > 0 && isShortText(input.bytes[input.position]);
+    return isCacheable ? takeCached(this.keys, input, input.position) : this.value();
   }
 
   private nested(source: Pick<Meaning, 'read'>): unknown {

@@ -36,7 +36,7 @@ export class ShapeCache {
   trim(): void {
     if (this.branchCount <= ROOM) return;
     this.root = new Branch();
-    this.shapes = this.shapes.filter((shape) => shape.matches !== undefined);
+    this.shapes = this.shapes.filter((shape) => shape.writeCode ?? shape.copyCode);
     for (const shape of this.shapes) this.branchFor(shape.plan, shape.keys).shape = shape;
     this.branchCount = 0;
   }

@@ -1,10 +1,11 @@
 // The code of one shape. Its bytes and results are those of the loops that it replaces.
-import { type Code, js, NOTHING } from '../codegen/code.js';
+import { allOf, type Code, js, NOTHING } from '../codegen/code.js';
 import { Scope } from '../codegen/scope.js';
 import { fieldStep } from '../descriptor.js';
 import { readFailure, writeFailure } from '../errors.js';
 import { defineField } from '../values/record.js';
 import type { Copier } from './copier.js';
+import type { Definition } from './definitions.js';
 import { NULL } from './format.js';
 import { MAX_NUMBER_BYTES } from './primitives.js';
 import type { Reader } from './reader.js';
@@ -13,22 +14,24 @@ import { shortCutFor } from './short-cuts.js';
 import { Site } from './site.js';
 import type { Writer } from './writer.js';
 
+export type Run<Worker, Result> = (value: object, worker: Worker) => Result;
 export type Fields = Record<string, unknown>;
 
 /** One variable for all fields: one each would make the stack frames of a wide shape too large to nest. */
 const FIELD = js`field`;
 
 const FIRST_THRESHOLD = 4;
-const GRANTS_PER_DOUBLING = 32;
+const FIELDS_PER_DOUBLING = 1024;
+/** What a function costs besides its fields, in fields. */
+const FIXED_COST = 24;
 
 /** The more has been compiled, the more uses it takes, so keys that keep changing cannot keep the compiler busy. */
 export class CompileBudget {
-  private granted = 0;
-  private threshold = FIRST_THRESHOLD;
+  private spent = 0;
 
-  grants(uses: number): boolean {
-    if (uses < this.threshold) return false;
-    if (++this.granted % GRANTS_PER_DOUBLING === 0) this.threshold *= 2;
+  grants(uses: number, fieldCount: number): boolean {
+    if (uses < FIRST_THRESHOLD * 2 ** Math.floor(this.spent / FIELDS_PER_DOUBLING)) return false;
+    this.spent += FIXED_COST + fieldCount;
     return true;
   }
 }
@@ -43,21 +46,29 @@ export function compileHasPrototype(prototype: object | null): (value: object) =
   return scope.compile(js`(value) => ${hasPrototype(prototype, scope)}`);
 }
 
-/** `for…in` is quick but passes over hidden properties, which the count of all names shows. */
-export function compileMatch(prototype: object | null, keys: readonly string[]): (value: object) => boolean {
+/** The names include those of hidden properties, which the count of the enumerable ones gives away. */
+export function compileGuard<Worker, Result>(
+  prototype: object | null,
+  keys: readonly string[],
+  run: Run<Worker, Result>,
+): Run<Worker, Result | undefined> {
   const scope = new Scope();
-  return scope.compile(js`function matches(value) {
+  const hasKeys = keys.map((key, index) => js`names[${index}] === ${key}`);
+  scope.declare(js`function matches(value) {
     if (!${hasPrototype(prototype, scope)}) return false;
-    let count = 0;
-    for (const key in value) if (count === ${keys.length} || key !== ${scope.constant(keys, 'keys')}[count++]) return false;
-    return count === ${keys.length} && Object.getOwnPropertyNames(value).length === count;
+    let enumerable = 0;
+    for (const key in value) enumerable++;
+    const names = Object.getOwnPropertyNames(value);
+    return ${allOf([js`enumerable === ${keys.length}`, js`names.length === ${keys.length}`, ...hasKeys])};
   }`);
+  return scope.compile(js`(value, worker) => matches(value) ? ${scope.constant(run, 'run')}(value, worker) : undefined`);
 }
 
 export function compileWrite(
+  definition: Definition,
   keys: readonly string[],
   sample: Fields,
-): (value: object, writer: Writer) => void {
+): Run<Writer, true> {
   const scope = new Scope();
   scope.declare(js`const ROOM = ${keys.length * MAX_NUMBER_BYTES};`);
   const resume = js`position = output.ensure(output.position, ROOM); view = output.view;`;
@@ -72,9 +83,11 @@ export function compileWrite(
   return scope.compile(js`function write(value, writer) {
     const { output } = writer;
     let view, position;
+    writer.startShape(${scope.constant(definition, 'definition')}, value);
     ${resume}
     ${body}
     output.position = position;
+    return true;
   }`);
 }
 
@@ -85,13 +98,13 @@ export function compileRead(
 ): (reader: Reader) => object {
   const scope = new Scope();
   const fields = eachField(keys, readFailure, scope, (key) => {
+    const store = (value: Code): Code => defineField(prototype, js`this`, key, value);
     return js`tag = position < end ? bytes[position] : ${NULL};
-      ${shortCutFor(sample[key])?.read(FIELD, scope) ?? NOTHING} {
+      ${shortCutFor(sample[key])?.read(store, scope) ?? NOTHING} {
         input.position = position;
-        ${FIELD} = reader.value();
+        ${store(js`reader.value()`)}
         position = input.position;
-      }
-      ${defineField(prototype, js`this`, key, FIELD)}`;
+      }`;
   });
   const body = js`const { input } = reader, { bytes, view, end } = input;
     let { position } = input, tag;
@@ -101,10 +114,7 @@ export function compileRead(
   return scope.compile(construct(prototype, js`reader`, body, scope));
 }
 
-export function compileCopy(
-  prototype: object | null,
-  keys: readonly string[],
-): (value: object, copier: Copier) => object {
+export function compileCopy(prototype: object | null, keys: readonly string[]): Run<Copier, object> {
   const scope = new Scope();
   const body = eachField(keys, writeFailure, scope, (key) => {
     const isPlain = js`typeof ${FIELD} === 'number' || typeof ${FIELD} === 'string' || typeof ${FIELD} === 'boolean'`;

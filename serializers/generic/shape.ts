@@ -5,18 +5,30 @@ import type { Copier } from './copier.js';
 import { defineRecord, type Definition } from './definitions.js';
 import { propertiesOf, siteWithin } from './properties.js';
 import { ROOT } from './refusals.js';
-import { type CompileBudget, compileCopy, compileMatch, compileWrite, type Fields } from './shape-code.js';
+import {
+  type CompileBudget,
+  compileCopy,
+  compileGuard,
+  compileWrite,
+  type Fields,
+  type Run,
+} from './shape-code.js';
 import type { Site } from './site.js';
 import type { Writer } from './writer.js';
+
+export interface ShapeCode<Worker, Result> {
+  readonly run: Run<Worker, Result>;
+  /** Gives undefined, having done nothing, for an object of another shape. */
+  readonly runIfMatches: Run<Worker, Result | undefined>;
+}
 
 /** Objects of one class with the same keys in the same order. One that keeps coming gets code of its own. */
 export class Shape {
   /** The keys without the transient ones. */
   readonly fields: readonly string[];
   /** The shape's code, once it has any. That code knows of no guide. */
-  matches: ((value: object) => boolean) | undefined = undefined;
-  write: ((value: object, writer: Writer) => void) | undefined = undefined;
-  copy: ((value: object, copier: Copier) => object) | undefined = undefined;
+  writeCode: ShapeCode<Writer, true> | undefined = undefined;
+  copyCode: ShapeCode<Copier, object> | undefined = undefined;
   private uses = 0;
   private knownDefinition: Definition | undefined = undefined;
 
@@ -28,15 +40,16 @@ export class Shape {
     this.fields = keys.filter((key) => !plan.transients.includes(key));
   }
 
-  get definition(): Definition {
+  private get definition(): Definition {
     return (this.knownDefinition ??= defineRecord(this.plan.reference(), this.fields));
   }
 
   writeFields(object: object, writer: Writer, site: Site): void {
     const within = siteWithin(this.plan, site);
     const properties = propertiesOf(object, this.fields, this.plan, within);
-    if (this.write === undefined && this.earnsCode(within))
-      this.write = compileWrite(this.fields, object as Fields);
+    if (this.writeCode === undefined && this.earnsCode(within))
+      this.writeCode = this.guarded(compileWrite(this.definition, this.fields, object as Fields));
+    writer.startShape(this.definition, object);
     for (const { key, value } of properties) {
       try {
         writer.value(value, within.property(key));
@@ -48,15 +61,17 @@ export class Shape {
 
   copyFields(object: object, copier: Copier, site: Site): object {
     const within = siteWithin(this.plan, site);
-    if (this.copy === undefined && this.earnsCode(within))
-      this.copy = compileCopy(this.plan.prototype, this.fields);
+    if (this.copyCode === undefined && this.earnsCode(within))
+      this.copyCode = this.guarded(compileCopy(this.plan.prototype, this.fields));
     const copy = copier.objects.add(Object.create(this.plan.prototype) as object);
     return copier.properties(object, this.fields, copy, this.plan, within);
   }
 
   private earnsCode(site: Site): boolean {
-    if (site.guide !== undefined || !this.budget.grants(++this.uses)) return false;
-    this.matches ??= compileMatch(this.plan.prototype, this.keys);
-    return true;
+    return site.guide === undefined && this.budget.grants(++this.uses, this.keys.length);
+  }
+
+  private guarded<Worker, Result>(run: Run<Worker, Result>): ShapeCode<Worker, Result> {
+    return { run, runIfMatches: compileGuard(this.plan.prototype, this.keys, run) };
   }
 }

@@ -4,29 +4,29 @@ import type { Scope } from '../codegen/scope.js';
 import { putString } from '../io/flink-string.js';
 import { StringCache } from '../io/string-cache.js';
 import { FALSE, FLOAT64, INLINE_INTEGER, INLINE_LIMIT, INT32, LONGEST_SHORT_TEXT, TRUE } from './format.js';
-import { isShortText, putNumber } from './primitives.js';
+import { isShortText, putNumber, takeCached } from './primitives.js';
 
 /** Each method gives `if` statements that end in `else`, for the general way to follow. */
 interface ShortCut {
   /** There is room for a number at `position`, and `ROOM` must be left after anything longer. */
   write(field: Code, scope: Scope): Code;
-  /** `tag` is the byte at `position`. */
-  read(field: Code, scope: Scope): Code;
+  /** `tag` is the byte at `position`. Each branch stores for itself, as a variable for all would box a double. */
+  read(store: (value: Code) => Code, scope: Scope): Code;
 }
 
 const NUMBER: ShortCut = {
   write: (field) => js`if (typeof ${field} === 'number') { ${putNumber(field)} } else`,
-  read: (field) => js`
-    if (tag === ${FLOAT64} && position + 9 <= end) { ${field} = view.getFloat64(position + 1, true); position += 9; } else
-    if (tag === ${INT32} && position + 5 <= end) { ${field} = view.getInt32(position + 1, true); position += 5; } else
-    if ((tag & ${-INLINE_LIMIT}) === ${INLINE_INTEGER}) { ${field} = tag - ${INLINE_INTEGER}; position++; } else`,
+  read: (store) => js`
+    if (tag === ${FLOAT64} && position + 9 <= end) { ${store(js`view.getFloat64(position + 1, true)`)} position += 9; } else
+    if (tag === ${INT32} && position + 5 <= end) { ${store(js`view.getInt32(position + 1, true)`)} position += 5; } else
+    if ((tag & ${-INLINE_LIMIT}) === ${INLINE_INTEGER}) { ${store(js`tag - ${INLINE_INTEGER}`)} position++; } else`,
 };
 
 const BOOLEAN: ShortCut = {
   write: (field) =>
     js`if (typeof ${field} === 'boolean') view.setUint8(position++, ${field} ? ${TRUE} : ${FALSE}); else`,
-  read: (field) =>
-    js`if (tag === ${TRUE} || tag === ${FALSE}) { ${field} = tag === ${TRUE}; position++; } else`,
+  read: (store) =>
+    js`if (tag === ${TRUE} || tag === ${FALSE}) { ${store(js`tag === ${TRUE}`)} position++; } else`,
 };
 
 const SHORT_TEXT: ShortCut = {
@@ -37,9 +37,8 @@ const SHORT_TEXT: ShortCut = {
       position = ${scope.constant(putString)}(output, position, ${field}, ROOM);
       view = output.view;
     } else`,
-  read: (field, scope) => js`if (${scope.constant(isShortText)}(tag)) {
-      ${field} = ${scope.constant(new StringCache(), 'strings')}.take(input, position);
-      if (${field} === undefined) throw input.badString(position);
+  read: (store, scope) => js`if (${scope.constant(isShortText)}(tag)) {
+      ${store(js`${scope.constant(takeCached)}(${scope.constant(new StringCache(), 'strings')}, input, position)`)}
       position = input.position;
     } else`,
 };

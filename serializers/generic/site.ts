@@ -1,11 +1,14 @@
 import type { ClassPlan } from './class-plan.js';
+import type { Copier } from './copier.js';
 import type { Guide } from './guide.js';
-import type { Shape } from './shape.js';
+import type { Run } from './shape-code.js';
+import type { Writer } from './writer.js';
 
 /** A place where values occur, such as a field of a shape. It predicts that the next object is like the last. */
 export class Site {
-  /** Only a shape with code, as no other can be recognised quickly. */
-  lastShape: Shape | undefined = undefined;
+  /** The guarded code of the last shape that had any. Only a site without a guide has it. */
+  writeAsLast: Run<Writer, true | undefined> | undefined = undefined;
+  copyAsLast: Run<Copier, object | undefined> | undefined = undefined;
   lastBuiltin: ClassPlan | undefined = undefined;
   private inner: Site | undefined = undefined;
 

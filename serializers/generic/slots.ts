@@ -19,15 +19,24 @@ export class WrittenSlots implements MessageState {
 
   /** Starts a value of that definition. Returns whether it had to be spelt out. */
   announce(definition: Definition, output: DataOutput): boolean {
-    const slot = this.definitions.findOrAdd(definition);
-    if (slot === -1) this.define(definition, output);
-    else if (slot < INLINE_LIMIT) writeTag(output, INLINE_SLOT + slot);
-    else writeTagAndCount(output, RECALL, slot);
-    return slot === -1;
+    const { lastSlot } = definition;
+    if (lastSlot >= INLINE_LIMIT || !this.definitions.confirms(definition, lastSlot))
+      return this.search(definition, output);
+    writeTag(output, INLINE_SLOT + lastSlot);
+    return false;
   }
 
   reset(): void {
     this.definitions.clear();
+  }
+
+  private search(definition: Definition, output: DataOutput): boolean {
+    const slot = this.definitions.findOrAdd(definition);
+    if (slot === -1) this.define(definition, output);
+    else if (slot < INLINE_LIMIT) writeTag(output, INLINE_SLOT + slot);
+    else writeTagAndCount(output, RECALL, slot);
+    definition.lastSlot = slot === -1 ? this.definitions.size - 1 : slot;
+    return slot === -1;
   }
 
   private define(definition: Definition, output: DataOutput): void {

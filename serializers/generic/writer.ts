@@ -2,6 +2,7 @@ import { fieldStep } from '../descriptor.js';
 import { writeFailure } from '../errors.js';
 import type { DataOutput } from '../io/data-output.js';
 import type { ClassPlan } from './class-plan.js';
+import type { Definition } from './definitions.js';
 import { HIDDEN, OWN_CLASS, REFERENCE } from './format.js';
 import type { Explicit } from './guide.js';
 import { IdentityTable } from './identity-table.js';
@@ -48,22 +49,30 @@ export class Writer {
     else if (typeof value !== 'object' || value === null) writePrimitive(output, value);
     else if (!this.refersBack(value)) {
       output.descend();
-      const route = site.lastShape?.matches!(value) ? site.lastShape : this.knowledge.routeOf(value, site);
-      if (route instanceof Shape) {
-        // Listing symbols costs as much as writing a small object, so only the first of a shape in a message pays it.
-        if (this.slots.announce(route.definition, output)) refuseSymbolKeys(value);
-        if (route.write !== undefined && site.guide === undefined) route.write(value, this);
-        else route.writeFields(value, this, site);
-      } else {
-        this.shapeless(value, route, site);
+      if (!site.writeAsLast?.(value, this)) {
+        const route = this.knowledge.routeOf(value, site);
+        if (!(route instanceof Shape)) this.shapeless(value, route, site);
+        else if (route.writeCode === undefined || site.guide !== undefined)
+          route.writeFields(value, this, site);
+        else {
+          site.writeAsLast = route.writeCode.runIfMatches;
+          route.writeCode.run(value, this);
+        }
       }
       output.depth--;
     }
   }
 
+  startShape(definition: Definition, value: object): void {
+    // Listing symbols costs as much as writing a small object, so only the first of a shape in a message pays it.
+    if (this.slots.announce(definition, this.output)) refuseSymbolKeys(value);
+  }
+
   private explicit(value: unknown, { definition, codec }: Explicit): void {
     this.slots.announce(definition, this.output);
+    this.output.descend();
     codec.write(value, this.output);
+    this.output.depth--;
   }
 
   private refersBack(value: object): boolean {
