@@ -17,15 +17,27 @@ export class Copier {
   readonly objects = new ObjectList();
   private readonly seen = new IdentityTable();
   private depth = 0;
+  /** Takes over while this one is busy, for a serializer that calls the one that called it. */
+  private deputy: Copier | undefined = undefined;
+  private isBusy = false;
 
-  constructor(private readonly knowledge: Knowledge) {}
+  constructor(
+    private readonly knowledge: Knowledge,
+    private readonly root: string,
+  ) {}
 
   record(value: unknown, site: Site, depth: number): unknown {
-    this.depth = depth;
+    if (this.isBusy)
+      return (this.deputy ??= new Copier(this.knowledge, this.root)).record(value, site, depth);
     this.knowledge.shapes.trim();
+    this.depth = depth;
+    this.isBusy = true;
     try {
       return this.value(value, site);
+    } catch (error) {
+      throw writeFailure(error, this.root);
     } finally {
+      this.isBusy = false;
       this.seen.clear();
       this.objects.clear();
     }

@@ -4,14 +4,7 @@ import { js } from '../codegen/code.js';
 import { Scope } from '../codegen/scope.js';
 import type { SerializerContext } from '../context.js';
 import { type GenericType, type PojoType, typesWithin } from '../descriptor.js';
-import {
-  badBytes,
-  describeValue,
-  type Expectation,
-  invalidValue,
-  readFailure,
-  writeFailure,
-} from '../errors.js';
+import { badBytes, describeValue, type Expectation, invalidValue } from '../errors.js';
 import { recordExpectation } from '../values/record.js';
 import { Copier } from './copier.js';
 import { guideFor } from './guide.js';
@@ -25,64 +18,39 @@ import { Writer } from './writer.js';
 
 type CarriedType = PojoType | GenericType;
 
-// A writer, reader or copier is taken while it is in use, so a serializer that calls this one again gets its own.
 export function createGenericCodec(type: CarriedType, context: SerializerContext): Codec {
   const name = type.kind === 'pojo' ? type.name : (type.class?.name ?? ROOT);
-  const fits = classCheck(type);
   const rootSite = (): Site => new Site(guideFor(type, { context, classReference: () => undefined }));
 
   return lazyCodec({
     write() {
-      const site = rootSite();
-      let idle: Writer | undefined;
+      const [fits, site] = [classCheck(type), rootSite()];
+      const writer = new Writer(Knowledge.of(context), name);
       return (value, output) => {
         if (!fits(value)) throw invalidValue(expectationOf(type), value, name);
-        const writer = idle ?? new Writer(Knowledge.of(context));
-        idle = undefined;
-        try {
-          writer.record(value, site, output);
-        } catch (error) {
-          throw writeFailure(error, name);
-        }
-        idle = writer;
+        writer.record(value, site, output);
       };
     },
 
     read() {
+      // A migration reads stand-ins for classes, and checks each value once it is converted.
       const isMigrating = context.classes.placeholderFor !== undefined;
       if (isMigrating) mentionStoredClasses(type, context);
-      const meanings = new Meanings(type, Knowledge.of(context));
-      let idle: Reader | undefined;
+      const fits = isMigrating ? () => true : classCheck(type);
+      const reader = new Reader(new Meanings(type, Knowledge.of(context)), name);
       return (input) => {
-        const reader = idle ?? new Reader(meanings);
-        idle = undefined;
-        let value: unknown;
-        try {
-          value = reader.record(input);
-        } catch (error) {
-          throw readFailure(error, name);
-        }
-        idle = reader;
-        // A migration reads stand-ins for classes, and checks each value once it is converted.
-        if (isMigrating || fits(value)) return value;
-        throw badBytes(expectationOf(type).expected, describeValue(value), name);
+        const value = reader.record(input);
+        if (!fits(value)) throw badBytes(expectationOf(type).expected, describeValue(value), name);
+        return value;
       };
     },
 
     copy() {
-      const site = rootSite();
-      let idle: Copier | undefined;
+      const [fits, site] = [classCheck(type), rootSite()];
+      const copier = new Copier(Knowledge.of(context), name);
       return (value, depth) => {
         if (!fits(value)) throw invalidValue(expectationOf(type), value, name);
-        const copier = idle ?? new Copier(Knowledge.of(context));
-        idle = undefined;
-        try {
-          return copier.record(value, site, depth);
-        } catch (error) {
-          throw writeFailure(error, name);
-        } finally {
-          idle = copier;
-        }
+        return copier.record(value, site, depth);
       };
     },
   });

@@ -1,4 +1,4 @@
-import { badBytes } from '../errors.js';
+import { badBytes, readFailure } from '../errors.js';
 import type { DataInput } from '../io/data-input.js';
 import { StringCache } from '../io/string-cache.js';
 import { builtinWithTag } from './builtins/index.js';
@@ -30,19 +30,30 @@ export class Reader {
   readonly objects = new ObjectList();
   private readonly keys = new StringCache();
   private slots!: ReadSlots;
+  /** Takes over while this one is busy, for a serializer that calls the one that called it. */
+  private deputy: Reader | undefined = undefined;
+  private isBusy = false;
 
-  constructor(private readonly meanings: Meanings) {}
+  constructor(
+    private readonly meanings: Meanings,
+    private readonly root: string,
+  ) {}
 
   record(input: DataInput): unknown {
+    if (this.isBusy) return (this.deputy ??= new Reader(this.meanings, this.root)).record(input);
     const { depth } = input;
-    this.input = input;
     this.slots = ReadSlots.of(input);
+    this.input = input;
+    this.isBusy = true;
     try {
       return this.value();
-    } finally {
+    } catch (error) {
       input.depth = depth;
-      this.objects.clear();
+      throw readFailure(error, this.root);
+    } finally {
+      this.isBusy = false;
       this.input = undefined!;
+      this.objects.clear();
     }
   }
 

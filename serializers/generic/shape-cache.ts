@@ -25,7 +25,7 @@ export class ShapeCache {
   shapeOf(value: object, plan: ClassPlan, transients: readonly string[] = []): Shape | undefined {
     const all = Object.keys(value);
     if (isDictionary(all) || Object.getOwnPropertyNames(value).length !== all.length) return undefined;
-    if (this.branchCount > ROOM_WITHIN_RECORD) this.trim();
+    if (this.branchCount > ROOM_WITHIN_RECORD) this.forget();
     const keys = transients.length === 0 ? all : all.filter((key) => !transients.includes(key));
     const branch = this.branchFor(plan, keys);
     if (branch.shape === undefined) this.shapes.push((branch.shape = new Shape(plan, keys, this.budget)));
@@ -34,7 +34,10 @@ export class ShapeCache {
 
   /** If the cache is full, forgets each shape that has no code. */
   trim(): void {
-    if (this.branchCount <= ROOM) return;
+    if (this.branchCount > ROOM) this.forget();
+  }
+
+  private forget(): void {
     this.root = new Branch();
     this.shapes = this.shapes.filter((shape) => shape.writeCode ?? shape.copyCode);
     for (const shape of this.shapes) this.branchFor(shape.plan, shape.keys).shape = shape;

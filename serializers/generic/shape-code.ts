@@ -1,5 +1,5 @@
 // The code of one shape. Its bytes and results are those of the loops that it replaces.
-import { allOf, type Code, js, NOTHING } from '../codegen/code.js';
+import { allOf, type Code, js, NOTHING, times } from '../codegen/code.js';
 import { Scope } from '../codegen/scope.js';
 import { fieldStep } from '../descriptor.js';
 import { readFailure, writeFailure } from '../errors.js';
@@ -61,7 +61,9 @@ export function compileGuard<Worker, Result>(
     const names = Object.getOwnPropertyNames(value);
     return ${allOf([js`enumerable === ${keys.length}`, js`names.length === ${keys.length}`, ...hasKeys])};
   }`);
-  return scope.compile(js`(value, worker) => matches(value) ? ${scope.constant(run, 'run')}(value, worker) : undefined`);
+  return scope.compile(
+    js`(value, worker) => matches(value) ? ${scope.constant(run, 'run')}(value, worker) : undefined`,
+  );
 }
 
 export function compileWrite(
@@ -98,7 +100,7 @@ export function compileRead(
 ): (reader: Reader) => object {
   const scope = new Scope();
   const fields = eachField(keys, readFailure, scope, (key) => {
-    const store = (value: Code): Code => defineField(prototype, js`this`, key, value);
+    const store = (value: Code): Code => defineField(prototype, js`object`, key, value);
     return js`tag = position < end ? bytes[position] : ${NULL};
       ${shortCutFor(sample[key])?.read(store, scope) ?? NOTHING} {
         input.position = position;
@@ -106,12 +108,15 @@ export function compileRead(
         position = input.position;
       }`;
   });
-  const body = js`const { input } = reader, { bytes, view, end } = input;
+  return scope.compile(js`function read(reader) {
+    const { input } = reader, { bytes, view, end } = input;
     let { position } = input, tag;
-    reader.objects.add(this);
+    ${declareBlank(prototype, keys.length, scope)}
+    reader.objects.add(object);
     ${fields}
-    input.position = position;`;
-  return scope.compile(construct(prototype, js`reader`, body, scope));
+    input.position = position;
+    return object;
+  }`);
 }
 
 export function compileCopy(prototype: object | null, keys: readonly string[]): Run<Copier, object> {
@@ -119,9 +124,14 @@ export function compileCopy(prototype: object | null, keys: readonly string[]): 
   const body = eachField(keys, writeFailure, scope, (key) => {
     const isPlain = js`typeof ${FIELD} === 'number' || typeof ${FIELD} === 'string' || typeof ${FIELD} === 'boolean'`;
     const copy = js`${isPlain} ? ${FIELD} : copier.value(${FIELD}, ${scope.constant(new Site(), 'site')})`;
-    return js`${FIELD} = value[${key}]; ${defineField(prototype, js`this`, key, copy)}`;
+    return js`${FIELD} = value[${key}]; ${defineField(prototype, js`object`, key, copy)}`;
   });
-  return scope.compile(construct(prototype, js`value, copier`, js`copier.objects.add(this); ${body}`, scope));
+  return scope.compile(js`function copy(value, copier) {
+    ${declareBlank(prototype, keys.length, scope)}
+    copier.objects.add(object);
+    ${body}
+    return object;
+  }`);
 }
 
 function eachField(
@@ -139,12 +149,12 @@ function eachField(
 }
 
 /**
- * A function that runs the statements on a new `this`, which exists before its fields do as they may refer to it.
- * A constructor that shares the class's prototype is twice as fast as `Object.create`.
+ * Declares `object`, which exists before its fields do, as they may refer to it. A constructor that shares the
+ * class's prototype is twice as fast as `Object.create`; V8 sizes its instances by assignments that need never run.
  */
-function construct(prototype: object | null, parameters: Code, statements: Code, scope: Scope): Code {
-  scope.declare(js`function Twin(${parameters}) { ${statements} return this; }`);
-  if (prototype === null) return js`(${parameters}) => Twin.call(Object.create(null), ${parameters})`;
-  scope.declare(js`Twin.prototype = ${scope.constant(prototype, 'prototype')};`);
-  return js`(${parameters}) => new Twin(${parameters})`;
+function declareBlank(prototype: object | null, fieldCount: number, scope: Scope): Code {
+  if (prototype === null) return js`const object = Object.create(null);`;
+  scope.declare(js`function Blank() { if (false) { ${times(fieldCount, () => js`this.${scope.name('room')} = 0;`)} } }
+    Blank.prototype = ${scope.constant(prototype, 'prototype')};`);
+  return js`const object = new Blank();`;
 }

@@ -19,26 +19,35 @@ export class Writer {
   output!: DataOutput;
   private slots!: WrittenSlots;
   private readonly seen = new IdentityTable();
+  /** Takes over while this one is busy, for a serializer that calls the one that called it. */
+  private deputy: Writer | undefined = undefined;
+  private isBusy = false;
 
-  constructor(private readonly knowledge: Knowledge) {}
+  constructor(
+    private readonly knowledge: Knowledge,
+    private readonly root: string,
+  ) {}
 
   record(value: unknown, site: Site, output: DataOutput): void {
+    if (this.isBusy)
+      return (this.deputy ??= new Writer(this.knowledge, this.root)).record(value, site, output);
     const { depth } = output;
-    const slots = WrittenSlots.of(output);
-    if (!output.sequential) slots.reset();
+    this.slots = WrittenSlots.of(output);
+    if (!output.sequential) this.slots.reset();
     this.knowledge.shapes.trim();
     this.output = output;
-    this.slots = slots;
+    this.isBusy = true;
     try {
       this.value(value, site);
     } catch (error) {
       // The caller may drop this record's bytes, and the definitions among them.
-      slots.reset();
+      this.slots.reset();
       output.depth = depth;
-      throw error;
+      throw writeFailure(error, this.root);
     } finally {
-      this.seen.clear();
+      this.isBusy = false;
       this.output = undefined!;
+      this.seen.clear();
     }
   }
 
