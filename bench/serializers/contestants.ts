@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import v8 from 'node:v8';
 import type * as CborX from 'cbor-x';
 import type * as ClassTransformer from 'class-transformer';
-import { ExecutionConfig, JsonConverter, ProtobufSerializer, type TypeSerializer } from 'drey';
+import { ExecutionConfig, JsonConverter, ProtobufSerializer, type TypeSerializer, Types } from 'drey';
 import type * as Msgpackr from 'msgpackr';
 import { type PojoType, typesWithin } from '../../serializers/descriptor.js';
 import type { Contestant, Entrant } from './contestant.js';
