@@ -3,7 +3,7 @@ import { Scope } from '../codegen/scope.js';
 import { BEYOND_LATIN1, unitAt, latin1Slice, latin1Write, utf8Write } from './text.js';
 
 // Up to these lengths, JavaScript beats a call into Node.
-const LONGEST_LOOPED_WRITE = 40;
+export const LONGEST_LOOPED_WRITE = 40;
 const LONGEST_UNROLLED_READ = 24;
 const LONGEST_SCANNED = 160;
 
@@ -12,22 +12,18 @@ const LONGEST_SCANNED = 160;
  * There must be room for three bytes per character.
  */
 export function writeAscii(bytes: Uint8Array, view: DataView, position: number, text: string): boolean {
+  if (text.length <= LONGEST_LOOPED_WRITE) return writeShortAscii(view, position, text);
+  if (BEYOND_LATIN1.test(text)) return false;
+  if (text.length > LONGEST_SCANNED)
+    return utf8Write.call(bytes, text, position, 3 * text.length) === text.length;
+  return isAscii(view, position, position + latin1Write.call(bytes, text, position, text.length));
+}
+
+export function writeShortAscii(view: DataView, position: number, text: string): boolean {
   const length = text.length;
-  if (length > LONGEST_LOOPED_WRITE) return writeLongAscii(bytes, view, position, text);
   let allBits = 0;
-  if (length < 4) {
-    for (let index = 0; index < length; index++) {
-      const unit = unitAt(text, index);
-      allBits |= unit;
-      view.setUint8(position + index, unit);
-    }
-    return allBits < 0x80;
-  }
-  // The last word overlaps the one before: a second loop for the rest would be one more branch to mispredict.
-  const lastWord = length - 4;
-  for (let next = 0; next < length; next += 4) {
-    const beyond = next - lastWord;
-    const index = lastWord + (beyond & (beyond >> 31));
+  let index = 0;
+  for (; index + 3 < length; index += 4) {
     const first = unitAt(text, index);
     const second = unitAt(text, index + 1);
     const third = unitAt(text, index + 2);
@@ -35,14 +31,12 @@ export function writeAscii(bytes: Uint8Array, view: DataView, position: number, 
     allBits |= first | second | third | fourth;
     view.setInt32(position + index, first | (second << 8) | (third << 16) | (fourth << 24), true);
   }
+  for (; index < length; index++) {
+    const unit = unitAt(text, index);
+    allBits |= unit;
+    view.setUint8(position + index, unit);
+  }
   return allBits < 0x80;
-}
-
-function writeLongAscii(bytes: Uint8Array, view: DataView, position: number, text: string): boolean {
-  if (BEYOND_LATIN1.test(text)) return false;
-  if (text.length > LONGEST_SCANNED)
-    return utf8Write.call(bytes, text, position, 3 * text.length) === text.length;
-  return isAscii(view, position, position + latin1Write.call(bytes, text, position, text.length));
 }
 
 /** The text in those bytes if they are all ASCII. The caller has checked the bounds. */

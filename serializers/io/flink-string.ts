@@ -1,6 +1,6 @@
 // Flink's string: varint(length + 1), then one varint for each UTF-16 unit.
 import { constants } from 'node:buffer';
-import { readAscii, writeAscii } from './ascii.js';
+import { LONGEST_LOOPED_WRITE, readAscii, writeAscii, writeShortAscii } from './ascii.js';
 import type { DataInput } from './data-input.js';
 import type { DataOutput } from './data-output.js';
 import { unitAt, ucs2Slice, ucs2Write } from './text.js';
@@ -11,6 +11,7 @@ export const MAX_BYTES_PER_UNIT = 3;
 /** The longest length prefix, and the byte by which writing a unit as four bytes may overshoot. */
 export const STRING_OVERHEAD = 6;
 
+const SHORT_STRING_ROOM = LONGEST_LOOPED_WRITE * MAX_BYTES_PER_UNIT + STRING_OVERHEAD;
 const SHORTEST_BULK_TEXT = 24;
 
 // Holds one piece of a text at a time, and never across a call to other code.
@@ -23,6 +24,18 @@ const paddedView = new DataView(padded.buffer);
 export function putString(output: DataOutput, position: number, value: string, headroom = 0): number {
   // Concatenation tells the optimiser that this is a string, whatever its representation.
   const text = '' + value;
+  const { length } = text;
+  if (length > LONGEST_LOOPED_WRITE || position + headroom + SHORT_STRING_ROOM > output.limit) {
+    return putAnyString(output, position, text, headroom);
+  }
+  const { view } = output;
+  view.setUint8(position, length + 1);
+  return writeShortAscii(view, position + 1, text)
+    ? position + 1 + length
+    : putUnits(view, position + 1, text);
+}
+
+function putAnyString(output: DataOutput, position: number, text: string, headroom: number): number {
   const reserved = output.ensure(position, text.length * MAX_BYTES_PER_UNIT + STRING_OVERHEAD + headroom);
   const { view } = output;
   const start = putVarUint(view, reserved, text.length + 1);

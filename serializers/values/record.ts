@@ -79,11 +79,9 @@ function checkKeys(type: PojoType, value: Code, path: Path, emit: Emitter): Code
     }`;
 }
 
-const MOST_KEYS_LOOPED_OVER = 16;
-
-/** A loop allocates nothing, but it costs more for each key and also counts inherited ones. */
+/** A loop allocates nothing, but it also counts inherited keys, such as the methods of an ES5 class. */
 function countKeys(type: PojoType, value: Code, count: Code): Code {
-  const isLooped = type.fields.length <= MOST_KEYS_LOOPED_OVER && Object.keys(prototypeOf(type)).length === 0;
+  const isLooped = Object.keys(prototypeOf(type)).length === 0;
   return isLooped
     ? js`let ${count} = 0; for (const key in ${value}) ${count}++;`
     : js`const ${count} = Object.keys(${value}).length;`;

@@ -21,4 +21,12 @@ export class Row<Fields extends readonly unknown[] = unknown[]> {
 }
 
 /** One of two values, as a plain object with exactly one of the two keys. */
-export type Either<Left, Right> = { left: Left } | { right: Right };
+export type Either<Left, Right> =
+  | {
+      /** The first alternative, by custom a failure. */
+      left: Left;
+    }
+  | {
+      /** The second alternative. */
+      right: Right;
+    };

@@ -60,7 +60,11 @@ function nullable<T>(
   );
 }
 
-/** Every type. Those that Flink has are written byte for byte as Flink writes them. */
+/**
+ * Every type. Those that Flink has are written byte for byte as Flink writes them.
+ *
+ * @namespace
+ */
 export const Types = {
   /** A boolean. */
   BOOLEAN: basic<boolean>('BOOLEAN'),

@@ -1,5 +1,6 @@
 /** Something that a job's functions use cannot reach the workers, or a worker's change to it would be lost. */
 export class ClosureError extends Error {
+  /** The class's name, which survives a trip between threads. */
   override readonly name: string = 'ClosureError';
 
   /** The way from the operator to the value, such as `filter → this.client → socket`. */
