@@ -1,5 +1,6 @@
 import type { Class } from '../class.js';
 import type { SerializerContext } from '../context.js';
+import type { PojoType } from '../descriptor.js';
 import { SerializationError } from '../errors.js';
 import { once } from '../once.js';
 import type { TypeSerializer } from '../type-serializer.js';
@@ -47,10 +48,7 @@ export function planClass(target: Class | null, context: SerializerContext, name
   }
   const baseTag = serializer ? 0 : baseTagOf(target);
   const base = builtinWithTag(baseTag);
-  const pojo =
-    target && target !== Object && !serializer && !BUILT_IN_CODES.has(target)
-      ? classes.pojoFor(target)
-      : undefined;
+  const pojo = target && !serializer ? descriptionOf(target, context) : undefined;
   const reference = once(() =>
     names.referenceTo(target && serializer ? registeredClass(target, serializer, context) : target),
   );
@@ -69,6 +67,16 @@ export function planClass(target: Class | null, context: SerializerContext, name
       serializer ? defineRegistered(reference()) : defineExtended(reference(), baseTag),
     ),
   };
+}
+
+/** A subclass with no description of its own still inherits transient and explicitly typed fields. */
+export function descriptionOf(target: Class, { classes }: SerializerContext): PojoType | undefined {
+  for (const ancestor of [target, ...lineage(target)]) {
+    if (ancestor === Object || BUILT_IN_CODES.has(ancestor)) break;
+    const pojo = classes.pojoFor(ancestor);
+    if (pojo) return pojo;
+  }
+  return undefined;
 }
 
 /** The tag of the nearest built-in ancestor with contents, or 0. */

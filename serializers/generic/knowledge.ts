@@ -7,7 +7,7 @@ import { siteWithin } from './properties.js';
 import { withoutClass } from './refusals.js';
 import type { Shape } from './shape.js';
 import { ShapeCache } from './shape-cache.js';
-import { CompileBudget } from './shape-code.js';
+import { CompileBudget } from './compile-budget.js';
 import type { Site } from './site.js';
 
 const byContext = new WeakMap<SerializerContext, Knowledge>();

@@ -4,7 +4,7 @@ import { fieldStep, type ResolvedType } from '../descriptor.js';
 import { badBytes, DeserializationError, readFailure } from '../errors.js';
 import { DataInput } from '../io/data-input.js';
 import { builtinWithTag } from './builtins/index.js';
-import { baseTagOf, uncarriedStateOf } from './class-plan.js';
+import { baseTagOf, descriptionOf, uncarriedStateOf } from './class-plan.js';
 import { Definition } from './definitions.js';
 import { EXPLICIT, EXTENDED, HIDDEN, OWN_CLASS, RECORD, REGISTERED } from './format.js';
 import { isExplicit, typeAt } from './guide.js';
@@ -150,7 +150,7 @@ export class Meanings {
 
   private explicit(owner: Class, steps: readonly string[]): Read {
     const { context } = this.knowledge;
-    const start = owner === Object ? this.type : context.classes.pojoFor(owner);
+    const start = owner === Object ? this.type : descriptionOf(owner, context);
     const type = start && typeAt(start, steps);
     if (type === undefined || !isExplicit(type)) {
       throw new DeserializationError({

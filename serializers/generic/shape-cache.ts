@@ -1,7 +1,7 @@
 import type { ClassPlan } from './class-plan.js';
 import { MAX_SHAPE_KEY_LENGTH, MAX_SHAPE_KEYS, MAX_SLOTS } from './format.js';
 import { Shape } from './shape.js';
-import type { CompileBudget } from './shape-code.js';
+import type { CompileBudget } from './compile-budget.js';
 
 /** How many keys the shapes without code may add up to between records. */
 const ROOM = 16_384;

@@ -20,22 +20,6 @@ export type Fields = Record<string, unknown>;
 /** One variable for all fields: one each would make the stack frames of a wide shape too large to nest. */
 const FIELD = js`field`;
 
-const FIRST_THRESHOLD = 4;
-const FIELDS_PER_DOUBLING = 1024;
-/** What a function costs besides its fields, in fields. */
-const FIXED_COST = 24;
-
-/** The more has been compiled, the more uses it takes, so keys that keep changing cannot keep the compiler busy. */
-export class CompileBudget {
-  private spent = 0;
-
-  grants(uses: number, fieldCount: number): boolean {
-    if (uses < FIRST_THRESHOLD * 2 ** Math.floor(this.spent / FIELDS_PER_DOUBLING)) return false;
-    this.spent += FIXED_COST + fieldCount;
-    return true;
-  }
-}
-
 /** Loading a property first lets the optimiser know the prototype, which it otherwise asks the runtime for. */
 function hasPrototype(prototype: object | null, scope: Scope): Code {
   return js`(value.constructor, Object.getPrototypeOf(value) === ${scope.constant(prototype, 'prototype')})`;
@@ -74,14 +58,17 @@ export function compileWrite(
   const scope = new Scope();
   scope.declare(js`const ROOM = ${keys.length * MAX_NUMBER_BYTES};`);
   const resume = js`position = output.ensure(output.position, ROOM); view = output.view;`;
-  const body = eachField(keys, writeFailure, scope, (key) => {
-    return js`${FIELD} = value[${key}];
+  const body = eachField(
+    keys,
+    writeFailure,
+    scope,
+    (key) => js`${FIELD} = value[${key}];
       ${shortCutFor(sample[key])?.write(FIELD, scope) ?? NOTHING} {
         output.position = position;
         writer.value(${FIELD}, ${scope.constant(new Site(), 'site')});
         ${resume}
-      }`;
-  });
+      }`,
+  );
   return scope.compile(js`function write(value, writer) {
     const { output } = writer;
     let view, position;

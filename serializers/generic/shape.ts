@@ -1,18 +1,12 @@
 import { fieldStep } from '../descriptor.js';
 import { writeFailure } from '../errors.js';
 import type { ClassPlan } from './class-plan.js';
+import type { CompileBudget } from './compile-budget.js';
 import type { Copier } from './copier.js';
 import { defineRecord, type Definition } from './definitions.js';
 import { propertiesOf, siteWithin } from './properties.js';
 import { ROOT } from './refusals.js';
-import {
-  type CompileBudget,
-  compileCopy,
-  compileGuard,
-  compileWrite,
-  type Fields,
-  type Run,
-} from './shape-code.js';
+import { compileCopy, compileGuard, compileWrite, type Fields, type Run } from './shape-code.js';
 import type { Site } from './site.js';
 import type { Writer } from './writer.js';
 

@@ -232,6 +232,15 @@ test('leaves out transient fields, of classes and of plain objects', (t) => {
   }
 });
 
+test('an undescribed subclass inherits transient and explicitly typed fields', (t) => {
+  class Reminder extends Invoice {
+    level = 2;
+  }
+  const serializer = forced(Types.POJO(Invoice, { total: SHOUTED }, { transient: ['password'] }));
+  for (const result of everyWay(serializer, Object.assign(new Reminder('a'), { password: 'secret' })))
+    t.deepEqual(result, new Reminder('A'));
+});
+
 test('checks the class of the top-level value in both directions', (t) => {
   const serializer = generic(undefined, Types.GENERIC(Invoice));
   const message =

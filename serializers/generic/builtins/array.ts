@@ -5,7 +5,7 @@ import type { Reader } from '../reader.js';
 import { ROOT } from '../refusals.js';
 import type { Site } from '../site.js';
 import type { Writer } from '../writer.js';
-import { type Builtin, hasOnlyElements, keysAfterLength, NO_KEYS } from './builtin.js';
+import { type Builtin, hasOnlyElements, holdsUndefined, keysAfterLength, NO_KEYS } from './builtin.js';
 import { holdsOnlyNumbers, readDoubles, readIntegers, writeIfNumbers } from './number-arrays.js';
 
 /** Arrays inside each other can each claim all the bytes that are left, so a longer one grows as it is read. */
@@ -57,11 +57,6 @@ export const ARRAY: Builtin<unknown[]> = {
     return copy;
   },
 };
-
-/** A hole counts too. */
-function holdsUndefined(array: unknown[]): boolean {
-  return Array.prototype.includes.call(array, undefined);
-}
 
 function hasHoles(array: unknown[]): boolean {
   if (!holdsUndefined(array)) return false;

@@ -27,6 +27,11 @@ export function addedKeys(value: object): readonly string[] {
   return Object.keys(value).length === 0 ? NO_KEYS : Object.getOwnPropertyNames(value);
 }
 
+/** A hole counts too. */
+export function holdsUndefined(array: unknown[]): boolean {
+  return Array.prototype.includes.call(array, undefined);
+}
+
 const LONGEST_LISTED = 96;
 const WITHOUT_ELEMENTS: InspectOptions = {
   maxArrayLength: 0,

@@ -5,6 +5,7 @@ import type { DataInput } from '../../io/data-input.js';
 import type { DataOutput } from '../../io/data-output.js';
 import { DOUBLES, INTEGERS } from '../format.js';
 import { writeTagAndCount } from '../primitives.js';
+import { holdsUndefined } from './builtin.js';
 
 const SHORTEST_PACKED = 4;
 
@@ -26,7 +27,7 @@ export function holdsOnlyNumbers(array: unknown[]): boolean {
 /** Writes nothing, and answers false, unless the array holds only numbers. */
 export function writeIfNumbers(array: unknown[], output: DataOutput): boolean {
   // An array with holes may be far longer than what it holds.
-  if (!startsAndEndsWithNumber(array) || array.includes(undefined)) return false;
+  if (!startsAndEndsWithNumber(array) || holdsUndefined(array)) return false;
   const before = output.length;
   for (const write of [writeIntegers, writeDoubles]) {
     if (write(array, output)) return true;
