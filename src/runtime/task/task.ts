@@ -74,7 +74,7 @@ export class Task implements TaskPlacement {
   private isFinished = false;
 
   constructor(
-    private readonly loaded: LoadedProgram,
+    readonly loaded: LoadedProgram,
     placement: TaskPlacement,
     readonly host: TaskHost,
   ) {

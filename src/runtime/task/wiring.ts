@@ -1,5 +1,6 @@
 // Joins a chain's operators into one function.
 import type { TypeSerializer } from '../../../serializers/index.js';
+import { PerWorker } from '../closures/per-worker.js';
 import type { Edge, OperatorNode, Outlet } from '../job/graph.js';
 import { typeOf, type KeySpec } from '../job/program.js';
 import { createOperator } from '../operators/create-operator.js';
@@ -80,10 +81,10 @@ function needsOwnRecord({ kind }: OperatorNode): boolean {
   return kind !== 'timestamps' && kind !== 'pass';
 }
 
-/** A filter has a copy of its own, and a plain function has nowhere to keep it. */
-function emitsSpentCopies({ program }: Task, { id }: OperatorNode): boolean {
+/** A filter has a copy of its own, and a plain function has nowhere to keep it but in `perWorker`. */
+function emitsSpentCopies({ program, loaded }: Task, { id }: OperatorNode): boolean {
   const { spec } = program.operators[id];
-  return spec.kind === 'filter' && typeof spec.fn === 'function';
+  return spec.kind === 'filter' && typeof spec.fn === 'function' && !loaded.classes.some((type) => type.prototype === PerWorker.prototype);
 }
 
 function toEdge(task: Task, edge: Edge, time: StreamTime): Emit {
