@@ -86,9 +86,9 @@ function reducing(
   emit: Emit,
 ): Emit {
   return (value) => {
-    const { values } = store.select(keyOf(value));
-    const accumulated = values[slot];
-    emit((values[slot] = accumulated === undefined ? value : reduce(accumulated, value)));
+    const entry = store.select(keyOf(value));
+    const accumulated = entry.get(slot);
+    emit(entry.set(slot, accumulated === undefined ? value : reduce(accumulated, value)));
   };
 }
 

@@ -46,19 +46,23 @@ export class WindowOperator implements Operator {
       const entry = this.store.select(keyOf(value));
       if ('gap' in assigner) this.addToSession(entry, value, time, time + assigner.gap);
       else this.addToFixedWindows(entry, value, time, assigner);
-      if (entry.values[this.slot] === undefined) this.store.release();
+      if (this.panesOf(entry) === undefined) this.store.release();
     };
   }
 
   onTimer(time: number): void {
     const entry = this.store.current!;
-    const panes = entry.values[this.slot] as Panes | undefined;
+    const panes = this.panesOf(entry);
     if (panes === undefined) return;
     const due = panes.get(time + 1);
     if (due !== undefined) this.fire(entry, due);
     const closing = this.lateness === 0 ? due : panes.get(time + 1 - this.lateness);
     if (closing !== undefined) panes.delete(closing.end);
-    if (panes.size === 0) entry.values[this.slot] = undefined;
+    if (panes.size === 0) entry.set(this.slot, undefined);
+  }
+
+  private panesOf(entry: KeyEntry): Panes | undefined {
+    return entry.get(this.slot) as Panes | undefined;
   }
 
   private timeOfRecord(): number {
@@ -86,7 +90,7 @@ export class WindowOperator implements Operator {
       }
       // Windows must not share a record, which a function may change.
       const own = end - slide > time ? this.inputSerializer.copy(value) : value;
-      let pane = (entry.values[this.slot] as Panes | undefined)?.get(end);
+      let pane = this.panesOf(entry)?.get(end);
       if (pane === undefined)
         this.open(entry, (pane = { start: end - size, end, contents: this.contents.create(own) }));
       else pane.contents = this.contents.add(pane.contents, own);
@@ -96,7 +100,7 @@ export class WindowOperator implements Operator {
 
   /** Sessions are at least a gap long, so a record's own span touches no more than two. */
   private addToSession(entry: KeyEntry, value: unknown, start: number, end: number): void {
-    const panes = entry.values[this.slot] as SortedMap<Pane> | undefined;
+    const panes = this.panesOf(entry) as SortedMap<Pane> | undefined;
     let pane = panes?.ceiling(start);
     if (panes === undefined || pane === undefined || pane.start > end) {
       if (this.isClosed(end)) return this.handleLate(value, start, end);
@@ -122,7 +126,7 @@ export class WindowOperator implements Operator {
   }
 
   private open(entry: KeyEntry, pane: Pane): void {
-    ((entry.values[this.slot] ??= this.createPanes()) as Panes).set(pane.end, pane);
+    (this.panesOf(entry) ?? entry.set(this.slot, this.createPanes())).set(pane.end, pane);
     if (!this.hasFired(pane.end)) this.store.addTimer(this.domain, entry, pane.end - 1);
     if (this.lateness > 0) this.store.addTimer(this.domain, entry, pane.end - 1 + this.lateness);
   }

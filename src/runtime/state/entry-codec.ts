@@ -41,7 +41,7 @@ export function writeEntry(store: KeyedStore, entry: KeyEntry, output: DataOutpu
   output.writeInt(entry.hash);
   store.keys.serializer.serialize(entry.key, output);
   for (let slot = 0; slot < store.states.length; slot++) {
-    const held = entry.values[slot];
+    const held = entry.get(slot);
     output.writeByte(held === undefined ? 0 : 1);
     if (held !== undefined) writeState(store.states[slot], held, output);
   }
@@ -90,7 +90,7 @@ export class EntryReader {
     const entry = store.keys.owns(hash) ? store.insert(key, identityOf(key), hash) : undefined;
     for (const reader of this.states) {
       const held = input.readByte() === 0 ? undefined : this.readState(reader, input);
-      if (entry !== undefined) entry.values[reader.slot] = held;
+      entry?.set(reader.slot, held);
     }
     for (const domain of DOMAINS) {
       for (let left = input.readVarUint(); left > 0; left--) {

@@ -16,11 +16,11 @@ abstract class StateHandle<Held> {
   }
 
   protected held(): Held | undefined {
-    return this.store.requireCurrent().values[this.slot] as Held | undefined;
+    return this.store.requireCurrent().get(this.slot) as Held | undefined;
   }
 
   protected hold<Value extends Held | undefined>(value: Value): Value {
-    return (this.store.requireCurrent().values[this.slot] = value);
+    return this.store.requireCurrent().set(this.slot, value);
   }
 }
 

@@ -6,7 +6,8 @@ import { hashString, identityOf } from './keys.js';
 import type { StateLayout } from './layouts.js';
 import { TimerQueue, type Timer } from './timer-queue.js';
 
-const RECENT_SLOTS = 1 << 16;
+const MOST_RECENT_SLOTS = 2 ** 18;
+const RECENT_SLOTS_PER_KEY = 16;
 
 /** Everything that one key has. */
 export class KeyEntry {
@@ -14,17 +15,30 @@ export class KeyEntry {
   processingTimers: Map<number, Timer<KeyEntry>> | undefined = undefined;
   /** Whether it is among the store's changes. */
   isChanged = false;
+  /** Most operators have one state. Holding it here saves a cache miss for each record. */
+  private first: unknown = undefined;
+  private others: unknown[] | undefined = undefined;
 
   constructor(
     readonly key: unknown,
     readonly identity: unknown,
     readonly hash: number,
-    /** One for each declared state; undefined where the key has none. */
-    readonly values: unknown[],
   ) {}
 
+  /** What the key holds of a state; undefined for nothing. */
+  get(slot: number): unknown {
+    return slot === 0 ? this.first : this.others?.[slot - 1];
+  }
+
+  set<Held>(slot: number, held: Held): Held {
+    if (slot === 0) this.first = held;
+    else (this.others ??= [])[slot - 1] = held;
+    return held;
+  }
+
   get isEmpty(): boolean {
-    return !this.eventTimers && !this.processingTimers && this.values.every((value) => value === undefined);
+    if (this.first !== undefined || this.eventTimers || this.processingTimers) return false;
+    return this.others === undefined || this.others.every((held) => held === undefined);
   }
 
   timers(domain: TimeDomain): Map<number, Timer<KeyEntry>> | undefined {
@@ -62,13 +76,13 @@ export class KeyedStore {
   /** Event-time timers up to here have fired. */
   watermark = -Infinity;
   /** Text keys by their hash. A `Map` leaves compiled code to hash a string that has just been decoded. */
-  private readonly recent = new Array<KeyEntry | undefined>(RECENT_SLOTS).fill(undefined);
+  private recent: (KeyEntry | undefined)[] = [undefined];
   private changes: KeyEntry[] | undefined = undefined;
   private isSealed = false;
 
   constructor(readonly keys: KeyRules) {}
 
-  /** Gives the state's place in each entry's values. */
+  /** Gives the state's slot in each entry. */
   declare(name: string, layout: StateLayout, serializers: readonly TypeSerializer<unknown>[]): number {
     const slot = this.states.findIndex((state) => state.name === name);
     if (slot >= 0 && this.states[slot].layout !== layout) {
@@ -92,19 +106,13 @@ export class KeyedStore {
 
   /** Makes the key's entry the current one. Call `release` afterwards, unless the entry is sure to hold something. */
   select(key: unknown): KeyEntry {
-    if (typeof key !== 'string') return this.enter(this.find(key));
-    const slot = hashString(key) & (RECENT_SLOTS - 1);
-    const recent = this.recent[slot];
-    return this.enter(
-      recent !== undefined && recent.key === key ? recent : (this.recent[slot] = this.find(key)),
-    );
+    const recent =
+      typeof key === 'string' ? this.recent[hashString(key) & (this.recent.length - 1)] : undefined;
+    return this.enter(recent !== undefined && recent.key === key ? recent : this.find(key));
   }
 
   enter(entry: KeyEntry): KeyEntry {
-    if (this.changes !== undefined && !entry.isChanged) {
-      entry.isChanged = true;
-      this.changes.push(entry);
-    }
+    if (this.changes !== undefined) noteChange(this.changes, entry);
     return (this.current = entry);
   }
 
@@ -114,7 +122,7 @@ export class KeyedStore {
     this.current = undefined;
     if (!entry.isEmpty) return;
     this.entries.delete(entry.identity);
-    this.recent[entry.hash & (RECENT_SLOTS - 1)] = undefined;
+    this.recent[entry.hash & (this.recent.length - 1)] = undefined;
   }
 
   /** The current entry, for user code. */
@@ -127,7 +135,7 @@ export class KeyedStore {
 
   /** Adds an entry without values. The key must not be shared with a record. */
   insert(key: unknown, identity: unknown, hash: number): KeyEntry {
-    const entry = new KeyEntry(key, identity, hash, new Array<unknown>(this.states.length).fill(undefined));
+    const entry = new KeyEntry(key, identity, hash);
     this.entries.set(identity, entry);
     return entry;
   }
@@ -167,7 +175,13 @@ export class KeyedStore {
 
   private find(key: unknown): KeyEntry {
     const identity = identityOf(key);
-    return this.entries.get(identity) ?? this.create(key, identity);
+    const entry = this.entries.get(identity) ?? this.create(key, identity);
+    if (typeof key !== 'string') return entry;
+    if (this.recent.length < Math.min(RECENT_SLOTS_PER_KEY * this.entries.size, MOST_RECENT_SLOTS)) {
+      this.recent = new Array<undefined>(4 * this.recent.length).fill(undefined);
+    }
+    this.recent[entry.hash & (this.recent.length - 1)] = entry;
+    return entry;
   }
 
   private create(key: unknown, identity: unknown): KeyEntry {
@@ -180,4 +194,9 @@ export class KeyedStore {
     }
     return this.insert(typeof key === 'object' ? this.keys.serializer.copy(key) : key, identity, hash);
   }
+}
+
+function noteChange(changes: KeyEntry[], entry: KeyEntry): void {
+  if (!entry.isChanged) changes.push(entry);
+  entry.isChanged = true;
 }

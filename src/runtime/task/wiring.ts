@@ -84,7 +84,11 @@ function needsOwnRecord({ kind }: OperatorNode): boolean {
 /** A filter has a copy of its own, and a plain function has nowhere to keep it but in `perWorker`. */
 function emitsSpentCopies({ program, loaded }: Task, { id }: OperatorNode): boolean {
   const { spec } = program.operators[id];
-  return spec.kind === 'filter' && typeof spec.fn === 'function' && !loaded.classes.some((type) => type.prototype === PerWorker.prototype);
+  return (
+    spec.kind === 'filter' &&
+    typeof spec.fn === 'function' &&
+    !loaded.classes.some((type) => type.prototype === PerWorker.prototype)
+  );
 }
 
 function toEdge(task: Task, edge: Edge, time: StreamTime): Emit {
