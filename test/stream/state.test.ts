@@ -8,7 +8,7 @@ import {
   ValueStateDescriptor,
   WatermarkStrategy,
 } from 'drey';
-import { SortedMap } from '../../src/runtime/state/sorted-map.js';
+import { PaneList } from '../../src/runtime/state/pane-list.js';
 import { TimerQueue } from '../../src/runtime/state/timer-queue.js';
 import { collect, environment, feed, randomIntegers, sorted, take, temporaryDirectory } from './helpers.js';
 
@@ -135,18 +135,18 @@ test('the timer queue always knows its earliest timer', (t) => {
   fc.assert(property, { seed: 1 });
 });
 
-test('the sorted map agrees with a set, over many pages', (t) => {
+test('the pane list agrees with a map, over many pages', (t) => {
   const random = randomIntegers(1);
-  const map = new SortedMap();
-  const keys = new Set();
+  const list = new PaneList();
+  const panes = new Map();
   for (let step = 0; step < 4000; step++) {
-    const key = random(1500);
-    t.is(map.get(key), keys.has(key) ? key : undefined);
-    t.is(map.ceiling(key) ?? Infinity, Math.min(...[...keys].filter((other) => other >= key)));
-    if (keys.delete(key)) map.delete(key);
-    else map.set(key, keys.add(key) && key);
+    const end = random(step % 2 === 0 ? 500 : 3);
+    t.is(list.endingAt(end), panes.get(end));
+    t.is(list.firstEndingFrom(end), panes.get(Math.min(...[...panes.keys()].filter((other) => other >= end))));
+    if (panes.has(end)) list.remove(panes.get(end));
+    if (!panes.delete(end)) list.add(panes.set(end, { end }).get(end));
   }
-  t.deepEqual(map.values(), sorted([...keys]));
-  for (const key of keys) map.delete(key);
-  t.is(map.ceiling(0), undefined);
+  t.deepEqual(list.all().map(({ end }) => end), sorted([...panes.keys()]));
+  for (const pane of panes.values()) list.remove(pane);
+  t.is(list.first, undefined);
 });

@@ -4,6 +4,7 @@ import { widthOf, type OperatorNode } from '../job/graph.js';
 import type { Job } from '../job/job.js';
 import type { Serializers } from '../job/serializers.js';
 import type { SplitState } from '../operators/source.js';
+import { encodeUnkeyed } from '../state/unkeyed-state.js';
 import type { Checkpoint, Manifest, OperatorState, StoredCheckpoint } from './checkpoint.js';
 import { inputChanges, listChanges, manifestChanges } from './manifest.js';
 
@@ -23,7 +24,7 @@ export async function initialSourceState(
     emitted: 0,
     emittedAside: 0,
   }));
-  return serializers.plain.encodeOwned(states);
+  return encodeUnkeyed(states, serializers.plain);
 }
 
 export function unreplayableSource({ graph, sources }: Job): OperatorNode | undefined {

@@ -4,24 +4,24 @@ import { JobError } from '../job-error.js';
 import { LATE_RECORDS_DROPPED } from '../job/job.js';
 import type { WindowSpec } from '../job/program.js';
 import type { KeyEntry, KeyedStore } from '../state/keyed-store.js';
-import { windowsLayout, type Pane, type Panes } from '../state/layouts.js';
-import { SortedMap } from '../state/sorted-map.js';
+import { windowsLayout } from '../state/layouts.js';
+import { PaneList, type Pane } from '../state/pane-list.js';
 import type { Emit, Operator, OperatorContext } from '../task/operator.js';
 import { declareState } from '../task/runtime-context.js';
 import { createCollector, createSideOutput, synchronous } from '../task/user-code.js';
 import { TimeWindow, describeWindows, type FixedWindows } from '../time/window-assigners.js';
 import { contentsOf, type WindowContents } from './window-contents.js';
 
-/** A key's windows are one piece of keyed state. Each has a timer for when it fires, and one for when it closes. */
+/** A key's windows are one piece of keyed state. The key has one timer, for the next of them to fire or close. */
 export class WindowOperator implements Operator {
   readonly process: Emit;
+  readonly hasFiniteTimers = true;
   private readonly store: KeyedStore;
   private readonly slot: number;
   private readonly domain: TimeDomain;
   private readonly lateness: number;
   private readonly contents: WindowContents;
   private readonly inputSerializer: TypeSerializer<unknown>;
-  private readonly createPanes: () => Panes;
   private readonly emitPane: (key: unknown, pane: Pane) => void;
 
   constructor(
@@ -33,11 +33,10 @@ export class WindowOperator implements Operator {
     this.lateness = assigner.domain === 'EVENT_TIME' ? spec.allowedLateness : 0;
     this.contents = contentsOf(context, spec);
     this.inputSerializer = context.task.serializers.of(context.program.inputType);
-    this.createPanes = 'gap' in assigner ? () => new SortedMap() : () => new Map();
     this.emitPane = paneEmitter(context, spec, this.contents);
     // The name keeps stored windows from being restored under other rules.
     const name = describeWindows(assigner) + (this.lateness === 0 ? '' : `, open ${this.lateness} ms longer`);
-    const layout = windowsLayout(this.contents.layout, this.createPanes);
+    const layout = windowsLayout(this.contents.layout);
     [this.store, this.slot] = declareState(context, name, layout, [this.contents.type]);
 
     const { keyOf } = context.keyed!;
@@ -54,15 +53,18 @@ export class WindowOperator implements Operator {
     const entry = this.store.current!;
     const panes = this.panesOf(entry);
     if (panes === undefined) return;
-    const due = panes.get(time + 1);
+    const due = panes.endingAt(time + 1);
     if (due !== undefined) this.fire(entry, due);
-    const closing = this.lateness === 0 ? due : panes.get(time + 1 - this.lateness);
-    if (closing !== undefined) panes.delete(closing.end);
-    if (panes.size === 0) entry.set(this.slot, undefined);
+    const closing = this.lateness === 0 ? due : panes.endingAt(time + 1 - this.lateness);
+    if (closing !== undefined) panes.remove(closing);
+    if (panes.size === 0) return entry.set(this.slot, undefined);
+    const nextToFire = panes.firstEndingFrom(time + 2)?.end ?? Infinity;
+    const nextToClose = panes.first!.end + this.lateness;
+    this.wakeBy(entry, Math.min(nextToFire, nextToClose) - 1);
   }
 
-  private panesOf(entry: KeyEntry): Panes | undefined {
-    return entry.get(this.slot) as Panes | undefined;
+  private panesOf(entry: KeyEntry): PaneList | undefined {
+    return entry.get(this.slot) as PaneList | undefined;
   }
 
   private timeOfRecord(): number {
@@ -90,7 +92,7 @@ export class WindowOperator implements Operator {
       }
       // Windows must not share a record, which a function may change.
       const own = end - slide > time ? this.inputSerializer.copy(value) : value;
-      let pane = this.panesOf(entry)?.get(end);
+      let pane = this.panesOf(entry)?.endingAt(end);
       if (pane === undefined)
         this.open(entry, (pane = { start: end - size, end, contents: this.contents.create(own) }));
       else pane.contents = this.contents.add(pane.contents, own);
@@ -100,8 +102,8 @@ export class WindowOperator implements Operator {
 
   /** Sessions are at least a gap long, so a record's own span touches no more than two. */
   private addToSession(entry: KeyEntry, value: unknown, start: number, end: number): void {
-    const panes = this.panesOf(entry) as SortedMap<Pane> | undefined;
-    let pane = panes?.ceiling(start);
+    const panes = this.panesOf(entry);
+    let pane = panes?.firstEndingFrom(start);
     if (panes === undefined || pane === undefined || pane.start > end) {
       if (this.isClosed(end)) return this.handleLate(value, start, end);
       this.open(entry, (pane = { start, end, contents: this.contents.create(value) }));
@@ -113,12 +115,12 @@ export class WindowOperator implements Operator {
     if (this.hasFired(pane.end)) this.fire(entry, pane);
   }
 
-  private extend(entry: KeyEntry, panes: SortedMap<Pane>, pane: Pane, end: number): void {
-    this.remove(entry, panes, pane);
-    const next = panes.ceiling(pane.end);
+  private extend(entry: KeyEntry, panes: PaneList, pane: Pane, end: number): void {
+    panes.remove(pane);
+    const next = panes.firstEndingFrom(pane.end);
     pane.end = end;
     if (next !== undefined && next.start <= end) {
-      this.remove(entry, panes, next);
+      panes.remove(next);
       pane.end = next.end;
       pane.contents = this.contents.merge(pane.contents, next.contents);
     }
@@ -126,18 +128,16 @@ export class WindowOperator implements Operator {
   }
 
   private open(entry: KeyEntry, pane: Pane): void {
-    (this.panesOf(entry) ?? entry.set(this.slot, this.createPanes())).set(pane.end, pane);
-    if (!this.hasFired(pane.end)) this.store.addTimer(this.domain, entry, pane.end - 1);
-    if (this.lateness > 0) this.store.addTimer(this.domain, entry, pane.end - 1 + this.lateness);
+    (this.panesOf(entry) ?? entry.set(this.slot, new PaneList())).add(pane);
+    this.wakeBy(entry, pane.end - 1 + (this.hasFired(pane.end) ? this.lateness : 0));
   }
 
-  private remove(entry: KeyEntry, panes: Panes, { end }: Pane): void {
-    const { lateness } = this;
-    panes.delete(end);
-    // One window may close at the very time another fires, and then they share a timer.
-    if (lateness === 0 || !panes.get(end - lateness)) this.store.removeTimer(this.domain, entry, end - 1);
-    if (lateness > 0 && !panes.get(end + lateness))
-      this.store.removeTimer(this.domain, entry, end - 1 + lateness);
+  /** Brings the key's timer forward to the time. One that comes early finds nothing to do, and sets the next. */
+  private wakeBy(entry: KeyEntry, time: number): void {
+    const current = entry.timers(this.domain)?.keys().next().value ?? Infinity;
+    if (current <= time) return;
+    this.store.removeTimer(this.domain, entry, current);
+    this.store.addTimer(this.domain, entry, time);
   }
 
   private hasFired(end: number): boolean {

@@ -1,7 +1,7 @@
 // What one key holds of each kind of state, in memory and as bytes. The bytes are a stored format.
 import type { DataInput, DataOutput } from '../../../serializers/index.js';
 import { identityOf } from './keys.js';
-import type { SortedMap } from './sorted-map.js';
+import { PaneList } from './pane-list.js';
 
 export interface Writer {
   serialize(value: unknown, output: DataOutput): void;
@@ -20,16 +20,6 @@ export interface StateLayout<Held = unknown> {
 
 /** By the identity of each map key. */
 export type MapEntries = Map<unknown, [key: unknown, value: unknown]>;
-
-/** One window of one key. */
-export interface Pane {
-  start: number;
-  end: number;
-  contents: unknown;
-}
-
-/** By each window's end. */
-export type Panes = Map<number, Pane> | SortedMap<Pane>;
 
 export const VALUE: StateLayout = {
   kind: 'value',
@@ -72,26 +62,21 @@ export const MAP: StateLayout<MapEntries> = {
   },
 };
 
-export function windowsLayout(contents: StateLayout, createPanes: () => Panes): StateLayout<Panes> {
+export function windowsLayout(contents: StateLayout): StateLayout<PaneList> {
   return {
     kind: `${contents.kind} per window`,
     write(panes, writers, output) {
       output.writeVarUint(panes.size);
-      for (const pane of panes.values()) {
+      for (const pane of panes.all()) {
         output.writeDouble(pane.start);
         output.writeDouble(pane.end);
         contents.write(pane.contents, writers, output);
       }
     },
     read(readers, input) {
-      const panes = createPanes();
+      const panes = new PaneList();
       for (let left = input.readVarUint(); left > 0; left--) {
-        const pane = {
-          start: input.readDouble(),
-          end: input.readDouble(),
-          contents: contents.read(readers, input),
-        };
-        panes.set(pane.end, pane);
+        panes.add({ start: input.readDouble(), end: input.readDouble(), contents: contents.read(readers, input) });
       }
       return panes;
     },

@@ -22,6 +22,8 @@ export interface Operator {
   /** Runs once every task has restored its state: the place for effects on the outside world. */
   start?(): void | Promise<void>;
   readonly process: Emit;
+  /** Whether timers that set further timers are sure to come to an end. */
+  readonly hasFiniteTimers?: boolean;
   /** Runs with the timer's key selected. */
   onTimer?(time: number, domain: TimeDomain): void;
   /** Brings the output's watermark up to date. */

@@ -7,6 +7,7 @@ import { userCodeOf, type Program } from '../job/program.js';
 import type { Serializers } from '../job/serializers.js';
 import { SourceOperator } from '../operators/source.js';
 import type { KeyedStore } from '../state/keyed-store.js';
+import { decodeUnkeyed, encodeUnkeyed } from '../state/unkeyed-state.js';
 import { Latch } from './latch.js';
 import { StreamTime, type Emit } from './operator.js';
 import { createRuntimeContext } from './runtime-context.js';
@@ -128,7 +129,7 @@ export class Task implements TaskPlacement {
   /** Takes what `snapshot` gave for an operator, from every earlier subtask in order. Keyed state goes into `store`. */
   restore(statesOf: (node: OperatorNode) => readonly (Uint8Array | undefined)[]): void {
     for (const { operator, context } of this.operators) {
-      const states = statesOf(context.node).map((bytes) => bytes && this.serializers.plain.decode(bytes));
+      const states = statesOf(context.node).map((bytes) => bytes && decodeUnkeyed(bytes, this.serializers.plain));
       if (context.keyed === undefined) operator.restore?.(states);
       else
         context.keyed.store.watermark = Math.max(
@@ -164,8 +165,8 @@ export class Task implements TaskPlacement {
   async finish(): Promise<void> {
     this.pause();
     this.isFinished = true;
+    this.timers?.finish();
     this.advanceWatermark(Infinity);
-    this.timers?.advanceClock(Infinity);
     await this.drain();
   }
 
@@ -183,7 +184,7 @@ export class Task implements TaskPlacement {
       const watermark = context.keyed?.store.watermark;
       await this.asOperator(context.node, async () => {
         const state = Number.isFinite(watermark) ? watermark : await operator.snapshot?.(checkpointId);
-        if (state !== undefined) states.set(context.node.id, this.serializers.plain.encodeOwned(state));
+        if (state !== undefined) states.set(context.node.id, encodeUnkeyed(state, this.serializers.plain));
       });
     }
     return states;

@@ -27,8 +27,8 @@ export class TimerDriver {
     const { store } = this;
     const queue = store.eventTimers;
     if (watermark > store.watermark) store.watermark = watermark;
-    let allowance =
-      watermark === Infinity ? FINAL_TIMERS_AT_LEAST + FINAL_TIMERS_PER_TIMER * queue.size : Infinity;
+    const mayNeverEnd = watermark === Infinity && !this.operator.hasFiniteTimers;
+    let allowance = mayNeverEnd ? FINAL_TIMERS_AT_LEAST + FINAL_TIMERS_PER_TIMER * queue.size : Infinity;
     while (queue.nextTime <= store.watermark) {
       if (allowance-- === 0) {
         throw new JobError(
@@ -40,16 +40,21 @@ export class TimerDriver {
     }
   }
 
-  /** Fires the processing-time timers before `now`. One that is set meanwhile waits for the next call. */
+  /** Fires the processing-time timers before `now`, but no more than there are: some may be set in the past. */
   advanceClock(now: number): void {
     const queue = this.store.processingTimers;
-    if (now === Infinity) {
-      for (const { owner, time } of queue.all()) this.fire('PROCESSING_TIME', owner, time);
-    } else {
-      for (let left = queue.size; left > 0 && queue.nextTime < now; left--) {
-        this.fire('PROCESSING_TIME', queue.first.owner, queue.nextTime);
-      }
+    for (let left = queue.size; left > 0 && queue.nextTime < now; left--) {
+      this.fire('PROCESSING_TIME', queue.first.owner, queue.nextTime);
     }
+  }
+
+  /** Fires everything, for the end of the input. A processing-time timer that renews itself fires once. */
+  finish(): void {
+    const queue = this.store.processingTimers;
+    do {
+      for (const { owner, time } of queue.all()) this.fire('PROCESSING_TIME', owner, time);
+    } while (this.operator.hasFiniteTimers && queue.size > 0);
+    this.advanceWatermark(Infinity);
   }
 
   /** Arranges for `onAlarm` to be called after the earliest processing-time timer. */
