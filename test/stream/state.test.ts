@@ -142,11 +142,17 @@ test('the pane list agrees with a map, over many pages', (t) => {
   for (let step = 0; step < 4000; step++) {
     const end = random(step % 2 === 0 ? 500 : 3);
     t.is(list.endingAt(end), panes.get(end));
-    t.is(list.firstEndingFrom(end), panes.get(Math.min(...[...panes.keys()].filter((other) => other >= end))));
+    t.is(
+      list.firstEndingFrom(end),
+      panes.get(Math.min(...[...panes.keys()].filter((other) => other >= end))),
+    );
     if (panes.has(end)) list.remove(panes.get(end));
     if (!panes.delete(end)) list.add(panes.set(end, { end }).get(end));
   }
-  t.deepEqual(list.all().map(({ end }) => end), sorted([...panes.keys()]));
+  t.deepEqual(
+    list.all().map(({ end }) => end),
+    sorted([...panes.keys()]),
+  );
   for (const pane of panes.values()) list.remove(pane);
   t.is(list.first, undefined);
 });

@@ -8,7 +8,7 @@ export const FRAME_SIZE = 64 * 1024;
 const BUFFER_SIZE = FRAME_SIZE + 8 * 1024;
 
 /** A channel with this many frames, or bytes, unanswered holds its task back. */
-const MAX_FRAMES_IN_FLIGHT = 8;
+const MAX_FRAMES_IN_FLIGHT = 16;
 const MAX_BYTES_IN_FLIGHT = MAX_FRAMES_IN_FLIGHT * BUFFER_SIZE;
 
 export const FIRST_RECORD_LIMIT = 4;

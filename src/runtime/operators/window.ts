@@ -134,7 +134,7 @@ export class WindowOperator implements Operator {
 
   /** Brings the key's timer forward to the time. One that comes early finds nothing to do, and sets the next. */
   private wakeBy(entry: KeyEntry, time: number): void {
-    const current = entry.timers(this.domain)?.keys().next().value ?? Infinity;
+    const current = entry.timerTimes(this.domain).at(0) ?? Infinity;
     if (current <= time) return;
     this.store.removeTimer(this.domain, entry, current);
     this.store.addTimer(this.domain, entry, time);

@@ -46,9 +46,9 @@ export function writeEntry(store: KeyedStore, entry: KeyEntry, output: DataOutpu
     if (held !== undefined) writeState(store.states[slot], held, output);
   }
   for (const domain of DOMAINS) {
-    const timers = entry.timers(domain);
-    output.writeVarUint(timers?.size ?? 0);
-    if (timers !== undefined) for (const time of timers.keys()) output.writeDouble(time);
+    const times = entry.timerTimes(domain);
+    output.writeVarUint(times.length);
+    for (const time of times) output.writeDouble(time);
   }
 }
 

@@ -9,10 +9,13 @@ import { TimerQueue, type Timer } from './timer-queue.js';
 const MOST_RECENT_SLOTS = 2 ** 18;
 const RECENT_SLOTS_PER_KEY = 16;
 
+/** A key's timers on one clock, by time. Most keys have one, which needs no map. */
+type Timers = Timer<KeyEntry> | Map<number, Timer<KeyEntry>> | undefined;
+
 /** Everything that one key has. */
 export class KeyEntry {
-  eventTimers: Map<number, Timer<KeyEntry>> | undefined = undefined;
-  processingTimers: Map<number, Timer<KeyEntry>> | undefined = undefined;
+  eventTimers: Timers = undefined;
+  processingTimers: Timers = undefined;
   /** Whether it is among the store's changes. */
   isChanged = false;
   /** Most operators have one state. Holding it here saves a cache miss for each record. */
@@ -41,11 +44,17 @@ export class KeyEntry {
     return this.others === undefined || this.others.every((held) => held === undefined);
   }
 
-  timers(domain: TimeDomain): Map<number, Timer<KeyEntry>> | undefined {
+  timers(domain: TimeDomain): Timers {
     return domain === 'EVENT_TIME' ? this.eventTimers : this.processingTimers;
   }
 
-  setTimers(domain: TimeDomain, timers: Map<number, Timer<KeyEntry>> | undefined): void {
+  timerTimes(domain: TimeDomain): number[] {
+    const timers = this.timers(domain);
+    if (timers === undefined) return [];
+    return timers instanceof Map ? [...timers.keys()] : [timers.time];
+  }
+
+  setTimers(domain: TimeDomain, timers: Timers): void {
     if (domain === 'EVENT_TIME') this.eventTimers = timers;
     else this.processingTimers = timers;
   }
@@ -157,19 +166,21 @@ export class KeyedStore {
   }
 
   addTimer(domain: TimeDomain, entry: KeyEntry, time: number): void {
-    let timers = entry.timers(domain);
-    if (timers === undefined) entry.setTimers(domain, (timers = new Map()));
-    if (!timers.has(time)) timers.set(time, this.queue(domain).add(time, entry));
+    const timers = entry.timers(domain);
+    if (timers === undefined) return entry.setTimers(domain, this.queue(domain).add(time, entry));
+    if (timerAt(timers, time) !== undefined) return;
+    const byTime = timers instanceof Map ? timers : new Map([[timers.time, timers]]);
+    entry.setTimers(domain, byTime.set(time, this.queue(domain).add(time, entry)));
   }
 
   /** Returns whether there was such a timer. */
   removeTimer(domain: TimeDomain, entry: KeyEntry, time: number): boolean {
     const timers = entry.timers(domain);
-    const timer = timers?.get(time);
-    if (timers === undefined || timer === undefined) return false;
+    const timer = timerAt(timers, time);
+    if (timer === undefined) return false;
     this.queue(domain).remove(timer);
-    if (timers.size === 1) entry.setTimers(domain, undefined);
-    else timers.delete(time);
+    if (timers instanceof Map && timers.size > 1) timers.delete(time);
+    else entry.setTimers(domain, undefined);
     return true;
   }
 
@@ -194,6 +205,11 @@ export class KeyedStore {
     }
     return this.insert(typeof key === 'object' ? this.keys.serializer.copy(key) : key, identity, hash);
   }
+}
+
+function timerAt(timers: Timers, time: number): Timer<KeyEntry> | undefined {
+  if (timers instanceof Map) return timers.get(time);
+  return timers?.time === time ? timers : undefined;
 }
 
 function noteChange(changes: KeyEntry[], entry: KeyEntry): void {

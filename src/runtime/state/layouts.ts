@@ -76,7 +76,11 @@ export function windowsLayout(contents: StateLayout): StateLayout<PaneList> {
     read(readers, input) {
       const panes = new PaneList();
       for (let left = input.readVarUint(); left > 0; left--) {
-        panes.add({ start: input.readDouble(), end: input.readDouble(), contents: contents.read(readers, input) });
+        panes.add({
+          start: input.readDouble(),
+          end: input.readDouble(),
+          contents: contents.read(readers, input),
+        });
       }
       return panes;
     },

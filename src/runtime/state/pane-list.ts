@@ -87,7 +87,7 @@ export class PaneList {
     const { pages } = this;
     if (pages.length < 2 || lastEnd(pages[0]) >= end) return 0;
     let low = 1;
-    for (let high = pages.length - 1; low < high; ) {
+    for (let high = pages.length - 1; low < high;) {
       const middle = (low + high) >> 1;
       if (lastEnd(pages[middle]) < end) low = middle + 1;
       else high = middle;

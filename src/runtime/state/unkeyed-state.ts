@@ -16,7 +16,11 @@ export function decodeUnkeyed(bytes: Uint8Array, serializer: TypeSerializer<unkn
   const input = new DataInput(bytes);
   const compatibility = serializer.resolveCompatibility(input.readBytes(input.readVarUint()));
   if (compatibility.verdict === 'incompatible') {
-    throw new CheckpointError(`Cannot restore positions or committables. ${compatibility.path}: ${compatibility.reason}`);
+    throw new CheckpointError(
+      `Cannot restore positions or committables. ${compatibility.path}: ${compatibility.reason}`,
+    );
   }
-  return (compatibility.verdict === 'as-is' ? serializer : compatibility.reader).decode(input.readBytes(input.remaining));
+  return (compatibility.verdict === 'as-is' ? serializer : compatibility.reader).decode(
+    input.readBytes(input.remaining),
+  );
 }

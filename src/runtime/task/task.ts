@@ -129,7 +129,9 @@ export class Task implements TaskPlacement {
   /** Takes what `snapshot` gave for an operator, from every earlier subtask in order. Keyed state goes into `store`. */
   restore(statesOf: (node: OperatorNode) => readonly (Uint8Array | undefined)[]): void {
     for (const { operator, context } of this.operators) {
-      const states = statesOf(context.node).map((bytes) => bytes && decodeUnkeyed(bytes, this.serializers.plain));
+      const states = statesOf(context.node).map(
+        (bytes) => bytes && decodeUnkeyed(bytes, this.serializers.plain),
+      );
       if (context.keyed === undefined) operator.restore?.(states);
       else
         context.keyed.store.watermark = Math.max(
