@@ -16,7 +16,8 @@ export const packageFiles = {
     // For TypeDoc, which reads the declarations, so that it works in an installed package too.
     emit('types/tsconfig.json', JSON.stringify({ compilerOptions: DECLARATION_OPTIONS }));
     for (const entry of PUBLIC_ENTRIES) {
-      emit(`${entry}.cjs`, `module.exports = require('./${entry}.js');`);
+      // Under a loader such as tsx, the plain `require` of Node 20 cannot load an ES module.
+      emit(`${entry}.cjs`, `module.exports = module.require('./${entry}.js');`);
       for (const extension of ['d.ts', 'd.cts'])
         emit(`${entry}.${extension}`, `export * from './types/src/entries/${entry}.js';`);
     }
