@@ -1,5 +1,5 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
-import Module, { createRequire, register } from 'node:module';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import Module, { register } from 'node:module';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { messageOf } from '../runtime/job-error.js';
@@ -12,8 +12,6 @@ export interface Program {
 }
 
 export type Exports = Readonly<Record<string, unknown>>;
-
-const require = createRequire(import.meta.url);
 
 /** Runs the file on this thread as the main module, as `node` or `tsx` would. */
 export async function runProgram({ file, args }: Program): Promise<Exports> {
@@ -44,8 +42,6 @@ function loadAsMain(path: string): Exports {
 }
 
 async function compileOnLoad(): Promise<void> {
-  // Once tsx is in place, `require` would compile a second copy of drey for itself.
-  require('./index.js');
   const [esm, cjs] = await Promise.all([import('tsx/esm/api'), import('tsx/cjs/api')]);
   esm.register();
   cjs.register();
@@ -58,7 +54,7 @@ function isEsModule(path: string): boolean {
 
 function packageTypeIn(folder: string): string | undefined {
   const manifest = join(folder, 'package.json');
-  if (existsSync(manifest)) return (require(manifest) as { type?: string }).type;
+  if (existsSync(manifest)) return (JSON.parse(readFileSync(manifest, 'utf8')) as { type?: string }).type;
   return dirname(folder) === folder ? undefined : packageTypeIn(dirname(folder));
 }
 

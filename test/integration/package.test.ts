@@ -24,6 +24,7 @@ const JAR = 'bridge/drey-bridge.jar';
 const { devDependencies } = JSON.parse(readFileSync(join(CHECKOUT, 'package.json'), 'utf8'));
 
 const REFERENCE_JOB = readFileSync(join(CHECKOUT, 'examples/reference-job.ts'), 'utf8');
+const COMMONJS_JOB = REFERENCE_JOB.replace('await env.execute', 'void env.execute');
 const REFERENCE_OUTPUT = [':1> 17', ':1> 19', ':2> 18', ':2> 20'].map(
   (end) => `JobParameters stream is ${end}`,
 );
@@ -37,7 +38,8 @@ export const checks: object = testing;
 export const wrong = () => serializer.encode(['x']);`;
 const SOURCES = {
   'job.mts': REFERENCE_JOB,
-  'job.cts': REFERENCE_JOB.replace('await env.execute', 'void env.execute'),
+  'job.cts': COMMONJS_JOB,
+  'job.ts': COMMONJS_JOB,
   'types.mts': TYPED_USE,
   'types.cts': TYPED_USE,
   'both.mts': `import type { TypeInformation } from 'drey';
@@ -130,9 +132,11 @@ for (const [origin, specifier] of [
       'npx --no drey run job.cts',
       'npx --no tsx job.mts',
       'npx --no tsx job.cts',
+      'npx --no tsx job.ts',
     ])
       t.deepEqual(lines(await run(folder, ...command.split(' '))).sort(), REFERENCE_OUTPUT, command);
-    t.is(await run(folder, 'node', 'built/both.mjs'), 'true\n');
+    for (const command of ['node built/both.mjs', 'npx --no tsx both.mts', 'npx --no drey run both.mts'])
+      t.is(await run(folder, ...command.split(' ')), 'true\n', command);
     for (const file of ['types.mts', 'types.cts'])
       t.regex(await run(folder, 'npx', '--no', 'drey', 'explain', file), /^Point +Point +pojo/m);
   });
