@@ -2,7 +2,8 @@
 
 /** The first byte of a value. From 0x01 to 0x3f, it starts a string in Flink's form, as its length plus one. */
 export const NULL = 0x00;
-export const LONGEST_SHORT_TEXT = 0x3e;
+/** A longer one is quicker to copy whole, as `LATIN1` or `UTF16`. */
+export const LONGEST_SHORT_TEXT = 40;
 
 /** Each of these starts a range of `INLINE_LIMIT` bytes that hold a number themselves. */
 export const INLINE_SLOT = 0x40;

@@ -28,7 +28,8 @@ import { ReadSlots } from './slots.js';
 export class Reader {
   input!: DataInput;
   readonly objects = new ObjectList();
-  private readonly keys = new StringCache();
+  readonly mapKeys = new StringCache();
+  readonly elements = new StringCache();
   private slots!: ReadSlots;
   /** Takes over while this one is busy, for a serializer that calls the one that called it. */
   private deputy: Reader | undefined = undefined;
@@ -91,11 +92,11 @@ export class Reader {
     return this.nested(builtin);
   }
 
-  /** Reads any value, but expects one of a few strings. A string from the cache also has its hash already. */
-  key(): unknown {
+  /** Reads any value, but expects a string that has been there before. One from a cache also has its hash already. */
+  likelyIn(cache: StringCache): unknown {
     const { input } = this;
     const isCacheable = input.remaining > 0 && isShortText(input.bytes[input.position]);
-    return isCacheable ? takeCached(this.keys, input, input.position) : this.value();
+    return isCacheable ? takeCached(cache, input, input.position) : this.value();
   }
 
   private nested(source: Pick<Meaning, 'read'>): unknown {

@@ -66,6 +66,15 @@ export const SAMPLES = {
     { ['k'.repeat(200)]: 1 },
   ],
   arrays: [[], [undefined], [1, 2, 3, 4], [1, 2, 3, -0], [1.5, NaN, 2, 3], [1, 2, 3, 4, 'five'], [[[]]]],
+  'runs of doubles': [
+    [0.5, 1, 2, 3, 4, NaN, Infinity],
+    [0.5, 1, 2, 3, 'mixed', 5],
+    Array.from({ length: 1027 }, (_, index) => index / 3),
+  ],
+  'holes among numbers': [200, 2 ** 30].flatMap((length) => [
+    sparse(length, { 0: 1, [length - 1]: 2 }),
+    sparse(length, { 0: 1, instead: 2 }),
+  ]),
   'sparse arrays': [
     new Array(3),
     sparse(5, { 1: undefined, 3: 1 }),

@@ -15,7 +15,7 @@ const MAX_LENGTH = 2 ** 32 - 1;
 export const ARRAY: Builtin<unknown[]> = {
   class: Array,
 
-  extraKeys: (array) => (!holdsUndefined(array) && hasOnlyElements(array) ? NO_KEYS : keysAfterLength(array)),
+  extraKeys: (array) => (hasOnlyElements(array) ? NO_KEYS : keysAfterLength(array)),
 
   write(array, writer, site) {
     if (site.guide === undefined && writeIfNumbers(array, writer.output)) return;
@@ -92,7 +92,7 @@ function readValues(reader: Reader): unknown[] {
   const array = reader.objects.add(new Array<unknown>(Math.min(length, LONGEST_PREALLOCATED)));
   let index = 0;
   try {
-    for (; index < length; index++) array[index] = reader.value();
+    for (; index < length; index++) array[index] = reader.likelyIn(reader.elements);
   } catch (error) {
     throw readFailure(error, ROOT, `[${index}]`);
   }

@@ -42,12 +42,12 @@ const WITHOUT_ELEMENTS: InspectOptions = {
 };
 
 /**
- * Whether an array without holes has no property besides its elements. The language can only list those along with
- * every index; `inspect` alone finds them in a time that does not grow with the length.
+ * Whether an array surely has no property besides its elements. The language can only list those along with every
+ * index, where a hole could make up for one; `inspect` alone finds them in a time that does not grow with the length.
  */
 export function hasOnlyElements(array: ArrayLike<unknown>): boolean {
   return array.length <= LONGEST_LISTED
-    ? Object.values(array).length === array.length
+    ? Object.values(array).length === array.length && !(Array.isArray(array) && holdsUndefined(array))
     : /\[\s+\.\.\. \d+ more items\s+\]$/.test(inspect(array, WITHOUT_ELEMENTS));
 }
 

@@ -39,7 +39,7 @@ export const MAP: Builtin<Map<unknown, unknown>> = {
       let isAtKey = true;
       let key: unknown;
       try {
-        key = reader.key();
+        key = reader.likelyIn(reader.mapKeys);
         isAtKey = false;
         map.set(key, reader.value());
       } catch (error) {
