@@ -1,0 +1,3 @@
+import { serveBridge } from '../runtime/flink/host/serve.js';
+
+serveBridge();
