@@ -1,3 +1,4 @@
+import { cluster } from './cluster.js';
 import { FEATURES } from './features.js';
 import {
   FLINK_LIB,
@@ -134,6 +135,7 @@ export const SECTIONS: Record<string, Section> = {
   chain: besideFlink('chain', 100e6, 4, 0.2),
   keyed: besideFlink('keyed', KEYED_RECORDS, 2, 0.25),
   window: besideFlink('window', 20e6, 2, 0.25),
+  cluster,
   variants,
   'start-up': startUp,
   features,

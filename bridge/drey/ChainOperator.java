@@ -117,6 +117,10 @@ final class ChainOperator extends StateHolder implements BoundedOneInput {
     public void close() throws Exception {
         try {
             if (node != null) node.close(patience(plan.stuckMillis), patience(plan.closeMillis), this::addCounter);
+        } catch (Exception error) {
+            // Flink ends the whole TaskManager if a task that is already on its way out throws again.
+            if (!getContainingTask().isFailing() && !getContainingTask().isCanceled()) throw error;
+            LOG.warn("The Node process of {} did not close cleanly.", getOperatorName(), error);
         } finally {
             super.close();
         }

@@ -27,7 +27,11 @@ export class TestCluster extends LocalCluster {
   }
 
   environment(parallelism = 2, configuration = {}) {
-    return StreamExecutionEnvironment.createRemoteEnvironment('127.0.0.1', this.port, configuration).setParallelism(parallelism);
+    return StreamExecutionEnvironment.createRemoteEnvironment(
+      '127.0.0.1',
+      this.port,
+      configuration,
+    ).setParallelism(parallelism);
   }
 
   async rest(path, method = 'GET') {
@@ -51,12 +55,16 @@ export class TestCluster extends LocalCluster {
   /** Resolves when the job has completed a checkpoint that began after the call. */
   async nextCheckpoint(jobId) {
     const since = Date.now();
-    await until(async () => (await this.rest(`/jobs/${jobId}/checkpoints`)).latest?.completed?.trigger_timestamp > since);
+    await until(
+      async () =>
+        (await this.rest(`/jobs/${jobId}/checkpoints`)).latest?.completed?.trigger_timestamp > since,
+    );
   }
 
   private async cancelJobs() {
     for (const { id, status } of (await this.rest('/jobs')).jobs)
-      if (!['FINISHED', 'FAILED', 'CANCELED'].includes(status)) await this.rest(`/jobs/${id}?mode=cancel`, 'PATCH');
+      if (!['FINISHED', 'FAILED', 'CANCELED'].includes(status))
+        await this.rest(`/jobs/${id}?mode=cancel`, 'PATCH');
   }
 }
 
@@ -84,7 +92,9 @@ export function gatedNumbers(last, gate) {
     createSplits: () => [1, 2],
     async *read(first, position = first, { signal }) {
       while (position <= last) {
-        const records = Array.from({ length: 10 }, (_, index) => position + 2 * index).filter((n) => n <= last);
+        const records = Array.from({ length: 10 }, (_, index) => position + 2 * index).filter(
+          (n) => n <= last,
+        );
         position += 20;
         while (position > 0.9 * last && !existsSync(gate)) await sleep(20, undefined, { signal });
         await sleep(10);

@@ -32,7 +32,9 @@ export function totalsJob(env, { fields, gate, folder = undefined, uid = 'totals
   const numbers = env
     .fromSource(gatedNumbers(LAST, gate))
     .uid('numbers')
-    .assignTimestampsAndWatermarks(WatermarkStrategy.forMonotonousTimestamps().withTimestampAssigner((n) => n));
+    .assignTimestampsAndWatermarks(
+      WatermarkStrategy.forMonotonousTimestamps().withTimestampAssigner((n) => n),
+    );
   if (folder !== undefined) numbers.sinkTo(FileSink.jsonLines(folder)).uid('copy');
   return numbers
     .keyBy((n) => `key-${n % KEYS}`)
@@ -41,7 +43,12 @@ export function totalsJob(env, { fields, gate, folder = undefined, uid = 'totals
 }
 
 export function expectedTotals(extra) {
-  const totals = Array.from({ length: KEYS }, (_, key) => ({ key: `key-${key}`, count: 0, sum: 0, ...extra }));
+  const totals = Array.from({ length: KEYS }, (_, key) => ({
+    key: `key-${key}`,
+    count: 0,
+    sum: 0,
+    ...extra,
+  }));
   for (let n = 1; n <= LAST; n++) {
     totals[n % KEYS].count++;
     totals[n % KEYS].sum += n;

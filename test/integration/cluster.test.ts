@@ -22,7 +22,15 @@ import {
   WatermarkStrategy,
 } from 'drey';
 import { BIRD_STRIKES_FILE, MODES, totalByState } from '../../examples/bird-strikes/strikes.js';
-import { collect, collectWithResult, environment, randomIntegers, range, sorted, temporaryDirectory } from '../stream/helpers.js';
+import {
+  collect,
+  collectWithResult,
+  environment,
+  randomIntegers,
+  range,
+  sorted,
+  temporaryDirectory,
+} from '../stream/helpers.js';
 import { committedIn, gatedNumbers, TestCluster, until } from './cluster-helpers.js';
 import { AFTER, BEFORE, expectedTotals, KEYS, LAST, totalsJob } from './cluster-totals-job.js';
 
@@ -57,7 +65,12 @@ test('the reference job prints on the TaskManagers, and Flink shows its paramete
   const conf = new Configuration();
   conf.setLong('limit', 16);
   env.getConfig().setGlobalJobParameters(conf);
-  env.generateSequence(1, 20).filter(new OverLimit()).name('over the limit').uid('limit').print('JobParameters stream is ');
+  env
+    .generateSequence(1, 20)
+    .filter(new OverLimit())
+    .name('over the limit')
+    .uid('limit')
+    .print('JobParameters stream is ');
   const id = (await env.execute('ParamTemplate')).getJobID();
 
   t.deepEqual(
@@ -76,7 +89,10 @@ test('the reference job prints on the TaskManagers, and Flink shows its paramete
 for (const [mode, configuration] of Object.entries(MODES)) {
   test(`the bird-strike job gives the totals of threads in ${mode} mode`, async (t) => {
     const totals = await totalByState(cluster.environment(2, configuration), BIRD_STRIKES_FILE);
-    t.is(totals.reduce((strikes, total) => strikes + total.strikes, 0), 10_000);
+    t.is(
+      totals.reduce((strikes, total) => strikes + total.strikes, 0),
+      10_000,
+    );
     t.deepEqual(totals, await totalByState(environment(2, configuration), BIRD_STRIKES_FILE));
   });
 }
@@ -110,10 +126,10 @@ test('a job carries its collection, its custom serializer and its npm dependency
       .reduce((a, b) => new Money(a.cents + b.cents, a.currency));
     const records = await collect(sums);
     t.true(records.every((money) => money instanceof Money));
-    return [records.length, new Map(records.map((money) => [money.currency, money.cents]).sort((a, b) => a[1] - b[1]))];
+    return [records.length, Object.fromEntries(records.map((money) => [money.currency, money.cents]))];
   };
   const expected = await run(environment(2));
-  t.is(expected[1].get('EUR'), 1_501_500);
+  t.is(expected[1].EUR, 1_501_500);
   t.deepEqual(await run(cluster.environment()), expected);
 });
 
@@ -124,12 +140,19 @@ test('windows, late records, side outputs and unions are those of threads', asyn
   const run = async (env) => {
     const keyed = env
       .fromCollection(events)
-      .assignTimestampsAndWatermarks(WatermarkStrategy.forBoundedOutOfOrderness(100).withTimestampAssigner((event) => event.time))
+      .assignTimestampsAndWatermarks(
+        WatermarkStrategy.forBoundedOutOfOrderness(100).withTimestampAssigner((event) => event.time),
+      )
       .keyBy((event) => event.key);
     const describe = (key, { window }, elements, out) => out.collect([key, window.start, elements.length]);
-    const tumbling = keyed.window(TumblingEventTimeWindows.of(1000)).sideOutputLateData(late).process(describe);
+    const tumbling = keyed
+      .window(TumblingEventTimeWindows.of(1000))
+      .sideOutputLateData(late)
+      .process(describe);
     const sessions = keyed.window(EventTimeSessionWindows.withGap(150)).dropLateData().process(describe);
-    const { records, result } = await collectWithResult(tumbling.union(sessions, tumbling.getSideOutput(late)));
+    const { records, result } = await collectWithResult(
+      tumbling.union(sessions, tumbling.getSideOutput(late)),
+    );
     return { records: sorted(records), dropped: result.lateRecordsDropped };
   };
   const expected = await run(environment(2));
@@ -138,7 +161,10 @@ test('windows, late records, side outputs and unions are those of threads', asyn
 });
 
 test('a record larger than any buffer or call on its way arrives whole', async (t) => {
-  const large = cluster.environment(1).fromElements(12_000_000).map((size) => new Uint8Array(size).map((_, index) => index % 251));
+  const large = cluster
+    .environment(1)
+    .fromElements(12_000_000)
+    .map((size) => new Uint8Array(size).map((_, index) => index % 251));
   const [bytes] = await collect(large.rebalance().map((bytes) => bytes));
   t.is(bytes.length, 12_000_000);
   t.true(bytes.every((byte, index) => byte === index % 251));
@@ -148,7 +174,10 @@ test('BATCH mode runs wider than the cluster, retries a stage, and commits once 
   const directory = temporaryDirectory(t);
   const [input, folder, failed] = ['in.txt', 'out', 'failed'].map((name) => join(directory, name));
   writeFileSync(input, range(1, 20_000).join('\n'));
-  const env = cluster.environment(1).setRuntimeMode('BATCH').setRestartStrategy(RestartStrategies.fixedDelayRestart(1, 0));
+  const env = cluster
+    .environment(1)
+    .setRuntimeMode('BATCH')
+    .setRestartStrategy(RestartStrategies.fixedDelayRestart(1, 0));
   const numbers = env.fromSource(FileSource.text(input)).map(Number);
   numbers.sinkTo(FileSink.jsonLines(folder));
   const sums = numbers
@@ -165,7 +194,10 @@ test('BATCH mode runs wider than the cluster, retries a stage, and commits once 
     .setParallelism(5);
   const results = sums.executeAndCollect();
 
-  t.deepEqual(sorted(await results.toArray()), range(1, 10).map((first) => 2000 * first + 10 * 1999 * 1000));
+  t.deepEqual(
+    sorted(await results.toArray()),
+    range(1, 10).map((first) => 2000 * first + 10 * 1999 * 1000),
+  );
   t.deepEqual(await collect(environment().fromSource(FileSource.text(failed))), ['0']);
   t.deepEqual(sorted(committedIn(folder)), range(1, 20_000));
   t.like(await cluster.rest(`/jobs/${(await results.client).getJobID()}`), { 'job-type': 'BATCH' });
@@ -182,7 +214,11 @@ test('a JavaScript error reaches the submitter with its class, fields and stack,
   }
   const env = cluster.environment(1).setRestartStrategy(RestartStrategies.fixedDelayRestart(1, 0));
   env.fromElements(5).map(withdraw).name('teller');
-  const error = await t.throwsAsync(env.execute(), { instanceOf: Overdrawn, code: 'OVERDRAWN', message: 'No funds for 5\nCaused by: nothing' });
+  const error = await t.throwsAsync(env.execute(), {
+    instanceOf: Overdrawn,
+    code: 'OVERDRAWN',
+    message: 'No funds for 5\nCaused by: nothing',
+  });
   t.regex(error.stack, /at withdraw .*cluster\.test\.ts[^]*in the operator "teller"/);
   t.is((await collect(environment().fromSource(FileSource.text(attempts)))).length, 2);
 });
@@ -191,19 +227,26 @@ test('a lost write fails the job without a restart, and nothing is committed', a
   const folder = temporaryDirectory(t);
   const seen = [];
   const env = cluster.environment(1).setRestartStrategy(RestartStrategies.fixedDelayRestart(1000, '1 h'));
-  env.fromSequence(1, 50_000).filter((n) => n < 50_000 || seen.push(n)).sinkTo(FileSink.jsonLines(folder));
+  env
+    .fromSequence(1, 50_000)
+    .filter((n) => n < 50_000 || seen.push(n))
+    .sinkTo(FileSink.jsonLines(folder));
   await t.throwsAsync(env.execute(), { instanceOf: ClosureError, message: /seen/ });
   t.deepEqual(readdirSync(folder), []);
 });
 
 test('a missing node and too few slots each get a clear error', async (t) => {
-  const env = cluster.environment(1, { 'drey.cluster.node-path': join(cluster.directory, 'no-node') }).enableCheckpointing(1000);
+  const env = cluster
+    .environment(1, { 'drey.cluster.node-path': join(cluster.directory, 'no-node') })
+    .enableCheckpointing(1000);
   await t.throwsAsync(collect(env.fromElements(1)), {
     instanceOf: JobError,
-    message: /^A TaskManager cannot run ".*no-node" \(.*No such file.*\)\. Install Node\.js 20\.19 or later on every TaskManager, and set drey\.cluster\.node-path/,
+    message:
+      /^A TaskManager cannot run ".*no-node" \(.*No such file.*\)\. Install Node\.js 20\.19 or later on every TaskManager, and set drey\.cluster\.node-path/,
   });
   await t.throwsAsync(collect(cluster.environment(5).fromSequence(1, 9)), {
-    message: /^The job needs 5 slots, and the cluster at .* has \d free of 4\. Add a TaskManager, or lower the parallelism\.$/,
+    message:
+      /^The job needs 5 slots, and the cluster at .* has \d free of 4\. Add a TaskManager, or lower the parallelism\.$/,
   });
 });
 
@@ -229,6 +272,7 @@ test('cancelling closes functions, and ends one that is stuck in a loop', async 
   await t.throwsAsync(client.getJobExecutionResult(), { instanceOf: JobCancelledError });
   t.deepEqual(readdirSync(directory).sort(), ['closed 0', 'got 1', 'got 2']);
   t.deepEqual(cluster.nodeProcesses(), []);
+  t.like(await cluster.rest('/overview'), { taskmanagers: 2 });
 });
 
 test('processing-time timers fire while the input waits, and a drain fires the rest', async (t) => {
@@ -239,7 +283,7 @@ test('processing-time timers fire while the input waits, and a drain fires the r
       context.timerService().registerEventTimeTimer(1000);
     }
     onTimer(_time, context, out) {
-      out.collect(`${context.timeDomain} ${context.getCurrentKey()}`);
+      out.collect(`${context.timeDomain()} ${context.getCurrentKey()}`);
     }
   }
   const directory = temporaryDirectory(t);
@@ -249,7 +293,10 @@ test('processing-time timers fire while the input waits, and a drain fires the r
     .keyBy((n) => n % 2)
     .process(new Reminder())
     .executeAndCollect();
-  t.deepEqual([(await results.next()).value, (await results.next()).value].sort(), ['PROCESSING_TIME 0', 'PROCESSING_TIME 1']);
+  t.deepEqual([(await results.next()).value, (await results.next()).value].sort(), [
+    'PROCESSING_TIME 0',
+    'PROCESSING_TIME 1',
+  ]);
   await (await results.client).stopWithSavepoint(true, directory);
   t.deepEqual(sorted(await results.toArray()), ['EVENT_TIME 0', 'EVENT_TIME 1']);
 });
@@ -268,7 +315,10 @@ test('a savepoint restores at another parallelism, with an evolved state type, i
 
   writeFileSync(gate, '');
   const second = cluster.environment(3, { 'execution.state-recovery.path': savepoint });
-  t.deepEqual(byKey(await collect(totalsJob(second, { fields: AFTER, gate, folder }))), expectedTotals({ highest: null }));
+  t.deepEqual(
+    byKey(await collect(totalsJob(second, { fields: AFTER, gate, folder }))),
+    expectedTotals({ highest: null }),
+  );
   t.deepEqual(sorted(committedIn(folder)), range(1, LAST));
 });
 
@@ -281,12 +331,21 @@ test('the savepoint of release 0.1 restores, at a lower parallelism', async (t) 
 });
 
 test('a savepoint that does not fit is refused', async (t) => {
-  const restore = (options) => collect(totalsJob(fromFixture(1), { fields: BEFORE, gate: resolve('.'), ...options }));
+  const restore = (options) =>
+    collect(totalsJob(fromFixture(1), { fields: BEFORE, gate: resolve('.'), ...options }));
   await t.throwsAsync(restore({ fields: { ...BEFORE, sum: Types.BOOLEAN } }), {
     instanceOf: CheckpointError,
     message: /^Cannot restore the state "total" of the operator "process" \(uid "totals"\)\. Total\.sum/,
   });
-  await t.throwsAsync(restore({ uid: 'other' }), { instanceOf: CheckpointError, message: /^Flink cannot restore the savepoint: .*totals/ });
+  await t.throwsAsync(restore({ uid: 'other' }), {
+    instanceOf: CheckpointError,
+    message: /It holds state under a uid that no operator of the job has/,
+  });
+  const misled = cluster.environment(1, { 'execution.state-recovery.path': temporaryDirectory(t) });
+  await t.throwsAsync(collect(misled.fromElements(1)), {
+    instanceOf: CheckpointError,
+    message: /^Flink cannot restore the savepoint: Cannot find meta data file/,
+  });
 });
 
 /** Runs a checkpointed job through a mishap, and checks its files, its collected results and its counter. */
@@ -294,13 +353,20 @@ async function survives(t, configuration, mishap) {
   const last = 20_000;
   const directory = temporaryDirectory(t);
   const [gate, folder] = ['gate', 'out'].map((name) => join(directory, name));
-  const env = cluster.environment(2, configuration).enableCheckpointing(300).setRestartStrategy(RestartStrategies.fixedDelayRestart(20, 500));
+  const env = cluster
+    .environment(2, configuration)
+    .enableCheckpointing(300)
+    .setRestartStrategy(RestartStrategies.fixedDelayRestart(20, 500));
   // The collection ends at once, so checkpoints have to go on without it.
   const numbers = env.fromSource(gatedNumbers(last, gate), inOrder).map(new Counting());
-  const sums = numbers.keyBy((n) => n % KEYS).window(TumblingEventTimeWindows.of(500)).reduce((a, b) => a + b);
+  const sums = numbers
+    .keyBy((n) => n % KEYS)
+    .window(TumblingEventTimeWindows.of(500))
+    .reduce((a, b) => a + b);
   sums.sinkTo(FileSink.jsonLines(folder));
   const results = numbers.union(env.fromElements(0)).executeAndCollect();
   const records = results.toArray();
+  records.catch(() => {});
   const client = await results.client;
   await until(() => committedIn(folder).length > 0);
   await mishap(client.getJobID());
@@ -313,7 +379,10 @@ async function survives(t, configuration, mishap) {
   }
   t.deepEqual(sorted(await records), range(0, last));
   t.deepEqual(sorted(committedIn(folder)), sorted([...expected.values()]));
-  t.deepEqual(readdirSync(folder).filter((name) => name.startsWith('.')), []);
+  t.deepEqual(
+    readdirSync(folder).filter((name) => name.startsWith('.')),
+    [],
+  );
   const result = await client.getJobExecutionResult();
   t.is(result.getAccumulatorResult('seen'), last);
   t.true(result.restarts > 0);
@@ -328,6 +397,7 @@ test('killing Node processes leaves the results exact, on RocksDB', async (t) =>
       await cluster.nextCheckpoint(jobId);
     }
   });
+  t.like(await cluster.rest('/overview'), { taskmanagers: 2 });
 });
 
 test('killing a TaskManager leaves the results exact, and no process orphaned', async (t) => {
@@ -336,7 +406,10 @@ test('killing a TaskManager leaves the results exact, and no process orphaned', 
     const children = cluster.nodeProcesses().filter(({ parent }) => parent === taskManager);
     t.true(children.length > 0);
     process.kill(taskManager, 'SIGKILL');
-    await until(() => cluster.nodeProcesses().every(({ pid }) => !children.some((child) => child.pid === pid)), 5000);
+    await until(
+      () => cluster.nodeProcesses().every(({ pid }) => !children.some((child) => child.pid === pid)),
+      5000,
+    );
   });
 });
 
@@ -344,7 +417,7 @@ test('a Node process that is stuck in a loop ends with its TaskManager', async (
   const started = join(temporaryDirectory(t), 'started');
   const env = cluster.environment(1);
   env.fromElements(1).map(() => {
-    for (writeFileSync(started, ''); ; );
+    for (writeFileSync(started, ''); ;);
   });
   const result = (await env.executeAsync()).getJobExecutionResult();
   await until(() => existsSync(started));
@@ -352,5 +425,8 @@ test('a Node process that is stuck in a loop ends with its TaskManager', async (
   t.true(['taskmanager-1', 'taskmanager-2'].some((name) => cluster.pidOf(name) === parent));
   process.kill(parent, 'SIGKILL');
   await noNodeProcesses();
-  await t.throwsAsync(result, { instanceOf: JobError, message: /^The job failed on the cluster: .*taskmanager/i });
+  await t.throwsAsync(result, {
+    instanceOf: JobError,
+    message: /^The job failed on the cluster: .*taskmanager/i,
+  });
 });

@@ -33,6 +33,13 @@ export function errorIn(javaStack: string, classes: readonly Class[]): Error {
       'The cluster has too few free slots for the job. Add a TaskManager, or lower the parallelism.',
       options,
     );
+  if (javaStack.includes('Cannot map checkpoint/savepoint state for operator')) {
+    return new CheckpointError(
+      'Cannot restore the savepoint. It holds state under a uid that no operator of the job has. Give that uid to the ' +
+        'operator that takes its place, or set execution.state-recovery.ignore-unclaimed-state to drop the stored state.',
+      options,
+    );
+  }
   if (javaStack.includes('tryRestoreExecutionGraphFromSavepoint'))
     return new CheckpointError(`Flink cannot restore the savepoint: ${reason}`, options);
   return new JobError(`The job failed on the cluster: ${reason}`, options);
