@@ -1,8 +1,8 @@
+import { deserialize } from 'node:v8';
 import test from 'ava';
 import fc from 'fast-check';
 import { ResultSender } from '../../src/runtime/flink/host/result-sender.js';
 import { ResultLedger } from '../../src/runtime/flink/submit/result-ledger.js';
-import { deserialize } from 'node:v8';
 import { range } from '../stream/helpers.js';
 
 /** One attempt of a subtask, whose every letter arrives twice. */
@@ -39,7 +39,7 @@ test('each record is released once, and none that a restart repeats', (t) => {
       }
       if (step === 'completed' || step === 'fail') t.deepEqual(released, range(1, stored.emitted));
     }
-    running.sender.mark('barrier', ++checkpointId);
+    running.sender.mark('barrier', checkpointId + 1);
     t.deepEqual([...released, ...ledger.finish().map(({ count }) => count)], range(1, emitted));
   });
   fc.assert(property, { seed: 7 });

@@ -1,6 +1,7 @@
 // A batch job takes no checkpoints. Its sinks' output is published by a last stage, once every other has finished.
 import type { Entries } from '../../checkpoints/checkpoint.js';
 import type { Snapshot } from '../../exchange/messages.js';
+import { decodeUnkeyed } from '../../state/unkeyed-state.js';
 import type { Task } from '../../task/task.js';
 import { commitEdgeOf } from '../shipped-job.js';
 import type { BridgeTransport } from './bridge-transport.js';
@@ -53,7 +54,8 @@ export class CommitStage implements Stage {
     const { program, serializers } = this.job.loaded;
     for (const [id, state] of this.received) {
       const { spec } = program.operators[(this.committer = id)];
-      if (spec.kind === 'sink') await spec.sink.commit?.(serializers.plain.decode(state) as unknown[]);
+      if (spec.kind === 'sink')
+        await spec.sink.commit?.(decodeUnkeyed(state, serializers.plain) as unknown[]);
     }
   }
 

@@ -6,6 +6,7 @@ import { CheckpointError } from '../../job-error.js';
 import type { OperatorNode } from '../../job/graph.js';
 import type { Source } from '../../source.js';
 import type { KeyedSchema } from '../../state/entry-codec.js';
+import { decodeUnkeyed, encodeUnkeyed } from '../../state/unkeyed-state.js';
 import type { LoadedJob } from './job-files.js';
 import { restoredSnapshots } from './keyed-entries.js';
 import type { Placement } from './messages.js';
@@ -51,7 +52,7 @@ export function encodeState(
     input,
     ...content,
   };
-  return job.loaded.serializers.plain.encodeOwned(state);
+  return encodeUnkeyed(state, job.loaded.serializers.plain);
 }
 
 export interface Recovery {
@@ -100,7 +101,7 @@ function stateOf(
 }
 
 function decodeState(job: LoadedJob, node: OperatorNode, bytes: Uint8Array): StoredState {
-  const state = job.loaded.serializers.plain.decode(bytes) as StoredState;
+  const state = decodeUnkeyed(bytes, job.loaded.serializers.plain) as StoredState;
   const problem = problemWith(job, node, state);
   if (problem === undefined) return state;
   throw new CheckpointError(`Cannot restore the operator "${node.name}" (uid "${node.uid}"). ${problem}`);
