@@ -5,6 +5,7 @@ import { explain } from './commands/explain.js';
 import { inspect } from './commands/inspect.js';
 import { run } from './commands/run.js';
 import { USAGE_ERROR } from './exit.js';
+import { applySettings } from './settings.js';
 
 const { version } = createRequire(import.meta.url)('../package.json') as { version: string };
 
@@ -25,6 +26,7 @@ export function createCommandLine(trailing: readonly string[]): Command {
       .description(summary)
       .option('-D <key=value>', "set an option by Flink's key; may be repeated", addDefinition)
       .option('-c, --config <file>', 'read options from a YAML file')
+      .hook('preAction', (self) => applySettings(self.opts()))
       .addHelpText('after', `\nExample:\n  drey ${name} ${example}`);
 
   command('run', 'run a .ts or .js job', 'job.ts -p 4 --ui --input orders.csv')
@@ -46,7 +48,7 @@ export function createCommandLine(trailing: readonly string[]): Command {
 
   command('bench', 'compare the serializer modes on your own data', 'types.ts orders.csv --type Order')
     .argument('<file>', 'a module that exports the type, or a job that uses it')
-    .argument('<samples>', 'a .csv, .tsv, .jsonl, .ndjson or .avro file, which may be gzipped')
+    .argument('<samples>', 'a .csv, .tsv, .json, .jsonl, .ndjson or .avro file')
     .addOption(TYPE_OPTION)
     .option('-n, --records <count>', 'how many records to read', wholeNumber, 10_000)
     .option('--svg <file>', 'also write a chart')

@@ -1,6 +1,7 @@
 // What a file defines, found by running it up to the moment when it would start a job.
-import type { Class } from '../../serializers/class.js';
-import type { ExecutionConfig } from '../config/index.js';
+import { TypeSerializer, type Class } from '../../serializers/index.js';
+import { ExecutionConfig } from '../config/index.js';
+import { RichFunction } from '../runtime/functions.js';
 import type { Job } from '../runtime/job/job.js';
 import { jobHooks } from '../stream/job-hooks.js';
 import { TypeInformation } from '../types/index.js';
@@ -12,21 +13,21 @@ export interface Findings {
   readonly job: Job | undefined;
   /** By name. A file that waits for its job never gets to export anything, so these are then its streams' types. */
   readonly types: ReadonlyMap<string, TypeInformation>;
-  /** The job's, or else the command line's. */
+  /** The job's. Without a job, the command line's options, on top of any config that the file exports. */
   readonly config: ExecutionConfig;
 }
 
-export async function examine(program: Program, settings: ExecutionConfig): Promise<Findings> {
+export async function examine(program: Program): Promise<Findings> {
   // Standard output is for the command's result alone.
   process.stdout.write = process.stderr.write.bind(process.stderr);
   let exports: Exports = {};
   const job = await new Promise<Job | undefined>((resolve, reject) => {
     jobHooks.interceptors.unshift((submitted) => new Promise(() => resolve(submitted)));
     process.once('beforeExit', () => resolve(undefined));
-    runProgram(program).then((all) => (exports = all), reject);
+    runProgram(program).then((all) => (exports = isType(all) ? { default: all } : { ...all }), reject);
   });
   const types = new Map([...(job ? streamTypes(job) : []), ...exportedTypes(exports)]);
-  return { job, types, config: job?.program.config ?? settings };
+  return { job, types, config: job?.program.config ?? exportedConfig(exports).configure(jobHooks.defaults) };
 }
 
 /** The name may be the export's or the type's. */
@@ -50,12 +51,17 @@ function streamTypes({ program }: Job): [string, TypeInformation][] {
 }
 
 function exportedTypes(exports: Exports): [string, TypeInformation][] {
-  return Object.entries(exports).flatMap(([name, value]): [string, TypeInformation][] => {
-    if (value instanceof TypeInformation) return [[name, value]];
-    return isClass(value) ? [[name, TypeInformation.of(value)]] : [];
-  });
+  return Object.entries(exports).flatMap(([name, value]): [string, TypeInformation][] =>
+    isType(value) ? [[name, typeof value === 'function' ? TypeInformation.of(value) : value]] : [],
+  );
 }
 
-function isClass(value: unknown): value is Class {
-  return typeof value === 'function' && /^class\b/.test(Function.prototype.toString.call(value));
+function exportedConfig(exports: Exports): ExecutionConfig {
+  return Object.values(exports).find((value) => value instanceof ExecutionConfig) ?? new ExecutionConfig();
+}
+
+function isType(value: unknown): value is TypeInformation | Class {
+  if (typeof value !== 'function') return value instanceof TypeInformation;
+  const isClass = /^class\b/.test(Function.prototype.toString.call(value));
+  return isClass && ![TypeSerializer, RichFunction].some((base) => value.prototype instanceof base);
 }

@@ -1,4 +1,5 @@
-import { Configuration, ExecutionConfig } from '../config/index.js';
+import { Configuration } from '../config/index.js';
+import { readSettings } from '../config/settings.js';
 import { messageOf } from '../runtime/job-error.js';
 import { jobHooks } from '../stream/job-hooks.js';
 import { UsageError } from './exit.js';
@@ -12,13 +13,7 @@ export interface SettingsOptions {
 }
 
 /** Makes the options the defaults of every environment: the file first, then `-D`, then the flags. */
-export function applySettings({
-  config,
-  D = {},
-  parallelism,
-  fromSavepoint,
-  ui,
-}: SettingsOptions): ExecutionConfig {
+export function applySettings({ config, D = {}, parallelism, fromSavepoint, ui }: SettingsOptions): void {
   const flags = Object.entries({
     'parallelism.default': parallelism,
     'execution.state-recovery.path': fromSavepoint,
@@ -28,8 +23,9 @@ export function applySettings({
     const settings = config === undefined ? new Configuration() : Configuration.fromFile(config);
     settings.addAll(D);
     settings.addAll(new Map(flags.filter(([, value]) => value !== undefined)));
+    // It throws for a bad key or value, before the user's program has run.
+    readSettings(settings);
     jobHooks.defaults = settings.toMap();
-    return new ExecutionConfig(settings);
   } catch (error) {
     throw new UsageError(messageOf(error));
   }

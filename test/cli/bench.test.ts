@@ -38,6 +38,7 @@ test('says what is wrong with the type or the samples', async (t) => {
   const { drey } = project(t, {
     'types.js': TYPES,
     'two.js': `${TYPES} export const ids = Types.LIST(Types.INT);`,
+    'a.xlsx': '',
     'empty.csv': 'x,label\n',
     'bad.jsonl': '{"x":1,"label":"one"}\n{"x":"two","label":"two"}\n',
   });
@@ -46,11 +47,19 @@ test('says what is wrong with the type or the samples', async (t) => {
     ['types.js empty.csv', 'empty.csv holds no records. Give a file with at least one.'],
     [
       'types.js a.xlsx',
-      'Cannot tell the format of a.xlsx. End its name in .csv, .tsv, .jsonl, .ndjson or .avro.',
+      'Cannot tell the format of a.xlsx. End its name in .csv, .tsv, .json, .jsonl, .ndjson or .avro.',
     ],
   ])
     t.like(await drey('bench', ...args.split(' ')), { code: 2, stderr: `error: ${message}\n` });
   const { code, stderr } = await drey('bench', 'types.js', 'bad.jsonl');
   t.is(code, 1);
   t.regex(stderr, /^FileInputError: .*bad\.jsonl.*2.*Point\.x[^\n]*\n$/);
+});
+
+test('reads a JSON array, and leaves out keys that the type lacks', async (t) => {
+  const { drey } = project(t, {
+    'types.js': TYPES,
+    'points.json': '\uFEFF[\r\n{"x": 1, "label": "one", "more": 1}\r\n]',
+  });
+  t.like(JSON.parse((await drey('bench', 'types.js', 'points.json', '--json')).stdout), { samples: 1 });
 });

@@ -124,3 +124,23 @@ test("--type picks a job's type, or an export of either kind of module", async (
       'error: empty.js executes no job and exports no type. Export a class with @field, or a type such as Types.POJO(...).\n',
   });
 });
+
+test("an exported config supplies the module's serializers, which are not types themselves", async (t) => {
+  const { drey } = project(t, {
+    'types.js': `import { ExecutionConfig, Types, TypeSerializer } from 'drey';
+export class Money {}
+export class MoneySerializer extends TypeSerializer { serialize() {} deserialize() {} }
+export const points = Types.POJO('Point', { x: Types.INT });
+export const config = new ExecutionConfig().registerTypeWithKryoSerializer(Money, MoneySerializer);`,
+  });
+  const { types } = JSON.parse(
+    (await drey('explain', 'types.js', '--json', '-Dpipeline.force-avro=true')).stdout,
+  );
+  t.deepEqual(
+    Object.entries(types).map(([name, { serializer }]) => [name, serializer]),
+    [
+      ['Money', 'custom'],
+      ['points', 'avro'],
+    ],
+  );
+});

@@ -5,14 +5,13 @@ import { UsageError } from '../exit.js';
 import { choicesAmong, examine, typeNamed, type Findings } from '../findings.js';
 import { finishWith, type OutputOptions, type Report } from '../output.js';
 import type { Program } from '../program.js';
-import { applySettings, type SettingsOptions } from '../settings.js';
 
-interface ExplainOptions extends SettingsOptions, OutputOptions {
+interface ExplainOptions extends OutputOptions {
   readonly type?: string;
 }
 
 export async function explain(program: Program, options: ExplainOptions): Promise<void> {
-  const findings = await examine(program, applySettings(options));
+  const findings = await examine(program);
   finishWith(reportOn(findings, program.file, options.type), options);
 }
 

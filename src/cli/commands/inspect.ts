@@ -6,21 +6,19 @@ import { UsageError } from '../exit.js';
 import { examine } from '../findings.js';
 import { finishWith, type OutputOptions } from '../output.js';
 import { reportOnSavepoint } from '../savepoint-report.js';
-import { applySettings, type SettingsOptions } from '../settings.js';
 
-interface InspectOptions extends SettingsOptions, OutputOptions {
+interface InspectOptions extends OutputOptions {
   readonly job?: string;
   readonly records: number;
 }
 
 export async function inspect(path: string, args: readonly string[], options: InspectOptions): Promise<void> {
-  const settings = applySettings(options);
   const { job: file } = options;
   if ((await formatOf(path)) === 'avro') {
     if (file !== undefined) throw new UsageError(`--job checks a savepoint, and ${path} is an Avro file.`);
     return finishWith(await reportOnAvroFile(path, options.records), options);
   }
-  const job = file === undefined ? undefined : (await examine({ file, args }, settings)).job;
+  const job = file === undefined ? undefined : (await examine({ file, args })).job;
   if (file !== undefined && job === undefined)
     throw new UsageError(`${file} executes no job. Give the program that calls execute().`);
   finishWith(await reportOnSavepoint(path, job), options);

@@ -4,10 +4,9 @@ import { fail } from '../exit.js';
 import { Interruption } from '../interruption.js';
 import { runProgram, type Program } from '../program.js';
 import { ProgressLine } from '../progress-line.js';
-import { applySettings, type SettingsOptions } from '../settings.js';
+import type { SettingsOptions } from '../settings.js';
 
 export async function run(program: Program, options: SettingsOptions): Promise<void> {
-  applySettings(options);
   const progress = ProgressLine.forTerminal();
   const interruption = new Interruption();
   let jobs = 0;

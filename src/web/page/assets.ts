@@ -62,6 +62,7 @@ td:last-child { padding-right: 0; overflow-wrap: anywhere; }
 #parameters td, #config td { font: 12px/1.6 var(--mono); }
 #parameters td:first-child, #config td:first-child { color: var(--quiet); }
 .graph { display: block; margin: 0 auto; fill: var(--text); }
+.shrinks { max-width: 100%; }
 .route { fill: none; stroke: var(--quiet); stroke-width: 1.5; }
 #arrow, .rates { fill: var(--quiet); }
 .chain rect { fill: var(--wash); stroke: var(--accent); }

@@ -5,6 +5,9 @@ import { markup, type Markup } from './markup.js';
 
 const LONGEST_NAME = 28;
 const LONGEST_TYPE = 16;
+const ARROW_LENGTH = 8;
+/** A wider graph scrolls, since shrinking would make it unreadable. */
+const WIDEST_TO_SHRINK = 1000;
 
 export function graphPicture(job: WatchedJob): Markup {
   const { width, height, chains, caller, routes } = layOut(job.graph);
@@ -12,7 +15,8 @@ export function graphPicture(job: WatchedJob): Markup {
     const names = operators.map((operator) => job.graph.operators[operator].name);
     return box(chains[id], 'chain', names, `× ${parallelism}`);
   });
-  return markup`<svg class="graph" width="${width}" height="${height}" role="img" aria-label="The job graph">
+  return markup`<svg class="graph ${width > WIDEST_TO_SHRINK ? '' : 'shrinks'}" width="${width}"
+    viewBox="0 0 ${width} ${height}" role="img" aria-label="The job graph">
     <marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" markerHeight="6" orient="90">
       <path d="M0 0 8 4 0 8z"/>
     </marker>
@@ -26,9 +30,9 @@ export function graphPicture(job: WatchedJob): Markup {
 function line([first, ...rest]: readonly Slot[]): Markup {
   const curves = rest.map((to, index) => {
     const from = rest[index - 1] ?? first;
-    const bottom = from.y + from.height;
-    const middle = (bottom + to.y) / 2;
-    return `V${bottom} C${from.x} ${middle} ${to.x} ${middle} ${to.x} ${to.y}`;
+    const end = to.y - ARROW_LENGTH;
+    const middle = (from.rowBottom + end) / 2;
+    return `V${from.rowBottom} C${from.x} ${middle} ${to.x} ${middle} ${to.x} ${end} V${to.y}`;
   });
   return markup`<path class="route" marker-end="url(#arrow)" d="M${first.x} ${first.y} ${curves.join(' ')}"/>`;
 }

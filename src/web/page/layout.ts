@@ -2,17 +2,19 @@
 // it crosses, so that nothing overlaps.
 import { edgesInto, edgesOutOf, producerOf, type Chain, type JobGraph } from '../../runtime/job/graph.js';
 
-export const SLOT_WIDTH = 280;
+const SLOT_WIDTH = 280;
 export const LINE_HEIGHT = 20;
 export const PADDING = 10;
 const COLUMN_GAP = 24;
-const ROW_GAP = 22;
+const ROW_GAP = 28;
 const LABEL_HEIGHT = 46;
 
 /** `x` is its middle, and `y` its top. */
 export interface Slot {
   x: number;
   y: number;
+  /** Where its row ends, and a line may turn without crossing a neighbour. */
+  rowBottom: number;
   readonly width: number;
   readonly height: number;
 }
@@ -30,7 +32,7 @@ export interface Layout {
 export function layOut(graph: JobGraph): Layout {
   const rows: Slot[][] = [];
   const place = (row: number, height: number, width = SLOT_WIDTH): Slot => {
-    const slot = { x: 0, y: 0, width, height };
+    const slot = { x: 0, y: 0, rowBottom: 0, width, height };
     (rows[row] ??= []).push(slot);
     return slot;
   };
@@ -71,13 +73,15 @@ function arrange(rows: Slot[][], routes: readonly Slot[][]): { width: number; he
     routes.flatMap((route) => route[route.indexOf(slot) - 1] ?? []).at(0)?.x ?? width;
   let top = PADDING;
   for (const row of rows) {
+    const bottom = top + Math.max(...row.map((slot) => slot.height));
     let left = (width - widthOf(row)) / 2;
     for (const slot of row.sort((a, b) => xAbove(a) - xAbove(b))) {
       slot.x = left + (slot.width + COLUMN_GAP) / 2;
       slot.y = top;
+      slot.rowBottom = bottom;
       left += slot.width + COLUMN_GAP;
     }
-    top += Math.max(...row.map((slot) => slot.height)) + ROW_GAP;
+    top = bottom + ROW_GAP;
   }
   return { width, height: top - ROW_GAP + PADDING };
 }
