@@ -8,6 +8,9 @@ import { TypeInformation } from '../types/index.js';
 import { UsageError } from './exit.js';
 import { runProgram, type Exports, type Program } from './program.js';
 
+/** How long a file that has loaded, and keeps the process alive, has to submit a job. */
+const PATIENCE_MILLIS = 10_000;
+
 export interface Findings {
   /** The first job that the file submits. It never starts. */
   readonly job: Job | undefined;
@@ -21,11 +24,20 @@ export async function examine(program: Program): Promise<Findings> {
   // Standard output is for the command's result alone.
   process.stdout.write = process.stderr.write.bind(process.stderr);
   let exports: Exports = {};
+  let patience: NodeJS.Timeout | undefined;
   const job = await new Promise<Job | undefined>((resolve, reject) => {
     jobHooks.interceptors.unshift((submitted) => new Promise(() => resolve(submitted)));
     process.once('beforeExit', () => resolve(undefined));
-    runProgram(program).then((all) => (exports = isType(all) ? { default: all } : { ...all }), reject);
+    const stopWaiting = (): void => {
+      console.warn(`${program.file} is still running and has submitted no job, so only its exports count.`);
+      resolve(undefined);
+    };
+    runProgram(program).then((all) => {
+      exports = isType(all) ? { default: all } : { ...all };
+      patience = setTimeout(stopWaiting, PATIENCE_MILLIS).unref();
+    }, reject);
   });
+  clearTimeout(patience);
   const types = new Map([...(job ? streamTypes(job) : []), ...exportedTypes(exports)]);
   return { job, types, config: job?.program.config ?? exportedConfig(exports).configure(jobHooks.defaults) };
 }

@@ -1,7 +1,9 @@
-import { parseTextFile } from '../config/text-file.js';
+import { readFileSync } from 'node:fs';
 import { FileSource } from '../connectors/index.js';
 import { JsonConverter, Types, type TypeInformation } from '../types/index.js';
 import { UsageError } from './exit.js';
+
+type Records = Iterable<unknown> | AsyncIterable<unknown>;
 
 const JSON_OPTIONS = { unknownKeys: 'ignore' } as const;
 
@@ -13,13 +15,20 @@ export async function readSamples(path: string, type: TypeInformation, limit: nu
   return samples;
 }
 
-function recordsIn(path: string, type: TypeInformation): Iterable<unknown> | AsyncIterable<unknown> {
+function recordsIn(path: string, type: TypeInformation): Records {
   if (/\.[ct]sv(\.gz)?$/i.test(path)) return FileSource.csv(path, type);
   if (/\.(jsonl|ndjson)(\.gz)?$/i.test(path)) return FileSource.jsonLines(path, type, JSON_OPTIONS);
   if (/\.avro(\.gz)?$/i.test(path)) return FileSource.avro(path, type);
-  if (/\.json$/i.test(path))
-    return parseTextFile(path, new JsonConverter(Types.LIST(type), JSON_OPTIONS).parse);
+  if (/\.json$/i.test(path)) return recordsInJson(path, type);
   throw new UsageError(
     `Cannot tell the format of ${path}. End its name in .csv, .tsv, .json, .jsonl, .ndjson or .avro.`,
   );
+}
+
+/** Tools give this name both to an array and to JSON Lines. */
+function recordsInJson(path: string, type: TypeInformation): Records {
+  const text = readFileSync(path, 'utf8').trimStart();
+  return text.startsWith('[')
+    ? new JsonConverter(Types.LIST(type), JSON_OPTIONS).parse(text)
+    : FileSource.jsonLines(path, type, JSON_OPTIONS);
 }

@@ -1,4 +1,3 @@
-const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 const BYTE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB'];
 
 /** Such as `1,234 records`. */
@@ -8,7 +7,7 @@ export function counted(count: number, noun: string): string {
 
 /** Such as `1.23M`. */
 export function roughly(count: number): string {
-  return COMPACT.format(Math.round(count));
+  return Math.round(count).toLocaleString('en', { notation: 'compact', maximumSignificantDigits: 3 });
 }
 
 /** Such as `12.3 kB`. */

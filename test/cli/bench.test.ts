@@ -40,7 +40,7 @@ test('says what is wrong with the type or the samples', async (t) => {
     'two.js': `${TYPES} export const ids = Types.LIST(Types.INT);`,
     'a.xlsx': '',
     'empty.csv': 'x,label\n',
-    'bad.jsonl': '{"x":1,"label":"one"}\n{"x":"two","label":"two"}\n',
+    'bad.json': '{"x":1,"label":"one"}\n{"x":"two","label":"two"}\n',
   });
   for (const [args, message] of [
     ['two.js empty.csv', 'two.js has 2 described types. Give --type one of: Helper, ids, points.'],
@@ -51,9 +51,9 @@ test('says what is wrong with the type or the samples', async (t) => {
     ],
   ])
     t.like(await drey('bench', ...args.split(' ')), { code: 2, stderr: `error: ${message}\n` });
-  const { code, stderr } = await drey('bench', 'types.js', 'bad.jsonl');
+  const { code, stderr } = await drey('bench', 'types.js', 'bad.json');
   t.is(code, 1);
-  t.regex(stderr, /^FileInputError: .*bad\.jsonl.*2.*Point\.x[^\n]*\n$/);
+  t.regex(stderr, /^FileInputError: .*bad\.json.*2.*Point\.x[^\n]*\n$/);
 });
 
 test('reads a JSON array, and leaves out keys that the type lacks', async (t) => {
