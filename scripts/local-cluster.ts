@@ -37,7 +37,11 @@ export interface ClusterSize {
 }
 
 export class LocalCluster {
-  constructor(readonly directory: string) {}
+  constructor(
+    readonly directory: string,
+    /** A detached cluster outlives the terminal that started it. */
+    private readonly options = { detached: false },
+  ) {}
 
   /** Gives the port of the REST API and the web UI. By default that is any free one. */
   async start({ taskManagers, slots }: ClusterSize, restPort = 0): Promise<number> {
@@ -151,6 +155,7 @@ export class LocalCluster {
     const output = openSync(this.path('log', `${name}.out`), 'a');
     const java = spawn('java', [...options, ...program, '--configDir', this.path('conf'), ...parameters], {
       stdio: ['ignore', output, output],
+      detached: this.options.detached,
     });
     closeSync(output);
     await once(java, 'spawn').catch((cause) => {

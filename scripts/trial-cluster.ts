@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
 import { LocalCluster, type ClusterSize } from './local-cluster.js';
 
-const cluster = new LocalCluster(join(import.meta.dirname, '../.cache/cluster'));
+const cluster = new LocalCluster(join(import.meta.dirname, '../.cache/cluster'), { detached: true });
 
 function wholeNumber(text: string): number {
   if (/^\d+$/.test(text)) return Number(text);

@@ -22,7 +22,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 /** A chain's head. It runs the whole chain in a Node process, and tells that what Flink does. */
 @SuppressWarnings("serial")
 final class ChainOperator extends StateHolder implements BoundedOneInput {
-    private static final int MAX_FRAMES_IN_NODE = 8;
+    private static final int MAX_FRAMES_IN_NODE = 4;
 
     private final Plan plan;
     private final Plan.Chain chain;
@@ -134,7 +134,8 @@ final class ChainOperator extends StateHolder implements BoundedOneInput {
     /** Runs on the connection's thread. */
     private void onMessageWaiting() {
         try {
-            mailbox.execute(this::handleNext, "a message from Node");
+            // To stop with a savepoint, Flink first works off all other mail. That of a source would never end.
+            mailbox.execute(MailboxExecutor.MailOptions.deferrable(), this::handleNext, "a message from Node");
         } catch (RejectedExecutionException closing) {
             // What is left is for close() to read.
         }

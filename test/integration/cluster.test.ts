@@ -23,6 +23,7 @@ import {
 } from 'drey';
 import { BIRD_STRIKES_FILE, MODES, totalByState } from '../../examples/bird-strikes/strikes.js';
 import {
+  block,
   collect,
   collectWithResult,
   environment,
@@ -320,6 +321,26 @@ test('a savepoint restores at another parallelism, with an evolved state type, i
     expectedTotals({ highest: null }),
   );
   t.deepEqual(sorted(committedIn(folder)), range(1, LAST));
+});
+
+test('a job that is held back by its consumer stops with a savepoint, and goes on from that very record', async (t) => {
+  const start = (configuration) =>
+    cluster
+      .environment(1, configuration)
+      .fromSequence(1, Number.MAX_SAFE_INTEGER)
+      .map((n) => ({ n, padding: ' '.repeat(1000) }))
+      .rebalance()
+      .map(({ n }) => (n % 10 === 0 && block(1), n))
+      .executeAndCollect();
+  const before = start({});
+  await before.next();
+  const savepoint = await (await before.client).stopWithSavepoint(temporaryDirectory(t));
+  const rest = await before.toArray();
+  t.deepEqual(rest, range(2, rest.length + 1));
+
+  const after = start({ 'execution.state-recovery.path': savepoint });
+  t.is((await after.next()).value, rest.length + 2);
+  await after.close();
 });
 
 const fromFixture = (parallelism) =>

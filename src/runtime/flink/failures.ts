@@ -27,7 +27,6 @@ export function errorIn(javaStack: string, classes: readonly Class[]): Error {
   const options = asCause(javaStack);
   const ofBridge = BRIDGE_FAILURE.exec(javaStack);
   if (ofBridge !== null) return new JobError(ofBridge[1], options);
-  const reason = rootCauseIn(javaStack);
   if (javaStack.includes('NoResourceAvailableException'))
     return new JobError(
       'The cluster has too few free slots for the job. Add a TaskManager, or lower the parallelism.',
@@ -41,8 +40,9 @@ export function errorIn(javaStack: string, classes: readonly Class[]): Error {
     );
   }
   if (javaStack.includes('tryRestoreExecutionGraphFromSavepoint'))
-    return new CheckpointError(`Flink cannot restore the savepoint: ${reason}`, options);
-  return new JobError(`The job failed on the cluster: ${reason}`, options);
+    return new CheckpointError(`Flink cannot restore the savepoint: ${rootCauseIn(javaStack)}`, options);
+  const innermost = javaStack.match(CAUSE)?.at(-1)?.replace('Caused by: ', '') ?? rootCauseIn(javaStack);
+  return new JobError(`The job failed on the cluster: ${innermost}`, options);
 }
 
 /** The chain of Java's exceptions. Their frames are in Flink's logs. */

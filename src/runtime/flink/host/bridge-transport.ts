@@ -1,8 +1,12 @@
 import type { Barrier, ChannelAddress, Credit, Frame, Transport } from '../../exchange/messages.js';
 import { nameOf } from '../../exchange/port-transport.js';
+import type { Latch } from '../../task/latch.js';
 import { Queue } from '../../task/queue.js';
 import { decodeFrame, encodeFrame, type TravellingFrame } from './frame-codec.js';
 import type { Send } from './messages.js';
+
+/** Flink has buffers of its own, and a barrier waits behind all that is under way. */
+const MAX_FRAMES_UNTAKEN = 4;
 
 /** Carries channels through Flink. Frames hold their watermarks, so event time is the same as on threads. */
 export class BridgeTransport implements Transport {
@@ -10,7 +14,10 @@ export class BridgeTransport implements Transport {
   /** One for each frame that the bridge has not taken yet. */
   private readonly whenTaken = new Queue<() => void>();
 
-  constructor(private readonly send: Send) {}
+  constructor(
+    private readonly send: Send,
+    private readonly pressure: () => Latch,
+  ) {}
 
   connectProducer(address: ChannelAddress, onCredit: (credit: Credit) => void): (frame: Frame) => void {
     return (frame) => {
@@ -26,10 +33,12 @@ export class BridgeTransport implements Transport {
 
   sendFrame(address: ChannelAddress, frame: TravellingFrame, onTaken = (): void => {}): void {
     this.whenTaken.push(onTaken);
+    if (this.whenTaken.size === MAX_FRAMES_UNTAKEN) this.pressure().hold();
     this.send('FRAME', ...encodeFrame(address, frame));
   }
 
   onFrameTaken(): void {
+    if (this.whenTaken.size === MAX_FRAMES_UNTAKEN) this.pressure().release();
     this.whenTaken.shift()();
   }
 

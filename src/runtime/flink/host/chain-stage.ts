@@ -44,7 +44,7 @@ export class ChainStage implements Stage {
     assertParallelism(chain, placement);
     this.lastCheckpoint = placement.restoredCheckpoint;
     this.meters = createMeters(graph);
-    this.transport = new BridgeTransport(send);
+    this.transport = new BridgeTransport(send, () => this.subtask.task.pressure);
     this.keys = new KeyedEntrySender(
       send,
       loaded.program.config.hasOption('execution.checkpointing.interval'),
