@@ -11,7 +11,8 @@ export function typeName(descriptor: TypeDescriptor, levels = LEVELS_SHOWN): str
   return `${ownName(type)}(${inside})`;
 }
 
-function ownName(type: ResolvedType): string {
+/** Without the types inside it. */
+export function ownName(type: ResolvedType): string {
   switch (type.kind) {
     case 'basic':
     case 'pojo':

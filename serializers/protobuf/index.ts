@@ -22,6 +22,7 @@ export function createProtobufCodec(type: ProtobufType, _context: SerializerCont
 
 export const protobufEvolution: SchemaEvolution<ProtobufType> = {
   define: (type) => define(schemaOf(type)),
+  nameIn: (definition) => (definition as Definition).messages[0].name,
   readerFor(definition, today, path) {
     if (today === undefined) return (input) => void (input.position = readRecordLimit(path, input));
     const schema = schemaForStored(definition as Definition, schemaOf(today), path);

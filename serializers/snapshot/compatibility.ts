@@ -49,6 +49,8 @@ export type StoredRead = (input: DataInput) => unknown;
 export interface SchemaEvolution<Type> {
   /** JSON that says all that a later reader needs. */
   define(type: Type): unknown;
+  /** The type's name, where it helps to find a stored type among the members of a union. */
+  nameIn?(definition: unknown): string;
   /**
    * Undefined if today's codec reads the stored bytes as they are; throws an `Incompatibility` if nothing does.
    * With no type for today, the field was removed, and the reader has only to get past its bytes.

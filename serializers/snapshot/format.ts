@@ -9,7 +9,7 @@ import type {
   SetType,
   TypedArrayType,
 } from '../descriptor.js';
-import { DeserializationError } from '../errors.js';
+import { describeValue, DeserializationError } from '../errors.js';
 import { lazyLibrary } from '../load-library.js';
 
 const zlib = lazyLibrary<typeof Zlib>('node:zlib');
@@ -17,6 +17,7 @@ const zlib = lazyLibrary<typeof Zlib>('node:zlib');
 const MAGIC = 'DREY';
 const FORMAT_VERSION = 1;
 const HEADER_BYTES = 9;
+const NOT_A_SNAPSHOT = 'Pass what serializer.snapshot() returned.';
 
 /** The position of a node in its snapshot. Nodes refer to each other by it, which lets types be recursive. */
 export type NodeIndex = number;
@@ -92,13 +93,11 @@ export function writeSnapshot(snapshot: Snapshot): Uint8Array {
 }
 
 export function readSnapshot(snapshot: Uint8Array): Snapshot {
+  if (!(snapshot instanceof Uint8Array))
+    throw badSnapshot('a Uint8Array', describeValue(snapshot), NOT_A_SNAPSHOT);
   const bytes = Buffer.from(snapshot);
   if (bytes.length < HEADER_BYTES || bytes.toString('latin1', 0, 4) !== MAGIC) {
-    throw badSnapshot(
-      `bytes that start with ${MAGIC}`,
-      'others',
-      'Pass what serializer.snapshot() returned.',
-    );
+    throw badSnapshot(`bytes that start with ${MAGIC}`, 'others', NOT_A_SNAPSHOT);
   }
   if (bytes[4] !== FORMAT_VERSION) {
     throw badSnapshot(

@@ -4,13 +4,14 @@ import type { Choice, ClassCatalog, SerializerContext, Subclasses } from '../con
 import type { PojoType, ResolvedType } from '../descriptor.js';
 import { codecCache } from '../families.js';
 import type { DataInput } from '../io/data-input.js';
+import type { DataOutput } from '../io/data-output.js';
 import { TypeSerializer } from '../type-serializer.js';
 import type { StoredRead } from './compatibility.js';
 import type { PojoNode } from './format.js';
 
 const REASON = 'the snapshot says so';
 
-/** Stands where a custom or schema-based serializer stood. `today` copies what it reads. */
+/** Stands where a custom or schema-based serializer stood. `today` checks and copies what it reads. */
 export class StoredReader extends TypeSerializer<unknown> {
   constructor(
     private readonly read: StoredRead,
@@ -19,8 +20,8 @@ export class StoredReader extends TypeSerializer<unknown> {
     super();
   }
 
-  serialize(): never {
-    throw new TypeError('Stored formats are only read.');
+  serialize(value: unknown, output: DataOutput): void {
+    this.today?.write(value, output);
   }
 
   deserialize(input: DataInput): unknown {

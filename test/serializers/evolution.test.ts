@@ -8,6 +8,7 @@ import {
   TypeInformation,
   Types,
 } from 'drey';
+import protobuf from 'protobufjs';
 import { configFor, MODES } from './modes.js';
 import { Money, MoneySerializer } from './money.js';
 
@@ -272,4 +273,56 @@ test('a damaged snapshot is an error, never a verdict', (t) => {
       });
     }
   }
+});
+
+test('a member with a registered serializer keeps its place in a union', (t) => {
+  const config = new ExecutionConfig().registerTypeWithKryoSerializer(Money, MoneySerializer);
+  const [money, value] = [TypeInformation.of(Money), new Money(1, 'EUR')];
+  const before = UNION(STRING, money).createSerializer(config);
+  t.deepEqual(evolve(before, before, value), ['as-is', value]);
+  t.deepEqual(evolve(before, UNION(INT, STRING, money).createSerializer(config), value), [
+    'after-migration',
+    value,
+  ]);
+});
+
+test('a generic member keeps its place in a union', (t) => {
+  class Label {
+    text = 'a';
+  }
+  const type = UNION(POJO('Point', { x: INT }), Types.GENERIC(Label));
+  t.deepEqual(evolve(type, type, new Label()), ['as-is', new Label()]);
+});
+
+test('Protobuf messages in a union are not taken for each other', (t) => {
+  const load = (fields = '') => {
+    const { root } = protobuf.parse(
+      `syntax = "proto3"; message Paid { int32 cents = 1; ${fields} } message Sent { int32 parcel = 1; ${fields} }`,
+    );
+    return ['Paid', 'Sent'].map((name) => Types.PROTOBUF(root.lookupType(name)));
+  };
+  const spread = ([verdict, message]) => [verdict, { ...message }];
+  const [paid, sent] = load();
+  const before = UNION(paid, sent);
+  t.deepEqual(spread(evolve(before, before, { parcel: 7 })), ['as-is', { parcel: 7 }]);
+  const reordered = UNION(...load('bool late = 2;').reverse());
+  t.deepEqual(spread(evolve(before, reordered, { parcel: 7 })), [
+    'after-migration',
+    { parcel: 7, late: false },
+  ]);
+  t.regex(evolve(before, UNION(paid), { parcel: 7 })[1], /no member of today's union can hold/);
+});
+
+test('DTOs in a union are not taken for each other', (t) => {
+  class Paid {}
+  class Sent {}
+  const type = UNION(Types.JSON(Paid), Types.JSON(Sent));
+  t.deepEqual(evolve(type, type, new Sent()), ['as-is', new Sent()]);
+});
+
+test('a stored value that does not fit keeps its path in a batch', (t) => {
+  const before = Types.GENERIC().createSerializer();
+  const bytes = before.encodeAll([{ x: 'one' }]);
+  const { reader } = POJO('Point', { x: INT }).createSerializer().resolveCompatibility(before.snapshot());
+  t.is(t.throws(() => reader.decodeAll(bytes), { instanceOf: DeserializationError }).path, 'values[0].x');
 });
