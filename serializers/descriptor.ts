@@ -1,5 +1,6 @@
 import type { AvroSchema } from './avro/schema-json.js';
 import type { Class } from './class.js';
+import { describeValue } from './errors.js';
 import type { TypeSerializer } from './type-serializer.js';
 
 export type BasicName =
@@ -182,8 +183,16 @@ const lazyTargets = new WeakMap<LazyType['target'], ResolvedType>();
 export function resolve(type: TypeDescriptor): ResolvedType {
   if (type.kind !== 'lazy') return type;
   let target = lazyTargets.get(type.target);
-  if (target === undefined) lazyTargets.set(type.target, (target = resolve(type.target().descriptor)));
+  if (target === undefined) lazyTargets.set(type.target, (target = resolve(targetOf(type))));
   return target;
+}
+
+function targetOf(type: LazyType): TypeDescriptor {
+  const target = type.target() as { descriptor?: TypeDescriptor } | undefined;
+  if (target?.descriptor) return target.descriptor;
+  throw new TypeError(
+    `Types.LAZY: expected its function to return a type, got ${describeValue(target)}. Return one from Types, or TypeInformation.of(Class).`,
+  );
 }
 
 /** The types directly inside a type, each with its step in a path. */

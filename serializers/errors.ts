@@ -46,6 +46,14 @@ export abstract class PathError extends Error {
     this.stack = stack?.replace(before, () => this.message);
     return this;
   }
+
+  /**
+   * The same problem at the same place, as the other class of error.
+   * @internal
+   */
+  as<Kind>(Kind: new (problem: Problem, root: string, steps: string) => Kind): Kind {
+    return new Kind(this.problem, this.root, this.steps);
+  }
 }
 
 /** A value that its serializer cannot carry exactly. */
@@ -76,7 +84,16 @@ export function describeValue(value: unknown): string {
   if (prototype === Object.prototype) return 'a plain object';
   if (prototype === Array.prototype) return `an array of length ${(value as unknown[]).length}`;
   if (value instanceof Date && Number.isNaN(value.getTime())) return 'an invalid Date';
-  return `an instance of ${prototype.constructor?.name || 'an anonymous class'}`;
+  const instance = `an instance of ${prototype.constructor?.name || 'an anonymous class'}`;
+  const added =
+    value instanceof Date || value instanceof Set || value instanceof Map ? addedKeyOf(value) : undefined;
+  return added === undefined ? instance : `${instance} with the added property ${describeValue(added)}`;
+}
+
+/** The first own key, if there is one. Unlike `Object.keys`, it allocates nothing. */
+export function addedKeyOf(builtin: object): string | undefined {
+  for (const key in builtin) if (Object.hasOwn(builtin, key)) return key;
+  return undefined;
 }
 
 const ABSENT_REMEDY = 'Set it, or describe it with Types.NULLABLE for null and Types.OPTIONAL for undefined.';

@@ -65,7 +65,7 @@ export class BlockDecoder<T = unknown> {
       for (let index = 0; index < count; index++) {
         const before = input.position;
         batch[index] = this.read(input) as T;
-        if (input.position === before) input.countEmptyElement();
+        if (input.position === before) input.countEmptyElements(1);
       }
     } catch (error) {
       throw error instanceof DeserializationError ? error : readFailure(error, 'Avro file');
@@ -114,9 +114,10 @@ export class BlockEncoder<T = unknown> {
   /** Returns whether it is time for `takeBlock`. A value that is refused leaves nothing behind. */
   add(value: T): boolean {
     const { output } = this;
-    const before = output.length;
+    const { length: before, emptyElements } = output;
     try {
       this.write(value, output);
+      if (output.length === before) output.countEmptyElements(1);
       if (output.length > MAX_BLOCK_BYTES) {
         const expected = `a block of at most ${MAX_BLOCK_BYTES} bytes`;
         throw new SerializationError(
@@ -126,9 +127,11 @@ export class BlockEncoder<T = unknown> {
       }
     } catch (error) {
       output.position = output.start + before;
+      output.emptyElements = emptyElements;
       throw error;
     }
-    return ++this.count >= BLOCK_BYTES || output.length >= BLOCK_BYTES;
+    this.count++;
+    return Math.max(output.length, output.emptyElements) >= BLOCK_BYTES;
   }
 
   /** The records added since the last call, in a buffer of their own; no bytes if there are none. */

@@ -26,6 +26,7 @@ import {
   type ScalarShape,
   type Shape,
   type UnionShape,
+  unpaidValuesOf,
 } from './shape.js';
 import { readFrame } from './wire.js';
 
@@ -46,7 +47,10 @@ export function compileReader(stored: Shape, today: Binding, isTolerant = false)
     isTolerant,
     readers: new Map(),
   });
-  return source.compile((target, place) => source.read(stored, shape, target, place), name);
+  return source.compile(
+    (target, place) => source.counted(stored, place, source.read(stored, shape, target, place)),
+    name,
+  );
 }
 
 /** For data at hand. As in Java, a branch or symbol that `today` lacks is an error only once a value has it. */
@@ -100,6 +104,11 @@ class ReaderSource {
     return this.emit.finish(body(RESULT, new Place(path, name, isDropped)), path);
   }
 
+  /** For the root, a branch or an item: a record counts its own fields. */
+  counted(stored: Shape, place: Place, read: Code): Code {
+    return js`${this.emit.countEmpty(unpaidValuesOf(stored), place.path)} ${read}`;
+  }
+
   /** `siblings` are the branches of the stored union, if there is one. */
   read(
     stored: Shape,
@@ -123,7 +132,7 @@ class ReaderSource {
       case 'record':
         return target === RESULT || isInlined(stored as RecordShape)
           ? this.record(stored as RecordShape, today, target, place)
-          : this.call(stored as RecordShape, today, target, place);
+          : this.emit.delegate(this.readerOf(stored as RecordShape, today, place), target, place.path);
       default:
         if (place.isDropped) return skipScalar(stored as ScalarShape, target, place.path, this.emit);
         return readScalar(stored as ScalarShape, today as ScalarShape, target, place.path, this.emit);
@@ -135,7 +144,8 @@ class ReaderSource {
     const failures: Incompatibility[] = [];
     const cases = branches.map((branch, at) => {
       try {
-        return js`case ${at}: { ${this.read(branch, today, item, place.step(''), branches)} ${target} = ${item}; break; }`;
+        const read = this.read(branch, today, item, place, branches);
+        return js`case ${at}: { ${this.counted(branch, place, read)} ${target} = ${item}; break; }`;
       } catch (error) {
         if (!(error instanceof Incompatibility) || !this.resolution.isTolerant) throw error;
         failures.push(error);
@@ -160,7 +170,7 @@ class ReaderSource {
       within(place, () => planMigration(readSnapshot(Buffer.from(snapshot, 'base64')), type, context));
     const read: Codec['read'] = migrate || ((input) => codec.read(input));
     const reader: Reader = { read: (input) => readFrame(input, read) };
-    return this.emit.delegate(reader as Codec, target, place.path);
+    return this.emit.delegate(reader, target, place.path);
   }
 
   private enumeration(stored: EnumShape, today: EnumShape, target: Code, { path, text }: Place): Code {
@@ -197,11 +207,12 @@ class ReaderSource {
       { target, first, index, stop, item },
       path,
     );
+    const turn = this.counted(stored.items, place, js`${readItem} ${add}`);
     return js`${readBlockCount(first, itemSize, path, emit)}
       let ${target} = ${create}, ${index} = 0;
       for (let ${stop} = ${first}; ${index} < ${stop}; ) {
         for (; ${index} < ${stop}; ${index}++) {
-          ${itemSize === 0 ? emit.countIfEmpty(js`${readItem} ${add}`, path) : js`${readItem} ${add}`}
+          ${itemSize === 0 ? emit.countIfEmpty(turn, path) : turn}
         }
         ${readBlockCount(next, itemSize, path, emit)}
         ${stop} += ${next};
@@ -278,13 +289,6 @@ class ReaderSource {
       ? ADDED_FIELD_REMEDY
       : 'Give the field a default, or name its old name as an alias.';
     throw new Incompatibility(place.text + step, `stored data has no such field. ${remedy}`);
-  }
-
-  private call(stored: RecordShape, today: RecordShape, target: Code, place: Place): Code {
-    const call = (variable: Code): Code =>
-      this.emit.delegate(this.readerOf(stored, today, place) as Codec, variable, place.path);
-    if (minSizeOf(stored) > 0) return call(target);
-    return this.emit.countIfEmpty(call(target), place.path);
   }
 
   /** Compiled at once, as that is what finds a mismatch. A recursive record meets its own reader unfinished. */

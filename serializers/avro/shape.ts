@@ -146,6 +146,21 @@ export const minSizeOf = measure(0, (shape): number => {
   return { null: 0, float: 4, double: 8 }[shape.kind as string] ?? 1;
 });
 
+const VALUES_PER_BYTE = 16;
+
+/**
+ * How many of a record's values count against the limit on elements without bytes. Nulls and records take none, so
+ * a schema could otherwise make one byte stand for any amount of memory.
+ */
+export function unpaidValuesOf(shape: Shape): number {
+  return Math.max(0, valuesIn(shape) - VALUES_PER_BYTE * (minSizeOf(shape) + 1));
+}
+
+/** Unions and collections count their parts as they meet them. */
+const valuesIn = measure(0, (shape): number =>
+  shape.kind === 'record' ? 1 + sum(partsOf(shape).map(valuesIn)) : 1,
+);
+
 /** Past this many values, a nested record gets a function of its own: V8 does not optimise very long functions. */
 const HEAVIEST_INLINED = 32;
 

@@ -16,6 +16,7 @@ import {
   type RecordShape,
   type ScalarShape,
   type Shape,
+  unpaidValuesOf,
 } from './shape.js';
 import { framed, MAX_LONG_BYTES, putBigLong, putInt, putLong, putString } from './wire.js';
 
@@ -29,7 +30,7 @@ const MOST_IN_ONE_BYTE = 64;
 type Writer = Pick<Codec, 'write'>;
 
 export function compileWriter({ shape, name, context }: Binding): Codec['write'] {
-  return new WriterSource(context, new Map()).compile(shape, name);
+  return new WriterSource(context, new Map()).compile(shape, name, true);
 }
 
 /** The source of one function. */
@@ -44,11 +45,15 @@ class WriterSource {
     this.emit = new WriteEmitter(context);
   }
 
-  compile(shape: Shape, name: string): Codec['write'] {
+  compile(shape: Shape, name: string, isRoot = false): Codec['write'] {
     const [value, path] = [js`value`, new Path(name)];
-    return this.emit.finish(
-      shape.kind === 'record' ? this.record(shape, value, path) : this.write(shape, value, path),
-    );
+    const write = shape.kind === 'record' ? this.record(shape, value, path) : this.write(shape, value, path);
+    return this.emit.finish(isRoot ? this.counted(shape, path, write) : write);
+  }
+
+  /** For the root, a branch or an item, as the reader counts them. */
+  private counted(shape: Shape, path: Path, write: Code): Code {
+    return js`${write} ${this.emit.countEmpty(unpaidValuesOf(shape), path)}`;
   }
 
   private write(shape: Shape, value: Code, path: Path): Code {
@@ -71,13 +76,10 @@ class WriterSource {
       case 'record':
         return isInlined(shape) ? this.record(shape, value, path) : this.call(shape, value, path);
       case 'union':
-        return shape.choose(
-          value,
-          path,
-          emit,
-          (index) =>
-            js`${this.index(index, shape.branches.length)} ${this.write(shape.branches[index], value, path)}`,
-        );
+        return shape.choose(value, path, emit, (index) => {
+          const branch = shape.branches[index];
+          return js`${this.index(index, shape.branches.length)} ${this.counted(branch, path, this.write(branch, value, path))}`;
+        });
       default:
         return this.scalar(shape, value, path);
     }
@@ -102,8 +104,7 @@ class WriterSource {
         ),
     };
     this.writers.set(shape, writer);
-    const call = this.emit.delegate(writer as Codec, value, path);
-    return minSizeOf(shape) === 0 ? this.emit.countIfEmpty(call, path) : call;
+    return this.emit.delegate(writer, value, path);
   }
 
   private enumeration({ type }: EnumShape, value: Code, path: Path): Code {
@@ -148,7 +149,8 @@ class WriterSource {
   }
 
   private turn(items: Shape, writeItem: Code, path: Path): Code {
-    return js`${minSizeOf(items) === 0 ? this.emit.countIfEmpty(writeItem, path) : writeItem} ${this.emit.reserve()}`;
+    const turn = this.counted(items, path, writeItem);
+    return js`${minSizeOf(items) === 0 ? this.emit.countIfEmpty(turn, path) : turn} ${this.emit.reserve()}`;
   }
 
   private scalar(shape: ScalarShape, value: Code, path: Path): Code {

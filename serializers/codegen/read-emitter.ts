@@ -1,6 +1,6 @@
 import type { Codec } from '../codec.js';
 import { readFailure } from '../errors.js';
-import { Code, js } from './code.js';
+import { Code, js, NOTHING } from './code.js';
 import { Emitter, type Width, WIDTHS } from './emitter.js';
 import type { Path } from './path.js';
 
@@ -52,7 +52,7 @@ export class ReadEmitter extends Emitter {
   }
 
   /** Declares `target` as what another codec reads, one level deeper. */
-  delegate(codec: Codec, target: Code, path: Path): Code {
+  delegate(codec: Pick<Codec, 'read'>, target: Code, path: Path): Code {
     const call = js`try { input.descend(); ${target} = ${this.constant(codec, 'codec')}.read(input); } finally { input.depth--; }`;
     return js`let ${target}; ${this.throughInput(call, path)}`;
   }
@@ -62,7 +62,11 @@ export class ReadEmitter extends Emitter {
     const before = this.name('before');
     return js`const ${before} = position;
       ${statements}
-      if (position === ${before}) ${this.locate(js`input.countEmptyElement();`, path)}`;
+      if (position === ${before}) { ${this.countEmpty(1, path)} }`;
+  }
+
+  countEmpty(count: number, path: Path): Code {
+    return count === 0 ? NOTHING : this.locate(js`input.countEmptyElements(${count});`, path);
   }
 
   /** `body` declares the variable `value`. */

@@ -1,6 +1,6 @@
 import type { Codec } from '../codec.js';
 import type { DataOutput } from '../io/data-output.js';
-import { Code, js } from './code.js';
+import { Code, js, NOTHING } from './code.js';
 import { Emitter, type Width, WIDTHS } from './emitter.js';
 import type { Path } from './path.js';
 
@@ -54,7 +54,7 @@ export class WriteEmitter extends Emitter {
   }
 
   /** Hands a value to another codec, one level deeper. */
-  delegate(codec: Codec, value: Code, path: Path): Code {
+  delegate(codec: Pick<Codec, 'write'>, value: Code, path: Path): Code {
     const call = js`try { output.descend(); ${this.constant(codec, 'codec')}.write(${value}, output); } finally { output.depth--; }`;
     return this.throughOutput(call, path);
   }
@@ -64,7 +64,11 @@ export class WriteEmitter extends Emitter {
     const before = this.name('before');
     return js`const ${before} = position - output.start;
       ${statements}
-      if (position - output.start === ${before}) ${this.locate(js`output.countEmptyElement();`, path)}`;
+      if (position - output.start === ${before}) { ${this.countEmpty(1, path)} }`;
+  }
+
+  countEmpty(count: number, path: Path): Code {
+    return count === 0 ? NOTHING : this.locate(js`output.countEmptyElements(${count});`, path);
   }
 
   /** `body` writes the variable `value`. */

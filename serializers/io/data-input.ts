@@ -131,8 +131,8 @@ export class DataInput {
   }
 
   /** @internal */
-  countEmptyElement(): void {
-    if (++this.emptyElements > MAX_EMPTY_ELEMENTS) {
+  countEmptyElements(count: number): void {
+    if ((this.emptyElements += count) > MAX_EMPTY_ELEMENTS) {
       throw new DeserializationError({ ...TOO_MANY_EMPTY_ELEMENTS, remedy: BAD_BYTES_REMEDY });
     }
   }

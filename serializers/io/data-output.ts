@@ -27,7 +27,7 @@ export class DataOutput {
   /** @internal */ depth = 0;
   /** @internal */ sequential: boolean;
   /** @internal */ state: MessageState | undefined = undefined;
-  private emptyElements = 0;
+  /** @internal */ emptyElements = 0;
   private readonly capacity: number;
 
   /** An empty output. */
@@ -183,8 +183,9 @@ export class DataOutput {
   }
 
   /** @internal */
-  countEmptyElement(): void {
-    if (++this.emptyElements > MAX_EMPTY_ELEMENTS) throw new SerializationError(TOO_MANY_EMPTY_ELEMENTS);
+  countEmptyElements(count: number): void {
+    if ((this.emptyElements += count) > MAX_EMPTY_ELEMENTS)
+      throw new SerializationError(TOO_MANY_EMPTY_ELEMENTS);
   }
 
   private moveTo(bytes: Uint8Array): void {

@@ -97,7 +97,7 @@ export function encodeAll<T>(writer: Writer<T>, values: readonly T[]): Uint8Arra
       for (; index < values.length; index++) {
         const before = output.length;
         writer.serialize(values[index], output);
-        if (output.length === before) output.countEmptyElement();
+        if (output.length === before) output.countEmptyElements(1);
       }
     } catch (error) {
       throw writeFailure(error, 'values', `[${index}]`);
@@ -141,7 +141,7 @@ function readBatch<T>(reader: Reader<T>, input: DataInput): T[] {
     for (; index < count; index++) {
       const before = input.position;
       values[index] = reader.deserialize(input);
-      if (input.position === before) input.countEmptyElement();
+      if (input.position === before) input.countEmptyElements(1);
     }
   } catch (error) {
     throw readFailure(error, 'values', `[${index}]`);

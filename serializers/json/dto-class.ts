@@ -189,7 +189,7 @@ export class DtoClass {
         const change = changeOfKind(before, after);
         if (change) throw new SerializationError(change);
       } catch (error) {
-        const failure = error instanceof DeserializationError ? new SerializationError(error.problem) : error;
+        const failure = error instanceof DeserializationError ? error.as(SerializationError) : error;
         throw writeFailure(failure, this.target.name, fieldStep(field.name));
       }
     }

@@ -83,9 +83,7 @@ class Forms implements JsonForms {
         try {
           return codec.copy(form.read(json, depth, isExact), depth);
         } catch (error) {
-          if (!(error instanceof SerializationError)) throw error;
-          const root = typeName(type);
-          throw new DeserializationError(error.problem, root, error.within('', '').path);
+          throw error instanceof SerializationError ? error.as(DeserializationError) : error;
         }
       },
     };

@@ -21,6 +21,8 @@ export interface Scalar {
 
 /** Above it, a few characters such as 1e999999999 would spell a number that fills the memory. */
 const LARGEST_EXPONENT = 1000;
+/** Room for any padding. Converting millions of digits, only to refuse them, takes seconds. */
+const LONGEST_INT64 = 1000;
 const NOT_FINITE = new Map<unknown, number>(
   [NaN, Infinity, -Infinity].map((value) => [String(value), value]),
 );
@@ -47,7 +49,7 @@ function readFloat(json: unknown): number | undefined {
 }
 
 function readInteger(json: unknown, least: number, most: number): number | undefined {
-  const value = typeof json === 'number' ? json : Number(readBigInt(json, true));
+  const value = typeof json === 'number' ? json : Number(readInt64(json, true));
   // Adding 0 turns -0 into 0.
   return Number.isInteger(value) && value >= least && value <= most ? value + 0 : undefined;
 }
@@ -69,6 +71,8 @@ function readBigInt(json: unknown, isExact: boolean): bigint | undefined {
 }
 
 function readInt64(json: unknown, isExact: boolean): bigint | undefined {
+  const text = typeof json === 'string' ? json : literalOf(json);
+  if (text !== undefined && text.length > LONGEST_INT64) return undefined;
   const value = readBigInt(json, isExact);
   return value !== undefined && BigInt.asIntN(64, value) === value ? value : undefined;
 }

@@ -1,6 +1,7 @@
 // Values that no type describes. What is plain JSON is written as such, and the rest is tagged.
 import { type BasicName, fieldStep, type TypedArrayElement } from '../descriptor.js';
 import {
+  addedKeyOf,
   describeValue,
   DeserializationError,
   invalidValue,
@@ -302,7 +303,7 @@ export function hasSymbolKey(value: object): boolean {
 
 function hasExtraFields(value: object): boolean {
   return (
-    (value instanceof Date || value instanceof Set || value instanceof Map) && Object.keys(value).length > 0
+    (value instanceof Date || value instanceof Set || value instanceof Map) && addedKeyOf(value) !== undefined
   );
 }
 

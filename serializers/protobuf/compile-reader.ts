@@ -50,8 +50,9 @@ class ReaderSource extends MessageScope {
     return this.compile(js`function read(input, limit, endTag, earlier) {
       let step = '', unknown, isOpen = endTag !== ${NO_END_TAG};
       ${fields.map(([field, variable]) => js`let ${variable} = ${initialValue(field)};`)}
+      ${[...this.oneofs.values()].map((member) => js`let ${member} = 0;`)}
       if (earlier !== undefined) {
-        ${fields.map(([{ name }, variable]) => js`if (Object.hasOwn(earlier, ${name})) ${variable} = earlier[${name}];`)}
+        ${fields.map(([field, variable]) => js`if (Object.hasOwn(earlier, ${field.name})) { ${this.choose(field, variable)} ${variable} = earlier[${field.name}]; }`)}
         unknown = earlier[${UNKNOWN_FIELDS}];
       }
       try {
@@ -72,6 +73,7 @@ class ReaderSource extends MessageScope {
       } catch (error) {
         throw ${this.constant(readFailure)}(error, ${this.message.name}, step);
       }
+      ${fields.map(([field, variable]) => this.clearUnlessChosen(field, variable))}
       ${this.build()}
       if (unknown !== undefined) message[${UNKNOWN_FIELDS}] = unknown;
       return message;
@@ -90,7 +92,7 @@ class ReaderSource extends MessageScope {
     const tag = tagOfValues(number, values);
     if (label === 'map') return at(tagOf(number, DELIMITED), this.entry(field, variable));
     if (label !== 'repeated')
-      return at(tag, js`${this.value(values, tag, variable, variable)} ${this.clearOneof(field)}`);
+      return at(tag, js`${this.choose(field, variable)} ${this.value(values, tag, variable, variable)}`);
     const item = js`let item; ${this.value(values, tag, js`item`, js`undefined`)} ${variable}.push(item);`;
     if (!isPackable(values)) return at(tag, item);
     const { readPacked } = (values as ScalarValues).scalar;
@@ -110,11 +112,15 @@ class ReaderSource extends MessageScope {
     return js`try { input.descend(); ${target} = ${reader}.read(input, ${extent}, ${earlier}); } finally { input.depth--; }`;
   }
 
-  private clearOneof(field: FieldSchema): Code {
-    const others = [...this.variables].filter(
-      ([other]) => other !== field && other.oneof && other.oneof === field.oneof,
-    );
-    return js`${others.map(([, variable]) => js`${variable} = undefined;`)}`;
+  /** Of a oneof's members the last counts, and one that another has replaced starts afresh. */
+  private choose(field: FieldSchema, variable: Code): Code {
+    if (field.oneof === undefined) return NOTHING;
+    return js`${this.clearUnlessChosen(field, variable)} ${this.oneofs.get(field.oneof) as Code} = ${field.number};`;
+  }
+
+  private clearUnlessChosen({ oneof, number }: FieldSchema, variable: Code): Code {
+    if (oneof === undefined) return NOTHING;
+    return js`if (${this.oneofs.get(oneof) as Code} !== ${number}) ${variable} = undefined;`;
   }
 
   /** On the wire, a map is a repeated message of a key and a value. */

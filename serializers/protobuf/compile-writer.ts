@@ -49,6 +49,7 @@ class WriterSource extends MessageScope {
     const fields = [...this.variables].sort(([first], [second]) => first.number - second.number);
     return this.compile(js`function write(value, output) {
       let step = '', element;
+      ${[...this.oneofs.values()].map((isSet) => js`let ${isSet} = false;`)}
       try {
         ${this.open()}
         ${fields.map(([field, value]) => js`step = ${fieldStep(field.name)}; ${this.field(field, value)}`)}
@@ -86,10 +87,10 @@ class WriterSource extends MessageScope {
       ${field.label === 'required' ? missing : NOTHING}`;
   }
 
-  private checkOneof({ oneof, number }: FieldSchema): Code {
+  private checkOneof({ oneof }: FieldSchema): Code {
     if (oneof === undefined) return NOTHING;
-    const earlier = [...this.variables].filter(([other]) => other.oneof === oneof && other.number < number);
-    return js`${earlier.map(([, other]) => js`if (${other} != null) ${this.constant(refuseSecondMember)}(${oneof});`)}`;
+    const isSet = this.oneofs.get(oneof) as Code;
+    return js`if (${isSet}) ${this.constant(refuseSecondMember)}(${oneof}); ${isSet} = true;`;
   }
 
   private present(field: FieldSchema, value: Code): Code {
@@ -113,8 +114,9 @@ class WriterSource extends MessageScope {
   }
 
   private map({ number, values, keys }: FieldSchema, value: Code): Code {
-    const key = js`${this.constant(keyValue)}(element, ${(keys as ScalarValues).scalar.range})`;
-    return js`for (const entry of ${this.constant(acceptEntries)}(${value})) {
+    const { range } = (keys as ScalarValues).scalar;
+    const key = js`${this.constant(keyValue)}(element, ${range})`;
+    return js`for (const entry of ${this.constant(acceptEntries)}(${value}, ${range})) {
         element = entry[0];
         ${this.tag(tagOf(number, DELIMITED))}
         ${this.delimited(js`${this.tagged(1, keys as ScalarValues, key)} ${this.tagged(2, values, js`entry[1]`)}`)}

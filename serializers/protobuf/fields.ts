@@ -50,9 +50,15 @@ export function acceptArray(value: unknown): unknown[] {
   return Array.isArray(value) ? value : refuse('an array', value);
 }
 
-export function acceptEntries(value: unknown): Iterable<readonly [unknown, unknown]> {
-  if (value instanceof Map) return value;
-  return isPlainObject(value) ? Object.entries(value) : refuse('a plain object or a Map', value);
+export function acceptEntries(value: unknown, keys: RangeName): Iterable<readonly [unknown, unknown]> {
+  if (isPlainObject(value)) return Object.entries(value);
+  if (!(value instanceof Map)) return refuse('a plain object or a Map', value);
+  if (keys === 'string' || new Set(Array.from(value.keys(), String)).size === value.size) return value;
+  throw new SerializationError({
+    expected: 'each key once',
+    received: 'one in two forms, such as 1 and 1n',
+    remedy: 'Give all the keys one form.',
+  });
 }
 
 /** The value that an object's key spells. What spells none is left for the key's type to refuse. */

@@ -6,6 +6,8 @@ import { type FieldSchema, isOptional, type MessageSchema } from './schema.js';
 export class MessageScope extends Scope {
   /** One for each field, in the order of a decoded message's keys. */
   protected readonly variables: ReadonlyMap<FieldSchema, Code>;
+  /** One for each oneof, to remember its member. */
+  protected readonly oneofs = new Map<string, Code>();
 
   constructor(protected readonly message: MessageSchema) {
     super();
@@ -14,5 +16,6 @@ export class MessageScope extends Scope {
       ...message.fields.filter(isOptional),
     ];
     this.variables = new Map(fields.map((field) => [field, this.name(field.name)]));
+    for (const { oneof } of fields) if (oneof !== undefined) this.oneofs.set(oneof, this.name(oneof));
   }
 }

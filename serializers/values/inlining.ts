@@ -7,7 +7,8 @@ const HEAVIEST_INLINED = 32;
 /** Whether a nested type's code goes into its parent's function. If not, the parent calls its codec. */
 export function isInlined(type: TypeDescriptor, context: SerializerContext): type is ResolvedType {
   if (type.kind === 'lazy' || context.choose(type).family !== 'flink') return false;
-  return childrenOf(type).length <= 1 || type.kind === 'map' || weightOf(type) <= HEAVIEST_INLINED;
+  const isWrapper = type.kind === 'map' || (type.kind !== 'pojo' && childrenOf(type).length <= 1);
+  return isWrapper || weightOf(type) <= HEAVIEST_INLINED;
 }
 
 const weights = new WeakMap<TypeDescriptor, number>();

@@ -3,7 +3,14 @@ import { type Code, commaList, join, js, NOTHING } from '../codegen/code.js';
 import type { Emitter } from '../codegen/emitter.js';
 import type { Path } from '../codegen/path.js';
 import type { Scope } from '../codegen/scope.js';
-import { admits, fieldStep, type PojoField, type PojoType } from '../descriptor.js';
+import {
+  admits,
+  fieldStep,
+  type PojoField,
+  type PojoType,
+  resolve,
+  type TypeDescriptor,
+} from '../descriptor.js';
 import { type Expectation, SerializationError } from '../errors.js';
 
 export function prototypeOf(type: PojoType): object {
@@ -61,11 +68,12 @@ export function ownField(type: PojoType, value: Code, name: string): Code {
 }
 
 /**
- * Counting keys is nearly free, and enough: a field that is missing fails its own check. Symbol keys and
- * non-enumerable fields are slow to list, and come from constructors, so one record shows them.
+ * Counting keys is nearly free, and enough: a missing field that needs a value fails its own check. Symbol
+ * keys and non-enumerable fields are slow to list, and come from constructors, so one record shows them.
  */
 function checkKeys(type: PojoType, value: Code, path: Path, emit: Emitter): Code {
-  const optional = [...type.fields.filter(isOptional).map((field) => field.name), ...type.transients];
+  const mayBeMissing = type.fields.filter((field) => mayAcceptUndefined(field.type));
+  const optional = [...mayBeMissing.map((field) => field.name), ...type.transients];
   const present = optional.map((name) =>
     name in prototypeOf(type) ? js`Object.hasOwn(${value}, ${name})` : js`(${name} in ${value})`,
   );
@@ -85,6 +93,13 @@ function countKeys(type: PojoType, value: Code, count: Code): Code {
   return isLooped
     ? js`let ${count} = 0; for (const key in ${value}) ${count}++;`
     : js`const ${count} = Object.keys(${value}).length;`;
+}
+
+function mayAcceptUndefined(descriptor: TypeDescriptor): boolean {
+  const type = resolve(descriptor);
+  if (type.kind === 'nullable') return type.absent === 'undefined' || mayAcceptUndefined(type.inner);
+  if (type.kind === 'union') return type.members.some(mayAcceptUndefined);
+  return type.kind === 'generic' || type.kind === 'custom';
 }
 
 function isOptional(field: PojoField): boolean {

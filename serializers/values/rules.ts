@@ -1,21 +1,24 @@
 // What a value must be, whichever format carries it.
+import type { Codec } from '../codec.js';
 import { type Code, js } from '../codegen/code.js';
 import type { Emitter } from '../codegen/emitter.js';
 import type { Path } from '../codegen/path.js';
 import type { Scope } from '../codegen/scope.js';
-import type {
-  BasicName,
-  BasicType,
-  EnumType,
-  ListType,
-  MapType,
-  RowType,
-  SetType,
-  TupleType,
-  TypedArrayType,
-  EitherType,
+import {
+  type BasicName,
+  type BasicType,
+  type EitherType,
+  type EnumType,
+  type ListType,
+  type MapType,
+  resolve,
+  type RowType,
+  type SetType,
+  type TupleType,
+  type TypedArrayType,
+  type TypeDescriptor,
 } from '../descriptor.js';
-import { describeValue, type Expectation } from '../errors.js';
+import { addedKeyOf, describeValue, type Expectation, SerializationError } from '../errors.js';
 import { BigDecimal } from './big-decimal.js';
 import { Row, ROW_KINDS } from './row.js';
 import { CORRECT_IT, EXPECTED, fitsFloat } from './scalars.js';
@@ -49,6 +52,11 @@ const exactly =
   (value, scope) =>
     js`${value} instanceof ${scope.constant(target)} && ${value}.constructor === ${scope.constant(target)}`;
 
+const withoutProperties =
+  (target: object): Test =>
+  (value, scope) =>
+    js`${exactly(target)(value, scope)} && ${scope.constant(addedKeyOf)}(${value}) === undefined`;
+
 const BASIC_TESTS: Record<BasicName, Test> = {
   BOOLEAN: (value) => js`typeof ${value} === 'boolean'`,
   BYTE: integerOf(8),
@@ -62,8 +70,9 @@ const BASIC_TESTS: Record<BasicName, Test> = {
   STRING: (value) => js`typeof ${value} === 'string'`,
   BIG_INT: (value) => js`typeof ${value} === 'bigint'`,
   BIG_DEC: exactly(BigDecimal),
-  DATE: (value, scope) => js`${exactly(Date)(value, scope)} && !Number.isNaN(${value}.getTime())`,
-  BYTES: (value) => js`${value} instanceof Uint8Array`,
+  DATE: (value, scope) => js`${withoutProperties(Date)(value, scope)} && !Number.isNaN(${value}.getTime())`,
+  BYTES: (value, scope) =>
+    js`${value} instanceof Uint8Array && (${value}.constructor === Uint8Array || ${value}.constructor === ${scope.constant(Buffer)})`,
   INSTANT: exactly(Instant),
   LOCAL_DATE: exactly(LocalDate),
   LOCAL_TIME: exactly(LocalTime),
@@ -82,9 +91,9 @@ export function conforms(type: RuledType, value: Code, scope: Scope): Code {
     case 'list':
       return isArray(value);
     case 'set':
-      return exactly(Set)(value, scope);
+      return withoutProperties(Set)(value, scope);
     case 'map':
-      return exactly(Map)(value, scope);
+      return withoutProperties(Map)(value, scope);
     case 'tuple':
       return js`${isArray(value)} && ${value}.length === ${type.elements.length}`;
     case 'row':
@@ -96,7 +105,32 @@ export function conforms(type: RuledType, value: Code, scope: Scope): Code {
 
 /** A statement that refuses a value that is not of the type. */
 export function check(type: RuledType, value: Code, path: Path, emit: Emitter): Code {
-  return emit.require(conforms(type, value, emit), value, expectationOf(type), path);
+  const checked = emit.require(conforms(type, value, emit), value, expectationOf(type), path);
+  const key = type.kind === 'set' ? type.element : type.kind === 'map' ? type.key : undefined;
+  if (key === undefined || !mayRound(key)) return checked;
+  const codec = emit.constant(emit.context.codecFor(resolve(key)), 'codec');
+  return js`${checked} ${emit.locate(js`${emit.constant(refuseMergedKeys)}(${value}, ${codec});`, path)}`;
+}
+
+function mayRound(descriptor: TypeDescriptor): boolean {
+  const type = resolve(descriptor);
+  if (type.kind === 'nullable') return mayRound(type.inner);
+  if (type.kind === 'union') return type.members.some(mayRound);
+  return type.kind === 'basic' && type.name === 'FLOAT';
+}
+
+function refuseMergedKeys(collection: Set<unknown> | Map<unknown, unknown>, codec: Codec): void {
+  const rounded = new Set<unknown>();
+  for (const key of collection.keys()) {
+    if (typeof key !== 'number') continue;
+    const { size } = rounded;
+    if (rounded.add(codec.copy(key, 0)).size > size) continue;
+    throw new SerializationError({
+      expected: 'keys that differ as 32-bit floats',
+      received: `${key}, which rounds to an earlier one`,
+      remedy: 'Use Types.DOUBLE, or round the keys with Math.fround.',
+    });
+  }
 }
 
 const MOST_COMPARED_MEMBERS = 8;

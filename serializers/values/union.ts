@@ -1,4 +1,5 @@
 // Which member of a union a value belongs to.
+import type { Codec } from '../codec.js';
 import { allOf, anyOf, type Code, js } from '../codegen/code.js';
 import type { Emitter } from '../codegen/emitter.js';
 import type { Path } from '../codegen/path.js';
@@ -10,6 +11,7 @@ import {
   type TypeDescriptor,
   type UnionType,
 } from '../descriptor.js';
+import { withWorkspace } from '../io/encoding.js';
 import { typeName } from '../type-name.js';
 import { hasPrototype, ownField, prototypeOf } from './record.js';
 import { conforms } from './rules.js';
@@ -70,7 +72,7 @@ function resembles(type: ResolvedType, value: Code, emit: Emitter): Code {
     case 'protobuf':
     case 'json':
     case 'custom':
-      return js`${emit.constant(succeeds)}(() => ${emit.constant(emit.context.codecFor(type), 'codec')}.copy(${value}, 0))`;
+      return js`${emit.constant(canWrite)}(${emit.constant(emit.context.codecFor(type), 'codec')}, ${value})`;
     default:
       return js`(${conforms(type, value, emit)})`;
   }
@@ -141,10 +143,10 @@ export function isAbsent(absent: 'null' | 'undefined', value: Code): Code {
   return js`${value} === ${absentValue(absent)}`;
 }
 
-/** Only its serializer knows what an opaque type holds. */
-function succeeds(attempt: () => void): boolean {
+/** Only its serializer knows what an opaque type holds, and its `copy` need not look at the value. */
+function canWrite(codec: Codec, value: unknown): boolean {
   try {
-    attempt();
+    withWorkspace((output) => codec.write(value, output));
     return true;
   } catch {
     return false;

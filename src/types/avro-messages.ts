@@ -7,6 +7,9 @@ import { DeserializationError } from '../../serializers/errors.js';
 import type { DataInput } from '../../serializers/io/data-input.js';
 import type { DataOutput } from '../../serializers/io/data-output.js';
 import { REBUILD, type RebuildRecipe } from '../../serializers/shipping.js';
+import type { Compatibility } from '../../serializers/snapshot/compatibility.js';
+import { customNode } from '../../serializers/snapshot/custom-version.js';
+import { nodeName, readSnapshot, writeSnapshot } from '../../serializers/snapshot/format.js';
 import { TypeSerializer } from '../../serializers/type-serializer.js';
 import type { ExecutionConfig } from '../config/execution-config.js';
 import { avroBindingOf, avroSchemaOf } from './avro-schema.js';
@@ -56,7 +59,14 @@ export class AvroMessages<T> extends TypeSerializer<T> {
     const position = output.advance(PREFIX_BYTES);
     output.view.setUint16(position, MARKER);
     output.view.setBigInt64(position + 2, this.fingerprint, true);
-    this.write(value, output);
+    // A reader may skip any field of another serializer, so none may rely on an earlier one.
+    const { sequential } = output;
+    output.sequential = false;
+    try {
+      this.write(value, output);
+    } finally {
+      output.sequential = sequential;
+    }
   }
 
   /** Reads one message, of today's type or of one in `writtenWith`. */
@@ -80,10 +90,28 @@ export class AvroMessages<T> extends TypeSerializer<T> {
     );
   }
 
+  /** Holds the fingerprint. */
+  override snapshot(): Uint8Array {
+    return writeSnapshot({ nodes: [{ ...customNode(this), name: nameFor(this.fingerprint) }], classes: [] });
+  }
+
+  /** Stored messages are read as they are if their type is today's or in `writtenWith`. */
+  override resolveCompatibility(snapshot: Uint8Array): Compatibility<T> {
+    const stored = nodeName(readSnapshot(snapshot).nodes[0]);
+    if ([this.fingerprint, ...this.otherReaders.keys()].map(nameFor).includes(stored))
+      return { verdict: 'as-is' };
+    const reason = `stored by ${stored}, which is not a known schema. Add the writer's type to writtenWith.`;
+    return { verdict: 'incompatible', path: String(this.type), reason };
+  }
+
   /** @internal */
   [REBUILD](): RebuildRecipe {
     return { target: Reflect, method: 'construct', parameters: [AvroMessages, [this.type, this.options]] };
   }
+}
+
+function nameFor(fingerprint: bigint): string {
+  return `AvroMessages(${fingerprint})`;
 }
 
 function badMessage(expected: string, received: string, remedy: string): DeserializationError {

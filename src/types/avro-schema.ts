@@ -3,22 +3,18 @@ import { bindingOf, schemaOf } from '../../serializers/avro/index.js';
 import type { AvroSchema } from '../../serializers/avro/schema-json.js';
 import type { Binding } from '../../serializers/avro/shape.js';
 import { resolve } from '../../serializers/descriptor.js';
-import { ExecutionConfig } from '../config/execution-config.js';
-import { ConfigContext } from './config-context.js';
+import type { ExecutionConfig } from '../config/execution-config.js';
+import { ConfigContext, ownConfig } from './config-context.js';
 import { descriptorOf } from './descriptor-of.js';
 import type { TypeInformation } from './type-information.js';
-import { verifyType } from './verify-type.js';
 
 /** Any type as Avro, whatever mode the config is in. The config's registrations still count. */
-export function avroBindingOf(
-  type: TypeInformation,
-  config: ExecutionConfig = new ExecutionConfig(),
-): Binding {
+export function avroBindingOf(type: TypeInformation, config?: ExecutionConfig): Binding {
   const root = resolve(descriptorOf(type, 'the type'));
-  const settings = config.clone().disableForceKryo().enableForceAvro().getSerializerSettings();
-  const context = new ConfigContext(root, settings);
-  verifyType(root, context);
-  return bindingOf(root, context);
+  return bindingOf(
+    root,
+    ConfigContext.verified(root, ownConfig(config).disableForceKryo().enableForceAvro()),
+  );
 }
 
 /**

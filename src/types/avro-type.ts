@@ -4,6 +4,7 @@ import { unqualified } from '../../serializers/avro/shape.js';
 import type { Class } from '../../serializers/class.js';
 import type { AvroType } from '../../serializers/descriptor.js';
 import { hiddenStateOf } from '../../serializers/values/hidden-state.js';
+import { OBJECT, optionMistakes, type OptionRules } from './arguments.js';
 import { mistake, refuseMistakes, TypeDeclarationError } from './type-declaration-error.js';
 import { TypeInformation } from './type-information.js';
 
@@ -14,6 +15,11 @@ export interface AvroTypeOptions {
   /** The classes of records, by full or short name. Other records are plain objects. */
   readonly classes?: Readonly<Record<string, Class>>;
 }
+
+const OPTIONS: OptionRules = {
+  longs: ["'bigint' or 'number'", (longs) => longs === 'bigint' || longs === 'number'],
+  classes: OBJECT,
+};
 
 /** Instances of a class, whose fields are those of the schema's record. The schema is JSON, as a value or as text. */
 export function avroType<T>(
@@ -32,15 +38,9 @@ export function avroType(
   third?: AvroTypeOptions,
 ): TypeInformation {
   const target = typeof second === 'function' ? second : undefined;
-  const { longs = 'bigint', classes, ...others } = third ?? (typeof second === 'object' ? second : {});
-  refuseMistakes([
-    ...Object.keys(others).map((key) =>
-      mistake('Types.AVRO', 'the options longs and classes', key, 'Correct its name.'),
-    ),
-    ...(longs === 'bigint' || longs === 'number'
-      ? []
-      : [mistake('Types.AVRO, longs', "'bigint' or 'number'", longs, 'Correct it.')]),
-  ]);
+  const options = third ?? (typeof second === 'object' ? second : {});
+  refuseMistakes(optionMistakes('Types.AVRO', options, OPTIONS));
+  const { longs = 'bigint', classes } = options;
   const [type, binding] = refusingInvalid(() => {
     const type: AvroType = {
       kind: 'avro',

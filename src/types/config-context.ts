@@ -2,11 +2,14 @@ import type { Codec } from '../../serializers/codec.js';
 import type { Choice, ClassCatalog, SerializerContext, Subclasses } from '../../serializers/context.js';
 import type { PojoType, ResolvedType } from '../../serializers/descriptor.js';
 import { codecCache } from '../../serializers/families.js';
+import { ExecutionConfig } from '../config/execution-config.js';
 import type { SerializerSettings } from '../config/serializer-settings.js';
 import { chooseSerializer } from './choose-serializer.js';
 import { createClassCatalog } from './class-catalog.js';
 import { Registrations } from './registrations.js';
 import { KnownSubclasses } from './subclasses.js';
+import { mistake, TypeDeclarationError } from './type-declaration-error.js';
+import { verifyType } from './verify-type.js';
 
 /** One config, applied to one type. Nothing in it is shared with another serializer. */
 export class ConfigContext implements SerializerContext {
@@ -23,6 +26,13 @@ export class ConfigContext implements SerializerContext {
     this.classes = createClassCatalog(root, settings, this.registrations);
   }
 
+  /** The context of a type whose values are about to be carried. It refuses what the config makes impossible. */
+  static verified(root: ResolvedType, config: ExecutionConfig): ConfigContext {
+    const context = new ConfigContext(root, config.getSerializerSettings());
+    verifyType(root, context);
+    return context;
+  }
+
   choose(type: ResolvedType): Choice {
     return chooseSerializer(type, this.settings, this.registrations);
   }
@@ -32,4 +42,12 @@ export class ConfigContext implements SerializerContext {
     if (subclasses === undefined) this.subclasses.set(type, (subclasses = new KnownSubclasses(type, this)));
     return subclasses;
   }
+}
+
+/** A copy, which later changes to the user's config do not reach. */
+export function ownConfig(config: ExecutionConfig = new ExecutionConfig()): ExecutionConfig {
+  if (config instanceof ExecutionConfig) return config.clone();
+  throw new TypeDeclarationError([
+    mistake('config', 'an ExecutionConfig', config, 'Pass new ExecutionConfig(), or env.getConfig().'),
+  ]);
 }

@@ -1,6 +1,7 @@
 import type { Class } from '../../serializers/class.js';
 import { fieldStep, type PojoType, resolve, type TypeDescriptor } from '../../serializers/descriptor.js';
 import { lineage } from '../../serializers/values/hidden-state.js';
+import { optionMistakes, requireClass } from './arguments.js';
 import { builtinTypeOf } from './builtin-classes.js';
 import {
   type Declarations,
@@ -10,9 +11,9 @@ import {
   TYPE_INFO,
 } from './class-metadata.js';
 import { descriptorOf } from './descriptor-of.js';
-import { declarePojo, type FieldDeclaration } from './pojo-declaration.js';
+import { declarePojo, FIELD_OPTIONS, type FieldDeclaration, POJO_OPTIONS } from './pojo-declaration.js';
 import { reflectedTypeOf } from './reflected-type.js';
-import { mistake, TypeDeclarationError } from './type-declaration-error.js';
+import { TypeDeclarationError } from './type-declaration-error.js';
 
 const descriptions = new WeakMap<Class, TypeDescriptor>();
 
@@ -27,16 +28,7 @@ export function refuseIfDescribed(target: Class): void {
 }
 
 export function describeClass(target: Class): TypeDescriptor {
-  if (typeof target !== 'function') {
-    throw new TypeDeclarationError([
-      mistake(
-        'TypeInformation.of',
-        'a class',
-        target,
-        'If it is declared later or imported in a cycle, wrap the call in Types.LAZY(() => …).',
-      ),
-    ]);
-  }
+  requireClass(target, 'TypeInformation.of');
   const known = descriptions.get(target);
   if (known) return known;
   described.add(target);
@@ -92,6 +84,7 @@ function decoratedType(target: Class): PojoType | undefined {
   if (!own && !parent) return undefined;
   const { fields, transients, options }: Declarations = own ?? { fields: [], transients: [] };
   const mistakes = [...fields, ...transients].flatMap((member) => memberMistake(target, member) ?? []);
+  mistakes.push(...optionMistakes(target.name, options ?? {}, POJO_OPTIONS));
   const declared = fields
     .filter((field) => !memberMistake(target, field))
     .flatMap((field) => declareField(target, field, mistakes) ?? []);
@@ -116,6 +109,7 @@ function memberMistake(owner: Class, { name, oddity }: DecoratedMember): string 
 
 function declareField(owner: Class, field: DecoratedField, mistakes: string[]): FieldDeclaration | undefined {
   const name = String(field.name);
+  mistakes.push(...optionMistakes(owner.name + fieldStep(name), field.options, FIELD_OPTIONS));
   if (field.explicit) return { ...field.options, name, type: field.explicit.type };
   if (field.designType === undefined) {
     mistakes.push(

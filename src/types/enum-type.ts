@@ -15,7 +15,7 @@ export function enumType(
 ): TypeInformation {
   const members = Array.isArray(given)
     ? given.map((value: string | number) => ({ name: String(value), value }))
-    : namedMembers(given ?? {});
+    : namedMembers(typeof given === 'object' ? (given ?? {}) : {});
   const mistakes = members.flatMap(({ value }) =>
     typeof value === 'string' || Number.isFinite(value)
       ? []

@@ -1,12 +1,11 @@
 import { resolve } from '../../serializers/descriptor.js';
 import { jsonText } from '../../serializers/json/json-text.js';
 import { REBUILD, type RebuildRecipe } from '../../serializers/shipping.js';
-import { ExecutionConfig } from '../config/execution-config.js';
-import { ConfigContext } from './config-context.js';
+import type { ExecutionConfig } from '../config/execution-config.js';
+import { ConfigContext, ownConfig } from './config-context.js';
 import { descriptorOf } from './descriptor-of.js';
 import { mistake, TypeDeclarationError } from './type-declaration-error.js';
 import type { TypeInformation } from './type-information.js';
-import { verifyType } from './verify-type.js';
 
 /** How a {@link JsonConverter} works. */
 export interface JsonConverterOptions {
@@ -35,16 +34,15 @@ export class JsonConverter<T> {
   /** Make one for each type and keep it: its code is compiled on first use. */
   constructor(
     private readonly type: TypeInformation<T>,
-    { config = new ExecutionConfig(), unknownKeys = 'refuse' }: JsonConverterOptions = {},
+    { config, unknownKeys = 'refuse' }: JsonConverterOptions = {},
   ) {
     if (unknownKeys !== 'refuse' && unknownKeys !== 'ignore')
       throw new TypeDeclarationError([
         mistake('unknownKeys', "'refuse' or 'ignore'", unknownKeys, 'Correct it.'),
       ]);
     const root = resolve(descriptorOf(type, 'JsonConverter'));
-    const frozen = config.clone();
-    const context = new ConfigContext(root, frozen.getSerializerSettings());
-    verifyType(root, context);
+    const frozen = ownConfig(config);
+    const context = ConfigContext.verified(root, frozen);
     this.options = { config: frozen, unknownKeys };
     ({ parse: this.parse, stringify: this.stringify } = jsonText<T>(root, context, { unknownKeys }));
   }

@@ -1,6 +1,7 @@
 import type { Class } from '../../serializers/class.js';
 import { hiddenStateOf } from '../../serializers/values/hidden-state.js';
-import { mistake, TypeDeclarationError } from './type-declaration-error.js';
+import { NAMES, optionMistakes, type OptionRules, requireClass } from './arguments.js';
+import { refuseMistakes, TypeDeclarationError } from './type-declaration-error.js';
 import { TypeInformation } from './type-information.js';
 
 /** Which of class-transformer's decorators apply. */
@@ -11,12 +12,13 @@ export interface JsonTypeOptions {
   readonly version?: number;
 }
 
+const OPTIONS: OptionRules = { groups: NAMES, version: ['a number', Number.isFinite] };
+
 /** A class-transformer DTO, as JSON. */
-export function jsonType<T>(target: Class<T>, { groups, version }: JsonTypeOptions = {}): TypeInformation<T> {
-  if (typeof target !== 'function') {
-    const remedy = 'If it is declared later or imported in a cycle, wrap the call in Types.LAZY(() => …).';
-    throw new TypeDeclarationError([mistake('Types.JSON', 'a class', target, remedy)]);
-  }
+export function jsonType<T>(target: Class<T>, options: JsonTypeOptions = {}): TypeInformation<T> {
+  requireClass(target, 'Types.JSON');
+  refuseMistakes(optionMistakes('Types.JSON', options, OPTIONS));
+  const { groups, version } = options;
   const hidden = hiddenStateOf(target);
   if (hidden) {
     throw new TypeDeclarationError([

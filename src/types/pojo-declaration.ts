@@ -2,6 +2,7 @@
 import type { Class } from '../../serializers/class.js';
 import { fieldStep, type PojoField, type PojoType } from '../../serializers/descriptor.js';
 import { lineage } from '../../serializers/values/hidden-state.js';
+import { NAMES, type OptionRules } from './arguments.js';
 import { isDescribed, notAType } from './descriptor-of.js';
 import { refuseMistakes } from './type-declaration-error.js';
 import type { TypeInformation } from './type-information.js';
@@ -23,6 +24,14 @@ export interface PojoOptions {
   /** The subclasses that a reader should know without a registration. */
   readonly subclasses?: () => readonly TypeInformation[];
 }
+
+export const FIELD_OPTIONS: OptionRules = { default: ['a value', () => true], aliases: NAMES };
+
+export const POJO_OPTIONS: OptionRules = {
+  javaClass: ['a string', (value) => typeof value === 'string'],
+  formerNames: NAMES,
+  subclasses: ['a function that returns types', (value) => typeof value === 'function'],
+};
 
 export interface FieldDeclaration extends FieldOptions {
   readonly name: string;
@@ -83,7 +92,7 @@ function* fieldMistakes(field: FieldDeclaration, owner: PojoDeclaration): Genera
   if (owner.class && isAccessor(owner.class, field.name)) {
     yield `${path}: expected a field, got an accessor. Describe the field that holds its value.`;
   }
-  for (const alias of field.aliases ?? []) {
+  for (const alias of Array.isArray(field.aliases) ? field.aliases : []) {
     const rival = owner.fields.find(
       (other) => other !== field && (other.name === alias || other.aliases?.includes(alias)),
     );

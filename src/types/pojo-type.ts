@@ -1,9 +1,10 @@
 import type { Class } from '../../serializers/class.js';
 import { fieldStep, type PojoType, resolve } from '../../serializers/descriptor.js';
-import { descriptorOf } from './descriptor-of.js';
+import { NAMES, OBJECT, optionMistakes, type OptionRules, requireClass } from './arguments.js';
+import { descriptorOf, isDescribed } from './descriptor-of.js';
 import type { HasField, Require } from './field-typing.js';
-import { declarePojo, type PojoOptions } from './pojo-declaration.js';
-import { mistake, TypeDeclarationError } from './type-declaration-error.js';
+import { declarePojo, POJO_OPTIONS, type PojoOptions } from './pojo-declaration.js';
+import { mistake, refuseMistakes, TypeDeclarationError } from './type-declaration-error.js';
 import { type Infer, TypeInformation } from './type-information.js';
 
 /** A type for each field. */
@@ -42,6 +43,17 @@ export interface PojoTypeOptions<Fields, Parent = unknown> extends PojoOptions {
   readonly aliases?: { readonly [Name in keyof Fields]?: readonly string[] };
 }
 
+const OPTIONS: OptionRules = {
+  ...POJO_OPTIONS,
+  extends: ['a type', isDescribed],
+  transient: NAMES,
+  defaults: OBJECT,
+  aliases: [
+    'an array of names for each field',
+    (aliases) => Object.values(Object(aliases) as object).every(NAMES[1]),
+  ],
+};
+
 /** Describes the instances of any class, with no decorators. A field that contradicts the class is a compile error. */
 export function pojoType<T, Fields extends FieldTypes>(
   target: Class<T>,
@@ -70,6 +82,8 @@ export function pojoType(
     ]);
   }
   const name = typeof target === 'string' ? target : target.name;
+  if (typeof target === 'function') requireClass(target, 'Types.POJO');
+  refuseMistakes(optionMistakes(name, options, OPTIONS));
   if (typeof fields !== 'object' || fields === null) {
     throw new TypeDeclarationError([
       mistake(

@@ -1,3 +1,4 @@
+import { types } from 'node:util';
 import type { Class } from '../../serializers/class.js';
 import { TypeSerializer } from '../../serializers/type-serializer.js';
 import { isSubclass, lineage } from '../../serializers/values/hidden-state.js';
@@ -45,8 +46,8 @@ export function instantiate(source: unknown, path: string): Serializer {
   const serializer: unknown = isClass ? new (source as new () => Serializer)() : source;
   if (
     serializer instanceof TypeSerializer &&
-    typeof serializer.serialize === 'function' &&
-    typeof serializer.deserialize === 'function'
+    isSynchronous(serializer.serialize) &&
+    isSynchronous(serializer.deserialize)
   )
     return serializer;
   throw new TypeDeclarationError([
@@ -54,7 +55,12 @@ export function instantiate(source: unknown, path: string): Serializer {
       path,
       'a serializer or its class',
       source,
-      'Extend TypeSerializer, and implement serialize and deserialize.',
+      'Extend TypeSerializer, and implement serialize and deserialize, without async.',
     ),
   ]);
+}
+
+/** An async method would write its bytes after the message has ended. */
+function isSynchronous(method: unknown): boolean {
+  return typeof method === 'function' && !types.isAsyncFunction(method);
 }

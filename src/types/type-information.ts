@@ -3,10 +3,9 @@ import { DescribedSerializer } from '../../serializers/described-serializer.js';
 import { resolve, type TypeDescriptor } from '../../serializers/descriptor.js';
 import { typeName } from '../../serializers/type-name.js';
 import type { TypeSerializer } from '../../serializers/type-serializer.js';
-import { ExecutionConfig } from '../config/execution-config.js';
-import { ConfigContext } from './config-context.js';
+import type { ExecutionConfig } from '../config/execution-config.js';
+import { ConfigContext, ownConfig } from './config-context.js';
 import { describeClass } from './describe-class.js';
-import { verifyType } from './verify-type.js';
 
 /** The description of a type. It is made by {@link Types} or {@link TypeInformation.of}, and never changes. */
 export class TypeInformation<T = unknown> {
@@ -28,13 +27,11 @@ export class TypeInformation<T = unknown> {
    * The serializer that the config chooses for this type. Later changes to the config do not reach it.
    * @throws {@link TypeDeclarationError} if the config forbids a serializer that a field needs.
    */
-  createSerializer(config: ExecutionConfig = new ExecutionConfig()): TypeSerializer<T> {
+  createSerializer(config?: ExecutionConfig): TypeSerializer<T> {
     const type = resolve(this.descriptor);
     if (type.kind === 'custom') return type.serializer as TypeSerializer<T>;
-    const frozen = config.clone();
-    const context = new ConfigContext(type, frozen.getSerializerSettings());
-    verifyType(type, context);
-    return new DescribedSerializer(type, context, {
+    const frozen = ownConfig(config);
+    return new DescribedSerializer(type, ConfigContext.verified(type, frozen), {
       target: this,
       method: 'createSerializer',
       parameters: [frozen],

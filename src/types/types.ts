@@ -11,6 +11,7 @@ import type { TypeSerializer } from '../../serializers/type-serializer.js';
 import type { BigDecimal } from '../../serializers/values/big-decimal.js';
 import type { Either, Row } from '../../serializers/values/row.js';
 import type { Instant, LocalDate, LocalDateTime, LocalTime } from '../../serializers/values/time.js';
+import { requireClass } from './arguments.js';
 import { avroType } from './avro-type.js';
 import { descriptorOf } from './descriptor-of.js';
 import { enumType } from './enum-type.js';
@@ -180,8 +181,10 @@ export const Types = {
   POJO: pojoType,
 
   /** Any value, with no description. A reader knows the class without a registration. */
-  GENERIC: <T = unknown>(target?: Class<T>): TypeInformation<T> =>
-    new TypeInformation({ kind: 'generic', class: target }),
+  GENERIC<T = unknown>(target?: Class<T>): TypeInformation<T> {
+    if (target !== undefined) requireClass(target, 'Types.GENERIC');
+    return new TypeInformation({ kind: 'generic', class: target });
+  },
 
   /** Values of an Avro schema. */
   AVRO: avroType,

@@ -251,3 +251,25 @@ test('anything but a message type is refused', (t) => {
     message: /Missing/,
   });
 });
+
+test('a Map with one key in two forms is refused', (t) => {
+  const serializer = Types.PROTOBUF(message('map<int64, string> m = 1;')).createSerializer();
+  t.throws(
+    () =>
+      serializer.encode({
+        m: new Map([
+          [1, 'a'],
+          [1n, 'b'],
+        ]),
+      }),
+    { message: /\.m: expected each key once/ },
+  );
+});
+
+test('of the members of a oneof the last counts, and starts afresh', (t) => {
+  const type = message('message Part { int32 x = 1; int32 y = 2; } oneof o { Part a = 1; int32 b = 2; }');
+  const read = (hex) => new ProtobufSerializer(type).decodeMessage(Buffer.from(hex, 'hex'));
+  t.deepEqual(plain(read('0a0208011005')), { b: 5 });
+  t.deepEqual(plain(read('0a0208010a021002')), { a: { x: 1, y: 2 } });
+  t.deepEqual(plain(read('0a02080110050a021002')), { a: { x: 0, y: 2 } });
+});
