@@ -30,16 +30,29 @@ function samplesIn(page) {
   }));
 }
 
-test("every ts block of the manual type-checks against the package's declarations", (t) => {
-  const samples = new Map(PAGES.flatMap(samplesIn).map((sample) => [sample.path, sample]));
-  const host = ts.createCompilerHost(OPTIONS);
-  host.readFile = (path) => samples.get(path)?.source ?? ts.sys.readFile(path);
-  const diagnostics = ts.getPreEmitDiagnostics(ts.createProgram([...samples.keys()], OPTIONS, host));
-  const errors = diagnostics.map(({ file, start, messageText }) => {
+function errorsIn(samples, options) {
+  const byPath = new Map(samples.map((sample) => [sample.path, sample]));
+  const host = ts.createCompilerHost(options);
+  host.readFile = (path) => byPath.get(path)?.source ?? ts.sys.readFile(path);
+  const diagnostics = ts.getPreEmitDiagnostics(ts.createProgram([...byPath.keys()], options, host));
+  return diagnostics.map(({ file, start, messageText }) => {
     const place =
-      file && `${samples.get(file.fileName)?.page}:${file.getLineAndCharacterOfPosition(start).line + 1}`;
+      file && `${byPath.get(file.fileName)?.page}:${file.getLineAndCharacterOfPosition(start).line + 1}`;
     return `${place}: ${ts.flattenDiagnosticMessageText(messageText, ' ')}`;
   });
-  t.deepEqual(errors, []);
-  t.true(samples.size > 0);
+}
+
+const SAMPLES = PAGES.flatMap(samplesIn);
+const needsLegacyDecorators = ({ source }) => /import .*'(class-transformer|reflect-metadata)'/.test(source);
+
+test("the manual's ts blocks type-check against the package's declarations", (t) => {
+  const samples = SAMPLES.filter((sample) => !needsLegacyDecorators(sample));
+  t.true(samples.length > 0);
+  t.deepEqual(errorsIn(samples, OPTIONS), []);
+});
+
+test('those that use class-transformer or reflect-metadata do with experimentalDecorators', (t) => {
+  const samples = SAMPLES.filter(needsLegacyDecorators);
+  t.true(samples.length > 0);
+  t.deepEqual(errorsIn(samples, { ...OPTIONS, experimentalDecorators: true }), []);
 });
