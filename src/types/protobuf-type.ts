@@ -6,7 +6,7 @@ import { mistake, TypeDeclarationError } from './type-declaration-error.js';
 import { TypeInformation } from './type-information.js';
 
 /** A generated message's type with bigint added to each `number | Long`: drey takes all three, and gives a bigint. */
-export type ProtobufValue<T> = [Extract<T, { low: number; high: number; unsigned: boolean }>] extends [never]
+export type ProtobufValue<T> = [Extract<T, Record<'low' | 'high' | 'unsigned', unknown>>] extends [never]
   ? T extends Uint8Array | ((...parameters: never[]) => unknown)
     ? T
     : { [Key in keyof T]: ProtobufValue<T[Key]> }
