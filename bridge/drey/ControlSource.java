@@ -12,7 +12,8 @@ import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
 @SuppressWarnings("deprecation")
 final class ControlSource extends RichSourceFunction<byte[]> {
     private static final long serialVersionUID = 1;
-    private static final long POLL_MILLIS = 50;
+    private static final long FIRST_POLL_MILLIS = 50;
+    private static final long LONGEST_POLL_MILLIS = 500;
 
     private final int awaitedSources;
     private volatile boolean isCancelled;
@@ -30,7 +31,9 @@ final class ControlSource extends RichSourceFunction<byte[]> {
     @Override
     public void run(SourceContext<byte[]> output) throws Exception {
         var context = (StreamingRuntimeContext) getRuntimeContext();
-        while (!isCancelled && countExhausted(context, 0) < awaitedSources) Thread.sleep(POLL_MILLIS);
+        for (long millis = FIRST_POLL_MILLIS; !isCancelled && countExhausted(context, 0) < awaitedSources; millis++) {
+            Thread.sleep(Math.min(millis, LONGEST_POLL_MILLIS));
+        }
     }
 
     @Override

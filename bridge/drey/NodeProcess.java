@@ -29,6 +29,7 @@ import org.apache.flink.util.function.ThrowingRunnable;
 final class NodeProcess {
     private static final String ENTRY = "node_modules/drey/dist/flink-task.js";
     private static final Message.Type[] TYPES = Message.Type.values();
+    private static final int BUFFER_SIZE = 1 << 17;
     private static final int ACCEPT_MILLIS = 100;
     private static final int GREETING_MILLIS = 10_000;
 
@@ -132,7 +133,7 @@ final class NodeProcess {
 
     private void writeAll() throws InterruptedException {
         try {
-            var output = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream()));
+            var output = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream(), BUFFER_SIZE));
             while (true) {
                 Message message = unsent.take();
                 output.writeByte(message.type.ordinal());
@@ -148,7 +149,7 @@ final class NodeProcess {
 
     private void readAll() throws InterruptedException {
         try {
-            var input = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
+            var input = new DataInputStream(new BufferedInputStream(socket.getInputStream(), BUFFER_SIZE));
             while (true) {
                 Message.Type type = TYPES[input.readUnsignedByte()];
                 byte[] bytes = new byte[input.readInt()];

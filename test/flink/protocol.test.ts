@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { PassThrough } from 'node:stream';
 import test from 'ava';
 import fc from 'fast-check';
-import { messageSender, receiveMessages } from '../../src/runtime/flink/host/connection.js';
+import { messageReader, messageSender } from '../../src/runtime/flink/host/connection.js';
 import { MESSAGE_TYPES } from '../../src/runtime/flink/host/messages.js';
 
 test('Java and TypeScript number the messages alike', (t) => {
@@ -17,10 +17,8 @@ test('messages arrive whole, however the connection cuts them', (t) => {
     for (const [type, bytes] of sent) messageSender(wire)(type, bytes.subarray(0, 2), bytes.subarray(2));
     const all = wire.read();
     const received = [];
-    const socket = new PassThrough();
-    receiveMessages(socket, (type, bytes) => received.push([type, new Uint8Array(bytes)]));
-    for (let start = 0; start < all.length; start += size)
-      socket.emit('data', all.subarray(start, start + size));
+    const read = messageReader((type, bytes) => received.push([type, new Uint8Array(bytes)]));
+    for (let start = 0; start < all.length; start += size) read(all.subarray(start, start + size));
     t.deepEqual(received, sent);
   });
   fc.assert(property, { seed: 7 });

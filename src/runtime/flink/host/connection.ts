@@ -1,10 +1,10 @@
-import type { Duplex } from 'node:stream';
+import type { Writable } from 'node:stream';
 import { MESSAGE_TYPES, type MessageType, type Send } from './messages.js';
 
 const HEADER_SIZE = 5;
 
 /** The parts must not change until the other side has answered. */
-export function messageSender(socket: Duplex): Send {
+export function messageSender(socket: Writable): Send {
   return (type, ...parts) => {
     const header = Buffer.allocUnsafe(HEADER_SIZE);
     header[0] = MESSAGE_TYPES.indexOf(type);
@@ -18,25 +18,23 @@ export function messageSender(socket: Duplex): Send {
   };
 }
 
-export function receiveMessages(socket: Duplex, onMessage: (type: MessageType, bytes: Buffer) => void): void {
-  let chunks: Buffer[] = [];
-  let size = 0;
-  let needed = HEADER_SIZE;
-  socket.on('data', (chunk: Buffer) => {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size < needed) return;
-    let unread = chunks.length === 1 ? chunk : Buffer.concat(chunks);
-    while (unread.length >= (needed = sizeOfNext(unread))) {
-      onMessage(MESSAGE_TYPES[unread[0]], unread.subarray(HEADER_SIZE, needed));
-      unread = unread.subarray(needed);
+/** Gives the function that takes what the connection has read. It copies that, so one buffer serves every read. */
+export function messageReader(
+  onMessage: (type: MessageType, bytes: Buffer) => void,
+): (chunk: Uint8Array) => void {
+  const header = Buffer.alloc(HEADER_SIZE);
+  let target = header;
+  let filled = 0;
+  return (chunk) => {
+    for (let position = 0; position < chunk.length || filled === target.length;) {
+      const piece = chunk.subarray(position, position + target.length - filled);
+      target.set(piece, filled);
+      position += piece.length;
+      filled += piece.length;
+      if (filled < target.length) return;
+      if (target !== header) onMessage(MESSAGE_TYPES[header[0]], target);
+      target = target === header ? Buffer.allocUnsafe(header.readInt32BE(1)) : header;
+      filled = 0;
     }
-    size = unread.length;
-    chunks = size === 0 ? [] : [unread];
-  });
-}
-
-/** Of the next message or, until that is known, of its header. */
-function sizeOfNext(unread: Buffer): number {
-  return HEADER_SIZE + (unread.length < HEADER_SIZE ? 0 : unread.readInt32BE(1));
+  };
 }

@@ -1,7 +1,9 @@
 import { connect } from 'node:net';
 import { Worker } from 'node:worker_threads';
 import { BridgeHost } from './bridge-host.js';
-import { messageSender, receiveMessages } from './connection.js';
+import { messageReader, messageSender } from './connection.js';
+
+const READ_SIZE = 1 << 18;
 
 // Standard input closes when the TaskManager ends. Only another thread notices while a function is stuck in a loop.
 const LIFELINE = `
@@ -14,9 +16,14 @@ export function serveBridge(): void {
   delete process.env.DREY_BRIDGE;
   new Worker(LIFELINE, { eval: true, execArgv: [] });
 
-  const socket = connect({ host, port: Number(port), noDelay: true });
+  const read = messageReader((type, bytes) => bridgeHost.receive(type, bytes));
+  const buffer = Buffer.allocUnsafe(READ_SIZE);
+  const callback = (size: number): boolean => {
+    read(buffer.subarray(0, size));
+    return true;
+  };
+  const socket = connect({ host, port: Number(port), noDelay: true, onread: { buffer, callback } });
   socket.on('error', () => process.exit(1)).write(token);
-  const bridgeHost = new BridgeHost(messageSender(socket));
+  const bridgeHost: BridgeHost = new BridgeHost(messageSender(socket));
   process.on('uncaughtException', (error) => bridgeHost.fail(error));
-  receiveMessages(socket, (type, bytes) => bridgeHost.receive(type, bytes));
 }
