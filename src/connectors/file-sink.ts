@@ -4,6 +4,7 @@ import { resolve } from '../../serializers/descriptor.js';
 import { jsonText } from '../../serializers/json/json-text.js';
 import { ConfigurationError } from '../config/index.js';
 import { BOOLEAN, oneOf } from '../config/value-types.js';
+import { absolutePath } from '../runtime/files.js';
 import type { Sink, SinkContext, SinkWriter } from '../runtime/sink.js';
 import { avroBindingOf } from '../types/avro-schema.js';
 import { ConfigContext } from '../types/config-context.js';
@@ -11,7 +12,6 @@ import { checkOptions, CSV_LAYOUT_OPTIONS } from './check-options.js';
 import type { CsvLayoutOptions } from './csv/options.js';
 import { type Encoder, LineEncoder, textLine } from './output/encoder.js';
 import { commitParts, PartWriter } from './output/part-files.js';
-import { absolutePath } from './paths.js';
 
 /** How to write text. */
 export interface TextSinkOptions {

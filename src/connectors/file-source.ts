@@ -2,8 +2,9 @@ import { resolve } from '../../serializers/descriptor.js';
 import { jsonText } from '../../serializers/json/json-text.js';
 import { ExecutionConfig } from '../config/index.js';
 import { BOOLEAN, oneOf, readValue, restrict, TEXT, type ValueType } from '../config/value-types.js';
+import { absolutePath } from '../runtime/files.js';
 import type { OutputTag } from '../runtime/output-tag.js';
-import type { Source, SourceBatch, SourceContext } from '../runtime/source.js';
+import type { Source, SourceBatch, SourceContext, SplitHints } from '../runtime/source.js';
 import { avroBindingOf } from '../types/avro-schema.js';
 import { ConfigContext } from '../types/config-context.js';
 import { TypeInformation, Types } from '../types/index.js';
@@ -16,7 +17,6 @@ import type { FilePosition, FileSplit, InputFormat } from './input/format.js';
 import { jsonLinesFormat, textFormat } from './input/line-formats.js';
 import { readSplit } from './input/read-split.js';
 import { cutFile, isStream, listFiles, versionOf } from './input/splits.js';
-import { absolutePath } from './paths.js';
 
 /** A file, a folder, `'-'` for standard input, or several of those. A file or standard input may be gzipped. */
 export type InputPaths = string | URL | readonly (string | URL)[];
@@ -137,11 +137,13 @@ export class FileSource<T> implements Source<T> {
   }
 
   /** @internal */
-  async createSplits(parallelism: number): Promise<FileSplit[]> {
+  async createSplits(parallelism: number, hints?: SplitHints): Promise<FileSplit[]> {
     const format = await this.formatFor();
     const splits: FileSplit[] = [];
     for (const path of this.listFiles()) {
-      splits.push(...(await cutFile(path, this.options.encoding, format, parallelism)));
+      splits.push(
+        ...(await cutFile(path, this.options.encoding, format, hints?.hasWatermarks ? 1 : parallelism)),
+      );
     }
     return splits;
   }

@@ -1,4 +1,6 @@
+import type { Class } from '../../serializers/class.js';
 import type { TypeInformation } from '../types/index.js';
+import { checkText, checkType } from './arguments.js';
 
 /** Names a side output: a second stream that an operator writes to. Tags with one id are the same tag. */
 export class OutputTag<T> {
@@ -8,8 +10,8 @@ export class OutputTag<T> {
   readonly type: TypeInformation<T> | undefined;
 
   /** Makes a tag for records of the given type. */
-  constructor(id: string, type?: TypeInformation<T>) {
-    this.id = id;
-    this.type = type;
+  constructor(id: string, type?: TypeInformation<T> | Class<T>) {
+    this.id = checkText('OutputTag', id);
+    this.type = type && checkType('OutputTag', type);
   }
 }

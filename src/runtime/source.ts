@@ -11,7 +11,7 @@ export interface Source<T, Split = unknown, Position = unknown> {
   readonly name?: string;
   /** The type of the records; generic if absent. */
   readonly type?: TypeInformation<T>;
-  /** Whether the input ends. A subtask reads bounded splits one after another, and unbounded ones side by side. */
+  /** Whether the input ends. A subtask reads bounded splits one after another, unless they have watermarks. */
   readonly bounded: boolean;
   /** Whether reading again from a position gives the same records in the same order. The default is true. */
   readonly replayable?: boolean;
@@ -22,7 +22,7 @@ export interface Source<T, Split = unknown, Position = unknown> {
   readonly onCallerThread?: boolean;
 
   /** Cuts the input into splits, on the caller's thread. A restored job keeps the splits that it started with. */
-  createSplits(parallelism: number): readonly Split[] | Promise<readonly Split[]>;
+  createSplits(parallelism: number, hints: SplitHints): readonly Split[] | Promise<readonly Split[]>;
 
   /**
    * Identifies the input, as a version (such as size and time of change) by the name of each part. A job does not
@@ -36,6 +36,15 @@ export interface Source<T, Split = unknown, Position = unknown> {
     position: Position | undefined,
     context: SourceContext,
   ): Iterable<SourceBatch<T, Position>> | AsyncIterable<SourceBatch<T, Position>>;
+}
+
+/** What a job tells a source that is about to cut its input. */
+export interface SplitHints {
+  /**
+   * Whether the records get watermarks. Input that is in order of time is then best left whole: the windows of a later
+   * part stay in memory until the earlier parts have been read.
+   */
+  readonly hasWatermarks: boolean;
 }
 
 /** Some records of a split. A few hundred to a few thousand are a good size; none is allowed. */

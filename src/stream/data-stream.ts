@@ -3,6 +3,7 @@ import type { Class } from '../../serializers/class.js';
 import { toMillis } from '../config/duration.js';
 import type { Configuration, Duration } from '../config/index.js';
 import { integer, readValue } from '../config/value-types.js';
+import { checkFunction, checkMethods, checkType, invalidArgument } from '../runtime/arguments.js';
 import { FieldAggregator, FieldSelector, SingleKey } from '../runtime/built-in/field-functions.js';
 import { PrintSink } from '../runtime/built-in/print-sink.js';
 import type {
@@ -26,7 +27,6 @@ import type { Sink } from '../runtime/sink.js';
 import { WatermarkStrategy } from '../runtime/time/watermark-strategy.js';
 import type { WindowAssigner } from '../runtime/time/window-assigners.js';
 import type { TypeInformation } from '../types/index.js';
-import { checkFunction, checkMethods, checkType, invalidArgument } from './arguments.js';
 import { DataStreamSink } from './data-stream-sink.js';
 import type { ExecuteOptions, StreamExecutionEnvironment } from './environment.js';
 import { ResultIterator } from './result-iterator.js';

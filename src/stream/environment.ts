@@ -6,6 +6,7 @@ import {
   type ExecutionMode,
   type RestartStrategy,
 } from '../config/index.js';
+import { checkMethods, checkText, checkType, invalidArgument } from '../runtime/arguments.js';
 import { CollectionSource } from '../runtime/built-in/collection-source.js';
 import { IterableSource } from '../runtime/built-in/iterable-source.js';
 import { SequenceSource } from '../runtime/built-in/sequence-source.js';
@@ -14,7 +15,6 @@ import type { Job } from '../runtime/job/job.js';
 import type { Source } from '../runtime/source.js';
 import type { WatermarkStrategy } from '../runtime/time/watermark-strategy.js';
 import type { TypeInformation } from '../types/index.js';
-import { checkMethods, checkText, checkType, invalidArgument } from './arguments.js';
 import { defaultParallelism } from './build-graph.js';
 import { buildJob } from './build-job.js';
 import { SingleOutputStreamOperator } from './data-stream.js';

@@ -33,7 +33,7 @@ export { CheckpointError, JobCancelledError, JobError } from '../runtime/job-err
 export type { JobStatus } from '../runtime/job/job.js';
 export { OutputTag } from '../runtime/output-tag.js';
 export type { Sink, SinkContext, SinkWriter } from '../runtime/sink.js';
-export type { SideRecord, Source, SourceBatch, SourceContext } from '../runtime/source.js';
+export type { SideRecord, Source, SourceBatch, SourceContext, SplitHints } from '../runtime/source.js';
 export {
   ListStateDescriptor,
   MapStateDescriptor,
@@ -65,6 +65,7 @@ export {
   type AsyncMapOptions,
   type Related,
 } from './data-stream.js';
+export { AsyncDataStream } from './async-data-stream.js';
 export { DataStreamSink } from './data-stream-sink.js';
 export { StreamExecutionEnvironment, type ExecuteOptions, type IterableOptions } from './environment.js';
 export { JobClient } from './job-client.js';

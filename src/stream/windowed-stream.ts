@@ -1,4 +1,5 @@
 import { toMillis, type Duration } from '../config/duration.js';
+import { checkFunction, checkMethods, invalidArgument } from '../runtime/arguments.js';
 import { FieldAggregator } from '../runtime/built-in/field-functions.js';
 import type {
   AggregateFunction,
@@ -11,7 +12,6 @@ import type { WindowSpec } from '../runtime/job/program.js';
 import { OutputTag } from '../runtime/output-tag.js';
 import type { WindowAssigner } from '../runtime/time/window-assigners.js';
 import { TypeInformation, Types } from '../types/index.js';
-import { checkFunction, checkMethods, invalidArgument } from './arguments.js';
 import type { SingleOutputStreamOperator } from './data-stream.js';
 
 /** Sees a window when it fires: a `ProcessWindowFunction`, or a plain function with the same parameters. */

@@ -1,6 +1,7 @@
 import test from 'ava';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
+  AsyncDataStream,
   RichAsyncMapFunction,
   RichSinkFunction,
   TumblingEventTimeWindows,
@@ -18,6 +19,12 @@ test('mapAsync keeps the order, unless told not to', async (t) => {
     );
   t.deepEqual(await delays({}), [200, 1, 100]);
   t.deepEqual(await delays({ ordered: false }), [1, 100, 200]);
+  const unordered = AsyncDataStream.unorderedWait(
+    environment().fromElements(100, 1),
+    (millis) => sleep(millis, millis),
+    '1 min',
+  );
+  t.deepEqual(await collect(AsyncDataStream.orderedWait(unordered, async (n) => -n, '1 min', 1)), [-1, -100]);
 });
 
 test('mapAsync runs exactly as many calls as it may, even when one record brings more', async (t) => {

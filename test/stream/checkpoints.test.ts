@@ -178,7 +178,7 @@ test('a source without positions is read again and skipped, with its side record
     bounded: true,
     createSplits: () => [null],
     *read() {
-      for (let next = 1, size = 0; next <= 300; next += size) {
+      for (let next = 1, size; next <= 300; next += size) {
         size = Math.min(1 + Math.floor(Math.random() * 40), 301 - next);
         const numbers = range(next, next + size - 1);
         const sideRecords = numbers.filter((n) => n % 3 === 0).map((value) => ({ tag: aside, value }));

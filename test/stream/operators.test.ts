@@ -36,6 +36,24 @@ test('map, filter and both forms of flatMap keep the order of one subtask', asyn
   t.deepEqual(await collect(stream), ['<a>', '<A>', '<b>', '<B>', '<c>', '<C>']);
 });
 
+test('flatMap takes returned records from any function that leaves its collector alone', async (t) => {
+  const stream = environment()
+    .fromElements(1, 2)
+    .flatMap((n, _index) => [n, 10 * n])
+    .flatMap((n, out) => [n].map((item) => item > 1 && out.collect(item)))
+    .flatMap((...parameters) => parameters[1].collect(parameters[0]));
+  t.deepEqual(await collect(stream), [10, 2, 20]);
+});
+
+test('what one record yields travels in full frames', async (t) => {
+  const stream = environment()
+    .fromElements(500_000)
+    .flatMap((count) => range(1, count))
+    .returns(Types.INT);
+  t.is((await collect(stream.rebalance().filter((n) => n % 1000 === 0))).length, 500);
+  t.true(process.resourceUsage().maxRSS < 2 ** 21, 'under 2 GB');
+});
+
 test('generateSequence strides and fromSequence cuts blocks, as in Flink', async (t) => {
   const env = environment(3);
   const strides = await collect(env.generateSequence(1, 10).map(new Subtask()));
@@ -121,8 +139,10 @@ test('class instances that no function names come back as instances', async (t) 
       return 2 * this.x;
     }
   }
-  const stream = environment(2).fromElements(new Point(1), new Point(2));
-  t.deepEqual(await collectSorted(stream.filter((point) => point.double() > 2)), [new Point(2)]);
+  const points = [new Point(1), new Point(2)];
+  for (const stream of [environment(2).fromCollection(points), environment().fromAsyncIterable(points)]) {
+    t.deepEqual(await collectSorted(stream.filter((point) => point.double() > 2)), [new Point(2)]);
+  }
 });
 
 test('side outputs have their own types, and one that nothing reads is ignored', async (t) => {

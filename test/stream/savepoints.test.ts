@@ -3,7 +3,7 @@ import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { CheckpointError, TumblingEventTimeWindows, Types, WatermarkStrategy } from 'drey';
-import { collect, environment, feed, range, sorted, take, temporaryDirectory } from './helpers.js';
+import { block, collect, environment, feed, range, sorted, take, temporaryDirectory } from './helpers.js';
 import { KEYS, LAST, takeSavepoint, totalAfter, totalsJob } from './totals-job.js';
 
 const FIXTURE = fileURLToPath(new URL('../fixtures/stream/savepoint-1', import.meta.url));
@@ -103,6 +103,25 @@ test('a job goes on after triggerSavepoint or a savepoint that failed, and resca
   await t.throwsAsync(collect(counts([], 3, configuration)), {
     message: /max parallelism of 2, and the job has a parallelism of 3/,
   });
+});
+
+test('a restored job that ended before its first checkpoint does not start afresh', async (t) => {
+  const numbers = (configuration) =>
+    environment(1, configuration)
+      .fromSequence(1, 1e12)
+      .filter((n) => (block(1), n));
+  const first = numbers().executeAndCollect();
+  await first.next();
+  const path = await (await first.client).stopWithSavepoint(temporaryDirectory(t));
+  const directory = { 'execution.checkpointing.dir': temporaryDirectory(t) };
+  const firstRecords = [];
+  for (const configuration of [{ ...directory, 'execution.state-recovery.path': path }, directory]) {
+    const results = numbers(configuration).executeAndCollect();
+    firstRecords.push(...(await take(results, 1)));
+    await results.close();
+  }
+  t.true(firstRecords[0] > 1);
+  t.is(firstRecords[1], firstRecords[0]);
 });
 
 function windowSums(input, configuration) {

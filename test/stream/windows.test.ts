@@ -219,6 +219,24 @@ test('each split has its own watermark, so files in any order of time make no re
   ]);
 });
 
+test('bounded splits are read in order of time, so windows fire before the input ends', async (t) => {
+  const files = {
+    bounded: true,
+    createSplits: () => [2e9, 0, 1e9],
+    *read(start) {
+      for (let time = start; ; time++) yield { records: [{ time }] };
+    },
+  };
+  const results = count(
+    environment().fromSource(files, byTime(0)).windowAll(TumblingEventTimeWindows.of(10)),
+  ).executeAndCollect();
+  t.deepEqual(await take(results, 2), [
+    [0, 10],
+    [10, 10],
+  ]);
+  await results.close();
+});
+
 test('a silent split holds windows back until it counts as idle', async (t) => {
   const partitions = {
     bounded: false,

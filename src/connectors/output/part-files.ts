@@ -11,6 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { syncFolder } from '../../runtime/files.js';
 import type { SinkContext, SinkWriter } from '../../runtime/sink.js';
 import type { Encoder } from './encoder.js';
 
@@ -100,15 +101,4 @@ export function commitParts(paths: readonly string[]): void {
   const pending = paths.filter((path) => existsSync(hiddenPath(path)));
   for (const path of pending) renameSync(hiddenPath(path), path);
   for (const folder of new Set(pending.map(dirname))) syncFolder(folder);
-}
-
-/** Makes new and renamed entries survive a power cut. Windows cannot open a folder, and needs no such step. */
-function syncFolder(folder: string): void {
-  if (process.platform === 'win32') return;
-  const descriptor = openSync(folder, 'r');
-  try {
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
 }

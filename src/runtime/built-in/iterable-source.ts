@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Types, type TypeInformation } from '../../types/index.js';
 import { abandon, iteratorOf, type AnyIterator } from '../iterators.js';
 import { JobError } from '../job-error.js';
@@ -12,12 +13,23 @@ export class IterableSource<T> implements Source<T, null> {
   readonly replayable = false;
   readonly onCallerThread = true;
   private wasRead = false;
+  private opened: AnyIterator<T> | undefined;
 
   constructor(
     private readonly iterable: AsyncIterable<T> | Iterable<T>,
     readonly type: TypeInformation<T> | undefined,
     readonly bounded: boolean,
   ) {}
+
+  /** The first value, if it comes without waiting for anything. It is still read afterwards. */
+  async peek(): Promise<T[]> {
+    if (this.wasRead) return [];
+    const iterator = this.opened ?? iteratorOf(this.iterable);
+    const first = Promise.resolve().then(() => iterator.next());
+    this.opened = startingWith(first, iterator);
+    const next = await Promise.race([first.catch(() => {}), nextTurn()]);
+    return next === undefined || next.done ? [] : [next.value];
+  }
 
   createSplits(): null[] {
     if (this.wasRead)
@@ -33,27 +45,32 @@ export class IterableSource<T> implements Source<T, null> {
     this.wasRead = true;
     const serializer = (this.type ?? Types.GENERIC<T>()).createSerializer(config);
     // The iterable may go on to change what it has yielded.
-    const batcher = new Batcher(this.iterable, (value) => serializer.copy(value));
+    const batcher = new Batcher(this.opened ?? iteratorOf(this.iterable), (value) => serializer.copy(value));
     signal.addEventListener('abort', () => batcher.stop());
     for (let records = await batcher.take(); records.length > 0; records = await batcher.take())
       yield { records };
   }
 }
 
+function startingWith<T>(first: Promise<IteratorResult<T>>, rest: AnyIterator<T>): AsyncIterator<T> {
+  const unread = [first];
+  return {
+    next: () => unread.pop() ?? Promise.resolve(rest.next()),
+    return: async () => (await rest.return?.()) ?? { done: true, value: undefined },
+  };
+}
+
 /** Gathers what an iterable gives at once into batches, without making a lone value wait for others. */
 class Batcher<T> {
-  private readonly iterator: AnyIterator<T>;
   private readonly values: T[] = [];
   private state: 'resting' | 'pulling' | 'done' = 'resting';
   private failure: { error: unknown } | undefined;
   private notify = (): void => {};
 
   constructor(
-    iterable: AsyncIterable<T> | Iterable<T>,
+    private readonly iterator: AnyIterator<T>,
     private readonly keep: (value: T) => T,
-  ) {
-    this.iterator = iteratorOf(iterable);
-  }
+  ) {}
 
   /** Gives no values only at the end. */
   async take(): Promise<T[]> {

@@ -1,7 +1,7 @@
 // A checkpoint as one file: a preamble, a JSON header, the byte arrays that the header refers to, and a checksum.
 import { open, rename, rm, stat, writeFile, type FileHandle } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
+import { absolutePath, syncFolder } from '../files.js';
 import { CheckpointError, messageOf } from '../job-error.js';
 import type { StoredCheckpoint } from './checkpoint.js';
 import { createChecksum } from './digest.js';
@@ -11,13 +11,6 @@ const MAGIC = 'DREYCHKP';
 const VERSION = 1;
 const PREAMBLE_SIZE = 16;
 const CHECKSUM_SIZE = 32;
-
-/** An absolute path, from a path or a `file:` URL. */
-export function toPath(location: string): string {
-  if (location.startsWith('file:')) return fileURLToPath(location);
-  if (!/^[a-z][a-z\d+.-]+:\/\//i.test(location)) return resolve(location);
-  throw new CheckpointError(`Checkpoints of a local job need a path or a file: URL, got ${location}.`);
-}
 
 export function fileIn(directory: string): string {
   return join(directory, FILE_NAME);
@@ -32,8 +25,7 @@ export async function writeCheckpoint(directory: string, checkpoint: StoredCheck
       await file.sync();
     });
     await rename(unfinished, fileIn(directory));
-    // Windows cannot open a directory, and needs no sync for a rename.
-    if (process.platform !== 'win32') await withFile(directory, 'r', (entry) => entry.sync());
+    syncFolder(directory);
   } catch (cause) {
     await rm(unfinished, { force: true }).catch(() => {});
     throw new CheckpointError(
@@ -68,7 +60,7 @@ function* partsOf(checkpoint: StoredCheckpoint): Iterable<Uint8Array> {
 
 /** Reads a savepoint, or the latest checkpoint, from its directory or its file. */
 export async function readCheckpoint(location: string): Promise<StoredCheckpoint> {
-  const path = toPath(location);
+  const path = absolutePath(location);
   try {
     const file = (await stat(path)).isDirectory() ? fileIn(path) : path;
     return await withFile(file, 'r', (handle) => parse(handle, file));

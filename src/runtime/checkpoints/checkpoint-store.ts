@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { absolutePath } from '../files.js';
 import { CheckpointError, messageOf } from '../job-error.js';
 import type { Job } from '../job/job.js';
 import type { PackedJob } from '../job/shipping.js';
-import { fileIn, readCheckpoint, toPath, writeCheckpoint } from './checkpoint-file.js';
+import { fileIn, readCheckpoint, writeCheckpoint } from './checkpoint-file.js';
 import {
   identityOf,
   type Checkpoint,
@@ -36,7 +37,7 @@ export class CheckpointStore {
     const { config } = job.program;
     const directory = config.getOption('execution.checkpointing.dir');
     this.directory =
-      directory === undefined || config.getExecutionMode() === 'BATCH' ? undefined : toPath(directory);
+      directory === undefined || config.getExecutionMode() === 'BATCH' ? undefined : absolutePath(directory);
   }
 
   /** Locks the checkpoint directory, and refuses stored state that does not fit the job. It stores nothing yet. */
@@ -72,7 +73,7 @@ export class CheckpointStore {
   /** Makes a new directory for a savepoint, so that a bad place is refused before the job is disturbed. */
   async reserveSavepoint(parent: string): Promise<string> {
     const directory = join(
-      toPath(parent),
+      absolutePath(parent),
       `savepoint-${this.latest.jobId.slice(0, 6)}-${randomId().slice(0, 12)}`,
     );
     await mkdir(directory, { recursive: true }).catch((cause) => {
@@ -125,7 +126,8 @@ export class CheckpointStore {
       );
     }
     // A run that took no checkpoint published nothing. Its id lets sinks remove what it left.
-    if (stored.id === 0) return this.newStart(savepoint, stored.jobId);
+    const needsStoredState = stored.origin !== undefined && savepoint === undefined;
+    if (stored.id === 0 && !needsStoredState) return this.newStart(savepoint, stored.jobId);
     if (savepoint !== undefined && identityOf(savepoint) === identityOf(stored))
       return this.newStart(savepoint, randomId());
     if (savepoint !== undefined && identityOf(savepoint) !== stored.origin) {

@@ -1,6 +1,6 @@
 // Whether stored state fits a job, as far as that shows without the job's functions.
 import { CheckpointError } from '../job-error.js';
-import { widthOf, type OperatorNode } from '../job/graph.js';
+import { consumersOf, widthOf, type OperatorNode } from '../job/graph.js';
 import type { Job } from '../job/job.js';
 import type { Serializers } from '../job/serializers.js';
 import type { SplitState } from '../operators/source.js';
@@ -16,7 +16,9 @@ export async function initialSourceState(
   node: OperatorNode,
   serializers: Serializers,
 ): Promise<Uint8Array> {
-  const splits = await job.sources.get(node.id)!.createSplits(job.graph.chains[node.chain].parallelism);
+  const splits = await job.sources
+    .get(node.id)!
+    .createSplits(job.graph.chains[node.chain].parallelism, { hasWatermarks: leadsToWatermarks(job, node) });
   const states = splits.map((split, index): SplitState => ({
     index,
     split,
@@ -25,6 +27,16 @@ export async function initialSourceState(
     emittedAside: 0,
   }));
   return encodeUnkeyed(states, serializers.plain);
+}
+
+function leadsToWatermarks(job: Job, node: OperatorNode): boolean {
+  const reached = new Set([node]);
+  for (const each of reached) {
+    const { spec } = job.program.operators[each.id];
+    if (spec.kind === 'timestamps') return spec.strategy.outOfOrderness < Infinity;
+    for (const consumer of consumersOf(job.graph, each)) reached.add(consumer);
+  }
+  return false;
 }
 
 export function unreplayableSource({ graph, sources }: Job): OperatorNode | undefined {

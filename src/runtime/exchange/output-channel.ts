@@ -7,9 +7,9 @@ import type { ChannelAddress, Credit, Frame, Transport } from './messages.js';
 export const FRAME_SIZE = 64 * 1024;
 const BUFFER_SIZE = FRAME_SIZE + 8 * 1024;
 
-/** A channel with this many frames, or bytes, unanswered holds its task back. */
-const MAX_FRAMES_IN_FLIGHT = 16;
-const MAX_BYTES_IN_FLIGHT = MAX_FRAMES_IN_FLIGHT * BUFFER_SIZE;
+/** The unanswered frames that an edge's channels share. A channel that has used its share holds its task back. */
+const FRAMES_IN_FLIGHT = 32;
+const FEWEST_FRAMES_IN_FLIGHT = 2;
 
 export const FIRST_RECORD_LIMIT = 4;
 
@@ -20,6 +20,7 @@ export class OutputChannel {
   recordLimit = FIRST_RECORD_LIMIT;
   isFull = false;
   readonly send: (frame: Frame) => void;
+  private readonly maxFrames: number;
   private sentWatermark = -Infinity;
   private sentIdle = false;
   /** The size of each unanswered frame. */
@@ -32,7 +33,9 @@ export class OutputChannel {
     private readonly time: StreamTime,
     private readonly pressure: Latch,
     private readonly traffic: Traffic,
+    channelCount: number,
   ) {
+    this.maxFrames = Math.max(FEWEST_FRAMES_IN_FLIGHT, FRAMES_IN_FLIGHT / Math.max(channelCount, 2));
     this.send = transport.connectProducer(address, (credit) => this.accept(credit));
   }
 
@@ -70,15 +73,17 @@ export class OutputChannel {
   private accept({ buffer, recordLimit }: Credit): void {
     this.inFlight.shift();
     this.recordLimit = recordLimit;
-    if (this.spareBuffers.length < MAX_FRAMES_IN_FLIGHT) this.spareBuffers.push(buffer);
+    if (this.spareBuffers.length < this.maxFrames) this.spareBuffers.push(buffer);
     this.updatePressure();
   }
 
   private updatePressure(): void {
     const { inFlight } = this;
     const isFull =
-      inFlight.length >= MAX_FRAMES_IN_FLIGHT ||
-      (inFlight.length > 1 && inFlight.reduce((total, size) => total + size) >= MAX_BYTES_IN_FLIGHT);
+      inFlight.length >= this.maxFrames ||
+      (inFlight.length > 1 && inFlight.reduce((total, size) => total + size) >= this.maxFrames * BUFFER_SIZE);
+    // One record may yield any number of others, and those must not each get a buffer of their own.
+    if (isFull) this.recordLimit = Infinity;
     if (isFull === this.isFull) return;
     this.isFull = isFull;
     if (isFull) this.pressure.hold();

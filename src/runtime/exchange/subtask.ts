@@ -61,20 +61,11 @@ export class Subtask implements TaskHost {
     const { graph, subtask } = this.placement;
     const { loaded, meters } = this.environment;
     const transport = this.environment.transportFor(edge);
-    const channels = partnersOf(
-      edge,
-      subtask,
-      edge.to === 'caller' ? 1 : graph.chains[edge.to].parallelism,
-    ).map(
-      (to) =>
-        new OutputChannel(
-          transport,
-          { edge: edge.id, from: subtask, to },
-          time,
-          pressure,
-          meters.traffic[edge.id],
-        ),
-    );
+    const partners = partnersOf(edge, subtask, edge.to === 'caller' ? 1 : graph.chains[edge.to].parallelism);
+    const channels = partners.map((to) => {
+      const address = { edge: edge.id, from: subtask, to };
+      return new OutputChannel(transport, address, time, pressure, meters.traffic[edge.id], partners.length);
+    });
     this.outputs.push(...channels);
     return createEdgeWriter(
       graph,

@@ -59,6 +59,13 @@ export function edgesOutOf(graph: JobGraph, chain: Chain): Edge[] {
   return graph.edges.filter((edge) => producerOf(graph, edge) === chain);
 }
 
+export function consumersOf({ operators, chains, edges }: JobGraph, { id }: OperatorNode): OperatorNode[] {
+  const heads = edges.flatMap(({ from, to }) =>
+    from.operator === id && to !== 'caller' ? chains[to].operators[0] : [],
+  );
+  return operators.filter((operator) => operator.input?.operator === id || heads.includes(operator.id));
+}
+
 /** The widest chain's parallelism. */
 export function widthOf(graph: JobGraph): number {
   return Math.max(...graph.chains.map((chain) => chain.parallelism));

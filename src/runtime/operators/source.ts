@@ -7,7 +7,6 @@ import type { Source, SourceBatch } from '../source.js';
 import type { Latch } from '../task/latch.js';
 import { monomorphic } from '../task/monomorphic.js';
 import type { Emit, Operator, OperatorContext } from '../task/operator.js';
-import { Queue } from '../task/queue.js';
 import { isPromise } from '../task/user-code.js';
 
 /** How far a split has been read. A source's state is a list of these, without the splits that are done. */
@@ -28,7 +27,12 @@ export interface SplitActivity {
   open: number[];
   /** Whether others are still to be opened. */
   hasWaiting: boolean;
+  /** Whether bounded splits are read side by side, always the one that is furthest behind in event time. */
+  isMerged: boolean;
 }
+
+/** Each open split holds a file and a batch. */
+const MOST_MERGED_SPLITS = 128;
 
 type Batch = SourceBatch<unknown>;
 
@@ -48,13 +52,14 @@ interface SplitReader {
 }
 
 export class SourceOperator implements Operator {
-  readonly splits: SplitActivity = { current: -1, open: [], hasWaiting: false };
+  readonly splits: SplitActivity = { current: -1, open: [], hasWaiting: false, isMerged: false };
+  /** Set by the operator that gives the splits their watermarks, if there is one. */
+  watermarkOf: ((split: number) => number) | undefined;
   /** A source has no input. */
   readonly process: Emit = () => {};
   private waiting: SplitState[] = [];
-  private readonly readers = new Set<SplitReader>();
-  /** The readers that are not waiting for a batch, in turn. */
-  private readonly ready = new Queue<SplitReader>();
+  private readonly readers: SplitReader[] = [];
+  private turn = 0;
   private readonly emitRange: EmitRange;
 
   constructor(
@@ -65,7 +70,7 @@ export class SourceOperator implements Operator {
   }
 
   get isExhausted(): boolean {
-    return this.readers.size === 0 && this.waiting.length === 0;
+    return this.readers.length === 0 && this.waiting.length === 0;
   }
 
   restore(states: readonly unknown[]): void {
@@ -77,13 +82,15 @@ export class SourceOperator implements Operator {
   }
 
   start(): void {
+    const isWorthMerging = this.waiting.length > 1 && this.waiting.length <= MOST_MERGED_SPLITS;
+    this.splits.isMerged = this.source.bounded && this.watermarkOf !== undefined && isWorthMerging;
     this.openSplits();
   }
 
   /** Emits up to `limit` records and gives their number, or -1 if there is nothing to do until the host is woken. */
   poll(limit: number): number {
-    if (this.ready.size === 0) return -1;
-    const reader = this.ready.shift();
+    const reader = this.splits.isMerged ? this.furthestBehind() : this.nextInTurn();
+    if (reader === undefined || reader.isFetching) return -1;
     const { batch, offset, state } = reader;
     if (batch === undefined) {
       this.fetch(reader);
@@ -97,13 +104,12 @@ export class SourceOperator implements Operator {
     const count = reader.offset - offset;
     state.emitted = reader.passed + reader.offset;
     if (reader.offset >= batch.records.length) this.completeBatch(reader, batch);
-    this.ready.push(reader);
     return count;
   }
 
   snapshot(): SplitState[] | undefined {
     if (this.source.replayable === false) return undefined;
-    return [...Array.from(this.readers, (reader) => reader.state), ...this.waiting];
+    return [...this.readers.map((reader) => reader.state), ...this.waiting];
   }
 
   async close(): Promise<void> {
@@ -113,8 +119,25 @@ export class SourceOperator implements Operator {
     }
   }
 
+  private nextInTurn(): SplitReader | undefined {
+    const { readers } = this;
+    for (let tried = 0; tried < readers.length; tried++) {
+      const reader = readers[(this.turn = (this.turn + 1) % readers.length)];
+      if (!reader.isFetching) return reader;
+    }
+    return undefined;
+  }
+
+  private furthestBehind(): SplitReader | undefined {
+    const watermarks = this.readers.map(({ state }) => this.watermarkOf!(state.index));
+    return this.readers.at(watermarks.indexOf(Math.min(...watermarks)));
+  }
+
   private openSplits(): void {
-    while (this.waiting.length > 0 && (this.readers.size === 0 || !this.source.bounded)) {
+    while (
+      this.waiting.length > 0 &&
+      (this.readers.length === 0 || !this.source.bounded || this.splits.isMerged)
+    ) {
       const state = this.waiting.pop()!;
       const batches = iteratorOf(this.read(state));
       const reader = {
@@ -126,10 +149,9 @@ export class SourceOperator implements Operator {
         passed: 0,
         sideRecordsPassed: 0,
       };
-      this.readers.add(reader);
-      this.ready.push(reader);
+      this.readers.push(reader);
     }
-    this.splits.open = Array.from(this.readers, (reader) => reader.state.index);
+    this.splits.open = this.readers.map((reader) => reader.state.index);
     this.splits.hasWaiting = this.waiting.length > 0;
   }
 
@@ -163,7 +185,7 @@ export class SourceOperator implements Operator {
 
   private receive(reader: SplitReader, next: IteratorResult<Batch>): void {
     if (next.done) {
-      this.readers.delete(reader);
+      this.readers.splice(this.readers.indexOf(reader), 1);
       return this.openSplits();
     }
     if (!Array.isArray(next.value?.records)) {
@@ -172,7 +194,6 @@ export class SourceOperator implements Operator {
       );
     }
     reader.batch = next.value;
-    this.ready.push(reader);
   }
 
   private completeBatch(reader: SplitReader, { records, position, sideRecords = [] }: Batch): void {

@@ -39,7 +39,7 @@ export class TimestampsOperator implements Operator {
     private readonly strategy: WatermarkStrategy<unknown>,
   ) {
     const { task, inputTime, outputTime, emit } = context;
-    this.splits = { current: task.subtask, open: [task.subtask], hasWaiting: false };
+    this.splits = { current: task.subtask, open: [task.subtask], hasWaiting: false, isMerged: false };
     const assign = strategy.timestampAssigner ?? ((_value, previous) => previous as number);
     const lag = strategy.outOfOrderness + 1;
     this.process = monomorphic(stamping)(
@@ -56,6 +56,10 @@ export class TimestampsOperator implements Operator {
   /** Source splits keep their number at any parallelism. Rescaled subtasks do not, and start from no watermark. */
   restore(states: readonly unknown[]): void {
     const { task } = this.context;
+    if (this.followsSource()) {
+      this.splits = task.source!.splits;
+      task.source!.watermarkOf = (split) => this.clockOf(split).watermark;
+    }
     const stored = states.flatMap((state) => (state ?? []) as [number, number][]);
     if (this.followsSource() || states.length === task.chain.parallelism) {
       for (const [split, watermark] of stored) this.clockOf(split).watermark = watermark;
@@ -63,8 +67,6 @@ export class TimestampsOperator implements Operator {
   }
 
   start(): void {
-    const { task } = this.context;
-    if (this.followsSource()) this.splits = task.source!.splits;
     const { idleTimeout } = this.strategy;
     if (idleTimeout !== undefined) {
       this.idleTimer = setInterval(() => this.checkIdleness(), idleTimeout / IDLE_CHECKS_PER_TIMEOUT);
@@ -111,7 +113,7 @@ export class TimestampsOperator implements Operator {
   private checkIdleness(): void {
     const { task } = this.context;
     // A split that is held back is not idle.
-    if (task.pressure.holds > 0 || task.isPaused) return;
+    if (task.pressure.holds > 0 || task.isPaused || this.splits.isMerged) return;
     for (const split of this.splits.open) this.clockOf(split).quietChecks++;
     task.host.wake();
   }

@@ -1,4 +1,5 @@
 // The functions handed to `monomorphic` use only their parameters.
+import { types } from 'node:util';
 import { describeValue } from '../../../serializers/errors.js';
 import { JobError } from '../job-error.js';
 import type { UserFunction } from '../job/program.js';
@@ -37,25 +38,34 @@ function filtering(filter: Callable, emit: Emit): Emit {
 
 export function createFlatMap(context: OperatorContext, fn: UserFunction): Operator {
   const flatMap = synchronous(context, fn, 'flatMap');
-  const takesCollector = callable(fn, 'flatMap').length >= 2;
   const refuse = (result: unknown): never => {
     throw new JobError(
       `The function of "${context.node.name}" returned ${describeValue(result)}. ` +
         'Return an array or another iterable, or take a collector as the second parameter.',
     );
   };
-  const process = takesCollector
-    ? monomorphic(collecting)(flatMap, createCollector(context.emit))
-    : monomorphic(spreading)(flatMap, context.emit, refuse);
+  // With one parameter it cannot reach a collector.
+  const process =
+    callable(fn, 'flatMap').length === 1
+      ? monomorphic(spreading)(flatMap, context.emit, refuse)
+      : monomorphic(collecting)(flatMap, createCollector(context.emit), recordsIn);
   return { process: withKey(context, process) };
 }
 
-function collecting(flatMap: Callable, out: ScopedCollector): Emit {
+function collecting(flatMap: Callable, out: ScopedCollector, recordsOf: typeof recordsIn): Emit {
   return (value) => {
     out.isOpen = true;
-    flatMap(value, out);
+    out.wasUsed = false;
+    const result = flatMap(value, out);
+    if (result !== undefined && !out.wasUsed) for (const record of recordsOf(result)) out.collect(record);
     out.isOpen = false;
   };
+}
+
+/** A function that leaves its collector alone may return records. `items.map((item) => ok && out.collect(item))` does not. */
+function recordsIn(result: unknown): Iterable<unknown> {
+  if (Array.isArray(result)) return result.some((item) => item !== undefined && item !== false) ? result : [];
+  return types.isGeneratorObject(result) ? result : [];
 }
 
 function spreading(flatMap: Callable, emit: Emit, refuse: (result: unknown) => never): Emit {

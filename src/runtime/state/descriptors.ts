@@ -1,4 +1,6 @@
+import type { Class } from '../../../serializers/class.js';
 import { Types, type TypeInformation } from '../../types/index.js';
+import { checkText, checkType } from '../arguments.js';
 
 /** One value for each key. */
 export interface ValueState<T> {
@@ -50,35 +52,49 @@ export interface MapState<K, V> {
 
 /** Names and describes a `ValueState`. */
 export class ValueStateDescriptor<T> {
+  /** Matches the state with stored state. */
+  readonly name: string;
+  /** The value's type. */
+  readonly type: TypeInformation<T>;
+
   /** Without a type, the value is generic. */
-  constructor(
-    /** Matches the state with stored state. */
-    readonly name: string,
-    /** The value's type. */
-    readonly type: TypeInformation<T> = Types.GENERIC(),
-  ) {}
+  constructor(name: string, type: TypeInformation<T> | Class<T> = Types.GENERIC()) {
+    this.name = checkText('ValueStateDescriptor', name);
+    this.type = checkType('ValueStateDescriptor', type);
+  }
 }
 
 /** Names and describes a `ListState`. */
 export class ListStateDescriptor<T> {
+  /** Matches the state with stored state. */
+  readonly name: string;
+  /** The elements' type. */
+  readonly elementType: TypeInformation<T>;
+
   /** Without a type, the elements are generic. */
-  constructor(
-    /** Matches the state with stored state. */
-    readonly name: string,
-    /** The elements' type. */
-    readonly elementType: TypeInformation<T> = Types.GENERIC(),
-  ) {}
+  constructor(name: string, elementType: TypeInformation<T> | Class<T> = Types.GENERIC()) {
+    this.name = checkText('ListStateDescriptor', name);
+    this.elementType = checkType('ListStateDescriptor', elementType);
+  }
 }
 
 /** Names and describes a `MapState`. */
 export class MapStateDescriptor<K, V> {
+  /** Matches the state with stored state. */
+  readonly name: string;
+  /** The keys' type. */
+  readonly keyType: TypeInformation<K>;
+  /** The values' type. */
+  readonly valueType: TypeInformation<V>;
+
   /** Without types, keys and values are generic. */
   constructor(
-    /** Matches the state with stored state. */
-    readonly name: string,
-    /** The keys' type. */
-    readonly keyType: TypeInformation<K> = Types.GENERIC(),
-    /** The values' type. */
-    readonly valueType: TypeInformation<V> = Types.GENERIC(),
-  ) {}
+    name: string,
+    keyType: TypeInformation<K> | Class<K> = Types.GENERIC(),
+    valueType: TypeInformation<V> | Class<V> = Types.GENERIC(),
+  ) {
+    this.name = checkText('MapStateDescriptor', name);
+    this.keyType = checkType('MapStateDescriptor', keyType);
+    this.valueType = checkType('MapStateDescriptor', valueType);
+  }
 }

@@ -1,4 +1,4 @@
-const MAX_PAGE_SIZE = 32;
+const SMALL_PAGE_SIZE = 32;
 
 /** One window of one key. */
 export interface Pane {
@@ -53,8 +53,9 @@ export class PaneList {
     }
     ends[index] = end;
     panes[index] = pane;
-    if (ends.length <= MAX_PAGE_SIZE) return;
-    const half = MAX_PAGE_SIZE / 2;
+    // Pages grow with the list, or moving the pages would take over.
+    if (ends.length <= SMALL_PAGE_SIZE || ends.length ** 3 <= 8 * this.size) return;
+    const half = ends.length >> 1;
     this.pages.splice(pageIndex + 1, 0, { ends: ends.splice(half), panes: panes.splice(half) });
   }
 

@@ -1,5 +1,5 @@
 import { parametersAsText } from '../../config/global-job-parameters.js';
-import type { TypeInformation } from '../../types/index.js';
+import { TypeInformation } from '../../types/index.js';
 import type { RuntimeContext } from '../functions.js';
 import { JobError, messageOf } from '../job-error.js';
 import { ListHandle, MapHandle, ValueHandle } from '../state/handles.js';
@@ -37,6 +37,11 @@ export function declareState(
   if (keyed === undefined) {
     throw new JobError(
       `"${node.name}" declares the state "${name}", but only a map, filter, flatMap, process or reduce that directly follows keyBy has state.`,
+    );
+  }
+  if (!types.every((type) => type instanceof TypeInformation)) {
+    throw new JobError(
+      `The state "${name}" needs the descriptor of its kind, such as a ListStateDescriptor for getListState.`,
     );
   }
   const serializers = types.map((type) => {

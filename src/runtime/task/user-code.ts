@@ -51,6 +51,7 @@ function checking(
 /** A collector that works only while its operator says so. A record emitted later would belong to no checkpoint. */
 export interface ScopedCollector extends Collector<unknown> {
   isOpen: boolean;
+  wasUsed: boolean;
 }
 
 export function createCollector(emit: Emit): ScopedCollector {
@@ -60,7 +61,12 @@ export function createCollector(emit: Emit): ScopedCollector {
 function scoping(emit: Emit, refuse: () => never): ScopedCollector {
   const collector: ScopedCollector = {
     isOpen: false,
-    collect: (value) => (collector.isOpen ? emit(value) : refuse()),
+    wasUsed: false,
+    collect(value) {
+      if (!collector.isOpen) refuse();
+      collector.wasUsed = true;
+      emit(value);
+    },
   };
   return collector;
 }

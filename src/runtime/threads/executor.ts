@@ -1,4 +1,6 @@
+import { IterableSource } from '../built-in/iterable-source.js';
 import { CheckpointStore } from '../checkpoints/checkpoint-store.js';
+import { findClasses } from '../closures/find-classes.js';
 import { CollectedResults } from '../exchange/collected-results.js';
 import { createMeters } from '../exchange/meters.js';
 import { widthOf } from '../job/graph.js';
@@ -10,8 +12,19 @@ import { LocalJob } from './local-job.js';
 import { startWorkers, type WorkerHandle } from './worker-handle.js';
 
 export async function executeOnThreads(job: Job): Promise<RunningJob> {
-  const { context, store, workers } = await prepare(job);
+  const { context, store, workers } = await prepare(await withIterablesClasses(job));
   return new LocalJob(context, store, workers);
+}
+
+/** An iterable without a type shows its classes only in its values. */
+async function withIterablesClasses(job: Job): Promise<Job> {
+  const untyped = [...job.sources].flatMap(([id, source]) =>
+    source instanceof IterableSource && job.program.operators[id].outputType.descriptor.kind === 'generic'
+      ? [source]
+      : [],
+  );
+  const values = await Promise.all(untyped.map((source) => source.peek()));
+  return { ...job, inputClasses: [...job.inputClasses, ...findClasses(values.flat())] };
 }
 
 /**

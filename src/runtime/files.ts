@@ -1,3 +1,4 @@
+import { closeSync, fsyncSync, openSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { ConfigurationError } from '../config/index.js';
@@ -11,4 +12,15 @@ export function absolutePath(path: string | URL): string {
     throw new ConfigurationError(`path: expected a path on this machine or a file: URL, got "${text}"`);
   }
   return resolve(text);
+}
+
+/** Makes new and renamed entries survive a power cut. Windows cannot open a folder, and needs no such step. */
+export function syncFolder(folder: string): void {
+  if (process.platform === 'win32') return;
+  const descriptor = openSync(folder, 'r');
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
 }
