@@ -127,3 +127,5 @@ async function withFile<T>(path: string, flags: string, use: (file: FileHandle) 
     await file.close();
   }
 }
+
+export { absolutePath as toPath };
