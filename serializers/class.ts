@@ -1,2 +1,27 @@
 /** Any class, whatever its constructor takes. */
 export type Class<T = unknown> = abstract new (...parameters: never[]) => T;
+
+/** The class and its ancestors, nearest first, without `Object`. */
+export function lineage(target: Class): Class[] {
+  const classes: Class[] = [];
+  for (
+    let prototype = target.prototype as object | null;
+    prototype !== null && prototype !== Object.prototype;
+    prototype = Object.getPrototypeOf(prototype) as object | null
+  ) {
+    if (Object.hasOwn(prototype, 'constructor')) classes.push(prototype.constructor as Class);
+  }
+  return classes;
+}
+
+export function isSubclass(candidate: Class, ancestor: Class): boolean {
+  return Object.prototype.isPrototypeOf.call(ancestor.prototype, candidate.prototype);
+}
+
+/** Undefined if the object's prototype is not a class's. */
+export function classOfInstance(value: object): Class | undefined {
+  const prototype = Object.getPrototypeOf(value) as { constructor?: Class } | null;
+  return prototype !== null && prototype.constructor?.prototype === prototype
+    ? prototype.constructor
+    : undefined;
+}

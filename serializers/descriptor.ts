@@ -28,6 +28,10 @@ export interface BasicType {
   readonly name: BasicName;
 }
 
+export function basicType(name: BasicName): BasicType {
+  return { kind: 'basic', name };
+}
+
 export interface EnumType {
   readonly kind: 'enum';
   /** In ordinal order. A member of a list of strings is its own name. */
@@ -245,4 +249,14 @@ export function admits(type: TypeDescriptor, absent: NullableType['absent']): bo
 /** The class whose instances the type describes. */
 export function classOf(type: ResolvedType): Class | undefined {
   return 'class' in type ? type.class : undefined;
+}
+
+/** Whether that is the type's name, or was. */
+export function isCalled(type: PojoType, name: unknown): boolean {
+  return name === type.name || type.aliases.includes(name as string);
+}
+
+/** An enum whose members are their own names. */
+export function enumOfNames(names: readonly string[]): EnumType {
+  return { kind: 'enum', members: names.map((name) => ({ name, value: name })) };
 }

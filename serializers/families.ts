@@ -34,9 +34,9 @@ function createCodec(type: ResolvedType, context: SerializerContext): Codec {
     case 'avro':
       return createAvroCodec(type as PojoType | AvroType, context);
     case 'protobuf':
-      return createProtobufCodec(type as ProtobufType, context);
+      return createProtobufCodec(type as ProtobufType);
     case 'json':
-      return createJsonCodec(type as JsonType, context);
+      return createJsonCodec(type as JsonType);
   }
 }
 

@@ -6,3 +6,6 @@ export const MAX_EMPTY_ELEMENTS = 1_000_000;
 
 /** The most bytes in one message, which is also the most that Flink's counts can express. */
 export const MAX_MESSAGE_BYTES = 2 ** 31 - 1;
+
+/** A count is believed only so far: nested arrays could each claim all the bytes that remain. */
+export const LONGEST_PREALLOCATED = 1024;

@@ -1,6 +1,7 @@
 import type { DataInput } from './io/data-input.js';
 import type { DataOutput } from './io/data-output.js';
-import { decode, decodeAll, encodeAll, encodeOwned, encodePooled, withWorkspace } from './io/encoding.js';
+import { decode, decodeAll } from './io/decoding.js';
+import { encodeAll, encodeOwned, encodePooled, withWorkspace } from './io/encoding.js';
 import { type Compatibility, judge } from './snapshot/compatibility.js';
 import { customNode, readerOfVersion } from './snapshot/custom-version.js';
 import { readSnapshot, writeSnapshot } from './snapshot/format.js';

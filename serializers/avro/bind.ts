@@ -5,7 +5,7 @@ import type { Codec } from '../codec.js';
 import type { Choice, ClassCatalog, SerializerContext, Subclasses } from '../context.js';
 import {
   type AvroType,
-  type EnumType,
+  enumOfNames,
   fieldStep,
   type ListType,
   type MapType,
@@ -108,7 +108,7 @@ class Binder {
         return this.record(avro as Avsc.types.RecordType, definition);
       case 'enum': {
         const { symbols = [], default: fallback } = definition;
-        const type: EnumType = { kind: 'enum', members: symbols.map((name) => ({ name, value: name })) };
+        const type = enumOfNames(symbols);
         return { shape: { kind: 'enum', ...namesOf(avro), type, symbols, fallback }, type };
       }
       case 'array': {

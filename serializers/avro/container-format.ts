@@ -3,10 +3,11 @@ import type { AvroType } from '../descriptor.js';
 import { describeValue, DeserializationError } from '../errors.js';
 import { DataInput } from '../io/data-input.js';
 import { DataOutput } from '../io/data-output.js';
+import { MAX_VARINT64_BYTES } from '../io/varint.js';
 import { bindSchema } from './bind.js';
 import { type AvroCompression, COMPRESSIONS, MAX_BLOCK_BYTES } from './compression.js';
 import { storedAvroType } from './index.js';
-import { MAX_LONG_BYTES, takeLong, writeBytes, writeLong } from './wire.js';
+import { takeLong, writeBytes, writeLong } from './wire.js';
 
 const MAGIC = Buffer.from('Obj\x01');
 export const SYNC_BYTES = 16;
@@ -89,7 +90,7 @@ class Frame {
   long(noun: string, least: number, most: number): number {
     const { input, position } = this;
     const value = takeLong(input, position);
-    if (Number.isNaN(value) && input.end - position < MAX_LONG_BYTES) throw new Shortfall(input.end + 1);
+    if (Number.isNaN(value) && input.end - position < MAX_VARINT64_BYTES) throw new Shortfall(input.end + 1);
     if (value >= least && value <= most) return value;
     throw badFile(`${noun} of at most ${most}`, Number.isNaN(value) ? 'no such number' : String(value));
   }
@@ -191,7 +192,7 @@ export function formatHeader(metadata: Header['metadata'], sync: Uint8Array): Ui
 }
 
 export function formatBlock({ count, data }: Block, sync: Uint8Array): Uint8Array {
-  const output = new DataOutput({ capacity: 2 * MAX_LONG_BYTES + data.length + SYNC_BYTES });
+  const output = new DataOutput({ capacity: 2 * MAX_VARINT64_BYTES + data.length + SYNC_BYTES });
   writeLong(output, count);
   writeBytes(output, data);
   output.writeBytes(sync);

@@ -5,6 +5,7 @@ import type { SerializerContext } from '../context.js';
 import {
   childrenOf,
   type EitherType,
+  enumOfNames,
   type EnumType,
   fieldStep,
   type MapType,
@@ -37,7 +38,7 @@ import {
 
 const SUBCLASS_REMEDY = 'An Avro schema lists every class: register the subclass with registerPojoType.';
 
-const ROW_KIND: EnumType = { kind: 'enum', members: ROW_KINDS.map((name) => ({ name, value: name })) };
+const ROW_KIND = enumOfNames(ROW_KINDS);
 
 export function deriveBinding(type: ResolvedType, context: SerializerContext): Binding {
   return { shape: new Derivation(context).shapeOf(type), name: typeName(type), context };

@@ -2,12 +2,12 @@
 import { type Code, js, NOTHING } from '../codegen/code.js';
 import type { Path } from '../codegen/path.js';
 import type { ReadEmitter } from '../codegen/read-emitter.js';
-import { takeVarUint } from '../io/varint.js';
+import { takeZigzag64, takeVarUint } from '../io/varint.js';
 import { widenTo } from '../snapshot/widening.js';
 import { isConverted } from './resolution.js';
 import { PRIMITIVES } from './scalars.js';
 import type { ScalarShape } from './shape.js';
-import { badInteger, badString, SAFE_INTEGER, takeBigLong, takeLong, takeString } from './wire.js';
+import { badInteger, badString, SAFE_INTEGER, takeLong, takeString } from './wire.js';
 
 /** Reads what `stored` wrote as a value of `today`. */
 export function readScalar(
@@ -45,12 +45,8 @@ function readPrimitive(
   emit: ReadEmitter,
 ): Code {
   switch (stored.kind) {
-    case 'boolean': {
-      const byte = emit.name('byte');
-      return js`const ${byte} = ${emit.nextByte};
-        ${emit.expect(js`${byte} < 2`, 'a boolean (0 or 1)', byte, path)}
-        const ${target} = ${byte} === 1;`;
-    }
+    case 'boolean':
+      return emit.takeBoolean(target, path);
     case 'float':
       return emit.take(target, 'Float32', path, true);
     case 'double':
@@ -82,7 +78,7 @@ function readLong(target: Code, expected: string, path: Path, emit: ReadEmitter)
 }
 
 function readBigLong(target: Code, path: Path, emit: ReadEmitter): Code {
-  return js`const ${target} = ${emit.constant(takeBigLong)}(input, position);
+  return js`const ${target} = ${emit.constant(takeZigzag64)}(input, position);
     ${afterTake(js`${target} === undefined`, 'a long', path, emit)}`;
 }
 

@@ -1,15 +1,16 @@
 // Generates the function that reads what one shape wrote as values of another, which is most often the same one.
-import { arrayOfDoubles } from '../basic/number-layouts.js';
 import type { Codec } from '../codec.js';
 import { type Code, js, NOTHING } from '../codegen/code.js';
 import { Path } from '../codegen/path.js';
 import { ReadEmitter } from '../codegen/read-emitter.js';
 import type { SerializerContext } from '../context.js';
 import { DeserializationError, readFailure } from '../errors.js';
+import { LONGEST_PREALLOCATED } from '../limits.js';
 import { Incompatibility } from '../snapshot/compatibility.js';
 import { ADDED_FIELD_REMEDY, fillerFor } from '../snapshot/converters.js';
 import { readSnapshot } from '../snapshot/format.js';
 import { planMigration } from '../snapshot/migration.js';
+import { arrayOfDoubles } from '../values/doubles.js';
 import { TYPED_ARRAYS } from '../values/rules.js';
 import { absentValue } from '../values/union.js';
 import { readBlockCount, readInt, readScalar, skipScalar } from './primitive-reads.js';
@@ -29,9 +30,6 @@ import {
   unpaidValuesOf,
 } from './shape.js';
 import { readFrame } from './wire.js';
-
-/** A count is believed only so far: nested lists could each claim all the bytes that remain. */
-const LONGEST_PREALLOCATED = 1024;
 
 /** The variable that a function returns. A record that is read into it needs no other function. */
 const RESULT = js`value`;
@@ -184,8 +182,7 @@ class ReaderSource {
     const refuseGone = js`if (${target} === undefined)
       throw ${emit.constant(unreadable)}(${emit.constant(reasonFor)}(${ordinal}), ${path.arguments});`;
     return js`${readInt(ordinal, path, emit, 'an ordinal')}
-      ${emit.expect(js`${ordinal} >= 0 && ${ordinal} < ${members.length}`, `an ordinal below ${members.length}`, ordinal, path)}
-      const ${target} = ${emit.constant(members, 'members')}[${ordinal}];
+      ${emit.member(target, members, ordinal, path)}
       ${gone >= 0 ? refuseGone : NOTHING}`;
   }
 
@@ -228,12 +225,7 @@ class ReaderSource {
     path: Path,
   ): { create: Code; enlarge?: Code; add: Code; finish?: Code } {
     const assign = js`${target}[${index}] = ${item};`;
-    const distinct = this.emit.expect(
-      js`${target}.size === ${index}`,
-      'keys that JavaScript tells apart',
-      js`'a repeated key'`,
-      path,
-    );
+    const distinct = this.emit.expectSize(target, index, path);
     switch (type.kind) {
       case 'list':
         if (items.kind === 'double' || items.kind === 'float')

@@ -1,22 +1,21 @@
 // The JavaScript values of Avro's primitives and logical types.
-import type { BasicName, BasicType, PojoType } from '../descriptor.js';
+import { type BasicName, basicType, type PojoType } from '../descriptor.js';
 import type { DataInput } from '../io/data-input.js';
-import { decode, withWorkspace } from '../io/encoding.js';
+import { decode } from '../io/decoding.js';
+import { withWorkspace } from '../io/encoding.js';
 import { BigDecimal } from '../values/big-decimal.js';
-import { CORRECT_IT, EXPECTED, isIntegerBetween } from '../values/scalars.js';
+import { CORRECT_IT, EXPECTED, isIntegerBetween, LATEST_DATE } from '../values/scalars.js';
 import { Instant, LocalDate, LocalDateTime, LocalTime } from '../values/time.js';
 import { fromTwosComplement, toTwosComplement } from '../values/twos-complement.js';
 import type { Conversion, LogicalType, Primitive, ScalarShape } from './shape.js';
 import { readBytes, readLong, writeBytes, writeLong } from './wire.js';
-
-const basic = (name: BasicName): BasicType => ({ kind: 'basic', name });
 
 export function scalar<Value, Raw>(
   kind: Primitive,
   name: BasicName,
   conversion?: Conversion<Value, Raw>,
 ): ScalarShape {
-  return { kind, type: basic(name), conversion };
+  return { kind, type: basicType(name), conversion };
 }
 
 export const PRIMITIVES: Record<Primitive, ScalarShape> = {
@@ -39,7 +38,6 @@ export function fixedBytes(size: number): Conversion<Uint8Array, Uint8Array> {
   };
 }
 
-const LATEST_DATE = 8.64e15;
 const SECONDS_PER_DAY = 86_400;
 const PER_SECOND = { millis: 1e3, micros: 1e6, nanos: 1e9 };
 type Unit = keyof typeof PER_SECOND;
@@ -173,7 +171,7 @@ const DURATION_TYPE: PojoType = {
   name: 'Duration',
   aliases: [],
   transients: [],
-  fields: DURATION_PARTS.map((name) => ({ name, type: basic('LONG'), aliases: [] })),
+  fields: DURATION_PARTS.map((name) => ({ name, type: basicType('LONG'), aliases: [] })),
 };
 
 const DURATION: Conversion<Record<string, number> | null | undefined, Uint8Array> = {

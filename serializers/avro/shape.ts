@@ -17,6 +17,7 @@ import type {
   TypedArrayType,
 } from '../descriptor.js';
 import type { Expectation } from '../errors.js';
+import { HEAVIEST_INLINED } from '../values/inlining.js';
 import type { AvroSchema } from './schema-json.js';
 
 export interface Named {
@@ -160,9 +161,6 @@ export function unpaidValuesOf(shape: Shape): number {
 const valuesIn = measure(0, (shape): number =>
   shape.kind === 'record' ? 1 + sum(partsOf(shape).map(valuesIn)) : 1,
 );
-
-/** Past this many values, a nested record gets a function of its own: V8 does not optimise very long functions. */
-const HEAVIEST_INLINED = 32;
 
 /** A recursive record never is. */
 export function isInlined(record: RecordShape): boolean {

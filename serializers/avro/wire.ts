@@ -3,20 +3,14 @@
 import { constants } from 'node:buffer';
 import type { Codec } from '../codec.js';
 import { badBytes, DeserializationError } from '../errors.js';
-import { writeAscii } from '../io/ascii.js';
 import type { DataInput } from '../io/data-input.js';
 import type { DataOutput } from '../io/data-output.js';
-import { utf8Write } from '../io/text.js';
+import { beginLength, endLength, putUtf8 } from '../io/length-prefix.js';
 import { textAt } from '../io/utf8.js';
-import { putVarUint, takeVarUint } from '../io/varint.js';
-
-export const MAX_LONG_BYTES = 10;
+import { MAX_VARINT64_BYTES, putVarUint, takeVarUint, takeZigzag64 } from '../io/varint.js';
 
 /** Four bytes hold the sign and this much of a magnitude. */
 const LOW_RANGE = 2 ** 27;
-
-// Splits and joins bigints without bigint arithmetic. It holds nothing across a call to other code.
-const halves = new DataView(new ArrayBuffer(8));
 
 /** Without a loop, whose end would be mispredicted. It may write up to three zeros past the number. */
 export function putInt(view: DataView, position: number, value: number): number {
@@ -42,19 +36,6 @@ export function putLong(view: DataView, position: number, value: number): number
   return putVarUint(view, position + 4, high);
 }
 
-export function putBigLong(view: DataView, start: number, value: bigint): number {
-  halves.setBigInt64(0, value, true);
-  const sign = halves.getInt32(4, true) >> 31;
-  let high = ((halves.getInt32(4, true) << 1) | (halves.getInt32(0, true) >>> 31)) ^ sign;
-  let low = (halves.getInt32(0, true) << 1) ^ sign;
-  let position = start;
-  for (; high !== 0; high >>>= 7) {
-    view.setUint8(position++, low | 0x80);
-    low = (low >>> 7) | (high << 25);
-  }
-  return putVarUint(view, position, low >>> 0);
-}
-
 /** NaN means that there is no whole long, or that it is not a safe integer. */
 export function takeLong(input: DataInput, start: number): number {
   const { bytes } = input;
@@ -73,29 +54,8 @@ export function takeLong(input: DataInput, start: number): number {
 }
 
 function takeLongExactly(input: DataInput, start: number): number {
-  const value = Number(takeBigLong(input, start));
+  const value = Number(takeZigzag64(input, start));
   return Number.isSafeInteger(value) ? value : NaN;
-}
-
-/** Undefined means that there is no whole long. */
-export function takeBigLong(input: DataInput, start: number): bigint | undefined {
-  const { bytes, end } = input;
-  let low = 0;
-  let high = 0;
-  for (let position = start, shift = 0; position < end; shift += 7) {
-    const byte = bytes[position++];
-    if (shift === 63 && byte > 1) break;
-    if (shift < 32) low |= (byte & 0x7f) << shift;
-    if (shift >= 28) high |= shift === 28 ? (byte & 0x7f) >> 4 : (byte & 0x7f) << (shift - 32);
-    if (byte < 0x80) {
-      input.position = position;
-      const sign = -(low & 1);
-      halves.setInt32(0, ((low >>> 1) | (high << 31)) ^ sign, true);
-      halves.setInt32(4, (high >>> 1) ^ sign, true);
-      return halves.getBigInt64(0, true);
-    }
-  }
-  return undefined;
 }
 
 /** Says why there is no integer of the wanted range at `position`. */
@@ -106,8 +66,8 @@ export function badInteger(
   root?: string,
   steps?: string,
 ): DeserializationError {
-  const value = takeBigLong(input, position);
-  if (value === undefined && input.end - position < MAX_LONG_BYTES)
+  const value = takeZigzag64(input, position);
+  if (value === undefined && input.end - position < MAX_VARINT64_BYTES)
     return input.cutShort(input.end, 1, root, steps);
   if (value === undefined || expected !== SAFE_INTEGER)
     return badBytes(expected, String(value ?? 'more than 64 bits'), root, steps);
@@ -118,22 +78,8 @@ export function badInteger(
 export const SAFE_INTEGER = 'a safe integer';
 
 /** Reserves its own room, and `headroom` after it. -1 means that UTF-8 cannot carry the text. */
-export function putString(output: DataOutput, before: number, value: string, headroom: number): number {
-  // Concatenation tells the optimiser that this is a string, whatever its representation.
-  const text = '' + value;
-  const position = output.ensure(before, 3 * text.length + MAX_LONG_BYTES + headroom);
-  const { bytes, view } = output;
-  const start = putVarUint(view, position, text.length << 1);
-  if (writeAscii(bytes, view, start, text)) return start + text.length;
-  if (!text.isWellFormed()) return -1;
-  return putLengthBefore(output, position, start, utf8Write.call(bytes, text, start, 3 * text.length));
-}
-
-/** Writes at `position` the length of the bytes at `start`, which move if it takes more room than was left. */
-function putLengthBefore(output: DataOutput, position: number, start: number, length: number): number {
-  const rightStart = position + Math.ceil((33 - Math.clz32(length)) / 7);
-  if (rightStart !== start) output.bytes.copyWithin(rightStart, start, start + length);
-  return putLong(output.view, position, length) + length;
+export function putString(output: DataOutput, position: number, value: string, headroom: number): number {
+  return putUtf8(output, position, value, headroom, 1);
 }
 
 /** Undefined means that there is no whole string in UTF-8. */
@@ -165,7 +111,7 @@ export function badString(
 }
 
 export function writeLong(output: DataOutput, value: number): void {
-  output.reserve(MAX_LONG_BYTES);
+  output.reserve(MAX_VARINT64_BYTES);
   output.position = putLong(output.view, output.position, value);
 }
 
@@ -186,17 +132,13 @@ export function readBytes(input: DataInput): Uint8Array {
 }
 
 /** Whatever the codec writes, as Avro's bytes. */
-export function framed(codec: Codec): Codec {
+export function framed(codec: Codec): Pick<Codec, 'write'> {
   return {
     write(value, output) {
-      const offset = output.advance(1) - output.start;
+      const offset = beginLength(output);
       codec.write(value, output);
-      output.reserve(MAX_LONG_BYTES);
-      const position = output.start + offset;
-      output.position = putLengthBefore(output, position, position + 1, output.position - position - 1);
+      endLength(output, offset, 1);
     },
-    read: (input) => readFrame(input, (frame) => codec.read(frame)),
-    copy: (value, depth) => codec.copy(value, depth),
   };
 }
 

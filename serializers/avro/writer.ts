@@ -5,7 +5,8 @@ import { Path } from '../codegen/path.js';
 import { WriteEmitter } from '../codegen/write-emitter.js';
 import type { SerializerContext } from '../context.js';
 import type { Expectation } from '../errors.js';
-import { check, conforms, expectationOf, ordinalOf } from '../values/rules.js';
+import { MAX_VARINT64_BYTES, putZigzag64 } from '../io/varint.js';
+import { check, checkOrdinal, conforms, expectationOf } from '../values/rules.js';
 import { isAbsent } from '../values/union.js';
 import {
   type Binding,
@@ -18,7 +19,7 @@ import {
   type Shape,
   unpaidValuesOf,
 } from './shape.js';
-import { framed, MAX_LONG_BYTES, putBigLong, putInt, putLong, putString } from './wire.js';
+import { framed, putInt, putLong, putString } from './wire.js';
 
 const WELL_FORMED: Expectation = {
   expected: 'a string with no lone surrogate, which UTF-8 cannot carry',
@@ -109,8 +110,7 @@ class WriterSource {
 
   private enumeration({ type }: EnumShape, value: Code, path: Path): Code {
     const ordinal = this.emit.name('ordinal');
-    return js`const ${ordinal} = ${ordinalOf(type, value, this.emit)};
-      ${this.emit.require(js`${ordinal} !== undefined`, value, expectationOf(type), path)}
+    return js`${checkOrdinal(type, value, ordinal, path, this.emit)}
       ${this.index(ordinal, type.members.length)}`;
   }
 
@@ -176,7 +176,7 @@ class WriterSource {
       case 'int':
         return this.int(raw);
       case 'long':
-        return this.integer(isBigint ? putBigLong : putLong, raw);
+        return this.integer(isBigint ? putZigzag64 : putLong, raw);
       case 'float':
         return emit.put('Float32', raw, true);
       case 'double':
@@ -201,8 +201,8 @@ class WriterSource {
     return count <= MOST_IN_ONE_BYTE ? this.emit.put('Uint8', js`${index} << 1`) : this.int(js`${index}`);
   }
 
-  private integer(put: typeof putLong | typeof putBigLong, value: Code): Code {
-    this.emit.allow(MAX_LONG_BYTES);
+  private integer(put: typeof putLong | typeof putZigzag64, value: Code): Code {
+    this.emit.allow(MAX_VARINT64_BYTES);
     return js`position = ${this.emit.constant(put)}(view, position, ${value});`;
   }
 }

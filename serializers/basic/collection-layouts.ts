@@ -3,13 +3,11 @@ import type { Path } from '../codegen/path.js';
 import type { ReadEmitter } from '../codegen/read-emitter.js';
 import type { WriteEmitter } from '../codegen/write-emitter.js';
 import { type ListType, type MapType, resolve, type SetType, type TypeDescriptor } from '../descriptor.js';
+import { LONGEST_PREALLOCATED } from '../limits.js';
 import { check } from '../values/rules.js';
 import type { Layout, Layouts } from './layout.js';
 import { flagged, PRESENCE_FLAGS, slotFor } from './null-layouts.js';
 import { numberListLayout } from './number-layouts.js';
-
-/** A count is believed only so far: nested lists could each claim all the bytes that remain. */
-const LONGEST_PREALLOCATED = 1024;
 
 export function listLayout(type: ListType, layouts: Layouts): Layout {
   const layout = numberListLayout(type) ?? arrayLayout(type, elementLayout(type, layouts));
@@ -103,10 +101,9 @@ function writeTurn(minSize: number, writeItem: Code, path: Path, emit: WriteEmit
   return js`${minSize === 0 ? emit.countIfEmpty(writeItem, path) : writeItem} ${emit.reserve()}`;
 }
 
-/** Java tells apart keys that JavaScript does not, such as 0 and -0; one would overwrite the other. */
 function readDistinct(target: Code, minSize: number, readItem: Code, path: Path, emit: ReadEmitter): Code {
   const [count, index] = ['count', 'index'].map((hint) => emit.name(hint));
   return js`${emit.takeCount(count, minSize, path)}
     for (let ${index} = 0; ${index} < ${count}; ${index}++) { ${readItem} }
-    ${emit.expect(js`${target}.size === ${count}`, 'keys that JavaScript tells apart', js`'a repeated key'`, path)}`;
+    ${emit.expectSize(target, count, path)}`;
 }

@@ -5,6 +5,7 @@ import type { Path } from '../codegen/path.js';
 import type { ReadEmitter } from '../codegen/read-emitter.js';
 import type { WriteEmitter } from '../codegen/write-emitter.js';
 import type { ListType, TypedArrayElement, TypedArrayType } from '../descriptor.js';
+import { arrayOfDoubles } from '../values/doubles.js';
 import { check, TYPED_ARRAYS } from '../values/rules.js';
 import type { Layout } from './layout.js';
 
@@ -60,13 +61,6 @@ export function numberListLayout(type: ListType): Layout | undefined {
           : js`new Array(${count})`,
       ),
   };
-}
-
-const DOUBLES = Array.from({ length: 1024 }, () => 0.5);
-
-/** A slice is made as unboxed doubles at once, and without holes, which also speeds up the user's own loops. */
-export function arrayOfDoubles(length: number): number[] {
-  return length <= DOUBLES.length ? DOUBLES.slice(0, length) : new Array<number>(length);
 }
 
 function writeRun(

@@ -6,7 +6,8 @@ import type { WriteEmitter } from '../codegen/write-emitter.js';
 import type { BasicName, BasicType, EnumType } from '../descriptor.js';
 import { putString } from '../io/flink-string.js';
 import { StringCache } from '../io/string-cache.js';
-import { check, expectationOf, ordinalOf } from '../values/rules.js';
+import { check, checkOrdinal } from '../values/rules.js';
+import { LATEST_DATE } from '../values/scalars.js';
 import type { Layout } from './layout.js';
 import { NUMBER_WIDTHS, type NumberName } from './number-layouts.js';
 import {
@@ -19,8 +20,6 @@ import {
   LOCAL_TIME,
   type StreamedForm,
 } from './streamed-forms.js';
-
-const LATEST_DATE = 8.64e15;
 
 const fixed = (name: NumberName): Layout => ({
   minSize: WIDTHS[NUMBER_WIDTHS[name]],
@@ -44,12 +43,7 @@ const streamed = <T>({ minSize, write, read }: StreamedForm<T>): Layout => ({
 const BOOLEAN: Layout = {
   minSize: 1,
   write: (value, _path, emit) => emit.put('Uint8', js`+(${value} === true)`),
-  read(target, path, emit) {
-    const byte = emit.name('byte');
-    return js`const ${byte} = ${emit.nextByte};
-      ${emit.expect(js`${byte} < 2`, 'a boolean (0 or 1)', byte, path)}
-      const ${target} = ${byte} === 1;`;
-  },
+  read: (target, path, emit) => emit.takeBoolean(target, path),
 };
 
 const LONG: Layout = {
@@ -129,15 +123,13 @@ export function enumLayout(type: EnumType): Layout {
     minSize: 4,
     write(value, path, emit) {
       const ordinal = emit.name('ordinal');
-      return js`const ${ordinal} = ${ordinalOf(type, value, emit)};
-        ${emit.require(js`${ordinal} !== undefined`, value, expectationOf(type), path)}
+      return js`${checkOrdinal(type, value, ordinal, path, emit)}
         ${emit.put('Int32', ordinal)}`;
     },
     read(target, path, emit) {
       const ordinal = emit.name('ordinal');
       return js`${emit.take(ordinal, 'Int32', path)}
-        ${emit.expect(js`${ordinal} >= 0 && ${ordinal} < ${values.length}`, `an ordinal below ${values.length}`, ordinal, path)}
-        const ${target} = ${emit.constant(values, 'members')}[${ordinal}];`;
+        ${emit.member(target, values, ordinal, path)}`;
     },
   };
 }

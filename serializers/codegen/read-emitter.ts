@@ -21,6 +21,30 @@ export class ReadEmitter extends Emitter {
     return js`${this.need(WIDTHS[width], path)} const ${target} = ${this.peek(width, 0, littleEndian)}; position += ${WIDTHS[width]};`;
   }
 
+  /** Declares `target` from the next byte, which must be 0 or 1. */
+  takeBoolean(target: Code, path: Path): Code {
+    const byte = this.name('byte');
+    return js`const ${byte} = ${this.nextByte};
+      ${this.expect(js`${byte} < 2`, 'a boolean (0 or 1)', byte, path)}
+      const ${target} = ${byte} === 1;`;
+  }
+
+  /** Declares `target` as the member with that ordinal. */
+  member(target: Code, members: readonly unknown[], ordinal: Code, path: Path): Code {
+    return js`${this.expect(js`${ordinal} >= 0 && ${ordinal} < ${members.length}`, `an ordinal below ${members.length}`, ordinal, path)}
+      const ${target} = ${this.constant(members, 'members')}[${ordinal}];`;
+  }
+
+  /** Other languages tell apart keys that JavaScript does not, such as 0 and -0; one would overwrite the other. */
+  expectSize(collection: Code, count: Code, path: Path): Code {
+    return this.expect(
+      js`${collection}.size === ${count}`,
+      'keys that JavaScript tells apart',
+      js`'a repeated key'`,
+      path,
+    );
+  }
+
   /** Declares `count` as the next four bytes, if that many elements can follow. */
   takeCount(count: Code, elementSize: number, path: Path): Code {
     return js`${this.take(count, 'Int32', path)}

@@ -1,10 +1,10 @@
-import type { Class } from '../class.js';
+import { type Class, lineage } from '../class.js';
 import type { SerializerContext } from '../context.js';
 import type { PojoType } from '../descriptor.js';
 import { SerializationError } from '../errors.js';
 import { once } from '../once.js';
 import type { TypeSerializer } from '../type-serializer.js';
-import { hiddenStateOf, lineage } from '../values/hidden-state.js';
+import { hiddenStateOf } from '../values/hidden-state.js';
 import { BUILT_IN_CODES, type Builtin, builtinWithTag } from './builtins/index.js';
 import type { ClassNames } from './class-names.js';
 import { defineExtended, defineRegistered, type Definition } from './definitions.js';

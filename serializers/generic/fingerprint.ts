@@ -1,5 +1,4 @@
-import type { Class } from '../class.js';
-import { lineage } from '../values/hidden-state.js';
+import { type Class, lineage } from '../class.js';
 
 /** 32-bit FNV-1a over UTF-16 units. */
 export function hashOf(text: string): number {

@@ -3,6 +3,7 @@ import type { Class } from '../class.js';
 import { fieldStep, type ResolvedType } from '../descriptor.js';
 import { badBytes, DeserializationError, readFailure } from '../errors.js';
 import { DataInput } from '../io/data-input.js';
+import { addProperty } from '../values/record.js';
 import { builtinWithTag } from './builtins/index.js';
 import { baseTagOf, descriptionOf, uncarriedStateOf } from './class-plan.js';
 import { Definition } from './definitions.js';
@@ -10,7 +11,6 @@ import { EXPLICIT, EXTENDED, HIDDEN, OWN_CLASS, RECORD, REGISTERED } from './for
 import { isExplicit, typeAt } from './guide.js';
 import type { Knowledge } from './knowledge.js';
 import { readCount, readText, skipTag, unknownTag } from './primitives.js';
-import { addProperty } from './properties.js';
 import type { Reader } from './reader.js';
 import { ROOT } from './refusals.js';
 import { isDictionary } from './shape-cache.js';

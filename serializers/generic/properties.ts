@@ -37,9 +37,3 @@ function propertyOf(object: object, key: string): Property {
 export function holdsOwnClass({ key, value }: Property, plan: ClassPlan): boolean {
   return key === 'constructor' && value !== null && value === plan.class;
 }
-
-/** Assignment would run an inherited setter, such as that of `__proto__`. */
-export function addProperty(object: object, key: string, value: unknown, enumerable = true): void {
-  if (enumerable && !(key in object)) (object as Record<string, unknown>)[key] = value;
-  else Object.defineProperty(object, key, { value, enumerable, writable: true, configurable: true });
-}

@@ -1,22 +1,15 @@
-// Whole messages: the buffers behind encode and decode. Each shared buffer is taken while it is in use, so a
+// Writing whole messages: the buffers behind encode. Each shared buffer is taken while it is in use, so a
 // serializer that calls another gets its own.
 import { markAsUntransferable } from 'node:worker_threads';
-import { badBytes, DeserializationError, invalidValue, readFailure, writeFailure } from '../errors.js';
-import { DataInput } from './data-input.js';
+import { invalidValue, writeFailure } from '../errors.js';
 import { DataOutput } from './data-output.js';
 
 interface Writer<T> {
   serialize(value: T, output: DataOutput): void;
 }
 
-interface Reader<T> {
-  deserialize(input: DataInput): T;
-}
-
 const POOL_BYTES = 64 * 1024;
 const LARGEST_KEPT_WORKSPACE = 8 * 1024 * 1024;
-const SCRATCH_BYTES = 4096;
-const LONGEST_PREALLOCATED_BATCH = 65_536;
 
 /** Messages that lie side by side in one buffer, as a fresh ArrayBuffer costs more than a small record does. */
 class Pool {
@@ -55,7 +48,6 @@ class Pool {
 
 const idlePools: Pool[] = [];
 const idleWorkspaces: DataOutput[] = [];
-const idleScratches: DataInput[] = [];
 
 export function encodePooled<T>(writer: Writer<T>, value: T): Uint8Array {
   const pool = idlePools.pop() ?? new Pool();
@@ -111,60 +103,4 @@ function ownedCopy(output: DataOutput): Uint8Array<ArrayBuffer> {
   const copy = new Uint8Array(Buffer.allocUnsafeSlow(output.length).buffer as ArrayBuffer);
   copy.set(output.toBytes());
   return copy;
-}
-
-export function decode<T>(reader: Reader<T>, bytes: Uint8Array): T {
-  if (!(bytes instanceof Uint8Array) || bytes.length > SCRATCH_BYTES)
-    return readWhole(reader, new DataInput(bytes));
-  // Copying a small input is quicker than making a DataView of it.
-  const input = idleScratches.pop() ?? new DataInput(new Uint8Array(SCRATCH_BYTES));
-  input.bytes.set(bytes);
-  input.begin(bytes.length);
-  try {
-    return readWhole(reader, input);
-  } finally {
-    input.state?.reset();
-    idleScratches.push(input);
-  }
-}
-
-export function decodeAll<T>(reader: Reader<T>, bytes: Uint8Array): T[] {
-  return decode({ deserialize: (input) => readBatch(reader, input) }, bytes);
-}
-
-function readBatch<T>(reader: Reader<T>, input: DataInput): T[] {
-  const count = input.readInt();
-  if (count < 0) throw badBytes('a count of values', String(count), 'values');
-  const values = new Array<T>(Math.min(count, LONGEST_PREALLOCATED_BATCH));
-  let index = 0;
-  try {
-    for (; index < count; index++) {
-      const before = input.position;
-      values[index] = reader.deserialize(input);
-      if (input.position === before) input.countEmptyElements(1);
-    }
-  } catch (error) {
-    throw readFailure(error, 'values', `[${index}]`);
-  }
-  return values;
-}
-
-function readWhole<T>(reader: Reader<T>, input: DataInput): T {
-  let value: T;
-  try {
-    value = reader.deserialize(input);
-  } catch (error) {
-    throw error instanceof DeserializationError ? error : readFailure(error, 'value');
-  }
-  if (input.position !== input.end) throw trailingBytes(input);
-  return value;
-}
-
-function trailingBytes(input: DataInput): DeserializationError {
-  return new DeserializationError({
-    expected: `the input to end after ${input.position} bytes`,
-    received: `${input.remaining} more`,
-    remedy:
-      'Read what encodeAll wrote with decodeAll. Otherwise the bytes were written with another type or config.',
-  });
 }

@@ -5,6 +5,7 @@ import { Path } from '../codegen/path.js';
 import {
   admits,
   type EitherType,
+  isCalled,
   type ListType,
   type MapType,
   type NullableType,
@@ -33,7 +34,7 @@ import {
   rowPartsOf,
 } from './shapes.js';
 import { badJson, CORRECT_JSON, isJsonObject } from './source.js';
-import { namesOwnClass, subclassForm } from './subclasses.js';
+import { subclassForm } from './subclasses.js';
 import { CLASS_KEY, isTaggedUndefined } from './tags.js';
 import { UnionMembers } from './union-members.js';
 
@@ -203,7 +204,7 @@ class JsonReadEmitter extends Emitter {
     }));
     const className = js`${json}[${CLASS_KEY}]`;
     return js`${this.expect(js`${this.constant(isJsonObject)}(${json})`, 'an object', read)}
-      if (${className} === undefined || ${this.constant(namesOwnClass)}(${className}, ${this.constant(type, 'type')})) {
+      if (${className} === undefined || ${this.constant(isCalled)}(${this.constant(type, 'type')}, ${className})) {
         ${fields.map((part) => js`const ${part.json} = ${fieldOf(json, keysOfField(part.field))};`)}
         ${
           this.forms.ignoresUnknownKeys

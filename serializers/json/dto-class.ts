@@ -9,8 +9,8 @@ import {
   SerializationError,
   writeFailure,
 } from '../errors.js';
-import { addProperty } from '../generic/properties.js';
 import { hiddenStateOf } from '../values/hidden-state.js';
+import { addProperty } from '../values/record.js';
 import { decoratedNamesOf, type DtoOptions, type DtoProperty, propertyOf } from './dto-metadata.js';
 import { PropertyForms } from './dto-value.js';
 import { exactTree, type JsonObject, withNumbers } from './source.js';

@@ -1,10 +1,10 @@
+import { classOfInstance } from '../class.js';
 import type { JsonType } from '../descriptor.js';
 import { invalidValue, readFailure, writeFailure } from '../errors.js';
 import { once } from '../once.js';
 import { DtoClasses } from './dto-class.js';
 import type { JsonForm } from './form.js';
 import { badJson, CORRECT_JSON, isJsonObject, type JsonObject } from './source.js';
-import { classOfInstance } from './subclasses.js';
 
 /** A `Types.JSON` value: an instance of exactly that class. */
 export function dtoForm(type: JsonType): JsonForm {

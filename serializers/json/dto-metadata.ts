@@ -1,10 +1,9 @@
 // What class-transformer's decorators say about a class. Its own conversion runs constructors, changes its input and
 // loses collections, so drey reads its metadata and converts by itself.
 import type * as Transformer from 'class-transformer';
-import type { Class } from '../class.js';
+import { type Class, lineage } from '../class.js';
 import type { JsonType } from '../descriptor.js';
 import { lazyLibrary } from '../load-library.js';
-import { lineage } from '../values/hidden-state.js';
 
 interface Storage {
   readonly _typeMetadatas: Map<Class, Map<string, unknown>>;
@@ -60,6 +59,11 @@ export function decoratedNamesOf(target: Class): string[] {
     ...(storage()._typeMetadatas.get(ancestor)?.keys() ?? []),
   ]);
   return [...new Set([...exposed, ...typed])];
+}
+
+/** The class in the property's `@Type`, if it has one. */
+export function classNamedByType(target: Class, name: string): Class | undefined {
+  return storage().findTypeMetadata(target, name)?.typeFunction?.() as Class | undefined;
 }
 
 export function propertyOf(target: Class, name: string, options: DtoOptions): DtoProperty {

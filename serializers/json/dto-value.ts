@@ -1,6 +1,6 @@
 // The value of a DTO's property. With a `@Type` it is plain JSON; without one, what JSON lacks is tagged.
 import type { TypeOptions } from 'class-transformer';
-import type { Class } from '../class.js';
+import { type Class, classOfInstance } from '../class.js';
 import { describeValue, SerializationError } from '../errors.js';
 import type { DtoClasses } from './dto-class.js';
 import type { DtoProperty } from './dto-metadata.js';
@@ -17,7 +17,6 @@ import {
   SOURCE_NEEDED,
   withNumbers,
 } from './source.js';
-import { classOfInstance } from './subclasses.js';
 import { CLASS_KEY, isTagged, withFirstEntry } from './tags.js';
 import { BUILTINS, readScalar, UntypedForm, writeAt } from './untyped.js';
 

@@ -1,14 +1,14 @@
 // Generic values. An ordinary instance is an object with `$class`; what JSON cannot show is its serializer's bytes.
-import type { Class } from '../class.js';
+import { type Class, classOfInstance } from '../class.js';
 import type { Codec } from '../codec.js';
 import type { SerializerContext } from '../context.js';
 import type { GenericType } from '../descriptor.js';
-import { decode, withWorkspace } from '../io/encoding.js';
+import { decode } from '../io/decoding.js';
+import { withWorkspace } from '../io/encoding.js';
 import { hiddenStateOf } from '../values/hidden-state.js';
 import type { JsonForm } from './form.js';
 import { quote, SCALARS } from './scalars.js';
 import { badJson, isJsonObject, type JsonObject } from './source.js';
-import { classOfInstance } from './subclasses.js';
 import { CLASS_KEY, isTagged, tagged, type Tagged, withFirstEntry } from './tags.js';
 import { readScalar, UntypedForm } from './untyped.js';
 

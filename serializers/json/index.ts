@@ -1,6 +1,5 @@
 // The serializer of `Types.JSON`. A record is a JSON object in UTF-8, whose brackets show where it ends.
 import type { Codec } from '../codec.js';
-import type { SerializerContext } from '../context.js';
 import type { JsonType } from '../descriptor.js';
 import { badBytes } from '../errors.js';
 import type { DataInput } from '../io/data-input.js';
@@ -13,7 +12,7 @@ import { parserFor } from './source.js';
 
 const [QUOTE, BACKSLASH, OPEN_BRACE, CLOSE_BRACE] = Buffer.from('"\\{}');
 
-export function createJsonCodec(type: JsonType, _context: SerializerContext): Codec {
+export function createJsonCodec(type: JsonType): Codec {
   const { name } = type.class;
   const form = dtoForm(type);
   const parse = parserFor(name, (json, isExact) => form.read(json, 0, isExact));

@@ -1,5 +1,12 @@
 // The JSON of each type that has no described parts.
-import type { BasicName, BasicType, EnumType, TypedArrayElement, TypedArrayType } from '../descriptor.js';
+import {
+  type BasicName,
+  type BasicType,
+  enumOfNames,
+  type EnumType,
+  type TypedArrayElement,
+  type TypedArrayType,
+} from '../descriptor.js';
 import type { Expectation } from '../errors.js';
 import { expectationOf, TYPED_ARRAYS } from '../values/rules.js';
 import { EXPECTED, fitsFloat } from '../values/scalars.js';
@@ -167,10 +174,10 @@ function enumScalar({ members }: EnumType): Scalar {
     ...members.map(({ value }) => [value, value] as const),
     ...members.map(({ name, value }) => [name, value] as const),
   ]);
-  const names = members.map(({ name }) => ({ name, value: name }));
+  const names = enumOfNames(members.map(({ name }) => name));
   return {
     kind: 'string',
-    expectation: expecting(expectationOf({ kind: 'enum', members: names }).expected),
+    expectation: expecting(expectationOf(names).expected),
     write: (value) => texts.get(value) as string,
     read: (json) => values.get(literalOf(json) === undefined ? json : readDouble(json)),
   };

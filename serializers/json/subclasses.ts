@@ -1,19 +1,14 @@
 // An instance of a subclass where its parent is declared: the subclass's own object, with its name in `$class`.
-import type { Class } from '../class.js';
-import type { PojoType } from '../descriptor.js';
-import { invalidValue, SerializationError } from '../errors.js';
-import { recordExpectation } from '../values/record.js';
+import { isCalled, type PojoType } from '../descriptor.js';
+import { SerializationError } from '../errors.js';
+import { subclassOf } from '../pojo/subclass-codec.js';
 import type { JsonForm, JsonForms } from './form.js';
 import { quote } from './scalars.js';
 import { badJson, type JsonObject } from './source.js';
 import { CLASS_KEY, withFirstEntry } from './tags.js';
 
-export function namesOwnClass(name: unknown, type: PojoType): boolean {
-  return name === type.name || type.aliases.includes(name as string);
-}
-
 export function subclassNamed(name: unknown, base: PojoType, { context }: JsonForms): PojoType | undefined {
-  const named = [base, ...context.subclassesOf(base).known()].filter((type) => namesOwnClass(name, type));
+  const named = [base, ...context.subclassesOf(base).known()].filter((type) => isCalled(type, name));
   return named.length === 1 ? named[0] : undefined;
 }
 
@@ -39,21 +34,11 @@ export function subclassForm(base: PojoType, forms: JsonForms): JsonForm {
 }
 
 function describe(value: unknown, base: PojoType, forms: JsonForms): PojoType {
-  const subclass = base.class && value instanceof base.class ? classOfInstance(value as object) : undefined;
-  if (subclass === undefined) throw invalidValue(recordExpectation(base), value);
-  const type = forms.context.subclassesOf(base).describe(subclass);
+  const type = subclassOf(value, base, forms.context);
   if (subclassNamed(type.name, base, forms) === type) return type;
   throw new SerializationError({
     expected: `one class named ${type.name} among ${base.name} and its subclasses`,
     received: 'two',
     remedy: 'Rename one, as JSON has only the name.',
   });
-}
-
-/** Undefined if the object's prototype is not a class's. */
-export function classOfInstance(value: object): Class | undefined {
-  const prototype = Object.getPrototypeOf(value) as { constructor?: Class } | null;
-  return prototype !== null && prototype.constructor?.prototype === prototype
-    ? prototype.constructor
-    : undefined;
 }

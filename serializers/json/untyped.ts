@@ -9,9 +9,9 @@ import {
   SerializationError,
   writeFailure,
 } from '../errors.js';
-import { addProperty } from '../generic/properties.js';
 import { TOO_DEEP } from '../io/message.js';
 import { BigDecimal } from '../values/big-decimal.js';
+import { addProperty } from '../values/record.js';
 import { TYPED_ARRAYS } from '../values/rules.js';
 import { EXPECTED } from '../values/scalars.js';
 import { Instant, LocalDate, LocalDateTime, LocalTime } from '../values/time.js';

@@ -1,5 +1,5 @@
 // An instance of a subclass where its parent is declared: a tag or a class name, then the subclass's own bytes.
-import type { Class } from '../class.js';
+import { classOfInstance } from '../class.js';
 import type { Codec } from '../codec.js';
 import type { SerializerContext } from '../context.js';
 import type { PojoType } from '../descriptor.js';
@@ -18,22 +18,22 @@ const MAX_TAGS = 128;
 
 /** Handles every value of the type but an instance of exactly its class. */
 export function subclassCodec(base: PojoType, context: SerializerContext): Codec {
-  const describe = (value: unknown): PojoType => {
-    const subclass = (Object.getPrototypeOf(value) as { constructor?: Class } | null)?.constructor;
-    const isInstance =
-      base.class && value instanceof base.class && subclass?.prototype === Object.getPrototypeOf(value);
-    if (!isInstance) throw invalidValue(recordExpectation(base), value);
-    return context.subclassesOf(base).describe(subclass as Class);
-  };
   return {
     write(value, output) {
-      const type = describe(value);
+      const type = subclassOf(value, base, context);
       writeClass(type, context.subclassesOf(base).tagged.indexOf(type), output);
       context.codecFor(type).write(value, output);
     },
     read: (input) => context.codecFor(readClass(base, context, input)).read(input),
-    copy: (value, depth) => context.codecFor(describe(value)).copy(value, depth),
+    copy: (value, depth) => context.codecFor(subclassOf(value, base, context)).copy(value, depth),
   };
+}
+
+/** The type of a value that is not exactly of the declared class. It must be of a subclass. */
+export function subclassOf(value: unknown, base: PojoType, context: SerializerContext): PojoType {
+  const subclass = base.class && value instanceof base.class ? classOfInstance(value as object) : undefined;
+  if (subclass === undefined) throw invalidValue(recordExpectation(base), value);
+  return context.subclassesOf(base).describe(subclass);
 }
 
 export function wireNameOf(type: PojoType): string {

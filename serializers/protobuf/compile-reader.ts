@@ -2,9 +2,8 @@
 import { type Code, commaList, js, NOTHING } from '../codegen/code.js';
 import { fieldStep } from '../descriptor.js';
 import { badBytes, readFailure } from '../errors.js';
-import { addProperty } from '../generic/properties.js';
 import type { DataInput } from '../io/data-input.js';
-import { defineField } from '../values/record.js';
+import { addProperty, defineField } from '../values/record.js';
 import { MessageScope } from './message-scope.js';
 import type { RangeName } from './scalars.js';
 import {

@@ -3,6 +3,7 @@ import { type Code, js, NOTHING } from '../codegen/code.js';
 import { fieldStep } from '../descriptor.js';
 import { describeValue, writeFailure } from '../errors.js';
 import type { DataOutput } from '../io/data-output.js';
+import { beginLength, endLength } from '../io/length-prefix.js';
 import {
   acceptArray,
   acceptEntries,
@@ -23,7 +24,7 @@ import {
   UNKNOWN_FIELDS,
   type Values,
 } from './schema.js';
-import { beginLength, DELIMITED, endLength, tagOf, writeVarint32 } from './wire.js';
+import { DELIMITED, tagOf, writeVarint32 } from './wire.js';
 
 export interface FieldsWriter {
   write(value: unknown, output: DataOutput): void;
@@ -143,7 +144,7 @@ class WriterSource extends MessageScope {
 
   private delimited(body: Code): Code {
     const offset = this.name('offset');
-    return js`const ${offset} = ${this.constant(beginLength)}(output); ${body} ${this.constant(endLength)}(${offset}, output);`;
+    return js`const ${offset} = ${this.constant(beginLength)}(output); ${body} ${this.constant(endLength)}(output, ${offset}, 0);`;
   }
 }
 

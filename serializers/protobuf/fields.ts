@@ -2,7 +2,7 @@
 import { fieldStep } from '../descriptor.js';
 import { SerializationError } from '../errors.js';
 import type { DataOutput } from '../io/data-output.js';
-import { decode } from '../io/encoding.js';
+import { decode } from '../io/decoding.js';
 import { type RangeName, refuse } from './scalars.js';
 import { type MessageSchema, UNKNOWN_FIELDS } from './schema.js';
 import { readVarint32, skipField } from './wire.js';

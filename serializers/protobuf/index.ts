@@ -1,7 +1,6 @@
 // protobufjs parses schemas and supplies the message classes. Its codecs lose bigints, check no values and share
 // memory with their input, so the bytes are written and read by code that is generated here.
 import type { Codec } from '../codec.js';
-import type { SerializerContext } from '../context.js';
 import type { ProtobufType } from '../descriptor.js';
 import type { SchemaEvolution } from '../snapshot/compatibility.js';
 import { define, type Definition, schemaForStored } from './evolution.js';
@@ -16,7 +15,7 @@ export function schemaOf({ messageType }: ProtobufType): MessageSchema {
     : generatedSchema(messageType as GeneratedClass);
 }
 
-export function createProtobufCodec(type: ProtobufType, _context: SerializerContext): Codec {
+export function createProtobufCodec(type: ProtobufType): Codec {
   return messageCodec(schemaOf(type));
 }
 

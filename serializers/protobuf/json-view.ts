@@ -1,5 +1,11 @@
 // A message as described values, which is how it gets its JSON: enums by name, and 64-bit integers in full.
-import type { BasicName, PojoField, PojoType, TypeDescriptor } from '../descriptor.js';
+import {
+  type BasicName,
+  basicType,
+  type PojoField,
+  type PojoType,
+  type TypeDescriptor,
+} from '../descriptor.js';
 import type { RangeName } from './scalars.js';
 import { type FieldSchema, type MessageSchema, UNKNOWN_FIELDS, type Values } from './schema.js';
 
@@ -15,7 +21,6 @@ const BASIC_NAMES: Record<RangeName, BasicName> = {
   bytes: 'BYTES',
 };
 
-const basic = (name: BasicName): TypeDescriptor => ({ kind: 'basic', name });
 const listOf = (element: TypeDescriptor): TypeDescriptor => ({ kind: 'list', layout: 'LIST', element });
 
 const viewTypes = new WeakMap<MessageSchema, PojoType>();
@@ -27,7 +32,7 @@ export function viewTypeOf(message: MessageSchema): PojoType {
     const fields = [
       // Other writers may keep the name that the field has in the .proto file.
       ...message.fields.map((field) => optionalField(field.name, fieldType(field), [snakeCase(field.name)])),
-      optionalField(UNKNOWN_FIELDS, listOf(basic('BYTES')), []),
+      optionalField(UNKNOWN_FIELDS, listOf(basicType('BYTES')), []),
     ];
     viewTypes.set(
       message,
@@ -50,16 +55,17 @@ function optionalField(name: string, inner: TypeDescriptor, aliases: string[]): 
 }
 
 function fieldType({ label, values }: FieldSchema): TypeDescriptor {
-  if (label === 'map') return { kind: 'map', layout: 'MAP', key: basic('STRING'), value: valueType(values) };
+  if (label === 'map')
+    return { kind: 'map', layout: 'MAP', key: basicType('STRING'), value: valueType(values) };
   return label === 'repeated' ? listOf(valueType(values)) : valueType(values);
 }
 
 function valueType(values: Values): TypeDescriptor {
   if (values.kind === 'message')
     return { kind: 'lazy', target: () => ({ descriptor: viewTypeOf(values.message) }) };
-  if (values.members === undefined) return basic(BASIC_NAMES[values.scalar.range]);
+  if (values.members === undefined) return basicType(BASIC_NAMES[values.scalar.range]);
   const members = Object.entries(values.members).map(([name, value]) => ({ name, value }));
-  return { kind: 'union', members: [{ kind: 'enum', members }, basic('INT')] };
+  return { kind: 'union', members: [{ kind: 'enum', members }, basicType('INT')] };
 }
 
 /** For a message as decoding gives it. */

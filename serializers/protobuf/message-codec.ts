@@ -2,12 +2,13 @@ import type { Codec } from '../codec.js';
 import { DeserializationError } from '../errors.js';
 import type { DataInput } from '../io/data-input.js';
 import type { DataOutput } from '../io/data-output.js';
-import { decode, withWorkspace } from '../io/encoding.js';
+import { decode } from '../io/decoding.js';
+import { withWorkspace } from '../io/encoding.js';
+import { beginLength, endLength } from '../io/length-prefix.js';
 import { takeVarUint } from '../io/varint.js';
 import { NO_END_TAG, readerOf } from './compile-reader.js';
 import { writerOf } from './compile-writer.js';
 import type { MessageSchema } from './schema.js';
-import { beginLength, endLength } from './wire.js';
 
 /** A record is the message after its length, as Protobuf's `writeDelimitedTo` has it. */
 export function messageCodec(message: MessageSchema): Codec {
@@ -18,7 +19,7 @@ export function messageCodec(message: MessageSchema): Codec {
     write(value, output) {
       const offset = beginLength(output);
       writer.write(value, output);
-      endLength(offset, output);
+      endLength(output, offset, 0);
     },
     read: (input) => reader.read(input, readRecordLimit(message.name, input), NO_END_TAG, undefined),
     copy: (value, depth) =>

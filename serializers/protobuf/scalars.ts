@@ -1,12 +1,13 @@
 // Protobuf's scalar types: what each accepts, and its bytes.
-import { arrayOfDoubles } from '../basic/number-layouts.js';
+import { enumOfNames } from '../descriptor.js';
 import { describeValue, SerializationError } from '../errors.js';
 import type { DataInput } from '../io/data-input.js';
 import type { DataOutput } from '../io/data-output.js';
+import { halves, MAX_VARINT64_BYTES, putZigzag64, takeZigzag64 } from '../io/varint.js';
+import { arrayOfDoubles } from '../values/doubles.js';
 import { expectationOf } from '../values/rules.js';
 import { CORRECT_IT, fitsFloat, isIntegerBetween } from '../values/scalars.js';
 import {
-  bits,
   DELIMITED,
   FIXED32,
   FIXED64,
@@ -14,6 +15,7 @@ import {
   readString,
   readVarint32,
   readVarint64,
+  refuseVarint,
   VARINT,
   writeBytes,
   writeString,
@@ -101,14 +103,13 @@ function writeInt32(value: number, output: DataOutput): void {
 }
 
 function writeInt64(value: bigint, output: DataOutput): void {
-  bits.setBigInt64(0, value, true);
-  writeVarint64(bits.getInt32(0, true), bits.getInt32(4, true), output);
+  halves.setBigInt64(0, value, true);
+  writeVarint64(halves.getInt32(0, true), halves.getInt32(4, true), output);
 }
 
 function writeSint64(value: bigint, output: DataOutput): void {
-  bits.setBigInt64(0, value, true);
-  const [low, high] = [bits.getInt32(0, true), bits.getInt32(4, true)];
-  writeVarint64((low << 1) ^ (high >> 31), ((high << 1) | (low >>> 31)) ^ (high >> 31), output);
+  output.reserve(MAX_VARINT64_BYTES);
+  output.position = putZigzag64(output.view, output.position, value);
 }
 
 function readSint32(input: DataInput): number {
@@ -118,20 +119,16 @@ function readSint32(input: DataInput): number {
 
 function readInt64(input: DataInput): bigint {
   readVarint64(input);
-  return bits.getBigInt64(0, true);
+  return halves.getBigInt64(0, true);
 }
 
 function readUint64(input: DataInput): bigint {
   readVarint64(input);
-  return bits.getBigUint64(0, true);
+  return halves.getBigUint64(0, true);
 }
 
 function readSint64(input: DataInput): bigint {
-  readVarint64(input);
-  const [low, high] = [bits.getInt32(0, true), bits.getInt32(4, true)];
-  bits.setInt32(0, ((low >>> 1) | (high << 31)) ^ -(low & 1), true);
-  bits.setInt32(4, (high >>> 1) ^ -(low & 1), true);
-  return bits.getBigInt64(0, true);
+  return takeZigzag64(input, input.position) ?? refuseVarint(input);
 }
 
 // Advancing may replace the view, so it comes first.
@@ -242,8 +239,8 @@ export type ScalarName = keyof typeof SCALARS;
 /** An int32 that may be given by its member's name. A number without a member is kept, as a newer writer may have one. */
 export function enumScalar(members: Readonly<Record<string, number>>): Scalar {
   const numbers = new Map<unknown, number>(Object.entries(members));
-  const names = Object.keys(members).map((name) => ({ name, value: name }));
-  const expected = `a 32-bit integer or ${expectationOf({ kind: 'enum', members: names }).expected}`;
+  const names = enumOfNames(Object.keys(members));
+  const expected = `a 32-bit integer or ${expectationOf(names).expected}`;
   return {
     ...SCALARS.int32,
     accept: (value) =>

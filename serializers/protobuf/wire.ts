@@ -1,11 +1,17 @@
 // Protobuf's wire format. Errors here have no path: the code of the message adds it.
 import { badBytes, invalidValue } from '../errors.js';
-import { writeAscii } from '../io/ascii.js';
 import type { DataInput } from '../io/data-input.js';
 import type { DataOutput } from '../io/data-output.js';
-import { utf8Write } from '../io/text.js';
+import { putUtf8 } from '../io/length-prefix.js';
 import { textAt } from '../io/utf8.js';
-import { MAX_VAR_UINT_BYTES, putVarUint } from '../io/varint.js';
+import {
+  halves,
+  MAX_VAR_UINT_BYTES,
+  MAX_VARINT64_BYTES,
+  putVarint64,
+  putVarUint,
+  takeVarint64,
+} from '../io/varint.js';
 
 export const VARINT = 0;
 export const FIXED64 = 1;
@@ -14,14 +20,10 @@ export const START_GROUP = 3;
 export const END_GROUP = 4;
 export const FIXED32 = 5;
 
-const MAX_VARINT_BYTES = 10;
 const WELL_FORMED = {
   expected: 'a string that UTF-8 can carry',
   remedy: 'Remove its lone surrogate, as toWellFormed() does, or use a bytes field.',
 };
-
-/** The last 64-bit varint, little-endian. It splits and joins bigints, and holds nothing across a call to other code. */
-export const bits = new DataView(new ArrayBuffer(8));
 
 export function tagOf(fieldNumber: number, wireType: number): number {
   return fieldNumber * 8 + wireType;
@@ -33,36 +35,20 @@ export function writeVarint32(value: number, output: DataOutput): void {
   output.position = putVarUint(output.view, output.position, value >>> 0);
 }
 
-export function writeVarint64(lowBits: number, highBits: number, output: DataOutput): void {
-  output.reserve(MAX_VARINT_BYTES);
-  const { view } = output;
-  let { position } = output;
-  let low = lowBits;
-  for (let high = highBits; high !== 0; high >>>= 7) {
-    view.setUint8(position++, low | 0x80);
-    low = (low >>> 7) | (high << 25);
-  }
-  output.position = putVarUint(view, position, low >>> 0);
+export function writeVarint64(low: number, high: number, output: DataOutput): void {
+  output.reserve(MAX_VARINT64_BYTES);
+  output.position = putVarint64(output.view, output.position, low, high);
 }
 
-/** Leaves the number in `bits`. */
+/** Leaves the number in `halves`. */
 export function readVarint64(input: DataInput): void {
-  const { bytes, end } = input;
-  let low = 0;
-  let high = 0;
-  for (let position = input.position, shift = 0; position < end; shift += 7) {
-    const byte = bytes[position++];
-    if (shift === 63 && byte > 1) throw badBytes('an integer of at most 64 bits', 'a longer one');
-    if (shift < 32) low |= (byte & 0x7f) << shift;
-    if (shift >= 28) high |= shift === 28 ? (byte & 0x7f) >> 4 : (byte & 0x7f) << (shift - 32);
-    if (byte < 0x80) {
-      input.position = position;
-      bits.setInt32(0, low, true);
-      bits.setInt32(4, high, true);
-      return;
-    }
-  }
-  throw input.cutShort(end, 1);
+  if (!takeVarint64(input, input.position)) refuseVarint(input);
+}
+
+export function refuseVarint(input: DataInput): never {
+  throw input.remaining < MAX_VARINT64_BYTES
+    ? input.cutShort(input.end, 1)
+    : badBytes('an integer of at most 64 bits', 'a longer one');
 }
 
 /** Other libraries drop the bits that do not fit. Here they are an error. */
@@ -73,11 +59,11 @@ export function readVarint32(input: DataInput, isSigned: boolean): number {
     return first;
   }
   readVarint64(input);
-  const low = bits.getInt32(0, true);
-  const high = bits.getInt32(4, true);
+  const low = halves.getInt32(0, true);
+  const high = halves.getInt32(4, true);
   // Some writers do not extend the sign of a negative number.
   if (high === 0 || (isSigned && high === low >> 31)) return isSigned ? low : low >>> 0;
-  throw badBytes('a 32-bit integer', String(bits.getBigInt64(0, true)));
+  throw badBytes('a 32-bit integer', String(halves.getBigInt64(0, true)));
 }
 
 /** Reads a length, and returns the position at which that many bytes end. */
@@ -91,40 +77,10 @@ export function requireAt(limit: number, input: DataInput): void {
   if (input.position !== limit) throw badBytes('fields that end with their length', 'one that goes past it');
 }
 
-/** Leaves a byte for a length, and returns its offset in the message, which may yet move. */
-export function beginLength(output: DataOutput): number {
-  return output.advance(1) - output.start;
-}
-
-export function endLength(offset: number, output: DataOutput): void {
-  const length = output.length - offset - 1;
-  if (length > 0x7f) output.reserve(MAX_VAR_UINT_BYTES);
-  const position = output.start + offset;
-  output.position = putLengthBefore(output, position, position + 1, length);
-}
-
-/** Writes at `position` the length of the bytes at `start`, which move if it takes more room than was left. */
-function putLengthBefore(output: DataOutput, position: number, start: number, length: number): number {
-  const rightStart = position + (length < 0x80 ? 1 : Math.ceil((32 - Math.clz32(length)) / 7));
-  if (rightStart !== start) output.bytes.copyWithin(rightStart, start, start + length);
-  return putVarUint(output.view, position, length) + length;
-}
-
-export function writeString(value: string, output: DataOutput): void {
-  // Concatenation tells the optimiser that this is a string, whatever its representation.
-  const text = '' + value;
-  output.reserve(MAX_VAR_UINT_BYTES + 3 * text.length);
-  const { bytes, view, position } = output;
-  const start = putVarUint(view, position, text.length);
-  if (writeAscii(bytes, view, start, text)) output.position = start + text.length;
-  else if (!text.isWellFormed()) throw invalidValue(WELL_FORMED, text);
-  else
-    output.position = putLengthBefore(
-      output,
-      position,
-      start,
-      utf8Write.call(bytes, text, start, 3 * text.length),
-    );
+export function writeString(text: string, output: DataOutput): void {
+  const end = putUtf8(output, output.position, text, 0, 0);
+  if (end < 0) throw invalidValue(WELL_FORMED, text);
+  output.position = end;
 }
 
 export function readString(input: DataInput): string {

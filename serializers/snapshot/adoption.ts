@@ -77,6 +77,8 @@ export class Adoption {
         return this.union(type);
       case 'pojo':
         return this.record(type);
+      case 'protobuf':
+        return withoutClasses;
       default:
         return unchanged;
     }
@@ -118,4 +120,12 @@ export class Adoption {
       );
     };
   }
+}
+
+/** A message that was stored with no registration is read as a stand-in for its class. Its codec takes plain data. */
+function withoutClasses(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutClasses);
+  if (value instanceof Map) return convertMap(unchanged, withoutClasses)(value);
+  if (!isRecord(value) || Object.prototype.toString.call(value) !== '[object Object]') return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withoutClasses(item)]));
 }

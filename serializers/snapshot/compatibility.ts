@@ -1,5 +1,5 @@
 import type { DataInput } from '../io/data-input.js';
-import { decode, decodeAll } from '../io/encoding.js';
+import { decode, decodeAll } from '../io/decoding.js';
 
 /** Reads bytes that an earlier serializer wrote, and gives today's values. */
 export interface MigrationReader<T> {

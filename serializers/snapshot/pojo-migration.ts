@@ -1,5 +1,5 @@
 import type { Class } from '../class.js';
-import { fieldStep, type PojoField, type PojoType, resolve } from '../descriptor.js';
+import { fieldStep, isCalled, type PojoField, type PojoType, resolve } from '../descriptor.js';
 import { once } from '../once.js';
 import { wireNameOf } from '../pojo/subclass-codec.js';
 import { prototypeOf } from '../values/record.js';
@@ -72,10 +72,6 @@ function compareRecords(node: PojoNode, today: PojoType, path: string, migration
   migration.changeIf(node.name !== today.name || node.isPlain !== (today.class === undefined));
   migration.needsCheck = true;
   migration.storedContext.keepsGenericValues ||= containsGeneric(today);
-}
-
-function isCalled(type: PojoType, name: string): boolean {
-  return type.name === name || type.aliases.includes(name);
 }
 
 /** A field's own name wins over an alias. */

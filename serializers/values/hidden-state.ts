@@ -1,5 +1,5 @@
 import type * as Acorn from 'acorn';
-import type { Class } from '../class.js';
+import { type Class, lineage } from '../class.js';
 import { lazyLibrary } from '../load-library.js';
 
 const acorn = lazyLibrary<typeof Acorn>('acorn');
@@ -8,23 +8,6 @@ const acorn = lazyLibrary<typeof Acorn>('acorn');
 const LOWERED_PRIVATE =
   /\b(?:__classPrivateField[GS]et|__private(?:Add|Get|Set)|_classPrivate\w+|_class_private_\w+)\b[\w$]*\)?\(this\b/;
 const NATIVE = /\{\s*\[native code\]\s*\}$/;
-
-/** The class and its ancestors, nearest first, without `Object`. */
-export function lineage(target: Class): Class[] {
-  const classes: Class[] = [];
-  for (
-    let prototype = target.prototype as object | null;
-    prototype !== null && prototype !== Object.prototype;
-    prototype = Object.getPrototypeOf(prototype) as object | null
-  ) {
-    if (Object.hasOwn(prototype, 'constructor')) classes.push(prototype.constructor as Class);
-  }
-  return classes;
-}
-
-export function isSubclass(candidate: Class, ancestor: Class): boolean {
-  return Object.prototype.isPrototypeOf.call(ancestor.prototype, candidate.prototype);
-}
 
 /**
  * What the class's instances hold outside their properties, as a noun phrase. An instance that is rebuilt without

@@ -2,7 +2,7 @@ import type { SerializerContext } from '../context.js';
 import { childrenOf, type ResolvedType, type TypeDescriptor } from '../descriptor.js';
 
 /** Past this many values, a nested type gets a function of its own: V8 does not optimise very long functions. */
-const HEAVIEST_INLINED = 32;
+export const HEAVIEST_INLINED = 32;
 
 /** Whether a nested type's code goes into its parent's function. If not, the parent calls its codec. */
 export function isInlined(type: TypeDescriptor, context: SerializerContext): type is ResolvedType {

@@ -156,3 +156,9 @@ export function defineField(prototype: object | null, target: Code, name: string
   if (prototype === null || !(name in prototype)) return js`${target}[${name}] = ${value};`;
   return js`Object.defineProperty(${target}, ${name}, { value: ${value}, writable: true, enumerable: true, configurable: true });`;
 }
+
+/** As {@link defineField}, for a key that is known only at run time. */
+export function addProperty(object: object, key: string, value: unknown, enumerable = true): void {
+  if (enumerable && !(key in object)) (object as Record<string, unknown>)[key] = value;
+  else Object.defineProperty(object, key, { value, enumerable, writable: true, configurable: true });
+}

@@ -133,10 +133,16 @@ function refuseMergedKeys(collection: Set<unknown> | Map<unknown, unknown>, code
   }
 }
 
+/** As `check`, and declares `ordinal`. */
+export function checkOrdinal(type: EnumType, value: Code, ordinal: Code, path: Path, emit: Emitter): Code {
+  return js`const ${ordinal} = ${ordinalOf(type, value, emit)};
+    ${emit.require(js`${ordinal} !== undefined`, value, expectationOf(type), path)}`;
+}
+
 const MOST_COMPARED_MEMBERS = 8;
 
 /** An expression for the member's ordinal, or undefined. */
-export function ordinalOf({ members }: EnumType, value: Code, scope: Scope): Code {
+function ordinalOf({ members }: EnumType, value: Code, scope: Scope): Code {
   if (members.length > MOST_COMPARED_MEMBERS) {
     const ordinals = new Map(members.map((member, ordinal) => [member.value, ordinal]));
     return js`${scope.constant(ordinals, 'ordinals')}.get(${value})`;

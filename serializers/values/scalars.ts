@@ -4,6 +4,9 @@ const WHOLE_NUMBERS = 'Use Types.DOUBLE for fractions and -0';
 
 const expecting = (expected: string, remedy: string): Expectation => ({ expected, remedy });
 
+/** The most milliseconds from 1970 that a Date holds. */
+export const LATEST_DATE = 8.64e15;
+
 export const CORRECT_IT = "Correct the value, or the field's type.";
 
 export const EXPECTED = {

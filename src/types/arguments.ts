@@ -1,4 +1,6 @@
-// Checks of what plain JavaScript may get wrong in a description.
+// Checks of the classes and options that a description is given.
+import type { Class } from '../../serializers/class.js';
+import { hiddenStateOf } from '../../serializers/values/hidden-state.js';
 import { mistake, TypeDeclarationError } from './type-declaration-error.js';
 
 /** What each option must be, as a noun phrase and a test. */
@@ -32,4 +34,12 @@ export function requireClass(target: unknown, caller: string): void {
   if (typeof target === 'function' && target.prototype !== undefined) return;
   const remedy = 'If it is declared later or imported in a cycle, wrap the call in Types.LAZY(() => …).';
   throw new TypeDeclarationError([mistake(caller, 'a class', target, remedy)]);
+}
+
+/** An instance is rebuilt from its fields alone. */
+export function hiddenStateMistakes(path: string, target: Class | undefined, remedy: string): string[] {
+  const hidden = target && hiddenStateOf(target);
+  return hidden
+    ? [`${path}: expected a class whose state is all in its fields, got one with ${hidden}. ${remedy}`]
+    : [];
 }

@@ -3,8 +3,7 @@ import { type AvroSchema, parseSchemaText, schemaText } from '../../serializers/
 import { unqualified } from '../../serializers/avro/shape.js';
 import type { Class } from '../../serializers/class.js';
 import type { AvroType } from '../../serializers/descriptor.js';
-import { hiddenStateOf } from '../../serializers/values/hidden-state.js';
-import { OBJECT, optionMistakes, type OptionRules } from './arguments.js';
+import { hiddenStateMistakes, OBJECT, optionMistakes, type OptionRules } from './arguments.js';
 import { mistake, refuseMistakes, TypeDeclarationError } from './type-declaration-error.js';
 import { TypeInformation } from './type-information.js';
 
@@ -97,9 +96,6 @@ function* classMistakes(
       name,
       'Correct the name.',
     );
-  for (const [name, { class: target }] of records) {
-    const hidden = target && hiddenStateOf(target);
-    if (hidden)
-      yield `${name}: expected a class whose state is all in its fields, got one with ${hidden}. Use ordinary fields.`;
-  }
+  for (const [name, { class: target }] of records)
+    yield* hiddenStateMistakes(name, target, 'Use ordinary fields.');
 }

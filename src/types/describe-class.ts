@@ -1,6 +1,5 @@
-import type { Class } from '../../serializers/class.js';
+import { type Class, lineage } from '../../serializers/class.js';
 import { fieldStep, type PojoType, resolve, type TypeDescriptor } from '../../serializers/descriptor.js';
-import { lineage } from '../../serializers/values/hidden-state.js';
 import { optionMistakes, requireClass } from './arguments.js';
 import { builtinTypeOf } from './builtin-classes.js';
 import {

@@ -1,7 +1,6 @@
 import type { Class } from '../../serializers/class.js';
-import { hiddenStateOf } from '../../serializers/values/hidden-state.js';
-import { NAMES, optionMistakes, type OptionRules, requireClass } from './arguments.js';
-import { refuseMistakes, TypeDeclarationError } from './type-declaration-error.js';
+import { hiddenStateMistakes, NAMES, optionMistakes, type OptionRules, requireClass } from './arguments.js';
+import { refuseMistakes } from './type-declaration-error.js';
 import { TypeInformation } from './type-information.js';
 
 /** Which of class-transformer's decorators apply. */
@@ -19,11 +18,6 @@ export function jsonType<T>(target: Class<T>, options: JsonTypeOptions = {}): Ty
   requireClass(target, 'Types.JSON');
   refuseMistakes(optionMistakes('Types.JSON', options, OPTIONS));
   const { groups, version } = options;
-  const hidden = hiddenStateOf(target);
-  if (hidden) {
-    throw new TypeDeclarationError([
-      `${target.name}: expected a class whose state is all in its fields, got one with ${hidden}. Use ordinary fields, or Types.CUSTOM.`,
-    ]);
-  }
+  refuseMistakes(hiddenStateMistakes(target.name, target, 'Use ordinary fields, or Types.CUSTOM.'));
   return new TypeInformation({ kind: 'json', class: target, groups: groups && [...groups], version });
 }

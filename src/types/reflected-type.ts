@@ -1,14 +1,6 @@
 import type { Class } from '../../serializers/class.js';
 import type { TypeDescriptor } from '../../serializers/descriptor.js';
-import { lazyLibrary } from '../../serializers/load-library.js';
-
-interface TransformerStorage {
-  readonly defaultMetadataStorage: {
-    findTypeMetadata(target: Class, name: string): { typeFunction?: () => Class } | undefined;
-  };
-}
-
-const classTransformer = lazyLibrary<TransformerStorage>('class-transformer/cjs/storage.js');
+import { classNamedByType } from '../../serializers/json/dto-metadata.js';
 
 /** The type of a bare `@field()`: the class that tsc recorded, and for a collection the one in class-transformer's `@Type`. */
 export function reflectedTypeOf(
@@ -24,9 +16,7 @@ export function reflectedTypeOf(
     };
   }
   if (designType !== Array && designType !== Set && designType !== Map) return describe(designType);
-  const elementClass = classTransformer()
-    .defaultMetadataStorage.findTypeMetadata(owner, name)
-    ?.typeFunction?.();
+  const elementClass = classNamedByType(owner, name);
   if (elementClass === undefined) {
     return {
       kind: 'generic',

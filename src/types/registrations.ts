@@ -1,7 +1,6 @@
 import { types } from 'node:util';
-import type { Class } from '../../serializers/class.js';
+import { type Class, isSubclass, lineage } from '../../serializers/class.js';
 import { TypeSerializer } from '../../serializers/type-serializer.js';
-import { isSubclass, lineage } from '../../serializers/values/hidden-state.js';
 import type { SerializerSettings } from '../config/serializer-settings.js';
 import { mistake, TypeDeclarationError } from './type-declaration-error.js';
 

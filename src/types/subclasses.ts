@@ -1,9 +1,9 @@
-import type { Class } from '../../serializers/class.js';
+import { type Class, isSubclass, lineage } from '../../serializers/class.js';
 import type { Subclasses } from '../../serializers/context.js';
 import { type PojoType, resolve } from '../../serializers/descriptor.js';
 import { SerializationError } from '../../serializers/errors.js';
 import { wireNameOf } from '../../serializers/pojo/subclass-codec.js';
-import { hiddenStateOf, isSubclass, lineage } from '../../serializers/values/hidden-state.js';
+import { hiddenStateOf } from '../../serializers/values/hidden-state.js';
 import type { ConfigContext } from './config-context.js';
 import { descriptorOf } from './descriptor-of.js';
 import { TypeDeclarationError } from './type-declaration-error.js';

@@ -1,7 +1,7 @@
 import { childrenOf, type PojoType, resolve, type ResolvedType } from '../../serializers/descriptor.js';
 import { PathError } from '../../serializers/errors.js';
 import { typeName } from '../../serializers/type-name.js';
-import { hiddenStateOf } from '../../serializers/values/hidden-state.js';
+import { hiddenStateMistakes } from './arguments.js';
 import type { ConfigContext } from './config-context.js';
 import { refuseMistakes } from './type-declaration-error.js';
 
@@ -28,10 +28,11 @@ export function verifyType(root: ResolvedType, context: ConfigContext): void {
 }
 
 function* pojoMistakes(type: PojoType, path: string, context: ConfigContext): Generator<string> {
-  const hidden = type.class && hiddenStateOf(type.class);
-  if (hidden) {
-    yield `${path}: expected a class whose state is all in its fields, got one with ${hidden}. Use ordinary fields, or register a serializer for ${type.name}.`;
-  }
+  yield* hiddenStateMistakes(
+    path,
+    type.class,
+    `Use ordinary fields, or register a serializer for ${type.name}.`,
+  );
   for (const field of type.fields) {
     if (field.default === undefined) continue;
     try {

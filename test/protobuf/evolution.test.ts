@@ -121,3 +121,11 @@ test('what version 0.1 stored is still read', (t) => {
     t.deepEqual(plain(serializer.decode(Buffer.from(stored[name].bytes, 'base64'))), value);
   }
 });
+
+test('a message that the generic serializer stored is read as its type', (t) => {
+  const today = serializerOf('message Part { bytes b = 1; } int64 a = 1; repeated Part parts = 2;');
+  const value = today.copy({ a: 5n, parts: [{ b: Uint8Array.of(1) }] });
+  const before = Types.GENERIC().createSerializer();
+  const bytes = before.encode(value);
+  t.deepEqual(today.resolveCompatibility(before.snapshot()).reader.decode(bytes), value);
+});

@@ -1,4 +1,5 @@
 import { badBytes, readFailure, writeFailure } from '../../errors.js';
+import { LONGEST_PREALLOCATED } from '../../limits.js';
 import { DOUBLES, INTEGERS, SPARSE, VALUES } from '../format.js';
 import { readCount, unknownTag, writeTagAndCount } from '../primitives.js';
 import type { Reader } from '../reader.js';
@@ -8,8 +9,6 @@ import type { Writer } from '../writer.js';
 import { type Builtin, hasOnlyElements, holdsUndefined, keysAfterLength, NO_KEYS } from './builtin.js';
 import { holdsOnlyNumbers, readDoubles, readIntegers, writeIfNumbers } from './number-arrays.js';
 
-/** Arrays inside each other can each claim all the bytes that are left, so a longer one grows as it is read. */
-const LONGEST_PREALLOCATED = 1024;
 const MAX_LENGTH = 2 ** 32 - 1;
 
 export const ARRAY: Builtin<unknown[]> = {

@@ -1,8 +1,8 @@
 // Arrays that hold only numbers. No other array may reach these loops: once one loop has seen both kinds, V8 turns
 // the user's arrays of doubles into arrays of pointers.
-import { arrayOfDoubles } from '../../basic/number-layouts.js';
 import type { DataInput } from '../../io/data-input.js';
 import type { DataOutput } from '../../io/data-output.js';
+import { arrayOfDoubles } from '../../values/doubles.js';
 import { DOUBLES, INTEGERS } from '../format.js';
 import { writeTagAndCount } from '../primitives.js';
 import { holdsUndefined } from './builtin.js';
