@@ -2,6 +2,7 @@
 import { type Code, js, NOTHING } from '../codegen/code.js';
 import type { Path } from '../codegen/path.js';
 import type { ReadEmitter } from '../codegen/read-emitter.js';
+import { StringCache } from '../io/string-cache.js';
 import { takeZigzag64, takeVarUint } from '../io/varint.js';
 import { widenTo } from '../snapshot/widening.js';
 import { isConverted } from './resolution.js';
@@ -96,7 +97,7 @@ function readPromoted({ kind }: ScalarShape, target: Code, path: Path, emit: Rea
 }
 
 function readString(target: Code, path: Path, emit: ReadEmitter): Code {
-  return js`const ${target} = ${emit.constant(takeString)}(input, position);
+  return js`const ${target} = ${emit.constant(new StringCache({ shift: 1, take: takeString }), 'strings')}.take(input, position);
     if (${target} === undefined) throw ${emit.constant(badString)}(input, position, ${path.arguments});
     position = input.position;`;
 }

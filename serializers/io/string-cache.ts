@@ -16,6 +16,16 @@ const MASKS = Int32Array.from({ length: (LONGEST_CACHED_BYTES + 1) * WORDS_PER_E
   return bytesInWord >= 4 ? -1 : (1 << (8 * Math.max(0, bytesInWord))) - 1;
 });
 
+/** How a format spells a string after its length. */
+export interface StringForm {
+  /** The size of a short ASCII string, its one byte of length included, is `(byte >> shift) + shift`. */
+  readonly shift: 0 | 1;
+  /** Reads the string at `position` and moves the input past it. Undefined means that there is no whole string. */
+  take(this: void, input: DataInput, position: number): string | undefined;
+}
+
+const FLINK_STRING: StringForm = { shift: 0, take: takeString };
+
 /**
  * The short strings that one field has held, by their bytes. Many fields repeat a few values, and finding one is
  * quicker than making it. Hits earn credit and misses cost it; without credit, the cache rests.
@@ -25,11 +35,13 @@ export class StringCache {
   private words = new Int32Array(0);
   private texts: string[] = [];
 
-  /** As `takeString`. */
+  constructor(private readonly form = FLINK_STRING) {}
+
+  /** As the form's `take`. */
   take(input: DataInput, position: number): string | undefined {
     if (this.credit > 0) return this.lookUp(input, position);
     if (++this.credit === 0) this.wake();
-    return takeString(input, position);
+    return this.form.take(input, position);
   }
 
   private wake(): void {
@@ -41,8 +53,8 @@ export class StringCache {
 
   private lookUp(input: DataInput, position: number): string | undefined {
     const { bytes, view } = input;
-    // For ASCII, the length byte is also the size of the whole string, itself included.
-    const size = bytes[position];
+    const { shift } = this.form;
+    const size = (bytes[position] >> shift) + shift;
     const isCacheable =
       size > 0 && size <= LONGEST_CACHED_BYTES && position + LONGEST_CACHED_BYTES <= bytes.length;
     if (!isCacheable || position + size > input.end) return this.miss(input, position);
@@ -81,7 +93,7 @@ export class StringCache {
   private miss(input: DataInput, position: number): string | undefined {
     this.credit -= 2;
     if (this.credit <= 0) this.credit = -STRINGS_BETWEEN_TRIALS;
-    return takeString(input, position);
+    return this.form.take(input, position);
   }
 }
 
