@@ -19,7 +19,7 @@ export const FLINK_LIB = join(process.env.FLINK_HOME ?? join(ROOT, '.cache/flink
 /** Turns the programs into JavaScript, so that no TypeScript loader counts towards their time or memory. */
 export async function compilePrograms(): Promise<void> {
   await build({
-    input: ['job-process.ts', 'reference-job.ts'].map((file) => join(import.meta.dirname, file)),
+    input: ['bench/jobs/job-process.ts', 'examples/reference-job.ts'].map((file) => join(ROOT, file)),
     platform: 'node',
     external: ['drey'],
     output: { dir: COMPILED, format: 'esm' },

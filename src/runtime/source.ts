@@ -22,7 +22,7 @@ export interface Source<T, Split = unknown, Position = unknown> {
   readonly onCallerThread?: boolean;
 
   /** Cuts the input into splits, on the caller's thread. A restored job keeps the splits that it started with. */
-  createSplits(parallelism: number, hints: SplitHints): readonly Split[] | Promise<readonly Split[]>;
+  createSplits(parallelism: number, hints?: SplitHints): readonly Split[] | Promise<readonly Split[]>;
 
   /**
    * Identifies the input, as a version (such as size and time of change) by the name of each part. A job does not

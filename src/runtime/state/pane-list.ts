@@ -65,12 +65,13 @@ export class PaneList {
     if (this.lessRecent === pane) this.lessRecent = undefined;
     const pageIndex = this.pageIndex(pane.end);
     const { ends, panes } = this.pages[pageIndex];
-    for (let index = lowerBound(ends, pane.end) + 1; index < ends.length; index++) {
-      ends[index - 1] = ends[index];
-      panes[index - 1] = panes[index];
+    // Windows close from the front, so that is the short way.
+    for (let index = lowerBound(ends, pane.end); index > 0; index--) {
+      ends[index] = ends[index - 1];
+      panes[index] = panes[index - 1];
     }
-    ends.pop();
-    panes.pop();
+    ends.shift();
+    panes.shift();
     if (ends.length === 0) this.pages.splice(pageIndex, 1);
   }
 
