@@ -201,6 +201,7 @@ test('BATCH mode runs wider than the cluster, retries a stage, and commits once 
   );
   t.deepEqual(await collect(environment().fromSource(FileSource.text(failed))), ['0']);
   t.deepEqual(sorted(committedIn(folder)), range(1, 20_000));
+  t.is((await (await results.client).getJobExecutionResult()).restarts, 1);
   t.like(await cluster.rest(`/jobs/${(await results.client).getJobID()}`), { 'job-type': 'BATCH' });
 });
 

@@ -106,9 +106,9 @@ export class ChainStage implements Stage {
     const [, closing] = await Promise.allSettled([this.committing, this.subtask.close()]);
     if (closing.status === 'rejected') throw closing.reason;
     const { chain, subtask, attempt } = this.placement;
-    // Flink adds up counters, so only one subtask reports the job's restarts.
-    const restarts =
-      chain === this.job.graph.chains.length - 1 && subtask === 0 ? restartCounters(attempt) : [];
+    // Flink adds up counters. It retries a batch job's subtasks one by one, and any other job as a whole.
+    const isBatch = this.job.loaded.program.config.getExecutionMode() === 'BATCH';
+    const restarts = isBatch || (chain === 0 && subtask === 0) ? restartCounters(attempt) : [];
     return addCounters(
       this.earlierCounters,
       this.subtask.counters,

@@ -1,10 +1,10 @@
-import { toPath } from '../../checkpoints/checkpoint-file.js';
 import {
   RestartStrategies,
   strategyOptions,
   type RestartStrategy,
 } from '../../../config/restart-strategies.js';
 import { unreplayableSource } from '../../checkpoints/recovery.js';
+import { absolutePath } from '../../files.js';
 import { widthOf } from '../../job/graph.js';
 import type { Job } from '../../job/job.js';
 import { isBatch } from './plan.js';
@@ -67,7 +67,7 @@ export function restartStrategyOf(job: Job): RestartStrategy {
 
 /** A URL of any of Flink's file systems. Flink takes the path in one as it stands, without escapes. */
 export function flinkLocation(location: string): string {
-  return /^(?!file:)[a-z][a-z\d+.-]+:\/\//i.test(location) ? location : `file://${toPath(location)}`;
+  return /^(?!file:)[a-z][a-z\d+.-]+:\/\//i.test(location) ? location : `file://${absolutePath(location)}`;
 }
 
 /** The inverse of `flinkLocation`. */

@@ -2,7 +2,6 @@ import { serialize } from 'node:v8';
 import { fingerprintOf } from '../../checkpoints/manifest.js';
 import { initialSourceState } from '../../checkpoints/recovery.js';
 import { encodeBatch } from '../../job/caller-batches.js';
-import type { OperatorNode } from '../../job/graph.js';
 import type { Job } from '../../job/job.js';
 import type { Serializers } from '../../job/serializers.js';
 import type { PackedJob } from '../../job/shipping.js';
@@ -26,34 +25,41 @@ export async function jobFilesOf(
   const files: Record<string, Uint8Array> = {};
   const sources = new Map<number, ShippedSource>();
   for (const [operator, source] of job.sources) {
-    const node = graph.operators[operator];
-    const input = source.onCallerThread ? await readAll(job, node, serializers) : undefined;
-    if (input !== undefined) files[inputFileOf(operator)] = serialize(input);
-    const asShipped =
-      input === undefined ? job : { ...job, sources: new Map([[operator, indexSource(input)]]) };
+    const keep = (input: ShippedInput): void => void (files[inputFileOf(operator)] = serialize(input));
+    const standIn = source.onCallerThread ? readingAhead(job, operator, serializers, keep) : source;
+    const withStandIn = { ...job, sources: new Map([...job.sources, [operator, standIn]]) };
     sources.set(operator, {
       fingerprint: await fingerprintOf(source),
-      initialState: await initialSourceState(asShipped, node, serializers),
+      initialState: await initialSourceState(withStandIn, graph.operators[operator], serializers),
     });
   }
   const shipped: ShippedJob = { id, graph, program: bytes, sources, hasCommitStage: hasCommitStage(job) };
   return { ...files, [JOB_FILE]: serialize(shipped) };
 }
 
-async function readAll(job: Job, { id }: OperatorNode, serializers: Serializers): Promise<ShippedInput> {
-  const source = job.sources.get(id)!;
+/** Stands in for a source: it reads each split as soon as it is made, and gives the split's index in its place. */
+function readingAhead(
+  job: Job,
+  operator: number,
+  serializers: Serializers,
+  onInput: (input: ShippedInput) => void,
+): Source<unknown> {
+  const source = job.sources.get(operator)!;
   const context = { config: serializers.config, signal: new AbortController().signal };
-  const input = [];
-  for (const split of await source.createSplits(1)) {
-    const batches = [];
-    for await (const batch of source.read(split, undefined, context))
-      batches.push({ ...encodeBatch(batch, job.program.operators[id], serializers), position: undefined });
-    input.push(batches);
-  }
-  return input;
-}
-
-/** Stands in for a source whose splits are known on the cluster by their index. */
-function indexSource(input: ShippedInput): Source<unknown> {
-  return { bounded: true, createSplits: () => [...input.keys()], read: () => [] };
+  const program = job.program.operators[operator];
+  return {
+    bounded: true,
+    read: () => [],
+    async createSplits(parallelism, hints) {
+      const input = [];
+      for (const split of await source.createSplits(parallelism, hints)) {
+        const batches = [];
+        for await (const batch of source.read(split, undefined, context))
+          batches.push({ ...encodeBatch(batch, program, serializers), position: undefined });
+        input.push(batches);
+      }
+      onInput(input);
+      return [...input.keys()];
+    },
+  };
 }
