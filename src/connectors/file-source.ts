@@ -5,8 +5,8 @@ import { BOOLEAN, oneOf, readValue, restrict, TEXT, type ValueType } from '../co
 import { absolutePath } from '../runtime/files.js';
 import type { OutputTag } from '../runtime/output-tag.js';
 import type { Source, SourceBatch, SourceContext, SplitHints } from '../runtime/source.js';
-import { avroBindingOf } from '../types/avro-schema.js';
-import { ConfigContext } from '../types/config-context.js';
+import { avroBindingOf } from '../types/avro/avro-schema.js';
+import { ConfigContext } from '../types/choice/config-context.js';
 import { TypeInformation, Types } from '../types/index.js';
 import { AN_OBJECT, checkOptions, CSV_LAYOUT_OPTIONS } from './check-options.js';
 import type { CsvLayoutOptions, CsvReadingOptions } from './csv/options.js';

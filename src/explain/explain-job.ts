@@ -1,7 +1,7 @@
 import { type Edge, type Outlet } from '../runtime/job/graph.js';
 import type { Job } from '../runtime/job/job.js';
 import { typeOf } from '../runtime/job/program.js';
-import { explainType, type TypeExplanation } from '../types/explain.js';
+import { explainType, type TypeExplanation } from '../types/choice/explain.js';
 
 /** The serializers of a job's streams. */
 export interface JobExplanation {

@@ -2,7 +2,7 @@ import { inspect } from 'node:util';
 import type { Class } from '../../serializers/class.js';
 import type { ExecutionConfig } from '../config/index.js';
 import { StreamExecutionEnvironment } from '../stream/index.js';
-import { explainType, type TypeExplanation } from '../types/explain.js';
+import { explainType, type TypeExplanation } from '../types/choice/explain.js';
 import { TypeInformation } from '../types/index.js';
 import { explainJob, type JobExplanation } from './explain-job.js';
 import { jobAsText, typeAsText } from './text.js';

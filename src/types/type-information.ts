@@ -4,8 +4,8 @@ import { resolve, type TypeDescriptor } from '../../serializers/descriptor.js';
 import { typeName } from '../../serializers/type-name.js';
 import type { TypeSerializer } from '../../serializers/type-serializer.js';
 import type { ExecutionConfig } from '../config/execution-config.js';
-import { ConfigContext, ownConfig } from './config-context.js';
-import { describeClass } from './describe-class.js';
+import { ConfigContext, ownConfig } from './choice/config-context.js';
+import { describeClass } from './classes/describe-class.js';
 
 /** The description of a type. It is made by {@link Types} or {@link TypeInformation.of}, and never changes. */
 export class TypeInformation<T = unknown> {

@@ -12,14 +12,14 @@ import type { BigDecimal } from '../../serializers/values/big-decimal.js';
 import type { Either, Row } from '../../serializers/values/row.js';
 import type { Instant, LocalDate, LocalDateTime, LocalTime } from '../../serializers/values/time.js';
 import { requireClass } from './arguments.js';
-import { avroType } from './avro-type.js';
+import { avroType } from './avro/avro-type.js';
+import { instantiate } from './choice/registrations.js';
 import { descriptorOf } from './descriptor-of.js';
 import { enumType } from './enum-type.js';
-import { jsonType } from './json-type.js';
+import { jsonType } from './json/json-type.js';
 import { pojoType } from './pojo-type.js';
 import { type NumberType, primitiveArrayType } from './primitive-array-type.js';
-import { protobufType } from './protobuf-type.js';
-import { instantiate } from './registrations.js';
+import { protobufType } from './protobuf/protobuf-type.js';
 import { TypeDeclarationError } from './type-declaration-error.js';
 import { type Infer, TypeInformation } from './type-information.js';
 

@@ -1,6 +1,6 @@
 import { explainJob } from '../../explain/explain-job.js';
 import { jobAsText, typeAsText } from '../../explain/text.js';
-import { explainType } from '../../types/explain.js';
+import { explainType } from '../../types/choice/explain.js';
 import { UsageError } from '../exit.js';
 import { choicesAmong, examine, typeNamed, type Findings } from '../findings.js';
 import { finishWith, type OutputOptions, type Report } from '../output.js';

@@ -1,5 +1,8 @@
-import type { Class } from '../../serializers/class.js';
-import { lazyLibrary } from '../../serializers/load-library.js';
+import type { Class } from '../../../serializers/class.js';
+import { lazyLibrary } from '../../../serializers/load-library.js';
+import type { Agrees, HasField, Require } from '../field-typing.js';
+import type { FieldOptions, PojoOptions } from '../pojo-declaration.js';
+import type { TypeInformation } from '../type-information.js';
 import {
   type Declarations,
   declarationsIn,
@@ -8,9 +11,6 @@ import {
   TYPE_INFO,
 } from './class-metadata.js';
 import { refuseIfDescribed } from './describe-class.js';
-import type { Agrees, HasField, Require } from './field-typing.js';
-import type { FieldOptions, PojoOptions } from './pojo-declaration.js';
-import type { TypeInformation } from './type-information.js';
 
 const loadReflectMetadata = lazyLibrary('reflect-metadata');
 

@@ -1,11 +1,11 @@
-import { resolve } from '../../serializers/descriptor.js';
-import { jsonText } from '../../serializers/json/json-text.js';
-import { REBUILD, type RebuildRecipe } from '../../serializers/shipping.js';
-import type { ExecutionConfig } from '../config/execution-config.js';
-import { ConfigContext, ownConfig } from './config-context.js';
-import { descriptorOf } from './descriptor-of.js';
-import { mistake, TypeDeclarationError } from './type-declaration-error.js';
-import type { TypeInformation } from './type-information.js';
+import { resolve } from '../../../serializers/descriptor.js';
+import { jsonText } from '../../../serializers/json/json-text.js';
+import { REBUILD, type RebuildRecipe } from '../../../serializers/shipping.js';
+import type { ExecutionConfig } from '../../config/execution-config.js';
+import { ConfigContext, ownConfig } from '../choice/config-context.js';
+import { descriptorOf } from '../descriptor-of.js';
+import { mistake, TypeDeclarationError } from '../type-declaration-error.js';
+import type { TypeInformation } from '../type-information.js';
 
 /** How a {@link JsonConverter} works. */
 export interface JsonConverterOptions {

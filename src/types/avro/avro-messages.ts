@@ -1,19 +1,19 @@
-import { bindSchema } from '../../serializers/avro/bind.js';
-import { fingerprintOf } from '../../serializers/avro/export-schema.js';
-import { compileReader, compileTolerantReader } from '../../serializers/avro/reader.js';
-import { compileWriter } from '../../serializers/avro/writer.js';
-import type { Codec } from '../../serializers/codec.js';
-import { DeserializationError } from '../../serializers/errors.js';
-import type { DataInput } from '../../serializers/io/data-input.js';
-import type { DataOutput } from '../../serializers/io/data-output.js';
-import { REBUILD, type RebuildRecipe } from '../../serializers/shipping.js';
-import type { Compatibility } from '../../serializers/snapshot/compatibility.js';
-import { customNode } from '../../serializers/snapshot/custom-version.js';
-import { nodeName, readSnapshot, writeSnapshot } from '../../serializers/snapshot/format.js';
-import { TypeSerializer } from '../../serializers/type-serializer.js';
-import type { ExecutionConfig } from '../config/execution-config.js';
+import { bindSchema } from '../../../serializers/avro/bind.js';
+import { fingerprintOf } from '../../../serializers/avro/export-schema.js';
+import { compileReader, compileTolerantReader } from '../../../serializers/avro/reader.js';
+import { compileWriter } from '../../../serializers/avro/writer.js';
+import type { Codec } from '../../../serializers/codec.js';
+import { DeserializationError } from '../../../serializers/errors.js';
+import type { DataInput } from '../../../serializers/io/data-input.js';
+import type { DataOutput } from '../../../serializers/io/data-output.js';
+import { REBUILD, type RebuildRecipe } from '../../../serializers/shipping.js';
+import type { Compatibility } from '../../../serializers/snapshot/compatibility.js';
+import { customNode } from '../../../serializers/snapshot/custom-version.js';
+import { nodeName, readSnapshot, writeSnapshot } from '../../../serializers/snapshot/format.js';
+import { TypeSerializer } from '../../../serializers/type-serializer.js';
+import type { ExecutionConfig } from '../../config/execution-config.js';
+import type { TypeInformation } from '../type-information.js';
 import { avroBindingOf, avroSchemaOf } from './avro-schema.js';
-import type { TypeInformation } from './type-information.js';
 
 /** The options of {@link AvroMessages}. */
 export interface AvroMessageOptions {

@@ -1,9 +1,9 @@
-import { childrenOf, type PojoType, resolve, type ResolvedType } from '../../serializers/descriptor.js';
-import { PathError } from '../../serializers/errors.js';
-import { typeName } from '../../serializers/type-name.js';
-import { hiddenStateMistakes } from './arguments.js';
+import { childrenOf, type PojoType, resolve, type ResolvedType } from '../../../serializers/descriptor.js';
+import { PathError } from '../../../serializers/errors.js';
+import { typeName } from '../../../serializers/type-name.js';
+import { hiddenStateMistakes } from '../arguments.js';
+import { refuseMistakes } from '../type-declaration-error.js';
 import type { ConfigContext } from './config-context.js';
-import { refuseMistakes } from './type-declaration-error.js';
 
 /** Finds, before any value is written, all that the config's choices make impossible. */
 export function verifyType(root: ResolvedType, context: ConfigContext): void {

@@ -1,14 +1,14 @@
-import type { Codec } from '../../serializers/codec.js';
-import type { Choice, ClassCatalog, SerializerContext, Subclasses } from '../../serializers/context.js';
-import type { PojoType, ResolvedType } from '../../serializers/descriptor.js';
-import { codecCache } from '../../serializers/families.js';
-import { ExecutionConfig } from '../config/execution-config.js';
-import type { SerializerSettings } from '../config/serializer-settings.js';
+import type { Codec } from '../../../serializers/codec.js';
+import type { Choice, ClassCatalog, SerializerContext, Subclasses } from '../../../serializers/context.js';
+import type { PojoType, ResolvedType } from '../../../serializers/descriptor.js';
+import { codecCache } from '../../../serializers/families.js';
+import { ExecutionConfig } from '../../config/execution-config.js';
+import type { SerializerSettings } from '../../config/serializer-settings.js';
+import { mistake, TypeDeclarationError } from '../type-declaration-error.js';
 import { chooseSerializer } from './choose-serializer.js';
 import { createClassCatalog } from './class-catalog.js';
 import { Registrations } from './registrations.js';
 import { KnownSubclasses } from './subclasses.js';
-import { mistake, TypeDeclarationError } from './type-declaration-error.js';
 import { verifyType } from './verify-type.js';
 
 /** One config, applied to one type. Nothing in it is shared with another serializer. */

@@ -1,6 +1,9 @@
-import { type Class, lineage } from '../../serializers/class.js';
-import { fieldStep, type PojoType, resolve, type TypeDescriptor } from '../../serializers/descriptor.js';
-import { optionMistakes, requireClass } from './arguments.js';
+import { type Class, lineage } from '../../../serializers/class.js';
+import { fieldStep, type PojoType, resolve, type TypeDescriptor } from '../../../serializers/descriptor.js';
+import { optionMistakes, requireClass } from '../arguments.js';
+import { descriptorOf } from '../descriptor-of.js';
+import { declarePojo, FIELD_OPTIONS, type FieldDeclaration, POJO_OPTIONS } from '../pojo-declaration.js';
+import { TypeDeclarationError } from '../type-declaration-error.js';
 import { builtinTypeOf } from './builtin-classes.js';
 import {
   type Declarations,
@@ -9,10 +12,7 @@ import {
   ownDeclarationsOf,
   TYPE_INFO,
 } from './class-metadata.js';
-import { descriptorOf } from './descriptor-of.js';
-import { declarePojo, FIELD_OPTIONS, type FieldDeclaration, POJO_OPTIONS } from './pojo-declaration.js';
 import { reflectedTypeOf } from './reflected-type.js';
-import { TypeDeclarationError } from './type-declaration-error.js';
 
 const descriptions = new WeakMap<Class, TypeDescriptor>();
 

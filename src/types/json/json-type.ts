@@ -1,7 +1,7 @@
-import type { Class } from '../../serializers/class.js';
-import { hiddenStateMistakes, NAMES, optionMistakes, type OptionRules, requireClass } from './arguments.js';
-import { refuseMistakes } from './type-declaration-error.js';
-import { TypeInformation } from './type-information.js';
+import type { Class } from '../../../serializers/class.js';
+import { hiddenStateMistakes, NAMES, optionMistakes, type OptionRules, requireClass } from '../arguments.js';
+import { refuseMistakes } from '../type-declaration-error.js';
+import { TypeInformation } from '../type-information.js';
 
 /** Which of class-transformer's decorators apply. */
 export interface JsonTypeOptions {

@@ -1,7 +1,7 @@
-import type { Choice } from '../../serializers/context.js';
-import { classOf, type ResolvedType } from '../../serializers/descriptor.js';
-import { typeName } from '../../serializers/type-name.js';
-import type { SerializerSettings } from '../config/serializer-settings.js';
+import type { Choice } from '../../../serializers/context.js';
+import { classOf, type ResolvedType } from '../../../serializers/descriptor.js';
+import { typeName } from '../../../serializers/type-name.js';
+import type { SerializerSettings } from '../../config/serializer-settings.js';
 import type { Registrations } from './registrations.js';
 
 /** The seven rules. The first that matches wins, for a top-level value and for every nested one. */

@@ -1,10 +1,10 @@
-import { childrenOf, resolve, type ResolvedType } from '../../serializers/descriptor.js';
-import { typeName } from '../../serializers/type-name.js';
-import type { SerializerKind } from '../../serializers/type-serializer.js';
-import { ExecutionConfig } from '../config/execution-config.js';
+import { childrenOf, resolve, type ResolvedType } from '../../../serializers/descriptor.js';
+import { typeName } from '../../../serializers/type-name.js';
+import type { SerializerKind } from '../../../serializers/type-serializer.js';
+import { ExecutionConfig } from '../../config/execution-config.js';
+import { descriptorOf } from '../descriptor-of.js';
+import type { TypeInformation } from '../type-information.js';
 import { ConfigContext } from './config-context.js';
-import { descriptorOf } from './descriptor-of.js';
-import type { TypeInformation } from './type-information.js';
 
 /** The serializer that carries one part of a type. */
 export interface TypeExplanation {

@@ -1,14 +1,14 @@
-import type { Class } from '../../serializers/class.js';
-import type { ProtobufType } from '../../serializers/descriptor.js';
-import type { DataInput } from '../../serializers/io/data-input.js';
-import type { DataOutput } from '../../serializers/io/data-output.js';
-import { decode } from '../../serializers/io/decoding.js';
-import { encodePooled } from '../../serializers/io/encoding.js';
-import { schemaOf } from '../../serializers/protobuf/index.js';
-import { type BareSerializer, bareSerializer } from '../../serializers/protobuf/message-codec.js';
-import { REBUILD, type RebuildRecipe } from '../../serializers/shipping.js';
-import type { Compatibility } from '../../serializers/snapshot/compatibility.js';
-import { type SerializerKind, TypeSerializer } from '../../serializers/type-serializer.js';
+import type { Class } from '../../../serializers/class.js';
+import type { ProtobufType } from '../../../serializers/descriptor.js';
+import type { DataInput } from '../../../serializers/io/data-input.js';
+import type { DataOutput } from '../../../serializers/io/data-output.js';
+import { decode } from '../../../serializers/io/decoding.js';
+import { encodePooled } from '../../../serializers/io/encoding.js';
+import { schemaOf } from '../../../serializers/protobuf/index.js';
+import { type BareSerializer, bareSerializer } from '../../../serializers/protobuf/message-codec.js';
+import { REBUILD, type RebuildRecipe } from '../../../serializers/shipping.js';
+import type { Compatibility } from '../../../serializers/snapshot/compatibility.js';
+import { type SerializerKind, TypeSerializer } from '../../../serializers/type-serializer.js';
 import { protobufType } from './protobuf-type.js';
 
 /**

@@ -1,9 +1,9 @@
-import type { Class } from '../../serializers/class.js';
-import { isGeneratedClass } from '../../serializers/protobuf/generated-schema.js';
-import { schemaOf } from '../../serializers/protobuf/index.js';
-import { isReflectedType } from '../../serializers/protobuf/reflected-schema.js';
-import { mistake, TypeDeclarationError } from './type-declaration-error.js';
-import { TypeInformation } from './type-information.js';
+import type { Class } from '../../../serializers/class.js';
+import { isGeneratedClass } from '../../../serializers/protobuf/generated-schema.js';
+import { schemaOf } from '../../../serializers/protobuf/index.js';
+import { isReflectedType } from '../../../serializers/protobuf/reflected-schema.js';
+import { mistake, TypeDeclarationError } from '../type-declaration-error.js';
+import { TypeInformation } from '../type-information.js';
 
 /** A generated message's type with bigint added to each `number | Long`: drey takes all three, and gives a bigint. */
 export type ProtobufValue<T> = [Extract<T, Record<'low' | 'high' | 'unsigned', unknown>>] extends [never]

@@ -1,19 +1,19 @@
-import type { Class } from '../../serializers/class.js';
-import type { ClassCatalog } from '../../serializers/context.js';
+import type { Class } from '../../../serializers/class.js';
+import type { ClassCatalog } from '../../../serializers/context.js';
 import {
   childrenOf,
   classOf,
   type PojoType,
   resolve,
   type ResolvedType,
-} from '../../serializers/descriptor.js';
-import { typeName } from '../../serializers/type-name.js';
-import type { TypeSerializer } from '../../serializers/type-serializer.js';
-import type { SerializerSettings } from '../config/serializer-settings.js';
-import { declaredPojoOf } from './describe-class.js';
+} from '../../../serializers/descriptor.js';
+import { typeName } from '../../../serializers/type-name.js';
+import type { TypeSerializer } from '../../../serializers/type-serializer.js';
+import type { SerializerSettings } from '../../config/serializer-settings.js';
+import { declaredPojoOf } from '../classes/describe-class.js';
+import { TypeDeclarationError } from '../type-declaration-error.js';
 import type { Registrations } from './registrations.js';
 import { declaredSubclassesOf } from './subclasses.js';
-import { TypeDeclarationError } from './type-declaration-error.js';
 
 const MOST_TYPES = 100_000;
 

@@ -1,12 +1,12 @@
-import { type Class, isSubclass, lineage } from '../../serializers/class.js';
-import type { Subclasses } from '../../serializers/context.js';
-import { type PojoType, resolve } from '../../serializers/descriptor.js';
-import { SerializationError } from '../../serializers/errors.js';
-import { wireNameOf } from '../../serializers/pojo/subclass-codec.js';
-import { hiddenStateOf } from '../../serializers/values/hidden-state.js';
+import { type Class, isSubclass, lineage } from '../../../serializers/class.js';
+import type { Subclasses } from '../../../serializers/context.js';
+import { type PojoType, resolve } from '../../../serializers/descriptor.js';
+import { SerializationError } from '../../../serializers/errors.js';
+import { wireNameOf } from '../../../serializers/pojo/subclass-codec.js';
+import { hiddenStateOf } from '../../../serializers/values/hidden-state.js';
+import { descriptorOf } from '../descriptor-of.js';
+import { TypeDeclarationError } from '../type-declaration-error.js';
 import type { ConfigContext } from './config-context.js';
-import { descriptorOf } from './descriptor-of.js';
-import { TypeDeclarationError } from './type-declaration-error.js';
 import { verifyType } from './verify-type.js';
 
 const declaredSubclasses = new WeakMap<PojoType, PojoType[]>();

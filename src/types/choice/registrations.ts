@@ -1,8 +1,8 @@
 import { types } from 'node:util';
-import { type Class, isSubclass, lineage } from '../../serializers/class.js';
-import { TypeSerializer } from '../../serializers/type-serializer.js';
-import type { SerializerSettings } from '../config/serializer-settings.js';
-import { mistake, TypeDeclarationError } from './type-declaration-error.js';
+import { type Class, isSubclass, lineage } from '../../../serializers/class.js';
+import { TypeSerializer } from '../../../serializers/type-serializer.js';
+import type { SerializerSettings } from '../../config/serializer-settings.js';
+import { mistake, TypeDeclarationError } from '../type-declaration-error.js';
 
 type Serializer = TypeSerializer<unknown>;
 

@@ -1,12 +1,12 @@
-import { fingerprintOf } from '../../serializers/avro/export-schema.js';
-import { bindingOf, schemaOf } from '../../serializers/avro/index.js';
-import type { AvroSchema } from '../../serializers/avro/schema-json.js';
-import type { Binding } from '../../serializers/avro/shape.js';
-import { resolve } from '../../serializers/descriptor.js';
-import type { ExecutionConfig } from '../config/execution-config.js';
-import { ConfigContext, ownConfig } from './config-context.js';
-import { descriptorOf } from './descriptor-of.js';
-import type { TypeInformation } from './type-information.js';
+import { fingerprintOf } from '../../../serializers/avro/export-schema.js';
+import { bindingOf, schemaOf } from '../../../serializers/avro/index.js';
+import type { AvroSchema } from '../../../serializers/avro/schema-json.js';
+import type { Binding } from '../../../serializers/avro/shape.js';
+import { resolve } from '../../../serializers/descriptor.js';
+import type { ExecutionConfig } from '../../config/execution-config.js';
+import { ConfigContext, ownConfig } from '../choice/config-context.js';
+import { descriptorOf } from '../descriptor-of.js';
+import type { TypeInformation } from '../type-information.js';
 
 /** Any type as Avro, whatever mode the config is in. The config's registrations still count. */
 export function avroBindingOf(type: TypeInformation, config?: ExecutionConfig): Binding {
