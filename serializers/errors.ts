@@ -85,9 +85,16 @@ export function describeValue(value: unknown): string {
   if (prototype === Array.prototype) return `an array of length ${(value as unknown[]).length}`;
   if (value instanceof Date && Number.isNaN(value.getTime())) return 'an invalid Date';
   const instance = `an instance of ${prototype.constructor?.name || 'an anonymous class'}`;
-  const added =
-    value instanceof Date || value instanceof Set || value instanceof Map ? addedKeyOf(value) : undefined;
-  return added === undefined ? instance : `${instance} with the added property ${describeValue(added)}`;
+  return hasAddedKey(value)
+    ? `${instance} with the added property ${describeValue(addedKeyOf(value))}`
+    : instance;
+}
+
+/** Whether it is a Date, a Set or a Map with a property besides its contents. */
+export function hasAddedKey(value: unknown): boolean {
+  return (
+    (value instanceof Date || value instanceof Set || value instanceof Map) && addedKeyOf(value) !== undefined
+  );
 }
 
 /** The first own key, if there is one. Unlike `Object.keys`, it allocates nothing. */

@@ -1,5 +1,6 @@
 import { fieldStep } from '../descriptor.js';
 import { describeValue, SerializationError } from '../errors.js';
+import { symbolKeyOf } from '../values/record.js';
 
 /** The root of a path until the codec gives it the type's name. */
 export const ROOT = 'value';
@@ -28,15 +29,13 @@ export function accessorProperty(key: string): SerializationError {
   return new SerializationError(problem, ROOT, fieldStep(key));
 }
 
-/** Tools tag objects with hidden symbols, which are not the user's data. */
 export function refuseSymbolKeys(value: object): void {
-  for (const key of Object.getOwnPropertySymbols(value)) {
-    if (!Object.prototype.propertyIsEnumerable.call(value, key)) continue;
-    const problem = {
-      expected: 'a string as the key',
-      received: 'a symbol',
-      remedy: 'Give the field a string as its name, or register a serializer.',
-    };
-    throw new SerializationError(problem, ROOT, `[${String(key)}]`);
-  }
+  const key = symbolKeyOf(value);
+  if (key === undefined) return;
+  const problem = {
+    expected: 'a string as the key',
+    received: 'a symbol',
+    remedy: 'Give the field a string as its name, or register a serializer.',
+  };
+  throw new SerializationError(problem, ROOT, `[${String(key)}]`);
 }

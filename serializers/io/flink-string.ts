@@ -6,10 +6,10 @@ import type { DataOutput } from './data-output.js';
 import { unitAt, ucs2Slice, ucs2Write } from './text.js';
 import { putVarUint, takeVarUint } from './varint.js';
 
-export const MAX_BYTES_PER_UNIT = 3;
+const MAX_BYTES_PER_UNIT = 3;
 
 /** The longest length prefix, and the byte by which writing a unit as four bytes may overshoot. */
-export const STRING_OVERHEAD = 6;
+const STRING_OVERHEAD = 6;
 
 const SHORT_STRING_ROOM = LONGEST_LOOPED_WRITE * MAX_BYTES_PER_UNIT + STRING_OVERHEAD;
 const SHORTEST_BULK_TEXT = 24;

@@ -24,7 +24,7 @@ import { chooseMember } from '../values/union.js';
 import { holdsNull, isTextKey, type JsonForm, type JsonForms, presentType } from './form.js';
 import { quote, scalarFor, writeDouble } from './scalars.js';
 import { subclassForm } from './subclasses.js';
-import { escapeKey, TAGGED_UNDEFINED } from './tags.js';
+import { escapeKey, mimicsUndefined, TAGGED_UNDEFINED } from './tags.js';
 import { UnionMembers } from './union-members.js';
 
 /** Statements to run first, and then an expression for the text. */
@@ -156,15 +156,17 @@ class JsonWriteEmitter extends Emitter {
     const entry = this.name('entry');
     const key = this.part(type.key, js`${entry}[0]`, path.step('<key>'));
     const item = this.part(type.value, js`${entry}[1]`, path.key(js`${entry}[0]`, this));
-    const [open, close, pair] = isTextKey(type.key)
-      ? ['{', '}', js`${key.text} + ':' + ${item.text}`]
-      : ['[', ']', js`'[' + ${key.text} + ',' + ${item.text} + ']'`];
+    const isObject = this.name('isObject');
+    const pair = js`(${isObject} ? ${key.text} + ':' + ${item.text} : '[' + ${key.text} + ',' + ${item.text} + ']')`;
     return this.built(
-      (text) => js`for (const ${entry} of ${value}) {
+      (
+        text,
+      ) => js`const ${isObject} = ${isTextKey(type.key) ? js`!${this.constant(mimicsUndefined)}(${value})` : js`false`};
+        for (const ${entry} of ${value}) {
           ${key.code} ${item.code}
-          ${text} += (${text}.length === 0 ? ${open} : ',') + ${pair};
+          ${text} += ${text}.length === 0 ? ${pair} : ',' + ${pair};
         }
-        ${text} += ${text}.length === 0 ? ${open + close} : ${close};`,
+        ${text} = ${isObject} ? '{' + ${text} + '}' : '[' + ${text} + ']';`,
     );
   }
 

@@ -10,12 +10,12 @@ import {
   writeFailure,
 } from '../errors.js';
 import { hiddenStateOf } from '../values/hidden-state.js';
-import { addProperty } from '../values/record.js';
+import { addProperty, symbolKeyOf } from '../values/record.js';
 import { decoratedNamesOf, type DtoOptions, type DtoProperty, propertyOf } from './dto-metadata.js';
 import { PropertyForms } from './dto-value.js';
 import { exactTree, type JsonObject, withNumbers } from './source.js';
 import { CLASS_KEY, escapeKey, UNDEFINED_KEY, unescapeKey } from './tags.js';
-import { EntryWriter, hasSymbolKey, undefinedKeysOf } from './untyped.js';
+import { EntryWriter, undefinedKeysOf } from './untyped.js';
 
 interface Field extends DtoProperty {
   readonly forms: PropertyForms;
@@ -73,7 +73,7 @@ export class DtoClass {
 
   write(instance: JsonObject, depth: number): string {
     if (this.unfitness) throw new SerializationError(this.unfitness);
-    if (hasSymbolKey(instance)) throw new SerializationError(SYMBOL_KEY);
+    if (symbolKeyOf(instance) !== undefined) throw new SerializationError(SYMBOL_KEY);
     const entries = new EntryWriter();
     const transformed: Field[] = [];
     for (const name of Object.keys(instance))

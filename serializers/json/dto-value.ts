@@ -1,7 +1,7 @@
 // The value of a DTO's property. With a `@Type` it is plain JSON; without one, what JSON lacks is tagged.
 import type { TypeOptions } from 'class-transformer';
 import { type Class, classOfInstance } from '../class.js';
-import { describeValue, SerializationError } from '../errors.js';
+import { describeValue, hasAddedKey, SerializationError } from '../errors.js';
 import type { DtoClasses } from './dto-class.js';
 import type { DtoProperty } from './dto-metadata.js';
 import type { JsonForm } from './form.js';
@@ -105,6 +105,7 @@ class DtoValue extends UntypedForm {
 
   override write(value: unknown, depth: number): string {
     const { scalar, declared } = this;
+    if (hasAddedKey(value)) return this.writeMismatch(value, depth);
     if (value === null || value === undefined || !(scalar || declared.collection))
       return super.write(value, depth);
     if (scalar && isExactly(value, declared.class)) return scalar.write(value);
@@ -217,6 +218,7 @@ class TransformedValue extends DtoValue {
   }
 
   protected override writeMismatch(value: unknown, depth: number): string {
+    if (hasAddedKey(value)) return super.writeMismatch(value, depth);
     if (this.declared.class ?? this.declared.collection) return this.alike({}).write(value, depth);
     const target = typeof value === 'object' && value !== null ? classOfInstance(value) : undefined;
     return target

@@ -30,6 +30,11 @@ export function isTaggedUndefined(json: unknown): boolean {
   return isTagged(json) && json.$type === 'undefined';
 }
 
+/** Whether the Map, written as an object, could be read as the tag of undefined. */
+export function mimicsUndefined(map: ReadonlyMap<unknown, unknown>): boolean {
+  return map.size === 2 && map.has('$value') && map.get('$type') === 'undefined';
+}
+
 /** Puts one more entry at the start of an object's text. */
 export function withFirstEntry(key: string, text: string, objectText: string): string {
   return `{${quote(key)}:${text}${objectText === '{}' ? '' : ','}${objectText.slice(1)}`;

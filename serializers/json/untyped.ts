@@ -1,9 +1,9 @@
 // Values that no type describes. What is plain JSON is written as such, and the rest is tagged.
 import { type BasicName, fieldStep, type TypedArrayElement } from '../descriptor.js';
 import {
-  addedKeyOf,
   describeValue,
   DeserializationError,
+  hasAddedKey,
   invalidValue,
   readFailure,
   SerializationError,
@@ -11,7 +11,7 @@ import {
 } from '../errors.js';
 import { TOO_DEEP } from '../io/message.js';
 import { BigDecimal } from '../values/big-decimal.js';
-import { addProperty } from '../values/record.js';
+import { addProperty, symbolKeyOf } from '../values/record.js';
 import { TYPED_ARRAYS } from '../values/rules.js';
 import { EXPECTED } from '../values/scalars.js';
 import { Instant, LocalDate, LocalDateTime, LocalTime } from '../values/time.js';
@@ -131,11 +131,11 @@ export abstract class UntypedForm implements JsonForm {
 
   protected writeObject(value: object, depth: number): string {
     const prototype: unknown = Object.getPrototypeOf(value);
-    if (prototype === Object.prototype && !hasSymbolKey(value))
+    if (prototype === Object.prototype && symbolKeyOf(value) === undefined)
       return this.writeFields(value, Object.keys(value), depth);
     if (prototype === Array.prototype && isDense(value as unknown[]))
       return this.writeArray(value as unknown[], depth);
-    if (hasExtraFields(value)) return this.writeOther(value, depth);
+    if (hasAddedKey(value)) return this.writeOther(value, depth);
     if (prototype === Set.prototype)
       return tagged('SET', this.writeArray([...(value as Set<unknown>)], depth));
     if (prototype === Map.prototype)
@@ -293,18 +293,6 @@ function readLiteral(json: unknown): unknown {
 
 function isLarge(value: number): boolean {
   return Math.abs(value) > Number.MAX_SAFE_INTEGER;
-}
-
-export function hasSymbolKey(value: object): boolean {
-  return Object.getOwnPropertySymbols(value).some((key) =>
-    Object.prototype.propertyIsEnumerable.call(value, key),
-  );
-}
-
-function hasExtraFields(value: object): boolean {
-  return (
-    (value instanceof Date || value instanceof Set || value instanceof Map) && addedKeyOf(value) !== undefined
-  );
 }
 
 /** No holes, and no properties besides the elements. */

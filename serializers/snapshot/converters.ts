@@ -5,6 +5,7 @@ import { Path } from '../codegen/path.js';
 import { Scope } from '../codegen/scope.js';
 import type { SerializerContext } from '../context.js';
 import { admits, type PojoField, type PojoType, resolve, type UnionType } from '../descriptor.js';
+import { DeserializationError } from '../errors.js';
 import { once } from '../once.js';
 import { buildRecord } from '../values/record.js';
 import { Row } from '../values/row.js';
@@ -21,12 +22,23 @@ export const convertList =
 export const convertSet =
   (element: Convert): Convert =>
   (value) =>
-    value instanceof Set ? new Set(Array.from(value, (item) => element(item))) : value;
+    value instanceof Set ? unmerged(value, new Set(Array.from(value, (item) => element(item)))) : value;
 
 export const convertMap =
   (key: Convert, item: Convert): Convert =>
   (value) =>
-    value instanceof Map ? new Map(Array.from(value, (entry) => [key(entry[0]), item(entry[1])])) : value;
+    value instanceof Map
+      ? unmerged(value, new Map(Array.from(value, (entry) => [key(entry[0]), item(entry[1])])))
+      : value;
+
+function unmerged(stored: { size: number }, converted: { size: number }): unknown {
+  if (converted.size === stored.size) return converted;
+  throw new DeserializationError({
+    expected: "keys that today's type tells apart",
+    received: 'two that become one',
+    remedy: 'Keep the type of the keys.',
+  });
+}
 
 export const convertTuple =
   (elements: readonly Convert[]): Convert =>

@@ -107,11 +107,8 @@ function isOptional(field: PojoField): boolean {
 }
 
 function refuseUndescribedKeys(type: PojoType, value: object, root: string, steps: string): void {
-  const described = new Set<string | symbol>([...type.fields.map((field) => field.name), ...type.transients]);
-  // Tools tag objects with hidden symbols, which are not the user's data.
-  const isTag = (key: string | symbol): boolean =>
-    typeof key === 'symbol' && !Object.prototype.propertyIsEnumerable.call(value, key);
-  const extra = Reflect.ownKeys(value).find((key) => !described.has(key) && !isTag(key));
+  const described = new Set([...type.fields.map((field) => field.name), ...type.transients]);
+  const extra = Object.getOwnPropertyNames(value).find((key) => !described.has(key)) ?? symbolKeyOf(value);
   if (extra === undefined) return;
   const problem = {
     expected: `only the fields that ${type.name} describes`,
@@ -122,6 +119,13 @@ function refuseUndescribedKeys(type: PojoType, value: object, root: string, step
         : 'Describe the field, or mark it as transient.',
   };
   throw new SerializationError(problem, root, steps + fieldStep(String(extra)));
+}
+
+/** Tools tag objects with hidden symbols, which are not the user's data. */
+export function symbolKeyOf(value: object): symbol | undefined {
+  for (const key of Object.getOwnPropertySymbols(value))
+    if (Object.prototype.propertyIsEnumerable.call(value, key)) return key;
+  return undefined;
 }
 
 /** Declares `target` as a new object with these field values, in declaration order. No constructor of the user's runs. */

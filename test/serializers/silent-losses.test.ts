@@ -1,4 +1,6 @@
+import 'reflect-metadata';
 import test from 'ava';
+import { Transform, Type } from 'class-transformer';
 import { JsonConverter, SerializationError, Types, TypeSerializer } from 'drey';
 import { configFor, roundTrip } from './modes.js';
 
@@ -80,4 +82,32 @@ test('an immutable custom member does not claim every value of a union', (t) => 
     }
   }
   t.is(roundTrip(UNION(Types.CUSTOM(Cents), STRING).createSerializer(), 'free'), 'free');
+});
+
+test('a Map that looks like the JSON tag of undefined stays a Map', (t) => {
+  const json = new JsonConverter(Types.OPTIONAL(NULLABLE(MAP(STRING, STRING))));
+  const map = new Map([
+    ['$type', 'undefined'],
+    ['$value', ''],
+  ]);
+  t.deepEqual(json.parse(json.stringify(map)), map);
+});
+
+test('a property added to the Date of a DTO is refused, whatever its decorators', (t) => {
+  for (const decorate of [Type(() => Date), Transform(({ value }) => value)]) {
+    class Visit {
+      at = Object.assign(new Date(0), { zone: 'CET' });
+    }
+    decorate(Visit.prototype, 'at');
+    t.throws(() => Types.JSON(Visit).createSerializer().encode(new Visit()), {
+      message: /^Visit.at: .* the added property 'zone'/,
+    });
+  }
+});
+
+test('a migration does not merge keys', (t) => {
+  const before = GENERIC().createSerializer();
+  const bytes = before.encode(new Set([1, 1n]));
+  const { reader } = SET(Types.INT64).createSerializer().resolveCompatibility(before.snapshot());
+  t.throws(() => reader.decode(bytes), { name: 'DeserializationError', message: /two that become one/ });
 });
