@@ -82,6 +82,18 @@ test('the cancellation timeout ends an endless loop, and a close that never retu
   }
 });
 
+test('the cancellation timeout does not hurry the close of a job that finishes', async (t) => {
+  class SlowToClose extends RichSinkFunction {
+    invoke() {}
+    close() {
+      return sleep(100);
+    }
+  }
+  const env = environment(1, { 'task.cancellation.timeout': 1 });
+  env.fromElements(1).addSink(new SlowToClose());
+  await t.notThrowsAsync(env.execute());
+});
+
 test('leaving a for await loop cancels the job and ends its iterable', async (t) => {
   let hasEnded = false;
   async function* endless() {

@@ -127,5 +127,3 @@ async function withFile<T>(path: string, flags: string, use: (file: FileHandle) 
     await file.close();
   }
 }
-
-export { absolutePath as toPath };

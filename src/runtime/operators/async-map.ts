@@ -2,6 +2,7 @@ import type { AsyncMapSpec } from '../job/program.js';
 import type { Operator, OperatorContext } from '../task/operator.js';
 import { Queue } from '../task/queue.js';
 import { callable, type Callable } from '../task/user-code.js';
+import { timerDelay } from '../time/timer-delay.js';
 import { retainer } from './retain.js';
 
 interface Request {
@@ -65,7 +66,7 @@ export class AsyncMapOperator implements Operator {
     if (++this.inFlight === concurrency) task.pressure.hold();
     if (timeout !== undefined) {
       request.deadline = performance.now() + timeout;
-      this.deadlineTimer ??= setTimeout(() => this.checkDeadline(), timeout);
+      this.deadlineTimer ??= setTimeout(() => this.checkDeadline(), timerDelay(timeout));
     }
     const fail = (error: unknown): void => task.fail(error, node);
     Promise.resolve(this.map(request.value)).then((result) => {
@@ -109,7 +110,7 @@ export class AsyncMapOperator implements Operator {
     if (oldest === undefined) return;
     const remaining = oldest.deadline - performance.now();
     if (remaining > 0) {
-      this.deadlineTimer = setTimeout(() => this.checkDeadline(), remaining);
+      this.deadlineTimer = setTimeout(() => this.checkDeadline(), timerDelay(remaining));
       return;
     }
     const message = `The function of "${node.name}" timed out after ${this.spec.timeout} ms. Raise the timeout of mapAsync.`;

@@ -2,6 +2,7 @@ import { describeValue } from '../../../serializers/errors.js';
 import { JobError } from '../job-error.js';
 import { monomorphic } from '../task/monomorphic.js';
 import type { Emit, Operator, OperatorContext, StreamTime } from '../task/operator.js';
+import { timerDelay } from '../time/timer-delay.js';
 import type { TimestampAssigner, WatermarkStrategy } from '../time/watermark-strategy.js';
 import type { SplitActivity } from './source.js';
 
@@ -69,7 +70,10 @@ export class TimestampsOperator implements Operator {
   start(): void {
     const { idleTimeout } = this.strategy;
     if (idleTimeout !== undefined) {
-      this.idleTimer = setInterval(() => this.checkIdleness(), idleTimeout / IDLE_CHECKS_PER_TIMEOUT);
+      this.idleTimer = setInterval(
+        () => this.checkIdleness(),
+        timerDelay(idleTimeout / IDLE_CHECKS_PER_TIMEOUT),
+      );
     }
   }
 

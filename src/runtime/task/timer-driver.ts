@@ -1,9 +1,8 @@
 import type { TimeDomain } from '../functions.js';
 import { JobError } from '../job-error.js';
 import type { KeyEntry, KeyedStore } from '../state/keyed-store.js';
+import { timerDelay } from '../time/timer-delay.js';
 import type { Operator, StreamTime } from './operator.js';
-
-const LONGEST_TIMEOUT = 2 ** 31 - 1;
 
 // When the input has ended every event-time timer is due, so one that keeps setting the next would fire for ever.
 const FINAL_TIMERS_PER_TIMER = 100;
@@ -63,7 +62,7 @@ export class TimerDriver {
     if (Number.isNaN(nextTime) || nextTime >= this.alarmTime) return;
     this.clearAlarm();
     this.alarmTime = nextTime;
-    const delay = Math.min(Math.max(nextTime + 1 - Date.now(), 1), LONGEST_TIMEOUT);
+    const delay = timerDelay(nextTime + 1 - Date.now());
     this.alarm = setTimeout(() => {
       this.clearAlarm();
       this.onAlarm();

@@ -113,12 +113,9 @@ export class Attempt {
   async stop(): Promise<Entries<number>> {
     this.isStopping = true;
     this.callerSplits.close();
-    const { config } = this.context.job.program;
-    const counters = await Promise.all(this.workers.map((worker) => worker.stop(config)));
+    const counters = await Promise.all(this.workers.map((worker) => worker.stop()));
     if (counters.includes(undefined)) {
-      this.fail(
-        new Error('A worker ended, or reached the cancellation timeout, before its functions had closed.'),
-      );
+      this.fail(new Error('A worker thread ended before its functions had closed.'));
     }
     if (this.spillDirectory !== undefined) await rm(this.spillDirectory, { recursive: true, force: true });
     return addCounters(...counters.map((ofWorker) => ofWorker ?? []));
@@ -129,6 +126,7 @@ export class Attempt {
     const error = thrown instanceof Error ? thrown : new Error(String(thrown), { cause: thrown });
     if (details.operator !== undefined) nameOperator(error, details.operator);
     this.failure = { error, isRecoverable: details.isRecoverable ?? isRecoverable(error) };
+    for (const worker of this.workers) worker.enforceCancellation(this.context.job.program.config);
     for (const reject of this.rejections) reject(error);
   }
 

@@ -5,6 +5,7 @@ import type { CollectedResults } from '../exchange/collected-results.js';
 import type { Barrier } from '../exchange/messages.js';
 import { CheckpointError } from '../job-error.js';
 import type { CheckpointSummary, SavepointRequest } from '../job/job.js';
+import { timerDelay } from '../time/timer-delay.js';
 import type { Attempt } from './attempt.js';
 
 /** Takes one attempt's checkpoints and savepoints, one at a time. */
@@ -30,15 +31,12 @@ export class CheckpointCoordinator {
 
   /** Takes a checkpoint that long after each one has completed. */
   checkpointEvery(interval: number): void {
-    this.timer = setTimeout(
-      () => {
-        this.enqueue(async () => {
-          if (!this.isOver) await this.take('continue');
-          if (!this.isOver) this.checkpointEvery(interval);
-        }).catch(() => {});
-      },
-      Math.min(interval, 2 ** 31 - 1),
-    );
+    this.timer = setTimeout(() => {
+      this.enqueue(async () => {
+        if (!this.isOver) await this.take('continue');
+        if (!this.isOver) this.checkpointEvery(interval);
+      }).catch(() => {});
+    }, timerDelay(interval));
   }
 
   savepoint({ directory: parent, then }: SavepointRequest): Promise<string> {

@@ -64,7 +64,7 @@ async function prepare(
       workers,
     };
   } catch (error) {
-    await Promise.all(workers.map((worker) => worker.stop(program.config)));
+    await Promise.all(workers.map((worker) => worker.stop()));
     throw error;
   }
 }

@@ -78,7 +78,7 @@ export class LocalJob implements RunningJob {
     let finalState: JobStatus = 'FINISHED';
     try {
       if (alreadyFinished) {
-        await Promise.all(workers.map((worker) => worker.stop(job.program.config)));
+        await Promise.all(workers.map((worker) => worker.stop()));
         console.warn(
           `The job "${job.name}" has already finished, as ${this.store.directory} records, so it was not run again.`,
         );

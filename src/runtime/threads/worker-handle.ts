@@ -1,10 +1,9 @@
 import { Worker } from 'node:worker_threads';
 import type { ExecutionConfig } from '../../config/index.js';
 import type { Entries } from '../checkpoints/checkpoint.js';
+import { timerDelay } from '../time/timer-delay.js';
 import type { CallerApi, WorkerApi } from './protocol.js';
 import { Rpc } from './rpc.js';
-
-const LONGEST_TIMEOUT = 2 ** 31 - 1;
 
 /** The caller's hold on one worker thread. The thread boots at once, before there is a job to give it. */
 export class WorkerHandle {
@@ -36,22 +35,27 @@ export class WorkerHandle {
     return (this.connection = new Rpc(this.thread, caller, onError));
   }
 
-  /**
-   * Closes the worker's functions and ends the thread, by force if it is stuck in a function after the cancellation
-   * interval or still closing after the timeout. Gives its counters if it closed.
-   */
-  async stop(config: ExecutionConfig): Promise<Entries<number> | undefined> {
-    const { connection } = this;
-    const terminateAfter = (millis: number): NodeJS.Timeout =>
-      setTimeout(() => void this.thread.terminate(), Math.min(millis, LONGEST_TIMEOUT));
-    const whenStuck = terminateAfter(config.getTaskCancellationInterval());
-    const whenOverdue = terminateAfter(config.getTaskCancellationTimeout() || Infinity);
-    void connection?.call('ping', []).then(() => clearTimeout(whenStuck));
-    const counters = await Promise.race([connection?.call('close', []), this.exited.then(() => undefined)]);
-    clearTimeout(whenStuck);
-    clearTimeout(whenOverdue);
+  /** Closes the worker's functions and ends the thread. Gives its counters if it closed. */
+  async stop(): Promise<Entries<number> | undefined> {
+    const counters = await Promise.race([
+      this.connection?.call('close', []),
+      this.exited.then(() => undefined),
+    ]);
     await this.thread.terminate();
     return counters;
+  }
+
+  /** Ends the thread by force if it is stuck in a function after the interval, or still there after the timeout. */
+  enforceCancellation(config: ExecutionConfig): void {
+    const whenStuck = this.terminateAfter(config.getTaskCancellationInterval());
+    void this.connection?.call('ping', []).then(() => clearTimeout(whenStuck));
+    this.terminateAfter(config.getTaskCancellationTimeout() || Infinity);
+  }
+
+  private terminateAfter(millis: number): NodeJS.Timeout {
+    const timer = setTimeout(() => void this.thread.terminate(), timerDelay(millis));
+    void this.exited.then(() => clearTimeout(timer));
+    return timer;
   }
 }
 
