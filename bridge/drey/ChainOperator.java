@@ -12,7 +12,6 @@ import org.apache.flink.runtime.checkpoint.SavepointType;
 import org.apache.flink.runtime.checkpoint.SnapshotType;
 import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.runtime.state.CheckpointStreamFactory;
-import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.ObjectMapper;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
@@ -30,7 +29,6 @@ final class ChainOperator extends StateHolder implements BoundedOneInput {
     private final Environment environment;
     private NodeTask node;
     private KeyedEntries keyedEntries;
-    private long restoredCheckpoint;
     private int framesInNode;
 
     ChainOperator(StreamOperatorParameters<byte[]> parameters, Plan plan, Plan.Chain chain) {
@@ -39,11 +37,6 @@ final class ChainOperator extends StateHolder implements BoundedOneInput {
         this.chain = chain;
         mailbox = parameters.getMailboxExecutor();
         environment = parameters.getContainingTask().getEnvironment();
-    }
-
-    @Override
-    public void initializeState(StateInitializationContext context) {
-        restoredCheckpoint = context.getRestoredCheckpointId().orElse(0);
     }
 
     @Override
@@ -66,7 +59,7 @@ final class ChainOperator extends StateHolder implements BoundedOneInput {
                 "subtask", task.getIndexOfThisSubtask(),
                 "parallelism", task.getNumberOfParallelSubtasks(),
                 "attempt", task.getAttemptNumber(),
-                "restoredCheckpoint", restoredCheckpoint);
+                "restoredCheckpoint", ResultRelay.restoredCheckpoint(environment));
         call(new Message(Type.START, new ObjectMapper().writeValueAsString(placement)));
     }
 

@@ -39,15 +39,25 @@ final class ResultRelay implements OperatorCoordinator, CoordinationRequestHandl
     private final Queue<Waiting> waiting = new ArrayDeque<>();
     private final Map<Integer, Integer> latestAttempts = new HashMap<>();
     private CompletableFuture<CoordinationResponse> fetch = new CompletableFuture<>();
+    private volatile long restoredCheckpoint;
 
     /** Returns, on a TaskManager, when the submitter has the bytes. */
     static void deliver(Environment environment, byte[] bytes) throws Exception {
-        var request = new SerializedValue<CoordinationRequest>(new Offer(environment.getTaskInfo(), bytes));
+        Offer offer = new Offer(environment.getTaskInfo(), bytes);
+        while (!ask(environment, offer).equals(CONFIRMATION)) {
+            // The offer has lapsed, so it is made again.
+        }
+    }
+
+    /** What the job last started from, or 0. Flink itself tells only the tasks that have state. */
+    static long restoredCheckpoint(Environment environment) throws Exception {
+        return Long.parseLong(ask(environment, Question.RESTORED_CHECKPOINT));
+    }
+
+    private static String ask(Environment environment, CoordinationRequest request) throws Exception {
         var gateway = environment.getOperatorCoordinatorEventGateway();
-        CollectCoordinationResponse answer;
-        do {
-            answer = (CollectCoordinationResponse) gateway.sendRequestToCoordinator(ID, request).get();
-        } while (!answer.getVersion().equals(CONFIRMATION));
+        var answer = gateway.sendRequestToCoordinator(ID, new SerializedValue<>(request)).get();
+        return ((CollectCoordinationResponse) answer).getVersion();
     }
 
     /** Flink reads answers without the job's classes, so one of its own has to carry them. */
@@ -57,6 +67,9 @@ final class ResultRelay implements OperatorCoordinator, CoordinationRequestHandl
 
     @Override
     public CompletableFuture<CoordinationResponse> handleCoordinationRequest(CoordinationRequest request) {
+        if (request == Question.RESTORED_CHECKPOINT) {
+            return CompletableFuture.completedFuture(answerWith(Long.toString(restoredCheckpoint), new byte[0]));
+        }
         var answer = new CompletableFuture<CoordinationResponse>();
         if (request instanceof Offer) {
             accept((Offer) request, answer);
@@ -86,6 +99,16 @@ final class ResultRelay implements OperatorCoordinator, CoordinationRequestHandl
     }
 
     @Override
+    public void resetToCheckpoint(long checkpointId, byte[] state) {
+        subtaskReset(0, checkpointId);
+    }
+
+    @Override
+    public void subtaskReset(int subtask, long checkpointId) {
+        restoredCheckpoint = checkpointId == NO_CHECKPOINT ? 0 : checkpointId;
+    }
+
+    @Override
     public void start() {}
 
     @Override
@@ -98,16 +121,14 @@ final class ResultRelay implements OperatorCoordinator, CoordinationRequestHandl
     public void notifyCheckpointComplete(long checkpointId) {}
 
     @Override
-    public void resetToCheckpoint(long checkpointId, byte[] state) {}
-
-    @Override
-    public void subtaskReset(int subtask, long checkpointId) {}
-
-    @Override
     public void executionAttemptFailed(int subtask, int attempt, Throwable reason) {}
 
     @Override
     public void executionAttemptReady(int subtask, int attempt, SubtaskGateway gateway) {}
+
+    private enum Question implements CoordinationRequest {
+        RESTORED_CHECKPOINT
+    }
 
     private static final class Offer implements CoordinationRequest {
         private static final long serialVersionUID = 1;

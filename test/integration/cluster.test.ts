@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import anyTest from 'ava';
 import { parse } from 'csv-parse/sync';
 import {
@@ -368,6 +369,42 @@ test('a savepoint that does not fit is refused', async (t) => {
     instanceOf: CheckpointError,
     message: /^Flink cannot restore the savepoint: Cannot find meta data file/,
   });
+});
+
+test('a restart releases results whose checkpoint completed before their subtask heard of it', async (t) => {
+  const directory = temporaryDirectory(t);
+  const [prepared, failed] = ['prepared', 'failed'].map((name) => join(directory, name));
+  const env = cluster.environment(1, { 'task.cancellation.interval': 500 }).enableCheckpointing(100);
+  const numbers = env.fromSource({
+    bounded: true,
+    createSplits: () => [null],
+    async *read(_split, position) {
+      if (position === undefined) yield { records: [1], position: 1 };
+      while (!existsSync(prepared)) await sleep(10);
+      if (position !== 2) yield { records: [2], position: 2 };
+    },
+  });
+  // The checkpoint after 1 completes when the collecting subtask is stuck on 2, and its commit then fails.
+  numbers.rebalance().sinkTo({
+    createWriter() {
+      const written = [];
+      return {
+        write: (n) => void written.push(n),
+        async prepareCommit() {
+          if (written.length > 0) await sleep(1000, writeFileSync(prepared, ''));
+          return written.splice(0);
+        },
+      };
+    },
+    commit() {
+      if (existsSync(failed)) return;
+      writeFileSync(failed, '');
+      throw new Error('Once');
+    },
+  });
+  const stuckOnce = (n) => (n === 2 && !existsSync(failed) && block(60_000), n);
+  const { records, result } = await collectWithResult(numbers.rebalance().map(stuckOnce));
+  t.deepEqual([records, result.restarts], [[1, 2], 1]);
 });
 
 /** Runs a checkpointed job through a mishap, and checks its files, its collected results and its counter. */
