@@ -1,7 +1,7 @@
 // What a file defines, found by running it up to the moment when it would start a job.
 import { TypeSerializer, type Class } from '../../serializers/index.js';
 import { ExecutionConfig } from '../config/index.js';
-import { RichFunction } from '../runtime/functions.js';
+import { RichFunction } from '../runtime/api/functions.js';
 import type { Job } from '../runtime/job/job.js';
 import { jobHooks } from '../stream/job-hooks.js';
 import { TypeInformation } from '../types/index.js';

@@ -1,4 +1,4 @@
-import { JobCancelledError, messageOf } from '../runtime/job-error.js';
+import { JobCancelledError, messageOf } from '../runtime/api/job-error.js';
 import { describeSavepoint } from '../runtime/checkpoints/contents.js';
 import { unreplayableSource } from '../runtime/checkpoints/recovery.js';
 import type { Executor, Job, RunningJob } from '../runtime/job/job.js';

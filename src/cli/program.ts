@@ -2,7 +2,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import Module, { register } from 'node:module';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { messageOf } from '../runtime/job-error.js';
+import { messageOf } from '../runtime/api/job-error.js';
 import { UsageError } from './exit.js';
 
 /** One of the user's files, and the arguments for it. */

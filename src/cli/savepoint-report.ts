@@ -4,7 +4,7 @@ import {
   type OperatorContents,
   type SavepointContents,
 } from '../runtime/checkpoints/contents.js';
-import { CheckpointError } from '../runtime/job-error.js';
+import { CheckpointError } from '../runtime/api/job-error.js';
 import type { Job } from '../runtime/job/job.js';
 import { checkSavepoint } from '../runtime/threads/executor.js';
 import { asBytes } from '../web/units.js';

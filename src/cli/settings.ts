@@ -1,6 +1,6 @@
 import { Configuration } from '../config/index.js';
 import { readSettings } from '../config/settings.js';
-import { messageOf } from '../runtime/job-error.js';
+import { messageOf } from '../runtime/api/job-error.js';
 import { jobHooks } from '../stream/job-hooks.js';
 import { UsageError } from './exit.js';
 

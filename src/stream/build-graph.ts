@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import type { ExecutionConfig } from '../config/index.js';
-import { JobError } from '../runtime/job-error.js';
+import { JobError } from '../runtime/api/job-error.js';
 import type { Chain, Edge, JobGraph, OperatorNode, Outlet, Partitioning } from '../runtime/job/graph.js';
 import { defaultMaxParallelism } from '../runtime/state/key-groups.js';
 import type { Input, Transformation } from './transformation.js';

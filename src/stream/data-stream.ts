@@ -3,7 +3,7 @@ import type { Class } from '../../serializers/class.js';
 import { toMillis } from '../config/duration.js';
 import type { Configuration, Duration } from '../config/index.js';
 import { integer, readValue } from '../config/value-types.js';
-import { checkFunction, checkMethods, checkType, invalidArgument } from '../runtime/arguments.js';
+import { checkFunction, checkMethods, checkType, invalidArgument } from '../runtime/api/arguments.js';
 import { FieldAggregator, FieldSelector, SingleKey } from '../runtime/built-in/field-functions.js';
 import { PrintSink } from '../runtime/built-in/print-sink.js';
 import type {
@@ -19,13 +19,13 @@ import type {
   ProcessFunction,
   ReduceFunction,
   SinkFunction,
-} from '../runtime/functions.js';
-import { JobError } from '../runtime/job-error.js';
+} from '../runtime/api/functions.js';
+import { JobError } from '../runtime/api/job-error.js';
 import type { KeySpec, OperatorSpec } from '../runtime/job/program.js';
-import { OutputTag } from '../runtime/output-tag.js';
-import type { Sink } from '../runtime/sink.js';
-import { WatermarkStrategy } from '../runtime/time/watermark-strategy.js';
-import type { WindowAssigner } from '../runtime/time/window-assigners.js';
+import { OutputTag } from '../runtime/api/output-tag.js';
+import type { Sink } from '../runtime/api/sink.js';
+import { WatermarkStrategy } from '../runtime/api/watermark-strategy.js';
+import type { WindowAssigner } from '../runtime/api/window-assigners.js';
 import type { TypeInformation } from '../types/index.js';
 import { DataStreamSink } from './data-stream-sink.js';
 import type { ExecuteOptions, StreamExecutionEnvironment } from './environment.js';

@@ -6,14 +6,14 @@ import {
   type ExecutionMode,
   type RestartStrategy,
 } from '../config/index.js';
-import { checkMethods, checkText, checkType, invalidArgument } from '../runtime/arguments.js';
+import { checkMethods, checkText, checkType, invalidArgument } from '../runtime/api/arguments.js';
 import { CollectionSource } from '../runtime/built-in/collection-source.js';
 import { IterableSource } from '../runtime/built-in/iterable-source.js';
 import { SequenceSource } from '../runtime/built-in/sequence-source.js';
 import { execute } from '../runtime/executors.js';
 import type { Job } from '../runtime/job/job.js';
-import type { Source } from '../runtime/source.js';
-import type { WatermarkStrategy } from '../runtime/time/watermark-strategy.js';
+import type { Source } from '../runtime/api/source.js';
+import type { WatermarkStrategy } from '../runtime/api/watermark-strategy.js';
 import type { TypeInformation } from '../types/index.js';
 import { defaultParallelism } from './build-graph.js';
 import { buildJob } from './build-job.js';

@@ -28,12 +28,12 @@ export {
   type TimeDomain,
   type TimerService,
   type WindowContext,
-} from '../runtime/functions.js';
-export { CheckpointError, JobCancelledError, JobError } from '../runtime/job-error.js';
+} from '../runtime/api/functions.js';
+export { CheckpointError, JobCancelledError, JobError } from '../runtime/api/job-error.js';
 export type { JobStatus } from '../runtime/job/job.js';
-export { OutputTag } from '../runtime/output-tag.js';
-export type { Sink, SinkContext, SinkWriter } from '../runtime/sink.js';
-export type { SideRecord, Source, SourceBatch, SourceContext, SplitHints } from '../runtime/source.js';
+export { OutputTag } from '../runtime/api/output-tag.js';
+export type { Sink, SinkContext, SinkWriter } from '../runtime/api/sink.js';
+export type { SideRecord, Source, SourceBatch, SourceContext, SplitHints } from '../runtime/api/source.js';
 export {
   ListStateDescriptor,
   MapStateDescriptor,
@@ -41,8 +41,8 @@ export {
   type ListState,
   type MapState,
   type ValueState,
-} from '../runtime/state/descriptors.js';
-export { WatermarkStrategy, type TimestampAssigner } from '../runtime/time/watermark-strategy.js';
+} from '../runtime/api/state-descriptors.js';
+export { WatermarkStrategy, type TimestampAssigner } from '../runtime/api/watermark-strategy.js';
 export {
   EventTimeSessionWindows,
   ProcessingTimeSessionWindows,
@@ -57,7 +57,7 @@ export {
   type SlidingWindows,
   type TumblingWindows,
   type WindowAssigner,
-} from '../runtime/time/window-assigners.js';
+} from '../runtime/api/window-assigners.js';
 export {
   DataStream,
   KeyedStream,

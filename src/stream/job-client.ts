@@ -1,4 +1,4 @@
-import { JobCancelledError, JobError } from '../runtime/job-error.js';
+import { JobCancelledError, JobError } from '../runtime/api/job-error.js';
 import type { Job, JobStatus, RunningJob, SavepointRequest } from '../runtime/job/job.js';
 import { JobExecutionResult } from './job-execution-result.js';
 

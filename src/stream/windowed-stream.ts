@@ -1,5 +1,5 @@
 import { toMillis, type Duration } from '../config/duration.js';
-import { checkFunction, checkMethods, invalidArgument } from '../runtime/arguments.js';
+import { checkFunction, checkMethods, invalidArgument } from '../runtime/api/arguments.js';
 import { FieldAggregator } from '../runtime/built-in/field-functions.js';
 import type {
   AggregateFunction,
@@ -7,10 +7,10 @@ import type {
   ProcessWindowFunction,
   ReduceFunction,
   WindowContext,
-} from '../runtime/functions.js';
+} from '../runtime/api/functions.js';
 import type { WindowSpec } from '../runtime/job/program.js';
-import { OutputTag } from '../runtime/output-tag.js';
-import type { WindowAssigner } from '../runtime/time/window-assigners.js';
+import { OutputTag } from '../runtime/api/output-tag.js';
+import type { WindowAssigner } from '../runtime/api/window-assigners.js';
 import { TypeInformation, Types } from '../types/index.js';
 import type { SingleOutputStreamOperator } from './data-stream.js';
 

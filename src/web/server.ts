@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { JobError, messageOf } from '../runtime/job-error.js';
+import { JobError, messageOf } from '../runtime/api/job-error.js';
 import type { Executor, Job, RunningJob } from '../runtime/job/job.js';
 import { SCRIPT, STYLES } from './page/assets.js';
 import { page } from './page/page.js';

@@ -11,8 +11,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { syncFolder } from '../../runtime/files.js';
-import type { SinkContext, SinkWriter } from '../../runtime/sink.js';
+import { syncFolder } from '../../runtime/support/files.js';
+import type { SinkContext, SinkWriter } from '../../runtime/api/sink.js';
 import type { Encoder } from './encoder.js';
 
 export interface PartOptions {

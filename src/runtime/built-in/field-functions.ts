@@ -1,7 +1,7 @@
 // Functions that the stream API supplies. They are classes because closures made inside drey cannot be shipped.
 import { describeValue } from '../../../serializers/errors.js';
-import type { KeySelector, ReduceFunction } from '../functions.js';
-import { JobError } from '../job-error.js';
+import type { KeySelector, ReduceFunction } from '../api/functions.js';
+import { JobError } from '../api/job-error.js';
 
 export class SingleKey implements KeySelector<unknown, 0> {
   getKey(): 0 {

@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Types, type TypeInformation } from '../../types/index.js';
-import { abandon, iteratorOf, type AnyIterator } from '../iterators.js';
-import { JobError } from '../job-error.js';
-import type { Source, SourceBatch, SourceContext } from '../source.js';
+import { abandon, iteratorOf, type AnyIterator } from '../support/iterators.js';
+import { JobError } from '../api/job-error.js';
+import type { Source, SourceBatch, SourceContext } from '../api/source.js';
 
 const BATCH_SIZE = 1024;
 const LONGEST_BATCH_MILLIS = 5;

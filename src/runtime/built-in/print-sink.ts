@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import type { Sink, SinkContext, SinkWriter } from '../sink.js';
+import type { Sink, SinkContext, SinkWriter } from '../api/sink.js';
 
 const LONGEST_UNWRITTEN_TEXT = 1 << 16;
 const ON_ONE_LINE = {

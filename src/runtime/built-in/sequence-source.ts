@@ -1,7 +1,7 @@
 import { describeValue } from '../../../serializers/errors.js';
 import { Types } from '../../types/index.js';
-import { JobError } from '../job-error.js';
-import type { Source, SourceBatch } from '../source.js';
+import { JobError } from '../api/job-error.js';
+import type { Source, SourceBatch } from '../api/source.js';
 
 const BATCH_SIZE = 1024;
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { absolutePath } from '../files.js';
-import { CheckpointError, messageOf } from '../job-error.js';
+import { absolutePath } from '../support/files.js';
+import { CheckpointError, messageOf } from '../api/job-error.js';
 import type { Job } from '../job/job.js';
 import type { PackedJob } from '../job/shipping.js';
 import { fileIn, readCheckpoint, writeCheckpoint } from './checkpoint-file.js';
@@ -14,7 +14,7 @@ import {
   type OperatorState,
   type StoredCheckpoint,
 } from './checkpoint.js';
-import { randomId } from './digest.js';
+import { randomId } from '../support/digest.js';
 import { lockDirectory } from './directory-lock.js';
 import { describeJob, fingerprintOf, inputChanges, listChanges } from './manifest.js';
 import { checkMaxParallelism, checkResumable, claimStates, initialSourceState } from './recovery.js';

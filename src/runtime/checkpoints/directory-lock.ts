@@ -4,8 +4,8 @@ import { readFileSync } from 'node:fs';
 import { mkdir, readdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { CheckpointError, messageOf } from '../job-error.js';
-import { digest, randomId } from './digest.js';
+import { CheckpointError, messageOf } from '../api/job-error.js';
+import { digest, randomId } from '../support/digest.js';
 
 const LOCK_NAME = /^\.lock-(?<host>\w+)-(?<pid>\d+)-(?<started>\w+)-\w+$/;
 const HEARTBEAT_MILLIS = 5_000;

@@ -2,10 +2,10 @@ import { parametersAsText } from '../../config/global-job-parameters.js';
 import { edgesInto, type JobGraph, type OperatorNode } from '../job/graph.js';
 import type { Job } from '../job/job.js';
 import type { OperatorSpec } from '../job/program.js';
-import type { Source } from '../source.js';
-import { describeWindows } from '../time/window-assigners.js';
+import type { Source } from '../api/source.js';
+import { describeWindows } from '../api/window-assigners.js';
 import type { Entries, Manifest } from './checkpoint.js';
-import { digest } from './digest.js';
+import { digest } from '../support/digest.js';
 
 const CHANGES_SHOWN = 5;
 

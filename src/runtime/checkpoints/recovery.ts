@@ -1,5 +1,5 @@
 // Whether stored state fits a job, as far as that shows without the job's functions.
-import { CheckpointError } from '../job-error.js';
+import { CheckpointError } from '../api/job-error.js';
 import { consumersOf, widthOf, type OperatorNode } from '../job/graph.js';
 import type { Job } from '../job/job.js';
 import type { Serializers } from '../job/serializers.js';

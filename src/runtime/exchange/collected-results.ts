@@ -1,5 +1,5 @@
 import { DataInput, type TypeSerializer } from '../../../serializers/index.js';
-import { Queue } from '../task/queue.js';
+import { Queue } from '../support/queue.js';
 import type { Credit, Frame } from './messages.js';
 
 /** With this many bytes unread, the job waits for the reader. */

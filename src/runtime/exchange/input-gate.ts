@@ -2,7 +2,7 @@ import { DataInput, type TypeSerializer } from '../../../serializers/index.js';
 import { edgesInto, producerOf } from '../job/graph.js';
 import { typeOf } from '../job/program.js';
 import { monomorphic } from '../task/monomorphic.js';
-import { Queue } from '../task/queue.js';
+import { Queue } from '../support/queue.js';
 import type { Task } from '../task/task.js';
 import { partnersOf } from './edge-writer.js';
 import type { Barrier, Credit, Frame, RecordsFrame, Transport } from './messages.js';

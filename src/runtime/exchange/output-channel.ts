@@ -1,6 +1,6 @@
 import { DataOutput } from '../../../serializers/index.js';
 import type { Traffic } from '../job/job.js';
-import type { Latch } from '../task/latch.js';
+import type { Latch } from '../support/latch.js';
 import type { StreamTime } from '../task/operator.js';
 import type { ChannelAddress, Credit, Frame, Transport } from './messages.js';
 

@@ -6,7 +6,7 @@ import { typeOf } from '../job/program.js';
 import type { SourceOperator } from '../operators/source.js';
 import { restoreKeys, type KeyedSnapshot } from '../state/keyed-snapshot.js';
 import type { KeyedStore } from '../state/keyed-store.js';
-import type { Latch } from '../task/latch.js';
+import type { Latch } from '../support/latch.js';
 import type { StreamTime } from '../task/operator.js';
 import { Task, type TaskHost, type TaskPlacement } from '../task/task.js';
 import { createEdgeWriter, partnersOf } from './edge-writer.js';

@@ -3,7 +3,7 @@ import { deserialize, serialize } from 'node:v8';
 import type { Class } from '../../../serializers/class.js';
 import { reviveError } from '../closures/errors.js';
 import type { Failure } from '../exchange/messages.js';
-import { CheckpointError, JobError, nameOperator } from '../job-error.js';
+import { CheckpointError, JobError, nameOperator } from '../api/job-error.js';
 
 const ENCODED_FAILURE = /^\[for the submitter: ([\w+/=]+)\]$/m;
 const BRIDGE_FAILURE = /^Caused by: .*?drey\.JobFailure: (.*)$/m;

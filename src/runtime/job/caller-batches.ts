@@ -1,6 +1,6 @@
-import { JobError } from '../job-error.js';
-import { OutputTag } from '../output-tag.js';
-import type { SourceBatch } from '../source.js';
+import { JobError } from '../api/job-error.js';
+import { OutputTag } from '../api/output-tag.js';
+import type { SourceBatch } from '../api/source.js';
 import type { OperatorProgram } from './program.js';
 import type { Serializers } from './serializers.js';
 

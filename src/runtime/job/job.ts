@@ -1,5 +1,5 @@
 import type { Class } from '../../../serializers/class.js';
-import type { Source } from '../source.js';
+import type { Source } from '../api/source.js';
 import type { JobGraph } from './graph.js';
 import type { Program } from './program.js';
 

@@ -1,10 +1,10 @@
 import type { Configuration, ExecutionConfig } from '../../config/index.js';
 import type { TypeInformation } from '../../types/index.js';
-import type { AggregateFunction } from '../functions.js';
-import type { Sink } from '../sink.js';
-import type { Source } from '../source.js';
-import type { WatermarkStrategy } from '../time/watermark-strategy.js';
-import type { WindowAssigner } from '../time/window-assigners.js';
+import type { AggregateFunction } from '../api/functions.js';
+import type { Sink } from '../api/sink.js';
+import type { Source } from '../api/source.js';
+import type { WatermarkStrategy } from '../api/watermark-strategy.js';
+import type { WindowAssigner } from '../api/window-assigners.js';
 import type { Outlet } from './graph.js';
 
 /** Everything that a worker needs besides the graph: the user's functions, types and configuration. */

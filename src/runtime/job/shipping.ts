@@ -1,5 +1,5 @@
 import type { Class } from '../../../serializers/class.js';
-import { JobError, messageOf } from '../job-error.js';
+import { JobError, messageOf } from '../api/job-error.js';
 import type { Outlet } from './graph.js';
 import type { Job } from './job.js';
 import { typeOf, userCodeOf } from './program.js';

@@ -1,6 +1,6 @@
 import { describeValue } from '../../../serializers/errors.js';
-import type { OnTimerContext, TimeDomain, TimerService } from '../functions.js';
-import { JobError } from '../job-error.js';
+import type { OnTimerContext, TimeDomain, TimerService } from '../api/functions.js';
+import { JobError } from '../api/job-error.js';
 import type { UserFunction } from '../job/program.js';
 import type { KeyedStore } from '../state/keyed-store.js';
 import { monomorphic } from '../task/monomorphic.js';

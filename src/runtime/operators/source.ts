@@ -1,10 +1,10 @@
 import { describeValue } from '../../../serializers/errors.js';
-import { abandon, iteratorOf, type AnyIterator } from '../iterators.js';
-import { JobError } from '../job-error.js';
+import { abandon, iteratorOf, type AnyIterator } from '../support/iterators.js';
+import { JobError } from '../api/job-error.js';
 import { decodeBatch, unreadSideOutput } from '../job/caller-batches.js';
 import type { CallerSource } from '../job/program.js';
-import type { Source, SourceBatch } from '../source.js';
-import type { Latch } from '../task/latch.js';
+import type { Source, SourceBatch } from '../api/source.js';
+import type { Latch } from '../support/latch.js';
 import { monomorphic } from '../task/monomorphic.js';
 import type { Emit, Operator, OperatorContext } from '../task/operator.js';
 import { isPromise } from '../task/user-code.js';

@@ -1,9 +1,9 @@
 import { describeValue } from '../../../serializers/errors.js';
-import { JobError } from '../job-error.js';
+import { JobError } from '../api/job-error.js';
 import { monomorphic } from '../task/monomorphic.js';
 import type { Emit, Operator, OperatorContext, StreamTime } from '../task/operator.js';
-import { timerDelay } from '../time/timer-delay.js';
-import type { TimestampAssigner, WatermarkStrategy } from '../time/watermark-strategy.js';
+import { timerDelay } from '../support/timer-delay.js';
+import type { TimestampAssigner, WatermarkStrategy } from '../api/watermark-strategy.js';
 import type { SplitActivity } from './source.js';
 
 const IDLE_CHECKS_PER_TIMEOUT = 4;

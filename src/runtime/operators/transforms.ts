@@ -1,7 +1,7 @@
 // The functions handed to `monomorphic` use only their parameters.
 import { types } from 'node:util';
 import { describeValue } from '../../../serializers/errors.js';
-import { JobError } from '../job-error.js';
+import { JobError } from '../api/job-error.js';
 import type { UserFunction } from '../job/program.js';
 import type { KeyedStore } from '../state/keyed-store.js';
 import { VALUE } from '../state/layouts.js';

@@ -1,6 +1,6 @@
 import type { TypeSerializer } from '../../../serializers/index.js';
-import type { TimeDomain, WindowContext } from '../functions.js';
-import { JobError } from '../job-error.js';
+import type { TimeDomain, WindowContext } from '../api/functions.js';
+import { JobError } from '../api/job-error.js';
 import { LATE_RECORDS_DROPPED } from '../job/job.js';
 import type { WindowSpec } from '../job/program.js';
 import type { KeyEntry, KeyedStore } from '../state/keyed-store.js';
@@ -9,7 +9,7 @@ import { PaneList, type Pane } from '../state/pane-list.js';
 import type { Emit, Operator, OperatorContext } from '../task/operator.js';
 import { declareState } from '../task/runtime-context.js';
 import { createCollector, createSideOutput, synchronous } from '../task/user-code.js';
-import { TimeWindow, describeWindows, type FixedWindows } from '../time/window-assigners.js';
+import { TimeWindow, describeWindows, type FixedWindows } from '../api/window-assigners.js';
 import { contentsOf, type WindowContents } from './window-contents.js';
 
 /** A key's windows are one piece of keyed state. The key has one timer, for the next of them to fire or close. */

@@ -1,6 +1,6 @@
 // One key's state and timers as bytes, and back into a store whose types may have evolved. This is a stored format.
 import type { DataInput, DataOutput, TypeSerializer } from '../../../serializers/index.js';
-import { CheckpointError, JobError, messageOf } from '../job-error.js';
+import { CheckpointError, JobError, messageOf } from '../api/job-error.js';
 import type { DeclaredState, KeyEntry, KeyedStore } from './keyed-store.js';
 import { identityOf } from './keys.js';
 import type { Reader } from './layouts.js';

@@ -1,6 +1,6 @@
 // What user code holds of its keyed state: views of one slot in the current key's entry.
 import type { TypeSerializer } from '../../../serializers/index.js';
-import type { ListState, MapState, ValueState } from './descriptors.js';
+import type { ListState, MapState, ValueState } from '../api/state-descriptors.js';
 import type { KeyedStore } from './keyed-store.js';
 import { identityOf } from './keys.js';
 import type { MapEntries } from './layouts.js';

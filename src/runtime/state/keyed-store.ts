@@ -1,7 +1,7 @@
 import { describeValue } from '../../../serializers/errors.js';
 import type { TypeSerializer } from '../../../serializers/index.js';
-import type { TimeDomain } from '../functions.js';
-import { JobError } from '../job-error.js';
+import type { TimeDomain } from '../api/functions.js';
+import { JobError } from '../api/job-error.js';
 import { hashString, identityOf } from './keys.js';
 import type { StateLayout } from './layouts.js';
 import { TimerQueue, type Timer } from './timer-queue.js';

@@ -2,7 +2,7 @@
 import { resolve, type TypeDescriptor } from '../../../serializers/descriptor.js';
 import { describeValue } from '../../../serializers/errors.js';
 import { unitAt } from '../../../serializers/io/text.js';
-import { JobError } from '../job-error.js';
+import { JobError } from '../api/job-error.js';
 
 const MAX_KEY_DEPTH = 64;
 const COMPOSITE_MARK = '\0';

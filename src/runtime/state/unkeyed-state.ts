@@ -1,6 +1,6 @@
 // An operator's unkeyed state, such as source positions, with its serializer's snapshot. This is a stored format.
 import { DataInput, DataOutput, type TypeSerializer } from '../../../serializers/index.js';
-import { CheckpointError } from '../job-error.js';
+import { CheckpointError } from '../api/job-error.js';
 
 export function encodeUnkeyed(state: unknown, serializer: TypeSerializer<unknown>): Uint8Array {
   const value = serializer.encode(state);

@@ -1,4 +1,4 @@
-import type { TimeDomain } from '../functions.js';
+import type { TimeDomain } from '../api/functions.js';
 import type { OperatorNode } from '../job/graph.js';
 import type { OperatorProgram } from '../job/program.js';
 import type { KeyedStore } from '../state/keyed-store.js';

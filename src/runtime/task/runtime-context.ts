@@ -1,7 +1,7 @@
 import { parametersAsText } from '../../config/global-job-parameters.js';
 import { TypeInformation } from '../../types/index.js';
-import type { RuntimeContext } from '../functions.js';
-import { JobError, messageOf } from '../job-error.js';
+import type { RuntimeContext } from '../api/functions.js';
+import { JobError, messageOf } from '../api/job-error.js';
 import { ListHandle, MapHandle, ValueHandle } from '../state/handles.js';
 import type { KeyedStore } from '../state/keyed-store.js';
 import { LIST, MAP, VALUE, type StateLayout } from '../state/layouts.js';

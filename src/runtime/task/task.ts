@@ -1,5 +1,5 @@
 import { Configuration } from '../../config/index.js';
-import { setRuntimeContext, type LongCounter, type RichFunction } from '../functions.js';
+import { setRuntimeContext, type LongCounter, type RichFunction } from '../api/functions.js';
 import type { EncodedBatch } from '../job/caller-batches.js';
 import type { Chain, Edge, JobGraph, OperatorNode } from '../job/graph.js';
 import type { LoadedProgram } from '../job/load-program.js';
@@ -8,7 +8,7 @@ import type { Serializers } from '../job/serializers.js';
 import { SourceOperator } from '../operators/source.js';
 import type { KeyedStore } from '../state/keyed-store.js';
 import { decodeUnkeyed, encodeUnkeyed } from '../state/unkeyed-state.js';
-import { Latch } from './latch.js';
+import { Latch } from '../support/latch.js';
 import { StreamTime, type Emit } from './operator.js';
 import { createRuntimeContext } from './runtime-context.js';
 import { TimerDriver } from './timer-driver.js';

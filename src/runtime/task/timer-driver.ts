@@ -1,7 +1,7 @@
-import type { TimeDomain } from '../functions.js';
-import { JobError } from '../job-error.js';
+import type { TimeDomain } from '../api/functions.js';
+import { JobError } from '../api/job-error.js';
 import type { KeyEntry, KeyedStore } from '../state/keyed-store.js';
-import { timerDelay } from '../time/timer-delay.js';
+import { timerDelay } from '../support/timer-delay.js';
 import type { Operator, StreamTime } from './operator.js';
 
 // When the input has ended every event-time timer is due, so one that keeps setting the next would fire for ever.

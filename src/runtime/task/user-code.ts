@@ -1,6 +1,6 @@
 // Calls into the user's functions. The functions handed to `monomorphic` use only their parameters.
-import type { Collector, ProcessContext } from '../functions.js';
-import { JobError } from '../job-error.js';
+import type { Collector, ProcessContext } from '../api/functions.js';
+import { JobError } from '../api/job-error.js';
 import type { UserFunction } from '../job/program.js';
 import { monomorphic } from './monomorphic.js';
 import type { Emit, OperatorContext } from './operator.js';

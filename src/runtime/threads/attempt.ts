@@ -7,7 +7,7 @@ import { reviveError } from '../closures/errors.js';
 import type { CollectedResults } from '../exchange/collected-results.js';
 import type { Barrier, Credit } from '../exchange/messages.js';
 import { addMeters, type Meters } from '../exchange/meters.js';
-import { isRecoverable, nameOperator } from '../job-error.js';
+import { isRecoverable, nameOperator } from '../api/job-error.js';
 import type { Job } from '../job/job.js';
 import type { PackedJob } from '../job/shipping.js';
 import { CallerSplits } from './caller-splits.js';

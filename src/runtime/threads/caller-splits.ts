@@ -1,8 +1,8 @@
-import { abandon, iteratorOf, type AnyIterator } from '../iterators.js';
+import { abandon, iteratorOf, type AnyIterator } from '../support/iterators.js';
 import { encodeBatch, type EncodedBatch } from '../job/caller-batches.js';
 import type { Job } from '../job/job.js';
 import type { Serializers } from '../job/serializers.js';
-import type { SourceBatch } from '../source.js';
+import type { SourceBatch } from '../api/source.js';
 
 /** The splits that one attempt reads on the caller's thread. */
 export class CallerSplits {

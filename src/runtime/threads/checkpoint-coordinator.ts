@@ -3,9 +3,9 @@ import type { CheckpointStore } from '../checkpoints/checkpoint-store.js';
 import { addCounters, sizeOf, type Entries } from '../checkpoints/checkpoint.js';
 import type { CollectedResults } from '../exchange/collected-results.js';
 import type { Barrier } from '../exchange/messages.js';
-import { CheckpointError } from '../job-error.js';
+import { CheckpointError } from '../api/job-error.js';
 import type { CheckpointSummary, SavepointRequest } from '../job/job.js';
-import { timerDelay } from '../time/timer-delay.js';
+import { timerDelay } from '../support/timer-delay.js';
 import type { Attempt } from './attempt.js';
 
 /** Takes one attempt's checkpoints and savepoints, one at a time. */

@@ -3,7 +3,7 @@ import { createRestartBackoff } from '../../config/restart-backoff.js';
 import type { CheckpointStore } from '../checkpoints/checkpoint-store.js';
 import { addCounters, type Entries } from '../checkpoints/checkpoint.js';
 import { unreplayableSource } from '../checkpoints/recovery.js';
-import { CheckpointError, JobError } from '../job-error.js';
+import { CheckpointError, JobError } from '../api/job-error.js';
 import { widthOf } from '../job/graph.js';
 import type {
   CheckpointSummary,

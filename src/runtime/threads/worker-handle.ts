@@ -1,7 +1,7 @@
 import { Worker } from 'node:worker_threads';
 import type { ExecutionConfig } from '../../config/index.js';
 import type { Entries } from '../checkpoints/checkpoint.js';
-import { timerDelay } from '../time/timer-delay.js';
+import { timerDelay } from '../support/timer-delay.js';
 import type { CallerApi, WorkerApi } from './protocol.js';
 import { Rpc } from './rpc.js';
 

@@ -5,7 +5,7 @@ import type { Barrier, ChannelMessage, Snapshot } from '../exchange/messages.js'
 import { createMeters, resetMeters, type Meters } from '../exchange/meters.js';
 import { PortTransport } from '../exchange/port-transport.js';
 import { Subtask, type SubtaskEnvironment } from '../exchange/subtask.js';
-import { isRecoverable } from '../job-error.js';
+import { isRecoverable } from '../api/job-error.js';
 import type { EncodedBatch } from '../job/caller-batches.js';
 import { edgesInto } from '../job/graph.js';
 import { loadProgram, type LoadedProgram } from '../job/load-program.js';

@@ -1,6 +1,6 @@
 import type { Entries } from '../../checkpoints/checkpoint.js';
 import { describeError } from '../../closures/errors.js';
-import { isRecoverable } from '../../job-error.js';
+import { isRecoverable } from '../../api/job-error.js';
 import { failureText } from '../failures.js';
 import { commitStageOf } from '../shipped-job.js';
 import { ChainStage } from './chain-stage.js';

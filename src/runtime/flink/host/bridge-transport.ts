@@ -1,7 +1,7 @@
 import type { Barrier, ChannelAddress, Credit, Frame, Transport } from '../../exchange/messages.js';
 import { nameOf } from '../../exchange/port-transport.js';
-import type { Latch } from '../../task/latch.js';
-import { Queue } from '../../task/queue.js';
+import type { Latch } from '../../support/latch.js';
+import { Queue } from '../../support/queue.js';
 import { decodeFrame, encodeFrame, type TravellingFrame } from './frame-codec.js';
 import type { Send } from './messages.js';
 

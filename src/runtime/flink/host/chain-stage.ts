@@ -2,7 +2,7 @@ import { addCounters, type Entries } from '../../checkpoints/checkpoint.js';
 import type { Barrier, Snapshot } from '../../exchange/messages.js';
 import { createMeters, type Meters } from '../../exchange/meters.js';
 import { Subtask } from '../../exchange/subtask.js';
-import { JobError } from '../../job-error.js';
+import { JobError } from '../../api/job-error.js';
 import { edgesOutOf, type Chain } from '../../job/graph.js';
 import type { KeyedSchema } from '../../state/entry-codec.js';
 import { restartCounters, trafficCounters } from '../counters.js';

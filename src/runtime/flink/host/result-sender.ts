@@ -1,5 +1,5 @@
 import { serialize } from 'node:v8';
-import { randomId } from '../../checkpoints/digest.js';
+import { randomId } from '../../support/digest.js';
 import type { ChannelMessage } from '../../exchange/messages.js';
 import { PortTransport } from '../../exchange/port-transport.js';
 import type { Letter, ResultEvent } from '../letters.js';

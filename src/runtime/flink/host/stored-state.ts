@@ -2,9 +2,9 @@
 import { addCounters, type Entries } from '../../checkpoints/checkpoint.js';
 import { fingerprintOf, inputChanges, listChanges } from '../../checkpoints/manifest.js';
 import type { RestoredState } from '../../exchange/messages.js';
-import { CheckpointError } from '../../job-error.js';
+import { CheckpointError } from '../../api/job-error.js';
 import type { OperatorNode } from '../../job/graph.js';
-import type { Source } from '../../source.js';
+import type { Source } from '../../api/source.js';
 import type { KeyedSchema } from '../../state/entry-codec.js';
 import { decodeUnkeyed, encodeUnkeyed } from '../../state/unkeyed-state.js';
 import type { LoadedJob } from './job-files.js';

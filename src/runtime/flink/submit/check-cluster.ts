@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { JobError } from '../../job-error.js';
+import { JobError } from '../../api/job-error.js';
 import type { RestClient } from './rest-client.js';
 
 /** A job that has just ended may still hold its slots. */

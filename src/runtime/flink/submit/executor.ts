@@ -1,5 +1,5 @@
-import { randomId } from '../../checkpoints/digest.js';
-import { CheckpointError, JobError } from '../../job-error.js';
+import { randomId } from '../../support/digest.js';
+import { CheckpointError, JobError } from '../../api/job-error.js';
 import { widthOf } from '../../job/graph.js';
 import type { Job, RunningJob } from '../../job/job.js';
 import { packJob } from '../../job/shipping.js';

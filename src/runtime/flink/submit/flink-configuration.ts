@@ -4,7 +4,7 @@ import {
   type RestartStrategy,
 } from '../../../config/restart-strategies.js';
 import { unreplayableSource } from '../../checkpoints/recovery.js';
-import { absolutePath } from '../../files.js';
+import { absolutePath } from '../../support/files.js';
 import { widthOf } from '../../job/graph.js';
 import type { Job } from '../../job/job.js';
 import { isBatch } from './plan.js';

@@ -5,7 +5,7 @@ import { encodeBatch } from '../../job/caller-batches.js';
 import type { Job } from '../../job/job.js';
 import type { Serializers } from '../../job/serializers.js';
 import type { PackedJob } from '../../job/shipping.js';
-import type { Source } from '../../source.js';
+import type { Source } from '../../api/source.js';
 import {
   inputFileOf,
   JOB_FILE,

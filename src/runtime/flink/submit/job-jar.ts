@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { unzipSync, zipSync, type Zippable } from 'fflate';
-import { JobError } from '../../job-error.js';
+import { JobError } from '../../api/job-error.js';
 import { filesOf, layOutPackages, type PackageRoot } from './package-layout.js';
 import type { Plan } from './plan.js';
 

@@ -1,5 +1,5 @@
 import type { ExecutionConfig } from '../../../config/index.js';
-import { JobError, messageOf } from '../../job-error.js';
+import { JobError, messageOf } from '../../api/job-error.js';
 import { asCause, rootCauseIn } from '../failures.js';
 
 const ANSWER_MILLIS = 30_000;

@@ -1,5 +1,5 @@
 import { deserialize } from 'node:v8';
-import { JobError } from '../../job-error.js';
+import { JobError } from '../../api/job-error.js';
 import type { Letter, ResultEvent } from '../letters.js';
 
 export type ResultBatch = Extract<ResultEvent, { kind: 'records' }>;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CheckpointError } from '../../job-error.js';
+import { CheckpointError } from '../../api/job-error.js';
 import type { SavepointRequest } from '../../job/job.js';
 import { asCause, rootCauseIn } from '../failures.js';
 import { flinkLocation, localLocation } from './flink-configuration.js';

@@ -1,6 +1,6 @@
 import { toMillis, type Duration } from '../../config/duration.js';
-import type { TimeDomain } from '../functions.js';
-import { JobError } from '../job-error.js';
+import type { TimeDomain } from './functions.js';
+import { JobError } from './job-error.js';
 
 const MAX_WINDOWS_PER_RECORD = 100_000;
 

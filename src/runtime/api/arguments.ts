@@ -1,7 +1,7 @@
 // Checks of what users hand to the stream API. JavaScript callers have no compiler to do it.
-import type { Class } from '../../serializers/class.js';
-import { describeValue } from '../../serializers/errors.js';
-import { TypeInformation } from '../types/index.js';
+import type { Class } from '../../../serializers/class.js';
+import { describeValue } from '../../../serializers/errors.js';
+import { TypeInformation } from '../../types/index.js';
 import { JobError } from './job-error.js';
 
 export function invalidArgument(caller: string, expected: string, received: unknown): JobError {

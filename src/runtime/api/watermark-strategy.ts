@@ -1,5 +1,5 @@
 import { toMillis, type Duration } from '../../config/duration.js';
-import { JobError } from '../job-error.js';
+import { JobError } from './job-error.js';
 
 /** Gives a record's event time, in milliseconds or as a `Date`. `previous` is the one that it had, if any. */
 export type TimestampAssigner<T> = (value: T, previous: number | undefined) => number | Date;

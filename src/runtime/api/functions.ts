@@ -1,4 +1,4 @@
-import type { Configuration, ExecutionConfig } from '../config/index.js';
+import type { Configuration, ExecutionConfig } from '../../config/index.js';
 import { JobError } from './job-error.js';
 import type { OutputTag } from './output-tag.js';
 import type {
@@ -8,8 +8,8 @@ import type {
   MapStateDescriptor,
   ValueState,
   ValueStateDescriptor,
-} from './state/descriptors.js';
-import type { TimeWindow } from './time/window-assigners.js';
+} from './state-descriptors.js';
+import type { TimeWindow } from './window-assigners.js';
 
 /** Takes a function's results. It works only during the call that it was passed to. */
 export interface Collector<T> {

@@ -1,5 +1,5 @@
-import type { Class } from '../../serializers/class.js';
-import type { TypeInformation } from '../types/index.js';
+import type { Class } from '../../../serializers/class.js';
+import type { TypeInformation } from '../../types/index.js';
 import { checkText, checkType } from './arguments.js';
 
 /** Names a side output: a second stream that an operator writes to. Tags with one id are the same tag. */

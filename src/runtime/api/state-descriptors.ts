@@ -1,6 +1,6 @@
 import type { Class } from '../../../serializers/class.js';
 import { Types, type TypeInformation } from '../../types/index.js';
-import { checkText, checkType } from '../arguments.js';
+import { checkText, checkType } from './arguments.js';
 
 /** One value for each key. */
 export interface ValueState<T> {

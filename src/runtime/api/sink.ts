@@ -1,5 +1,5 @@
-import type { ExecutionConfig } from '../config/index.js';
-import type { TypeInformation } from '../types/index.js';
+import type { ExecutionConfig } from '../../config/index.js';
+import type { TypeInformation } from '../../types/index.js';
 
 /**
  * Where records go. A sink with `commit` is exactly-once, in two phases: at each checkpoint, and at the job's end, a

@@ -1,5 +1,5 @@
-import type { ExecutionConfig } from '../config/index.js';
-import type { TypeInformation } from '../types/index.js';
+import type { ExecutionConfig } from '../../config/index.js';
+import type { TypeInformation } from '../../types/index.js';
 import type { OutputTag } from './output-tag.js';
 
 /**
