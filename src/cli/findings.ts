@@ -2,6 +2,7 @@
 import { TypeSerializer, type Class } from '../../serializers/index.js';
 import { ExecutionConfig } from '../config/index.js';
 import { RichFunction } from '../runtime/api/functions.js';
+import { hasClassSyntax } from '../runtime/closures/values.js';
 import type { Job } from '../runtime/job/job.js';
 import { jobHooks } from '../stream/job-hooks.js';
 import { TypeInformation } from '../types/index.js';
@@ -74,6 +75,5 @@ function exportedConfig(exports: Exports): ExecutionConfig {
 
 function isType(value: unknown): value is TypeInformation | Class {
   if (typeof value !== 'function') return value instanceof TypeInformation;
-  const isClass = /^class\b/.test(Function.prototype.toString.call(value));
-  return isClass && ![TypeSerializer, RichFunction].some((base) => value.prototype instanceof base);
+  return hasClassSyntax(value) && ![TypeSerializer, RichFunction].some((base) => value.prototype instanceof base);
 }

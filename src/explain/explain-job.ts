@@ -1,4 +1,4 @@
-import { type Edge, type Outlet } from '../runtime/job/graph.js';
+import { consumerName, type Outlet } from '../runtime/job/graph.js';
 import type { Job } from '../runtime/job/job.js';
 import { typeOf } from '../runtime/job/program.js';
 import { explainType, type TypeExplanation } from '../types/choice/explain.js';
@@ -37,7 +37,7 @@ export function explainJob(job: Job): JobExplanation {
     ...operators.flatMap(({ input, name }): Link[] =>
       input === undefined ? [] : [{ from: input, to: name, exchange: 'chained' }],
     ),
-    ...edges.map((edge) => ({ from: edge.from, to: consumerName(job, edge), exchange: edge.partitioning })),
+    ...edges.map((edge) => ({ from: edge.from, to: consumerName(job.graph, edge), exchange: edge.partitioning })),
   ];
   const streams = links
     .sort((a, b) => a.from.operator - b.from.operator)
@@ -67,6 +67,4 @@ function howToDescribe({ graph, program }: Job, outlet: Outlet): string {
   return `Call returns(type) after "${graph.operators[origin].name}".`;
 }
 
-function consumerName({ graph }: Job, { to }: Edge): string {
-  return to === 'caller' ? to : graph.operators[graph.chains[to].operators[0]].name;
-}
+

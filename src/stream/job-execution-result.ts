@@ -1,4 +1,4 @@
-import type { JobGraph } from '../runtime/job/graph.js';
+import { consumerName, type JobGraph } from '../runtime/job/graph.js';
 import { LATE_RECORDS_DROPPED, type JobOutcome } from '../runtime/job/job.js';
 
 /** What went through a serializer between two operators. */
@@ -37,9 +37,8 @@ export class JobExecutionResult {
     this.lateRecordsDropped = counters.get(LATE_RECORDS_DROPPED) ?? 0;
     this.counters = counters;
     this.exchanges = traffic.map((totals, id) => {
-      const { from, to } = graph.edges[id];
-      const consumer = to === 'caller' ? to : graph.operators[graph.chains[to].operators[0]].name;
-      return { from: graph.operators[from.operator].name, to: consumer, ...totals };
+      const edge = graph.edges[id];
+return { from: graph.operators[edge.from.operator].name, to: consumerName(graph, edge), ...totals };
     });
   }
 

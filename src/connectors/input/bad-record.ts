@@ -29,10 +29,9 @@ export class FileInputError extends Error {
     readonly line?: number,
     /** The column, from 1, if a record is at fault. */
     readonly column?: number,
-    options?: ErrorOptions,
   ) {
     const place = [file, line && `line ${line}`, column && `column ${column}`].filter(Boolean).join(', ');
-    super(`${place}: ${problem}`, options);
+    super(`${place}: ${problem}`);
   }
 }
 

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { absolutePath } from '../support/files.js';
 import { CheckpointError, messageOf } from '../api/job-error.js';
 import type { Job } from '../job/job.js';
+import { isBatch } from '../job/program.js';
 import type { PackedJob } from '../job/shipping.js';
 import { fileIn, readCheckpoint, writeCheckpoint } from './checkpoint-file.js';
 import {
@@ -16,7 +17,7 @@ import {
 } from './checkpoint.js';
 import { randomId } from '../support/digest.js';
 import { lockDirectory } from './directory-lock.js';
-import { describeJob, fingerprintOf, inputChanges, listChanges } from './manifest.js';
+import { assertInputUnchanged, describeJob, fingerprintOf } from './manifest.js';
 import { checkMaxParallelism, checkResumable, claimStates, initialSourceState } from './recovery.js';
 
 /** Where a local job starts from, and where its checkpoints go. */
@@ -34,10 +35,9 @@ export class CheckpointStore {
     private readonly job: Job,
     private readonly packed: PackedJob,
   ) {
-    const { config } = job.program;
-    const directory = config.getOption('execution.checkpointing.dir');
+    const directory = job.program.config.getOption('execution.checkpointing.dir');
     this.directory =
-      directory === undefined || config.getExecutionMode() === 'BATCH' ? undefined : absolutePath(directory);
+      directory === undefined || isBatch(job) ? undefined : absolutePath(directory);
   }
 
   /** Locks the checkpoint directory, and refuses stored state that does not fit the job. It stores nothing yet. */
@@ -93,12 +93,9 @@ export class CheckpointStore {
     });
   }
 
-  /** Positions mean nothing in input that has changed since the job started. */
   async assertInputsUnchanged(): Promise<void> {
     for (const [id, source] of this.job.sources) {
-      if (source.onCallerThread) continue;
-      const changes = inputChanges(this.fingerprints.get(id)!, await fingerprintOf(source));
-      if (changes.length > 0) throw new CheckpointError(`The job cannot restart: ${listChanges(changes)}.`);
+      if (!source.onCallerThread) await assertInputUnchanged(source, this.fingerprints.get(id)!);
     }
   }
 

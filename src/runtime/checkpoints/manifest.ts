@@ -1,4 +1,5 @@
 import { parametersAsText } from '../../config/global-job-parameters.js';
+import { CheckpointError } from '../api/job-error.js';
 import { edgesInto, type JobGraph, type OperatorNode } from '../job/graph.js';
 import type { Job } from '../job/job.js';
 import type { OperatorSpec } from '../job/program.js';
@@ -55,6 +56,12 @@ function describeOperator(graph: JobGraph, node: OperatorNode, spec: OperatorSpe
 
 export async function fingerprintOf(source: Source<unknown>): Promise<Entries> {
   return Object.entries((await source.fingerprint?.()) ?? {});
+}
+
+/** Positions mean nothing in input that has changed since the job started. */
+export async function assertInputUnchanged(source: Source<unknown>, atStart: Entries): Promise<void> {
+  const changes = inputChanges(atStart, await fingerprintOf(source));
+  if (changes.length > 0) throw new CheckpointError(`The job cannot restart: ${listChanges(changes)}.`);
 }
 
 export function manifestChanges(before: Manifest, now: Manifest): string[] {

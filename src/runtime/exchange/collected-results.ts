@@ -1,6 +1,6 @@
 import { DataInput, type TypeSerializer } from '../../../serializers/index.js';
 import { Queue } from '../support/queue.js';
-import type { Credit, Frame } from './messages.js';
+import { creditFor, type Credit, type Frame } from './messages.js';
 
 /** With this many bytes unread, the job waits for the reader. */
 const MAX_UNREAD_BYTES = 1 << 18;
@@ -39,7 +39,7 @@ export class CollectedResults implements AsyncIterable<unknown[]> {
       if (this.waitsForCheckpoints) held.push(batch);
       else this.release(batch);
       this.owedCredits.push(() =>
-        sendCredit({ kind: 'credit', buffer: frame.bytes.buffer as ArrayBuffer, recordLimit: Infinity }),
+        sendCredit(creditFor(frame.bytes)),
       );
       this.payCredits();
     }

@@ -66,3 +66,10 @@ export interface Failure {
   readonly isRecoverable: boolean;
   readonly operator: string | undefined;
 }
+
+export function nameOf({ edge, from, to }: ChannelAddress): string { return `${edge}-${from}-${to}`; }
+
+/** Hands a frame's buffer back, with no limit on the records of the next. */
+export function creditFor(sent: Uint8Array): Credit {
+  return { kind: 'credit', buffer: sent.buffer as ArrayBuffer, recordLimit: Infinity };
+}

@@ -1,4 +1,4 @@
-import type { ChannelAddress, ChannelMessage, Credit, Frame, Transport } from './messages.js';
+import { nameOf, type ChannelAddress, type ChannelMessage, type Credit, type Frame, type Transport } from './messages.js';
 
 /** Carries channels as messages, which `route` takes to the other end's thread. */
 export class PortTransport implements Transport {
@@ -24,6 +24,4 @@ export class PortTransport implements Transport {
   }
 }
 
-export function nameOf({ edge, from, to }: ChannelAddress): string {
-  return `${edge}-${from}-${to}`;
-}
+

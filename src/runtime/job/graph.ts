@@ -51,6 +51,11 @@ export function producerOf(graph: JobGraph, edge: Edge): Chain {
   return graph.chains[graph.operators[edge.from.operator].chain];
 }
 
+/** The name of the operator that reads the edge, or `caller`. */
+export function consumerName(graph: JobGraph, { to }: Edge): string {
+  return to === 'caller' ? to : graph.operators[graph.chains[to].operators[0]].name;
+}
+
 export function edgesInto(graph: JobGraph, chain: Chain): Edge[] {
   return graph.edges.filter((edge) => edge.to === chain.id);
 }

@@ -92,3 +92,7 @@ export function typeOf(program: Program, { operator, sideOutput }: Outlet): Type
   const { outputType, sideTypes } = program.operators[operator];
   return (sideOutput === undefined ? undefined : sideTypes.get(sideOutput)) ?? outputType;
 }
+
+export function isBatch({ program }: { readonly program: Program }): boolean {
+  return program.config.getExecutionMode() === 'BATCH';
+}

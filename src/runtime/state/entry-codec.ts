@@ -82,8 +82,8 @@ export class EntryReader {
     this.states = schema.states.map((stored) => this.stateReaderFor(stored));
   }
 
-  /** Adds the next entry to the store and returns it, unless its key belongs to another subtask. */
-  read(input: DataInput): KeyEntry | undefined {
+  /** Adds the next entry to the store, unless its key belongs to another subtask. */
+  read(input: DataInput): void {
     const { store } = this;
     const hash = input.readInt();
     const key = this.readKey(input, hash);
@@ -98,8 +98,7 @@ export class EntryReader {
         if (entry !== undefined) store.addTimer(domain, entry, time);
       }
     }
-    return entry;
-  }
+}
 
   private readKey(input: DataInput, hash: number): unknown {
     let key: unknown;

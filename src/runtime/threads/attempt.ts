@@ -9,6 +9,7 @@ import type { Barrier, Credit } from '../exchange/messages.js';
 import { addMeters, type Meters } from '../exchange/meters.js';
 import { isRecoverable, nameOperator } from '../api/job-error.js';
 import type { Job } from '../job/job.js';
+import { isBatch } from '../job/program.js';
 import type { PackedJob } from '../job/shipping.js';
 import { CallerSplits } from './caller-splits.js';
 import { createDeployments } from './deployments.js';
@@ -56,7 +57,7 @@ export class Attempt {
   /** Opens the job's functions and restores their state. Nothing is read or written yet. */
   async deploy(checkpoint: Checkpoint, attempt: number): Promise<void> {
     const { job, packed } = this.context;
-    if (job.program.config.getExecutionMode() === 'BATCH')
+    if (isBatch(job))
       this.spillDirectory = mkdtempSync(join(tmpdir(), 'drey-'));
     const deployments = createDeployments(job.graph, checkpoint, {
       attempt,

@@ -3,7 +3,6 @@ import { createRestartBackoff } from '../../config/restart-backoff.js';
 import type { CheckpointStore } from '../checkpoints/checkpoint-store.js';
 import { addCounters, type Entries } from '../checkpoints/checkpoint.js';
 import { unreplayableSource } from '../checkpoints/recovery.js';
-import { CheckpointError, JobError } from '../api/job-error.js';
 import { widthOf } from '../job/graph.js';
 import type {
   CheckpointSummary,
@@ -13,6 +12,8 @@ import type {
   RunningJob,
   SavepointRequest,
 } from '../job/job.js';
+import { isBatch } from '../job/program.js';
+import { assertHasSavepoints, noRestartWith, noSavepointWhile } from '../job/refusals.js';
 import { Attempt, type AttemptContext, type AttemptFailure } from './attempt.js';
 import { CheckpointCoordinator } from './checkpoint-coordinator.js';
 import { startWorkers, type WorkerHandle } from './worker-handle.js';
@@ -56,11 +57,10 @@ export class LocalJob implements RunningJob {
   }
 
   async savepoint(request: SavepointRequest): Promise<string> {
-    if (this.isBatch)
-      throw new CheckpointError('A job in BATCH mode has no savepoints. Run it in PIPELINED mode.');
+    assertHasSavepoints(this.context.job);
     const coordinator = await this.coordinator;
     if (coordinator !== undefined && this.state === 'RUNNING') return coordinator.savepoint(request);
-    throw new CheckpointError(`Cannot take a savepoint: the job is not running (${this.state}).`);
+    throw noSavepointWhile(this.state);
   }
 
   progress(): JobProgress {
@@ -68,9 +68,7 @@ export class LocalJob implements RunningJob {
     return { status, ...this.context.meters, completedCheckpoints, checkpoints, restarts, failures };
   }
 
-  private get isBatch(): boolean {
-    return this.context.job.program.config.getExecutionMode() === 'BATCH';
-  }
+  
 
   private async runToEnd(workers: readonly WorkerHandle[]): Promise<JobOutcome> {
     const { job, results, meters } = this.context;
@@ -147,19 +145,14 @@ export class LocalJob implements RunningJob {
       remember(this.checkpoints, summary);
     });
     const interval = job.program.config.getOption('execution.checkpointing.interval');
-    if (interval !== undefined && !this.isBatch) coordinator.checkpointEvery(interval);
+    if (interval !== undefined && !isBatch(job)) coordinator.checkpointEvery(interval);
     return coordinator;
   }
 
   private announceRestart({ error }: AttemptFailure, delay: number): void {
     const { job } = this.context;
     const source = unreplayableSource(job);
-    if (source !== undefined) {
-      throw new JobError(
-        `The job failed and cannot restart, because the source "${source.name}" cannot replay its records. The failure: ${error.message}`,
-        { cause: error },
-      );
-    }
+    if (source !== undefined) throw noRestartWith(source, error);
     this.state = 'RESTARTING';
     remember(this.failures, { time: Date.now(), error });
     console.warn(`The job "${job.name}" failed, and restarts in ${delay} ms: ${String(error)}`);

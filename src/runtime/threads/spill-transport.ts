@@ -1,7 +1,6 @@
 import { appendFileSync, closeSync, openSync, readSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { ChannelAddress, Credit, Frame, Transport } from '../exchange/messages.js';
-import { nameOf } from '../exchange/port-transport.js';
+import { creditFor, nameOf, type ChannelAddress, type Credit, type Frame, type Transport } from '../exchange/messages.js';
 
 /** The length of the bytes, the count of records, and the watermark. */
 const HEADER_SIZE = 3 * Float64Array.BYTES_PER_ELEMENT;
@@ -19,7 +18,7 @@ export class SpillTransport implements Transport {
       const { bytes, count, watermark } = frame;
       appendFileSync(file, new Uint8Array(Float64Array.of(bytes.length, count, watermark).buffer));
       appendFileSync(file, bytes);
-      onCredit({ kind: 'credit', buffer: bytes.buffer as ArrayBuffer, recordLimit: Infinity });
+      onCredit(creditFor(bytes));
     };
   }
 

@@ -1,6 +1,7 @@
 import { createRequire, isBuiltin } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { once } from '../../../../serializers/once.js';
 import { loadedChunks } from '../chunks.js';
 import type { Graph, ModuleAddress, Reference, ShippedScript } from '../graph.js';
 
@@ -112,10 +113,7 @@ function needsTsx(specifier: string, script: ShippedScript): boolean {
   return specifier.startsWith('.') && /\.[cm]?tsx?$/.test(new URL(script.url).pathname);
 }
 
-function once<T>(create: () => T): () => T {
-  let value: T | undefined;
-  return () => (value ??= create());
-}
+
 
 const TSX_SCOPE = { namespace: 'drey' };
 const esmLoader = once(async () => (await import('tsx/esm/api')).register(TSX_SCOPE));

@@ -1,5 +1,4 @@
-import type { Barrier, ChannelAddress, Credit, Frame, Transport } from '../../exchange/messages.js';
-import { nameOf } from '../../exchange/port-transport.js';
+import { creditFor, nameOf, type Barrier, type ChannelAddress, type Credit, type Frame, type Transport } from '../../exchange/messages.js';
 import type { Latch } from '../../support/latch.js';
 import { Queue } from '../../support/queue.js';
 import { decodeFrame, encodeFrame, type TravellingFrame } from './frame-codec.js';
@@ -54,6 +53,4 @@ export class BridgeTransport implements Transport {
   }
 }
 
-export function creditFor(sent: Uint8Array): Credit {
-  return { kind: 'credit', buffer: sent.buffer as ArrayBuffer, recordLimit: Infinity };
-}
+

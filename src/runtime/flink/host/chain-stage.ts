@@ -4,6 +4,7 @@ import { createMeters, type Meters } from '../../exchange/meters.js';
 import { Subtask } from '../../exchange/subtask.js';
 import { JobError } from '../../api/job-error.js';
 import { edgesOutOf, type Chain } from '../../job/graph.js';
+import { isBatch } from '../../job/program.js';
 import type { KeyedSchema } from '../../state/entry-codec.js';
 import { restartCounters, trafficCounters } from '../counters.js';
 import { BridgeTransport } from './bridge-transport.js';
@@ -107,8 +108,7 @@ export class ChainStage implements Stage {
     if (closing.status === 'rejected') throw closing.reason;
     const { chain, subtask, attempt } = this.placement;
     // Flink adds up counters. It retries a batch job's subtasks one by one, and any other job as a whole.
-    const isBatch = this.job.loaded.program.config.getExecutionMode() === 'BATCH';
-    const restarts = isBatch || (chain === 0 && subtask === 0) ? restartCounters(attempt) : [];
+    const restarts = isBatch(this.job.loaded) || (chain === 0 && subtask === 0) ? restartCounters(attempt) : [];
     return addCounters(
       this.earlierCounters,
       this.subtask.counters,

@@ -1,9 +1,8 @@
 import { serialize } from 'node:v8';
 import { randomId } from '../../support/digest.js';
-import type { ChannelMessage } from '../../exchange/messages.js';
+import { creditFor, type ChannelMessage } from '../../exchange/messages.js';
 import { PortTransport } from '../../exchange/port-transport.js';
 import type { Letter, ResultEvent } from '../letters.js';
-import { creditFor } from './bridge-transport.js';
 import type { Send } from './messages.js';
 
 /** Flink limits the size of a call to the JobManager, by default to 10 MB. */

@@ -1,6 +1,6 @@
 // What one subtask of one operator keeps in Flink's operator state. This is a stored format.
 import { addCounters, type Entries } from '../../checkpoints/checkpoint.js';
-import { fingerprintOf, inputChanges, listChanges } from '../../checkpoints/manifest.js';
+import { assertInputUnchanged, inputChanges, listChanges } from '../../checkpoints/manifest.js';
 import type { RestoredState } from '../../exchange/messages.js';
 import { CheckpointError } from '../../api/job-error.js';
 import type { OperatorNode } from '../../job/graph.js';
@@ -73,7 +73,7 @@ export async function recover(job: LoadedJob, placement: Placement, restored: Re
     );
     const isHead = node.input === undefined;
     states.set(id, stateOf(job, node, stored, isHead ? restored.keyChunks : []));
-    if (node.kind === 'source' && placement.attempt > 0) await assertInputUnchanged(job, id);
+    if (node.kind === 'source' && placement.attempt > 0) await assertSourceCanRestart(job, id);
     const own = stored.find(({ jobId, subtask }) => jobId === job.id && subtask === placement.subtask);
     counters.push(own?.counters ?? []);
   }
@@ -120,13 +120,9 @@ function problemWith(job: LoadedJob, node: OperatorNode, state: StoredState): st
   return `It cannot go on from its stored position: ${listChanges(changes)}. To read the input from its start, ${startAfresh}.`;
 }
 
-/** Positions mean nothing in input that has changed since the job was submitted. */
-async function assertInputUnchanged({ loaded, sources }: LoadedJob, id: number): Promise<void> {
+/** Input that was shipped with the job cannot have changed. */
+async function assertSourceCanRestart({ loaded, sources }: LoadedJob, id: number): Promise<void> {
   const { spec } = loaded.program.operators[id];
   if (spec.kind !== 'source' || spec.source.read === undefined) return;
-  const changes = inputChanges(
-    sources.get(id)!.fingerprint,
-    await fingerprintOf(spec.source as Source<unknown>),
-  );
-  if (changes.length > 0) throw new CheckpointError(`The job cannot restart: ${listChanges(changes)}.`);
+  await assertInputUnchanged(spec.source as Source<unknown>, sources.get(id)!.fingerprint);
 }

@@ -2,13 +2,14 @@ import { randomId } from '../../support/digest.js';
 import { CheckpointError, JobError } from '../../api/job-error.js';
 import { widthOf } from '../../job/graph.js';
 import type { Job, RunningJob } from '../../job/job.js';
+import { isBatch } from '../../job/program.js';
 import { packJob } from '../../job/shipping.js';
 import { errorIn } from '../failures.js';
 import { checkCluster } from './check-cluster.js';
 import { flinkConfigurationOf } from './flink-configuration.js';
 import { jobFilesOf } from './job-files.js';
 import { buildJar, readBridge } from './job-jar.js';
-import { isBatch, planOf } from './plan.js';
+import { planOf } from './plan.js';
 import { RemoteJob } from './remote-job.js';
 import { RestClient, RestError } from './rest-client.js';
 

@@ -7,7 +7,7 @@ import { unreplayableSource } from '../../checkpoints/recovery.js';
 import { absolutePath } from '../../support/files.js';
 import { widthOf } from '../../job/graph.js';
 import type { Job } from '../../job/job.js';
-import { isBatch } from './plan.js';
+import { isBatch } from '../../job/program.js';
 
 const SHORTEST_INTERVAL = 10;
 /** A century. Sinks commit after the job's last checkpoint, which Flink takes only if there is an interval. */

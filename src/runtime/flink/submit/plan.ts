@@ -1,6 +1,7 @@
 import { parametersAsText } from '../../../config/global-job-parameters.js';
 import { producerOf } from '../../job/graph.js';
 import type { Job } from '../../job/job.js';
+import { isBatch } from '../../job/program.js';
 import { commitEdgeOf, commitStageOf } from '../shipped-job.js';
 
 const LONGEST_WAIT = 2 ** 31 - 1;
@@ -30,9 +31,7 @@ interface PlannedChain {
   readonly operators: readonly { readonly id: number; readonly uid: string; readonly name: string }[];
 }
 
-export function isBatch({ program }: Job): boolean {
-  return program.config.getExecutionMode() === 'BATCH';
-}
+
 
 export function hasCommitStage(job: Job): boolean {
   return isBatch(job) && job.program.operators.some(({ spec }) => spec.kind === 'sink' && spec.sink.commit);

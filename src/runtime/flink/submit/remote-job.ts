@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { unreplayableSource } from '../../checkpoints/recovery.js';
-import { CheckpointError, isRecoverable, JobCancelledError, JobError, messageOf } from '../../api/job-error.js';
+import { isRecoverable, JobCancelledError, JobError, messageOf } from '../../api/job-error.js';
 import type { Job, JobOutcome, JobStatus, RunningJob, SavepointRequest } from '../../job/job.js';
 import { typeOf } from '../../job/program.js';
+import { assertHasSavepoints, noRestartWith, noSavepointWhile } from '../../job/refusals.js';
 import type { PackedJob } from '../../job/shipping.js';
 import { outcomeOf } from '../counters.js';
 import { errorIn } from '../failures.js';
 import { restartStrategyOf } from './flink-configuration.js';
-import { isBatch } from './plan.js';
 import { RemoteResults } from './remote-results.js';
 import type { RestClient } from './rest-client.js';
 import { takeSavepoint } from './savepoints.js';
@@ -65,10 +65,9 @@ export class RemoteJob implements RunningJob {
   }
 
   async savepoint(request: SavepointRequest): Promise<string> {
-    if (isBatch(this.job))
-      throw new CheckpointError('A job in BATCH mode has no savepoints. Run it in PIPELINED mode.');
+    assertHasSavepoints(this.job);
     if (this.status() !== 'RUNNING')
-      throw new CheckpointError(`Cannot take a savepoint: the job is not running (${this.status()}).`);
+      throw noSavepointWhile(this.status());
     return this.results.released.withoutLimit(() => takeSavepoint(this.rest, this.id, request));
   }
 
@@ -112,11 +111,7 @@ export class RemoteJob implements RunningJob {
   private explain(error: Error): Error {
     const source = unreplayableSource(this.job);
     const wouldRestart = isRecoverable(error) && this.job.program.config.getRestartStrategy().type !== 'none';
-    if (source === undefined || !wouldRestart) return error;
-    return new JobError(
-      `The job failed and cannot restart, because the source "${source.name}" cannot replay its records. The failure: ${error.message}`,
-      { cause: error },
-    );
+    return source !== undefined && wouldRestart ? noRestartWith(source, error) : error;
   }
 
   private async get<Answer>(subpath: string): Promise<Answer> {
