@@ -45,6 +45,13 @@ test('flatMap takes returned records from any function that leaves its collector
   t.deepEqual(await collect(stream), [10, 2, 20]);
 });
 
+test('flatMap takes a returned iterator from a function that could have used its collector', async (t) => {
+  const stream = environment()
+    .fromElements('a b a')
+    .flatMap((...parameters) => new Set(parameters[0].split(' ')).values());
+  t.deepEqual(await collect(stream), ['a', 'b']);
+});
+
 test('what one record yields travels in full frames', async (t) => {
   const stream = environment()
     .fromElements(500_000)

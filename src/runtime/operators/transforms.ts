@@ -1,5 +1,4 @@
 // The functions handed to `monomorphic` use only their parameters.
-import { types } from 'node:util';
 import { describeValue } from '../../../serializers/errors.js';
 import { JobError } from '../api/job-error.js';
 import type { UserFunction } from '../job/program.js';
@@ -65,7 +64,12 @@ function collecting(flatMap: Callable, out: ScopedCollector, recordsOf: typeof r
 /** A function that leaves its collector alone may return records. `items.map((item) => ok && out.collect(item))` does not. */
 function recordsIn(result: unknown): Iterable<unknown> {
   if (Array.isArray(result)) return result.some((item) => item !== undefined && item !== false) ? result : [];
-  return types.isGeneratorObject(result) ? result : [];
+  return isIterator(result) ? result : [];
+}
+
+/** A collection is no proof of records: `seen.has(key) ? out.collect(key) : seen.add(key)` returns a Set. */
+function isIterator(result: unknown): result is IterableIterator<unknown> {
+  return typeof result === 'object' && result !== null && 'next' in result && Symbol.iterator in result;
 }
 
 function spreading(flatMap: Callable, emit: Emit, refuse: (result: unknown) => never): Emit {
