@@ -265,3 +265,17 @@ test('a cell may be far longer than a chunk', async (t) => {
     (await column(t, Types.STRING, [`"${text.replaceAll('"', '""')}"`, 'next'])).join() === `${text},next`,
   );
 });
+
+test('one column does not stand in for another whose name differs in punctuation', async (t) => {
+  const prices = Types.POJO('Prices', { dollars: Types.INT, euros: Types.INT });
+  const columns = { dollars: 'Price $', euros: 'Price €' };
+  t.deepEqual(await read(t, 'Price €,Price $\n1,2', prices, { columns }), [{ dollars: 2, euros: 1 }]);
+  t.is(
+    await messageOf(t, 'id,Price $\n1,2', prices, { columns }),
+    'in.csv: expected the columns "Price $" and "Price €", got only "Price $". ' +
+      'Add the other column, or give both fields one name with the columns option.',
+  );
+  t.deepEqual(await read(t, 'id,Price $\n1,2', prices, { columns: { dollars: 'price', euros: 'price' } }), [
+    { dollars: 2, euros: 2 },
+  ]);
+});

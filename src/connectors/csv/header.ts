@@ -47,7 +47,7 @@ export function findHeader(
     if (best.found === record.fields.length) break;
   }
   if (best === undefined) return new UnreadableInput('expected a row of columns, but the file is empty.');
-  return problemWith(best, record.fields) ?? headerOf(best, record);
+  return problemWith(best, record.fields) ?? sharedColumnIn(best, record.fields) ?? headerOf(best, record);
 }
 
 function* candidatesIn(
@@ -137,6 +137,27 @@ function problemWith(
   return new UnreadableInput(
     `expected one column for the field ${fields[doubtful].name}, got columns ${choices}. Choose one with the columns option.`,
   );
+}
+
+/** Names that differ only in punctuation, such as `Price $` and `Price €`, would both take the one that a file has. */
+function sharedColumnIn(
+  { names, matches }: Candidate,
+  fields: readonly CsvField[],
+): UnreadableInput | undefined {
+  const wantedAs = new Map<number, string>();
+  for (const [field, [index]] of matches.entries()) {
+    const { column } = fields[field];
+    if (index === undefined || typeof column !== 'string') continue;
+    const other = wantedAs.get(index) ?? column;
+    if (other !== column) {
+      return new UnreadableInput(
+        `expected the columns ${JSON.stringify(other)} and ${JSON.stringify(column)}, got only ${JSON.stringify(names[index])}. ` +
+          'Add the other column, or give both fields one name with the columns option.',
+      );
+    }
+    wantedAs.set(index, column);
+  }
+  return undefined;
 }
 
 function headerOf({ row, dialect, names, matches }: Candidate, { hasHeader }: CsvRecordType): Header {
