@@ -75,5 +75,7 @@ function exportedConfig(exports: Exports): ExecutionConfig {
 
 function isType(value: unknown): value is TypeInformation | Class {
   if (typeof value !== 'function') return value instanceof TypeInformation;
-  return hasClassSyntax(value) && ![TypeSerializer, RichFunction].some((base) => value.prototype instanceof base);
+  return (
+    hasClassSyntax(value) && ![TypeSerializer, RichFunction].some((base) => value.prototype instanceof base)
+  );
 }

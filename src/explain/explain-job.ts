@@ -37,7 +37,11 @@ export function explainJob(job: Job): JobExplanation {
     ...operators.flatMap(({ input, name }): Link[] =>
       input === undefined ? [] : [{ from: input, to: name, exchange: 'chained' }],
     ),
-    ...edges.map((edge) => ({ from: edge.from, to: consumerName(job.graph, edge), exchange: edge.partitioning })),
+    ...edges.map((edge) => ({
+      from: edge.from,
+      to: consumerName(job.graph, edge),
+      exchange: edge.partitioning,
+    })),
   ];
   const streams = links
     .sort((a, b) => a.from.operator - b.from.operator)
@@ -66,5 +70,3 @@ function howToDescribe({ graph, program }: Job, outlet: Outlet): string {
   const origin = program.operators.findIndex(({ outputType }) => outputType === type);
   return `Call returns(type) after "${graph.operators[origin].name}".`;
 }
-
-

@@ -38,7 +38,7 @@ export class JobExecutionResult {
     this.counters = counters;
     this.exchanges = traffic.map((totals, id) => {
       const edge = graph.edges[id];
-return { from: graph.operators[edge.from.operator].name, to: consumerName(graph, edge), ...totals };
+      return { from: graph.operators[edge.from.operator].name, to: consumerName(graph, edge), ...totals };
     });
   }
 

@@ -36,8 +36,7 @@ export class CheckpointStore {
     private readonly packed: PackedJob,
   ) {
     const directory = job.program.config.getOption('execution.checkpointing.dir');
-    this.directory =
-      directory === undefined || isBatch(job) ? undefined : absolutePath(directory);
+    this.directory = directory === undefined || isBatch(job) ? undefined : absolutePath(directory);
   }
 
   /** Locks the checkpoint directory, and refuses stored state that does not fit the job. It stores nothing yet. */

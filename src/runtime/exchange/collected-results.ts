@@ -38,9 +38,7 @@ export class CollectedResults implements AsyncIterable<unknown[]> {
       const batch = { bytes: frame.bytes.slice(), count: frame.count };
       if (this.waitsForCheckpoints) held.push(batch);
       else this.release(batch);
-      this.owedCredits.push(() =>
-        sendCredit(creditFor(frame.bytes)),
-      );
+      this.owedCredits.push(() => sendCredit(creditFor(frame.bytes)));
       this.payCredits();
     }
   }

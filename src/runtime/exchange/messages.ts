@@ -67,7 +67,9 @@ export interface Failure {
   readonly operator: string | undefined;
 }
 
-export function nameOf({ edge, from, to }: ChannelAddress): string { return `${edge}-${from}-${to}`; }
+export function nameOf({ edge, from, to }: ChannelAddress): string {
+  return `${edge}-${from}-${to}`;
+}
 
 /** Hands a frame's buffer back, with no limit on the records of the next. */
 export function creditFor(sent: Uint8Array): Credit {

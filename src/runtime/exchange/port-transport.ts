@@ -1,4 +1,11 @@
-import { nameOf, type ChannelAddress, type ChannelMessage, type Credit, type Frame, type Transport } from './messages.js';
+import {
+  nameOf,
+  type ChannelAddress,
+  type ChannelMessage,
+  type Credit,
+  type Frame,
+  type Transport,
+} from './messages.js';
 
 /** Carries channels as messages, which `route` takes to the other end's thread. */
 export class PortTransport implements Transport {
@@ -23,5 +30,3 @@ export class PortTransport implements Transport {
     else this.consumers.get(nameOf(message))!(content);
   }
 }
-
-

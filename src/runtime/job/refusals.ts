@@ -6,7 +6,8 @@ import type { Job, JobStatus } from './job.js';
 import { isBatch } from './program.js';
 
 export function assertHasSavepoints(job: Job): void {
-  if (isBatch(job)) throw new CheckpointError('A job in BATCH mode has no savepoints. Run it in PIPELINED mode.');
+  if (isBatch(job))
+    throw new CheckpointError('A job in BATCH mode has no savepoints. Run it in PIPELINED mode.');
 }
 
 export function noSavepointWhile(status: JobStatus): CheckpointError {

@@ -98,7 +98,7 @@ export class EntryReader {
         if (entry !== undefined) store.addTimer(domain, entry, time);
       }
     }
-}
+  }
 
   private readKey(input: DataInput, hash: number): unknown {
     let key: unknown;

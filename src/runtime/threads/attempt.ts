@@ -57,8 +57,7 @@ export class Attempt {
   /** Opens the job's functions and restores their state. Nothing is read or written yet. */
   async deploy(checkpoint: Checkpoint, attempt: number): Promise<void> {
     const { job, packed } = this.context;
-    if (isBatch(job))
-      this.spillDirectory = mkdtempSync(join(tmpdir(), 'drey-'));
+    if (isBatch(job)) this.spillDirectory = mkdtempSync(join(tmpdir(), 'drey-'));
     const deployments = createDeployments(job.graph, checkpoint, {
       attempt,
       program: packed.bytes,

@@ -68,8 +68,6 @@ export class LocalJob implements RunningJob {
     return { status, ...this.context.meters, completedCheckpoints, checkpoints, restarts, failures };
   }
 
-  
-
   private async runToEnd(workers: readonly WorkerHandle[]): Promise<JobOutcome> {
     const { job, results, meters } = this.context;
     const alreadyFinished = this.store.latest.kind === 'finished';

@@ -1,6 +1,13 @@
 import { appendFileSync, closeSync, openSync, readSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { creditFor, nameOf, type ChannelAddress, type Credit, type Frame, type Transport } from '../exchange/messages.js';
+import {
+  creditFor,
+  nameOf,
+  type ChannelAddress,
+  type Credit,
+  type Frame,
+  type Transport,
+} from '../exchange/messages.js';
 
 /** The length of the bytes, the count of records, and the watermark. */
 const HEADER_SIZE = 3 * Float64Array.BYTES_PER_ELEMENT;

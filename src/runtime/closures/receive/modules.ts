@@ -113,8 +113,6 @@ function needsTsx(specifier: string, script: ShippedScript): boolean {
   return specifier.startsWith('.') && /\.[cm]?tsx?$/.test(new URL(script.url).pathname);
 }
 
-
-
 const TSX_SCOPE = { namespace: 'drey' };
 const esmLoader = once(async () => (await import('tsx/esm/api')).register(TSX_SCOPE));
 const commonJsLoader = once(() =>

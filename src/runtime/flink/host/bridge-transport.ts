@@ -1,4 +1,12 @@
-import { creditFor, nameOf, type Barrier, type ChannelAddress, type Credit, type Frame, type Transport } from '../../exchange/messages.js';
+import {
+  creditFor,
+  nameOf,
+  type Barrier,
+  type ChannelAddress,
+  type Credit,
+  type Frame,
+  type Transport,
+} from '../../exchange/messages.js';
 import type { Latch } from '../../support/latch.js';
 import { Queue } from '../../support/queue.js';
 import { decodeFrame, encodeFrame, type TravellingFrame } from './frame-codec.js';
@@ -52,5 +60,3 @@ export class BridgeTransport implements Transport {
     for (const onFrame of this.consumers.values()) onFrame({ kind: 'barrier', barrier });
   }
 }
-
-

@@ -108,7 +108,8 @@ export class ChainStage implements Stage {
     if (closing.status === 'rejected') throw closing.reason;
     const { chain, subtask, attempt } = this.placement;
     // Flink adds up counters. It retries a batch job's subtasks one by one, and any other job as a whole.
-    const restarts = isBatch(this.job.loaded) || (chain === 0 && subtask === 0) ? restartCounters(attempt) : [];
+    const restarts =
+      isBatch(this.job.loaded) || (chain === 0 && subtask === 0) ? restartCounters(attempt) : [];
     return addCounters(
       this.earlierCounters,
       this.subtask.counters,

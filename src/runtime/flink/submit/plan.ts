@@ -31,8 +31,6 @@ interface PlannedChain {
   readonly operators: readonly { readonly id: number; readonly uid: string; readonly name: string }[];
 }
 
-
-
 export function hasCommitStage(job: Job): boolean {
   return isBatch(job) && job.program.operators.some(({ spec }) => spec.kind === 'sink' && spec.sink.commit);
 }

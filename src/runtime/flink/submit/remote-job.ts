@@ -66,8 +66,7 @@ export class RemoteJob implements RunningJob {
 
   async savepoint(request: SavepointRequest): Promise<string> {
     assertHasSavepoints(this.job);
-    if (this.status() !== 'RUNNING')
-      throw noSavepointWhile(this.status());
+    if (this.status() !== 'RUNNING') throw noSavepointWhile(this.status());
     return this.results.released.withoutLimit(() => takeSavepoint(this.rest, this.id, request));
   }
 
