@@ -123,7 +123,9 @@ function writeLongText(output: DataOutput, text: string): void {
   const size = isWide ? 2 * text.length : text.length;
   writeTagAndCount(output, isWide ? UTF16 : LATIN1, text.length);
   const position = output.advance(size);
-  (isWide ? ucs2Write : latin1Write).call(output.bytes, text, position, size);
+  // Two calls, as V8 takes a slower way into Node from one that has two targets.
+  if (isWide) ucs2Write.call(output.bytes, text, position, size);
+  else latin1Write.call(output.bytes, text, position, size);
 }
 
 export function isShortText(tag: number): boolean {
@@ -147,5 +149,6 @@ function readLongText(input: DataInput, tag: number): string {
   if (tag !== LATIN1 && tag !== UTF16) throw unknownTag('a string', tag);
   const length = input.readVarUint();
   const start = input.advance(tag === UTF16 ? 2 * length : length);
-  return (tag === UTF16 ? ucs2Slice : latin1Slice).call(input.bytes, start, input.position);
+  if (tag === UTF16) return ucs2Slice.call(input.bytes, start, input.position);
+  return latin1Slice.call(input.bytes, start, input.position);
 }
