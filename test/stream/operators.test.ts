@@ -52,6 +52,13 @@ test('flatMap takes a returned iterator from a function that could have used its
   t.deepEqual(await collect(stream), ['a', 'b']);
 });
 
+test('flatMap takes any iterable from an arrow function with no parameter', async (t) => {
+  const stream = environment()
+    .fromElements(1)
+    .flatMap(() => new Set([false]));
+  t.deepEqual(await collect(stream), [false]);
+});
+
 test('what one record yields travels in full frames', async (t) => {
   const stream = environment()
     .fromElements(500_000)

@@ -19,7 +19,7 @@ export class CollectedResults implements AsyncIterable<unknown[]> {
   /** The batches before the barrier of the checkpoint in progress. */
   private checkpointed: Batch[][] = [];
   private owedCredits: (() => void)[] = [];
-  private isUnlimited = false;
+  private unlimitedActions = 0;
   private hasEnded = false;
   private awaken: (() => void) | undefined;
 
@@ -59,12 +59,12 @@ export class CollectedResults implements AsyncIterable<unknown[]> {
 
   /** Lifts back-pressure meanwhile. The reader may be the one who waits for the action, and so cannot be waited for. */
   async withoutLimit<T>(action: () => Promise<T>): Promise<T> {
-    this.isUnlimited = true;
+    this.unlimitedActions++;
     this.payCredits();
     try {
       return await action();
     } finally {
-      this.isUnlimited = false;
+      this.unlimitedActions--;
     }
   }
 
@@ -99,7 +99,7 @@ export class CollectedResults implements AsyncIterable<unknown[]> {
   }
 
   private payCredits(): void {
-    if (this.unreadBytes < MAX_UNREAD_BYTES || this.isUnlimited)
+    if (this.unreadBytes < MAX_UNREAD_BYTES || this.unlimitedActions > 0)
       for (const pay of this.owedCredits.splice(0)) pay();
   }
 }

@@ -43,12 +43,14 @@ export function createFlatMap(context: OperatorContext, fn: UserFunction): Opera
         'Return an array or another iterable, or take a collector as the second parameter.',
     );
   };
-  // With one parameter it cannot reach a collector.
-  const process =
-    callable(fn, 'flatMap').length === 1
-      ? monomorphic(spreading)(flatMap, context.emit, refuse)
-      : monomorphic(collecting)(flatMap, createCollector(context.emit), recordsIn);
+  const process = cannotReachCollector(typeof fn === 'function' ? fn : (fn as { flatMap: Callable }).flatMap)
+    ? monomorphic(spreading)(flatMap, context.emit, refuse)
+    : monomorphic(collecting)(flatMap, createCollector(context.emit), recordsIn);
   return { process: withKey(context, process) };
+}
+
+function cannotReachCollector(flatMap: { readonly length: number }): boolean {
+  return flatMap.length === 1 || /^\(\s*\)\s*=>/.test(String(flatMap));
 }
 
 function collecting(flatMap: Callable, out: ScopedCollector, recordsOf: typeof recordsIn): Emit {
