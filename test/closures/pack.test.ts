@@ -61,25 +61,25 @@ test('identity is kept across roots, and classes come in one order', async (t) =
 
 test('packages are reported, and found below packageRoot', async (t) => {
   const { bytes, packages } = await pack(
-    [{ path: 'map', value: [uncompress, () => import('fzstd')] }],
+    [{ path: 'map', value: [uncompress, () => import('fflate')] }],
     RECURSIVE,
   );
-  t.deepEqual(packages.map(({ name }) => name).sort(), ['fzstd', 'snappyjs']);
+  t.deepEqual(packages.map(({ name }) => name).sort(), ['fflate', 'snappyjs']);
 
   const packageRoot = mkdtempSync(join(tmpdir(), 'drey-'));
   t.teardown(() => rmSync(packageRoot, { recursive: true }));
   for (const { name, directory } of packages) {
     cpSync(directory, join(packageRoot, 'node_modules', name), { recursive: true });
   }
-  rmSync(join(packageRoot, 'node_modules/fzstd/esm/index.mjs'));
-  writeFileSync(join(packageRoot, 'node_modules/fzstd/esm/index.mjs'), 'export const isCopy = true;');
-  const [copy, importFzstd] = (await unpack(bytes, { packageRoot })).values[0] as [
+  rmSync(join(packageRoot, 'node_modules/fflate/esm/index.mjs'));
+  writeFileSync(join(packageRoot, 'node_modules/fflate/esm/index.mjs'), 'export const isCopy = true;');
+  const [copy, importFflate] = (await unpack(bytes, { packageRoot })).values[0] as [
     unknown,
     () => Promise<object>,
   ];
   t.not(copy, uncompress);
   t.is(String(copy), String(uncompress));
-  t.like(await importFzstd(), { isCopy: true });
+  t.like(await importFflate(), { isCopy: true });
 });
 
 test('a recipe runs on finished values, even when its own class holds the result', async (t) => {
