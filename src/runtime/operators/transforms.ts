@@ -7,13 +7,7 @@ import { VALUE } from '../state/layouts.js';
 import { monomorphic } from '../task/monomorphic.js';
 import type { Emit, KeyedInput, Operator, OperatorContext } from '../task/operator.js';
 import { declareState } from '../task/runtime-context.js';
-import {
-  callable,
-  createCollector,
-  synchronous,
-  type Callable,
-  type ScopedCollector,
-} from '../task/user-code.js';
+import { createCollector, synchronous, type Callable, type ScopedCollector } from '../task/user-code.js';
 
 export function createMap(context: OperatorContext, fn: UserFunction): Operator {
   return { process: withKey(context, monomorphic(mapping)(synchronous(context, fn, 'map'), context.emit)) };
