@@ -4,7 +4,7 @@ import typescript from 'typescript-eslint';
 import { layersRule } from './scripts/layers-rule.js';
 
 export default [
-  { ignores: ['dist', 'esm', 'api-docs', '.cache'] },
+  { ignores: ['dist', 'esm', 'api-docs', '.cache', '.bench'] },
   js.configs.recommended,
   ...typescript.configs.recommended,
   {

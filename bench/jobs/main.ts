@@ -1,6 +1,5 @@
 import { cpus } from 'node:os';
 import { Argument, Command } from 'commander';
-import { compilePrograms } from './processes.js';
 import { printTargets, type Target } from './report.js';
 import { SECTIONS, type Settings } from './sections.js';
 
@@ -16,7 +15,6 @@ const command = new Command('npm run bench:jobs --')
 console.log(
   `Node ${process.version}, ${process.arch}, ${cpus().length} cores. Parallelism 2; records per second and peak memory.`,
 );
-await compilePrograms();
 const targets: Target[] = [];
 for (const name of command.processedArgs[0] as string[])
   targets.push(...(await SECTIONS[name](command.opts<Settings>())));

@@ -2,8 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { build } from 'rolldown';
 import { compileJar } from '../../scripts/compile-jar.js';
+import { compiledProcess } from '../compiled.js';
 
 export interface Measurement {
   readonly millis: number;
@@ -13,26 +13,9 @@ export interface Measurement {
 }
 
 const ROOT = join(import.meta.dirname, '../..');
-const COMPILED = join(ROOT, '.cache/bench-jobs');
 const FLINK_LIB = join(process.env.FLINK_HOME ?? join(ROOT, '.cache/flink/pyflink'), 'lib');
 
 let jar: string | undefined;
-
-/** Turns the programs into JavaScript, so that no TypeScript loader counts towards their time or memory. */
-export async function compilePrograms(): Promise<void> {
-  const programs = [
-    'bench/jobs/job-process.ts',
-    'bench/jobs/small-job-process.ts',
-    'bench/jobs/captured-map-process.ts',
-    'examples/reference-job.ts',
-  ];
-  await build({
-    input: programs.map((file) => join(ROOT, file)),
-    platform: 'node',
-    external: ['drey'],
-    output: { dir: COMPILED, format: 'esm' },
-  });
-}
 
 /** Flink's side, compiled ahead, so that no compiler counts towards its memory. */
 export function baselineJar(): string {
@@ -44,7 +27,7 @@ export function baselineJar(): string {
   const sources = ['FlinkBaseline.java', 'ClusterBaseline.java'].map((name) =>
     join(import.meta.dirname, name),
   );
-  compileJar(sources, 17, (jar = join(COMPILED, 'baseline.jar')));
+  compileJar(sources, 17, (jar = join(ROOT, '.bench/baseline.jar')));
   return jar;
 }
 
@@ -59,7 +42,7 @@ function measure<Result>(command: string, parameters: readonly unknown[], timeou
 }
 
 export function runDrey(name: string, records: number, reusesObjects = false): Measurement {
-  return measure(process.execPath, [join(COMPILED, 'job-process.js'), name, records, reusesObjects]);
+  return measure(process.execPath, [compiledProcess('job-process'), name, records, reusesObjects]);
 }
 
 /** With a limit, it throws if the heap is too small, or the time too short. */
@@ -80,12 +63,12 @@ export function runFlink(
 
 /** The milliseconds of each of that many runs, one straight after another, in a new process. */
 export function timeSmallRuns(kind: 'empty workers' | 'local' | 'inline', count: number): number[] {
-  return measure(process.execPath, [join(COMPILED, 'small-job-process.js'), kind, count]);
+  return measure(process.execPath, [compiledProcess('small-job-process'), kind, count]);
 }
 
 /** The peak kilobytes of a process with a large Map, and of a job over it unless the parallelism is 0. */
 export function peakWithMap(parallelism: number): number {
-  return measure(process.execPath, [join(COMPILED, 'captured-map-process.js'), parallelism]);
+  return measure(process.execPath, [compiledProcess('captured-map-process'), parallelism]);
 }
 
 function millisOfNode(...parameters: string[]): number {
@@ -95,7 +78,7 @@ function millisOfNode(...parameters: string[]): number {
 }
 
 export function timeReferenceJob(): number {
-  return millisOfNode(join(COMPILED, 'reference-job.js'));
+  return millisOfNode(compiledProcess('reference-job-process'));
 }
 
 /** What importing drey adds to a process that imports nothing. */

@@ -1,4 +1,5 @@
 // Times the serializers' other features at two sizes, each beside a plain way to do the same.
+import { deepStrictEqual } from 'node:assert';
 import { execFileSync } from 'node:child_process';
 import v8 from 'node:v8';
 import {
@@ -13,7 +14,7 @@ import {
 import superjson from 'superjson';
 import { z } from 'zod';
 import { Random } from './random.js';
-import { avsc } from './schema-peers.js';
+import { avsc, avscType } from './schema-peers.js';
 import { WORKLOADS } from './workloads.js';
 
 interface Feature {
@@ -148,6 +149,31 @@ const olderVersions = (['decode', 'decodeAll'] as const).map((method): Feature =
   },
 }));
 
+const narrowerReader: Feature = {
+  name: 'reading 2 fields of 50 with a narrower type (records)',
+  against: "avsc's resolver",
+  size: 1e3,
+  prepare(size) {
+    const { type, records } = WORKLOADS.wide;
+    const narrow = POJO('Wide', { f05: INT, f42: STRING });
+    const [writer, reader] = [type.createCodec(), narrow.createCodec({ history: [type] })];
+    const [peerWriter, peerReader] = [avscType(type.descriptor), avscType(narrow.descriptor)];
+    const resolver = peerReader.createResolver(peerWriter);
+    const values = records(size);
+    const messages = values.map((value) => writer.encode(value));
+    const peerMessages = values.map((value) => peerWriter.toBuffer(value));
+    const ours = (): unknown[] => messages.map((bytes) => reader.decode(bytes));
+    // Told not to check for bytes left over, avsc stops after the last field that it needs.
+    const theirs = (): object[] =>
+      peerMessages.map((bytes) => peerReader.fromBuffer(bytes, resolver, true) as object);
+    deepStrictEqual(
+      ours(),
+      theirs().map((record) => ({ ...record })),
+    );
+    return { ours, theirs };
+  },
+};
+
 const Account = z.object({
   id: z.uuid(),
   email: z.string(),
@@ -247,7 +273,15 @@ function bestMillis(work: () => unknown): number {
   return Math.min(...times);
 }
 
-const FEATURES = [...largeRecords, custom, ...migrations, ...olderVersions, ...zodDescribed, creation];
+const FEATURES = [
+  ...largeRecords,
+  custom,
+  ...migrations,
+  ...olderVersions,
+  narrowerReader,
+  ...zodDescribed,
+  creation,
+];
 
 /** In a process of its own, as the garbage of one feature would be collected on another's time. */
 function timeApart(index: number, size: number): { ours: number; theirs: number } {

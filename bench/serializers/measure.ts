@@ -1,4 +1,5 @@
 import { type ChildProcess, fork } from 'node:child_process';
+import { compiledProcess } from '../compiled.js';
 import { OPERATIONS, type Result, type Sizes, type Times } from './protocol.js';
 
 export interface Contest {
@@ -13,7 +14,7 @@ export interface Contest {
 export async function measure({ workload, contestants, rounds, history }: Contest): Promise<Result[]> {
   const entries: { contestant: string; child: ChildProcess; sizes: Sizes; rounds: Times[] }[] = [];
   for (const contestant of contestants) {
-    const child = fork(new URL('./contestant-process.ts', import.meta.url), [workload, contestant, history]);
+    const child = fork(compiledProcess('contestant-process'), [workload, contestant, history]);
     entries.push({ contestant, child, sizes: await answer<Sizes>(child), rounds: [] });
   }
   for (let round = 0; round < rounds; round++) {

@@ -52,12 +52,16 @@ function basicName(type: TypeDescriptor): string {
   return type.name;
 }
 
+export function avscType(descriptor: TypeDescriptor, long: 'long' | 'double' = 'long'): Avsc.Type {
+  return (require('avsc') as typeof Avsc).Type.forSchema(avroSchema(descriptor, long) as Avsc.Schema);
+}
+
 /** Encodes into a slab, as `toBuffer` encodes a record above 1 KiB twice. */
 export const avsc =
   (long: 'long' | 'double'): Entrant =>
   ({ descriptor }) => {
     const { Type } = require('avsc') as typeof Avsc;
-    const one = Type.forSchema(avroSchema(descriptor, long) as Avsc.Schema);
+    const one = avscType(descriptor, long);
     const many = Type.forSchema({ type: 'array', items: one } as Avsc.Schema);
     const batch = Buffer.allocUnsafeSlow(BATCH_BYTES);
     let slab = Buffer.allocUnsafeSlow(SLAB_BYTES);

@@ -1,0 +1,1 @@
+import '../../examples/reference-job.js';
