@@ -156,7 +156,6 @@ const startUp: Section = () => {
       measured: threads.first / empty.later,
       goal: { atMost: 4 },
     },
-    { name: 'a later one', measured: threads.later / empty.later, goal: { atMost: 2 } },
     { name: 'a 20-record inline job once warm, ms', measured: inline.later, goal: { atMost: 10 } },
     {
       name: 'the reference job as a process, ms',

@@ -6,7 +6,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.util.OutputTag;
 
-/** Flink's records are drey's frames: batches for one subtask. src/runtime/flink/host/frame-codec.ts has the layout. */
+/** Flink's records are drey's frames: batches for one subtask. src/flink/host/frame-codec.ts has the layout. */
 final class Frames {
     static final TypeInformation<byte[]> TYPE = PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO;
     static final KeySelector<byte[], Integer> RECEIVER = frame -> ByteBuffer.wrap(frame).getInt(4);

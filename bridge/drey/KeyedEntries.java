@@ -14,7 +14,7 @@ import org.apache.flink.util.function.ThrowingConsumer;
 
 /**
  * Flink's copy of the keyed state that Node works on. Flink's key is the hash of drey's, which puts both in the same
- * key group. src/runtime/flink/host/keyed-entries.ts has the layout of the chunks.
+ * key group. src/flink/host/keyed-entries.ts has the layout of the chunks.
  */
 final class KeyedEntries {
     private static final int CHUNK_SIZE = 1 << 18;

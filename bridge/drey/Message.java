@@ -5,7 +5,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 
-/** What the bridge and a Node process say to each other. src/runtime/flink/host/messages.ts describes each type. */
+/** What the bridge and a Node process say to each other. src/flink/host/messages.ts describes each type. */
 final class Message {
     enum Type {
         RESTORED_STATE,

@@ -4,7 +4,7 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 
-/** What the bridge knows of a job. It is read from JSON: src/runtime/flink/submit/plan.ts describes each field. */
+/** What the bridge knows of a job. It is read from JSON: src/flink/submit/plan.ts describes each field. */
 public final class Plan implements Serializable {
     private static final long serialVersionUID = 1;
 

@@ -7,7 +7,7 @@ const LAZY_LIBRARY = /\blazyLibrary(?:<[^;]*?>)?\(\s*'([^']+)',?\s*\)/g;
 
 /** These start workers from drey's own files, which a bundle lacks. The runtime refuses before it gets to them. */
 const NEEDS_OWN_FILES =
-  /[\\/]runtime[\\/](threads[\\/]executor|flink[\\/]submit[\\/]executor|closures[\\/]index)\.ts$/;
+  /[\\/](threads[\\/]executor|flink[\\/]submit[\\/]executor|closures[\\/]send[\\/]pack)\.ts$/;
 
 /** Libraries that bundlers get from drey, as their own files fail in a bundle. Their entries in libraries/ say how. */
 const BUILT_IN_NOTICES = {

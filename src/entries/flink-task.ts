@@ -1,3 +1,3 @@
-import { serveBridge } from '../runtime/index.js';
+import { serveBridge } from '../flink/index.js';
 
 serveBridge();

@@ -23,11 +23,11 @@ export {
   type TextSinkOptions,
   type TextSourceOptions,
 } from '../connectors/index.js';
+export { ClosureError, perWorker, type PerWorker, secret, type Secret } from '../closures/index.js';
 export {
   type AggregateFunction,
   type AsyncMapFunction,
   CheckpointError,
-  ClosureError,
   type CoFlatMapFunction,
   type CoGroupFunction,
   type Collector,
@@ -57,8 +57,6 @@ export {
   MapStateDescriptor,
   type OnTimerContext,
   OutputTag,
-  perWorker,
-  type PerWorker,
   type ProcessContext,
   ProcessFunction,
   ProcessingTimeSessionWindows,
@@ -76,8 +74,6 @@ export {
   RichReduceFunction,
   RichSinkFunction,
   type RuntimeContext,
-  secret,
-  type Secret,
   type SessionWindows,
   type SideRecord,
   type Sink,

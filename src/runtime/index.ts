@@ -29,7 +29,14 @@ export {
   type TimerService,
   type WindowContext,
 } from './api/functions.js';
-export { CheckpointError, JobCancelledError, JobError, messageOf } from './api/job-error.js';
+export {
+  CheckpointError,
+  isRecoverable,
+  JobCancelledError,
+  JobError,
+  messageOf,
+  nameOperator,
+} from './api/job-error.js';
 export { OutputTag } from './api/output-tag.js';
 export type { Sink, SinkContext, SinkWriter } from './api/sink.js';
 export type {
@@ -94,25 +101,45 @@ export { PrintSink } from './built-in/print-sink.js';
 export { SequenceSource } from './built-in/sequence-source.js';
 export { fileIn, readCheckpoint } from './checkpoints/checkpoint-file.js';
 export type { CheckpointStore } from './checkpoints/checkpoint-store.js';
-export type { Checkpoint, OperatorState, StoredCheckpoint } from './checkpoints/checkpoint.js';
+export {
+  addCounters,
+  type Checkpoint,
+  type Entries,
+  type OperatorState,
+  type StoredCheckpoint,
+} from './checkpoints/checkpoint.js';
 export { describeSavepoint, type OperatorContents, type SavepointContents } from './checkpoints/contents.js';
-export { unreplayableSource } from './checkpoints/recovery.js';
-export { ClosureError } from './closures/closure-error.js';
-export { findClasses } from './closures/find-classes.js';
-export { perWorker, type PerWorker } from './closures/per-worker.js';
-export { type Secret, secret } from './closures/secret.js';
-export { hasClassSyntax } from './closures/values.js';
-export type { Barrier } from './exchange/messages.js';
-export { checkSavepoint, execute } from './executors.js';
-export { serveBridge } from './flink/host/serve.js';
+export { assertInputUnchanged, fingerprintOf, inputChanges, listChanges } from './checkpoints/manifest.js';
+export { initialSourceState, unreplayableSource } from './checkpoints/recovery.js';
+export { CollectedResults } from './exchange/collected-results.js';
+export {
+  type Barrier,
+  type ChannelAddress,
+  type ChannelMessage,
+  type Credit,
+  creditFor,
+  type Failure,
+  type Frame,
+  nameOf,
+  type RecordsFrame,
+  type RestoredState,
+  type Snapshot,
+  type Transport,
+} from './exchange/messages.js';
+export { createMeters, type Meters } from './exchange/meters.js';
+export { PortTransport } from './exchange/port-transport.js';
+export { runFreely } from './exchange/run-freely.js';
+export { Subtask } from './exchange/subtask.js';
 export { prepareInline } from './inline/executor.js';
 export { loadInline } from './inline/load-inline.js';
 export { Scheduler } from './inline/scheduler.js';
+export { encodeBatch, type EncodedBatch } from './job/caller-batches.js';
 export {
   type Chain,
   consumerName,
   downstreamOf,
   type Edge,
+  edgesOutOf,
   feedersOf,
   type JobGraph,
   type OperatorNode,
@@ -131,10 +158,13 @@ export {
   LATE_RECORDS_DROPPED,
   type RunningJob,
   type SavepointRequest,
+  type Traffic,
 } from './job/job.js';
+export { type LoadedProgram, loadProgram } from './job/load-program.js';
 export {
   type CountWindowSpec,
   inputsOf,
+  isBatch,
   type KeySpec,
   type LatePolicies,
   type LatePolicy,
@@ -146,16 +176,23 @@ export {
   type WindowSpec,
 } from './job/program.js';
 export { endingAt } from './job/read-split.js';
+export { assertHasSavepoints, noRestartWith, noSavepointWhile } from './job/refusals.js';
+export type { Serializers } from './job/serializers.js';
+export { type PackedJob, packJob } from './job/shipping.js';
 export { Attempt } from './local/attempt.js';
-export type { KeyedSchema, StoredState } from './state/entry-codec.js';
-export { defaultMaxParallelism } from './state/key-groups.js';
-export type { KeyedStore } from './state/keyed-store.js';
+export { type KeyedSchema, schemaOf, type StoredState, writeEntry } from './state/entry-codec.js';
+export { heirOf, type Marks, marksOf, unclearHeir } from './state/heirs.js';
+export { defaultMaxParallelism, subtaskOfHash } from './state/key-groups.js';
+export type { KeyedSnapshot } from './state/keyed-snapshot.js';
+export type { KeyedStore, KeyEntry } from './state/keyed-store.js';
 export { keyTypeOf } from './state/keys.js';
 export { LIST, mapLayout, type Reader, VALUE, windowsLayout } from './state/layouts.js';
+export { decodeUnkeyed, encodeUnkeyed } from './state/unkeyed-state.js';
 export { randomId } from './support/digest.js';
 export { type FailurePlace, placeOf } from './support/failure-place.js';
 export { absolutePath, syncFolder } from './support/files.js';
-export { beginInlineJob } from './support/this-worker.js';
+export type { Latch } from './support/latch.js';
+export { Queue } from './support/queue.js';
 export { pause } from './support/waiting.js';
 export { createGauges, type GAUGES, indexOf, indexOfSent } from './task/probe.js';
 export { Task, type TaskHost } from './task/task.js';

@@ -1,5 +1,6 @@
 import type { ExecutionConfig } from '../config/index.js';
-import { CollectionSource, findClasses, type Job, JobError, type Source } from '../runtime/index.js';
+import { findClasses } from '../closures/index.js';
+import { CollectionSource, type Job, JobError, type Source } from '../runtime/index.js';
 import { buildGraph } from './build-graph.js';
 import { programsOf } from './build-programs.js';
 import type { Transformation } from './transformation.js';

@@ -12,7 +12,6 @@ import {
   checkText,
   checkType,
   CollectionSource,
-  execute,
   invalidArgument,
   IterableSource,
   type Job,
@@ -21,6 +20,7 @@ import {
   type Source,
   type WatermarkStrategy,
 } from '../runtime/index.js';
+import { execute } from './executors.js';
 import type { TypeInformation } from '../types/index.js';
 import { defaultParallelism } from './build-graph.js';
 import { buildJob } from './build-job.js';

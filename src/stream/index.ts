@@ -25,3 +25,4 @@ export type {
 export type { LateData, LateJoinData } from './late-data.js';
 export { ResultIterator } from './result-iterator.js';
 export { WindowedStream, type WindowFunction } from './windowed-stream.js';
+export { checkSavepoint } from './executors.js';

@@ -1,6 +1,6 @@
 import { deserialize, serialize } from 'node:v8';
 import test from 'ava';
-import { describeError, reviveError } from '../../src/runtime/closures/errors.js';
+import { describeError, reviveError } from '../../src/closures/errors.js';
 
 class Order {
   id = 7;

@@ -6,8 +6,9 @@ import fc from 'fast-check';
 import { uncompress } from 'snappyjs';
 import { Scalar } from 'yaml';
 import { REBUILD } from '../../serializers/core/shipping.js';
-import { findClasses } from '../../src/runtime/closures/find-classes.js';
-import { pack, unpack } from '../../src/runtime/closures/index.js';
+import { findClasses } from '../../src/closures/find-classes.js';
+import { unpack } from '../../src/closures/index.js';
+import { pack } from '../../src/closures/send/pack.js';
 import { ship } from './ship.js';
 
 const RECURSIVE = { level: 'RECURSIVE' } as const;

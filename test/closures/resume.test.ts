@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { inspect } from 'node:util';
 import test from 'ava';
 import { secret, StreamExecutionEnvironment } from 'drey';
-import { pack } from '../../src/runtime/closures/index.js';
-import { comparedParameters } from '../../src/runtime/closures/resume.js';
+import { pack } from '../../src/closures/send/pack.js';
+import { comparedParameters } from '../../src/closures/resume.js';
 import { ship } from './ship.js';
 
 test.serial(

@@ -1,4 +1,5 @@
-import { pack, unpack } from '../../src/runtime/closures/index.js';
+import { unpack } from '../../src/closures/index.js';
+import { pack } from '../../src/closures/send/pack.js';
 
 /** Packs one value and unpacks it on this thread. */
 export async function ship<T>(value: T, level: 'NONE' | 'TOP_LEVEL' | 'RECURSIVE' = 'RECURSIVE') {

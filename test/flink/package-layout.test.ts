@@ -1,7 +1,7 @@
 import { mkdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import test from 'ava';
-import { filesOf, layOutPackages } from '../../src/runtime/flink/submit/package-layout.js';
+import { filesOf, layOutPackages } from '../../src/flink/submit/package-layout.js';
 import { temporaryDirectory } from '../stream/helpers.js';
 
 function install(t, files) {

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { PassThrough } from 'node:stream';
 import test from 'ava';
 import fc from 'fast-check';
-import { messageReader, messageSender } from '../../src/runtime/flink/host/connection.js';
-import { MESSAGE_TYPES } from '../../src/runtime/flink/host/messages.js';
+import { messageReader, messageSender } from '../../src/flink/host/connection.js';
+import { MESSAGE_TYPES } from '../../src/flink/host/messages.js';
 
 test('Java and TypeScript number the messages alike', (t) => {
   const inJava = readFileSync('bridge/drey/Message.java', 'utf8').match(/(?<=^ {8})[A-Z_]+(?=,$)/gm);

@@ -1,8 +1,8 @@
 import { deserialize } from 'node:v8';
 import test from 'ava';
 import fc from 'fast-check';
-import { ResultSender } from '../../src/runtime/flink/host/result-sender.js';
-import { ResultLedger } from '../../src/runtime/flink/submit/result-ledger.js';
+import { ResultSender } from '../../src/flink/host/result-sender.js';
+import { ResultLedger } from '../../src/flink/submit/result-ledger.js';
 import { range } from '../stream/helpers.js';
 
 /** One attempt of a subtask, whose every letter arrives twice. */

@@ -1,7 +1,7 @@
 import test from 'ava';
 import { Configuration, StreamExecutionEnvironment } from 'drey';
 import { masked } from '../../src/config/secrets.js';
-import { planOf } from '../../src/runtime/flink/submit/plan.js';
+import { planOf } from '../../src/flink/submit/plan.js';
 
 test('a secret key is known however it is spelled', (t) => {
   const keys =

@@ -1,5 +1,5 @@
 import { type Duration, NON_EMPTY_TEXT } from '../../config/index.js';
-import { type Secret, secret } from '../../runtime/index.js';
+import { type Secret, secret } from '../../closures/index.js';
 import type { OptionTypes } from '../index.js';
 import {
   type Bearer,

@@ -1,13 +1,7 @@
 import { describeValue, SerializationError } from '../../../serializers/core/index.js';
 import { ConfigurationError, type Duration, NON_EMPTY_TEXT, oneOf, readValue } from '../../config/index.js';
-import {
-  randomId,
-  type Secret,
-  secret,
-  type Sink,
-  type SinkContext,
-  type SinkWriter,
-} from '../../runtime/index.js';
+import { type Secret, secret } from '../../closures/index.js';
+import { randomId, type Sink, type SinkContext, type SinkWriter } from '../../runtime/index.js';
 import { checkOptions, type OptionTypes } from '../index.js';
 import type { PreparedTransaction } from './checkpointed.js';
 import { Cluster } from './client/cluster.js';

@@ -1,6 +1,6 @@
 import { PathError } from '../../../serializers/core/index.js';
 import { ConfigurationError } from '../../config/index.js';
-import { ClosureError } from '../closures/closure-error.js';
+import { ClosureError } from '../../closures/index.js';
 
 /** A job that is put together wrongly, or that cannot go on. Running it again would not help, so it is not restarted. */
 export class JobError extends Error {

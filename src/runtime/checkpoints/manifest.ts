@@ -2,7 +2,7 @@ import { parametersAsText } from '../../config/index.js';
 import { CheckpointError } from '../api/job-error.js';
 import type { Source } from '../api/source.js';
 import { describeWindows } from '../api/window-assigners.js';
-import { comparedParameters } from '../closures/resume.js';
+import { comparedParameters } from '../../closures/index.js';
 import { edgesInto, type JobGraph, type OperatorNode } from '../job/graph.js';
 import type { Job } from '../job/job.js';
 import type { OperatorSpec } from '../job/program.js';

@@ -1,6 +1,6 @@
 // Whether stored state fits a job, as far as that shows without the job's functions.
 import { CheckpointError } from '../api/job-error.js';
-import { howToAllowChanges } from '../closures/resume.js';
+import { howToAllowChanges } from '../../closures/index.js';
 import { consumersOf, type OperatorNode, widthOf } from '../job/graph.js';
 import type { Job } from '../job/job.js';
 import { isBatch } from '../job/program.js';

@@ -1,6 +1,6 @@
 // What goes into and comes out of a subtask, under either executor.
 import type { Entries, SubtaskState } from '../checkpoints/checkpoint.js';
-import type { ErrorDescription } from '../closures/errors.js';
+import type { ErrorDescription } from '../../closures/index.js';
 import type { KeyedSnapshot } from '../state/keyed-snapshot.js';
 
 /** A channel joins one producing subtask with one consuming subtask. */

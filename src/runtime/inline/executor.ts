@@ -5,7 +5,7 @@ import type { Job, RunningJob } from '../job/job.js';
 import { selectorsOf, userCodeOf } from '../job/program.js';
 import { LocalJob } from '../local/local-job.js';
 import { prepare, withIterablesClasses } from '../local/prepare.js';
-import { beginInlineJob } from '../support/this-worker.js';
+import { beginInlineJob } from '../../closures/index.js';
 import { classSourceOf } from './copy-function.js';
 import { InlineHandle, type InlineHost } from './inline-worker.js';
 import { loadInline } from './load-inline.js';

@@ -1,5 +1,5 @@
 import type { Class } from '../../../serializers/core/index.js';
-import { unpack, type Unpacked } from '../closures/unpack.js';
+import { unpack, type Unpacked } from '../../closures/index.js';
 import { type OperatorSpec, type Program, userCodeOf } from './program.js';
 import { Serializers } from './serializers.js';
 

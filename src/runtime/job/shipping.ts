@@ -1,5 +1,5 @@
 import type { Class } from '../../../serializers/core/index.js';
-import type { Root } from '../closures/index.js';
+import type { Root } from '../../closures/index.js';
 import { checkSerializers } from './check-serializers.js';
 import { hasTwins } from './graph.js';
 import type { Job } from './job.js';
@@ -21,7 +21,7 @@ export interface PackedJob {
 
 /** Packs the program for workers, and checks that every stream has a serializer. */
 export async function packJob(job: Job): Promise<PackedJob> {
-  const { pack } = await import('../closures/index.js');
+  const { pack } = await import('../../closures/send/pack.js');
   const { config } = job.program;
   const describe = config.hasOption('execution.checkpointing.dir') || hasTwins(job.graph);
   const packed = await pack(rootsOf(job), { level: config.getClosureCleanerLevel(), describe });

@@ -6,7 +6,7 @@ import { isInstance } from '../../../serializers/core/index.js';
 import { isRecoverable, nameOperator } from '../api/job-error.js';
 import { addCounters, type Checkpoint, type Entries, type OperatorState } from '../checkpoints/checkpoint.js';
 import { unreplayableSource } from '../checkpoints/recovery.js';
-import { describeError, reviveError } from '../closures/errors.js';
+import { describeError, reviveError } from '../../closures/index.js';
 import type { CollectedResults } from '../exchange/collected-results.js';
 import type { Barrier, Credit } from '../exchange/messages.js';
 import { addMeters, type Meters } from '../exchange/meters.js';

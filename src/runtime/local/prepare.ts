@@ -1,7 +1,7 @@
 import { IterableSource } from '../built-in/iterable-source.js';
 import { CheckpointStore } from '../checkpoints/checkpoint-store.js';
 import type { StoredCheckpoint } from '../checkpoints/checkpoint.js';
-import { findClasses } from '../closures/find-classes.js';
+import { findClasses } from '../../closures/index.js';
 import { CollectedResults } from '../exchange/collected-results.js';
 import { createMeters } from '../exchange/meters.js';
 import type { Job } from '../job/job.js';

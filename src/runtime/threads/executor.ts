@@ -6,7 +6,6 @@ import { packJob } from '../job/shipping.js';
 import { Attempt } from '../local/attempt.js';
 import { LocalJob } from '../local/local-job.js';
 import { prepare, withIterablesClasses } from '../local/prepare.js';
-import { isSelfContained } from './reuse.js';
 import { ThreadHandle } from './thread-handle.js';
 import { Thread } from './thread.js';
 
@@ -34,17 +33,13 @@ export async function checkSavepoint(job: Job, path: string): Promise<void> {
 }
 
 async function prepareThreads(job: Job): ReturnType<typeof prepare> {
-  const width = widthOf(job.graph);
-  // New threads boot while the job is being packed. Only then is it known whether resting ones will do.
-  const booting = Array.from({ length: width - Thread.idleCount }, () => new Thread());
+  // The threads boot while the job is being packed.
+  const booting = Array.from({ length: widthOf(job.graph) }, () => new Thread());
   let isWanted = false;
   try {
     const packed = await packJob(job);
-    const mayShare = isSelfContained(packed.bytes);
-    const nextThread = (): Thread =>
-      booting.pop() ?? (mayShare ? Thread.takeIdle() : undefined) ?? new Thread();
     const [context, store] = await prepare(job, packed, () =>
-      connectAll(job).map((peers) => new ThreadHandle(nextThread(), packed, peers, mayShare)),
+      connectAll(job).map((peers) => new ThreadHandle(booting.pop() ?? new Thread(), packed, peers)),
     );
     isWanted = store.latest.kind !== 'finished';
     return [context, store];

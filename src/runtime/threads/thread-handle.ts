@@ -1,35 +1,30 @@
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
 import type { ExecutionConfig } from '../../config/index.js';
-import { type ErrorDescription, reviveError } from '../closures/errors.js';
+import { type ErrorDescription, reviveError } from '../../closures/index.js';
 import type { PackedJob } from '../job/shipping.js';
 import type { CallerApi, WorkerApi, WorkerHandle } from '../local/protocol.js';
 import { Rpc } from '../local/rpc.js';
 import { timerDelay } from '../support/timer-delay.js';
-import type { Assignment, ThreadHost } from './thread-host.js';
+import type { Assignment } from './thread-host.js';
 import type { Thread } from './thread.js';
-
-/** A longer job may have grown the thread's heap, and starting a thread is little beside it. */
-const LONGEST_JOB_BEFORE_REST_MILLIS = 1000;
 
 /** The caller's hold on one thread, for one attempt. */
 export class ThreadHandle implements WorkerHandle {
   readonly exited: Promise<Error>;
   private readonly port: MessagePort;
-  private readonly startedAt = performance.now();
-  private connection!: Rpc<WorkerApi & Pick<ThreadHost, 'leave'>>;
+  private connection!: Rpc<WorkerApi>;
   private isOver = false;
 
   constructor(
     private readonly thread: Thread,
     private readonly packed: PackedJob,
     peers: Assignment['peers'],
-    private mayRest: boolean,
   ) {
     const { port1, port2: port } = new MessageChannel();
-    const assignment: Assignment = { port, peers, program: packed.bytes, mayRest };
+    const assignment: Assignment = { port, peers, program: packed.bytes };
     thread.worker.postMessage(assignment, [port, ...peers.filter((peer) => peer !== undefined)]);
     this.port = port1;
-    this.exited = thread.whenExited();
+    this.exited = thread.exited;
   }
 
   connect(caller: CallerApi, onError: (error: unknown) => void): Rpc<WorkerApi> {
@@ -39,19 +34,14 @@ export class ThreadHandle implements WorkerHandle {
   }
 
   async terminate(): Promise<void> {
-    const isClean =
-      this.mayRest &&
-      performance.now() - this.startedAt < LONGEST_JOB_BEFORE_REST_MILLIS &&
-      (await Promise.race([this.connection.call('leave', []), this.exited.then(() => false)]));
     this.isOver = true;
-    await (isClean && this.mayRest ? this.thread.rest() : this.thread.terminate());
+    await this.thread.terminate();
     this.port.close();
   }
 
   /** Ends the thread by force if it is stuck in a function after the interval, or still there after the timeout. */
   enforceCancellation(config: ExecutionConfig): void {
     if (this.isOver) return;
-    this.mayRest = false;
     const whenStuck = this.terminateAfter(config.getTaskCancellationInterval());
     void this.connection.call('ping', []).then(() => clearTimeout(whenStuck));
     this.terminateAfter(config.getTaskCancellationTimeout() || Infinity);

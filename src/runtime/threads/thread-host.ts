@@ -1,21 +1,18 @@
 import type { MessagePort } from 'node:worker_threads';
 import type { Entries } from '../checkpoints/checkpoint.js';
-import { describeError } from '../closures/errors.js';
+import { describeError } from '../../closures/index.js';
 import type { ChannelMessage } from '../exchange/messages.js';
 import { createMeters, type Meters, resetMeters } from '../exchange/meters.js';
 import { runFreely } from '../exchange/run-freely.js';
 import { type LoadedProgram, loadProgram } from '../job/load-program.js';
 import { type Deployment, transferOf } from '../local/protocol.js';
 import { type Equipment, WorkerHost } from '../local/worker-host.js';
-import { watchThread } from './reuse.js';
 
 const REPORT_MILLIS = 250;
 
-/** What a thread is sent for each attempt that it takes part in. */
+/** What a thread is sent when an attempt starts. */
 export interface Assignment {
   readonly port: MessagePort;
-  /** Whether the thread may be kept for another job. */
-  readonly mayRest: boolean;
   readonly program: Uint8Array;
   /** By worker index; none to the worker itself, or in a job that needs none. */
   readonly peers: readonly (MessagePort | undefined)[];
@@ -23,24 +20,12 @@ export interface Assignment {
 
 /** A worker that has a thread to itself. */
 export class ThreadHost extends WorkerHost {
-  private readonly isUnchanged: (() => boolean) | undefined;
-  private readonly onUncaught = (error: unknown): void => this.fail(error);
   private meters: Meters | undefined;
   private loaded: LoadedProgram | undefined;
-  private reporting: NodeJS.Timeout | undefined;
 
   constructor(private readonly assignment: Assignment) {
     super(assignment.port);
-    this.isUnchanged = assignment.mayRest ? watchThread() : undefined;
-    process.on('uncaughtException', this.onUncaught);
-  }
-
-  /** Follows `close`. Tells whether the thread is fit for another job. */
-  leave(): boolean {
-    clearInterval(this.reporting);
-    process.off('uncaughtException', this.onUncaught);
-    for (const peer of this.assignment.peers) peer?.close();
-    return this.isUnchanged?.() ?? false;
+    process.on('uncaughtException', (error) => this.fail(error));
   }
 
   override async close(): Promise<Entries<number>> {
@@ -65,7 +50,7 @@ export class ThreadHost extends WorkerHost {
     for (const peer of this.assignment.peers)
       peer?.on('message', (message: ChannelMessage) => this.receive(message));
     this.meters = createMeters(graph);
-    this.reporting = setInterval(() => this.reportMeters(), REPORT_MILLIS);
+    setInterval(() => this.reportMeters(), REPORT_MILLIS);
     return { loaded: this.loaded, meters: this.meters, schedule: runFreely };
   }
 

@@ -1,7 +1,8 @@
 // What a file defines, found by running it up to the moment when it would start a job.
 import { type Class, TypeSerializer } from '../../../serializers/core/index.js';
 import { ExecutionConfig } from '../../config/index.js';
-import { hasClassSyntax, type Job, RichFunction } from '../../runtime/index.js';
+import { hasClassSyntax } from '../../closures/index.js';
+import { type Job, RichFunction } from '../../runtime/index.js';
 import { jobHooks } from '../../stream/index.js';
 import { TypeInformation } from '../../types/index.js';
 import { UsageError } from './exit.js';

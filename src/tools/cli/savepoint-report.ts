@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import {
   CheckpointError,
-  checkSavepoint,
   describeSavepoint,
   type Job,
   type OperatorContents,
   readCheckpoint,
   type SavepointContents,
 } from '../../runtime/index.js';
+import { checkSavepoint } from '../../stream/index.js';
 import { table } from '../explain/index.js';
 import { entriesOf, jsonLine } from '../savepoint/index.js';
 import { asBytes } from '../web/index.js';

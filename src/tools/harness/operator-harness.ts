@@ -1,7 +1,7 @@
+import { beginInlineJob } from '../../closures/index.js';
 import {
   Attempt,
   type Barrier,
-  beginInlineJob,
   type CheckpointStore,
   invalidArgument,
   JobError,

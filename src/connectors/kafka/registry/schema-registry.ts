@@ -10,7 +10,7 @@ import {
   oneOf,
   restrict,
 } from '../../../config/index.js';
-import { type Secret, secret } from '../../../runtime/index.js';
+import { type Secret, secret } from '../../../closures/index.js';
 import { descriptorOf, ownConfig, TypeInformation } from '../../../types/index.js';
 import { AN_OBJECT, checkOptions, type OptionTypes } from '../../index.js';
 import {

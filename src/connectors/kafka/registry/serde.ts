@@ -6,7 +6,7 @@ import {
   type RebuildRecipe,
 } from '../../../../serializers/core/index.js';
 import { resolve } from '../../../../serializers/model/index.js';
-import type { Secret } from '../../../runtime/index.js';
+import type { Secret } from '../../../closures/index.js';
 import { avroBindingOf, type TypeInformation } from '../../../types/index.js';
 import { avroWriter } from './avro.js';
 import { type DeserializerOptions, RegistryDeserializer } from './deserializer.js';

@@ -1,0 +1,11 @@
+export { loadedChunks } from './chunks.js';
+export { ClosureError } from './closure-error.js';
+export { describeError, type ErrorDescription, reviveError } from './errors.js';
+export { findClasses } from './find-classes.js';
+export { perWorker, type PerWorker } from './per-worker.js';
+export { comparedParameters, howToAllowChanges } from './resume.js';
+export { secret, type Secret } from './secret.js';
+export type { Root } from './send/pack.js';
+export { beginInlineJob } from './this-worker.js';
+export { unpack, type Unpacked } from './unpack.js';
+export { hasClassSyntax } from './values.js';

@@ -1,0 +1,40 @@
+import { REBUILD, type RebuildRecipe } from '../../serializers/core/index.js';
+
+/** A credential that a job carries. See {@link secret}. */
+export class Secret<T = string> {
+  readonly #value: T;
+
+  private constructor(value: T) {
+    this.#value = value;
+  }
+
+  /** @internal */
+  static conceal<T>(value: T): Secret<T> {
+    return new Secret(value);
+  }
+
+  /** The credential itself. */
+  get value(): T {
+    return this.#value;
+  }
+
+  /** @internal */
+  [REBUILD](): RebuildRecipe {
+    return { target: Secret, method: 'conceal', parameters: [this.#value] };
+  }
+}
+
+/**
+ * Wraps a credential. It reaches the workers, but is no part of what identifies the job: no checkpoint holds a
+ * trace of it, and a job resumes after it has changed. Printing the wrapper does not show it.
+ *
+ * @example
+ * ```ts
+ * const token = secret(process.env.API_TOKEN);
+ * const headers = (): object => ({ authorization: `Bearer ${token.value}` });
+ * ```
+ * @see docs/closures.md#resuming
+ */
+export function secret<T>(value: T): Secret<T> {
+  return Secret.conceal(value);
+}

@@ -1,0 +1,1 @@
+export { serveBridge } from './host/serve.js';

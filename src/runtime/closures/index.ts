@@ -1,2 +1,0 @@
-export { pack, type Packed, type Root } from './send/pack.js';
-export { unpack, type Unpacked } from './unpack.js';
