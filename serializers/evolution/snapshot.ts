@@ -21,6 +21,8 @@ export interface PojoNode {
   readonly javaClass?: string;
   readonly isPlain: boolean;
   readonly fields: readonly { readonly name: string; readonly type: NodeIndex }[];
+  /** For an open object: the `RECORD` of its other properties. */
+  readonly rest?: NodeIndex;
   /** The tagged ones come first, in the order of their tags. */
   readonly subclasses: readonly {
     readonly name: string;
@@ -66,7 +68,7 @@ export type ContainerSnapshot =
       readonly key: NodeIndex;
       readonly value: NodeIndex;
     }
-  | { readonly kind: 'tuple' | 'row'; readonly elements: readonly NodeIndex[] }
+  | { readonly kind: 'tuple' | 'row'; readonly elements: readonly NodeIndex[]; readonly rest?: NodeIndex }
   | { readonly kind: 'either'; readonly left: NodeIndex; readonly right: NodeIndex };
 
 export type SnapshotNode =
@@ -85,7 +87,7 @@ export const PART_KEYS: Partial<Record<string, readonly string[]>> = {
   list: ['element'],
   set: ['element'],
   map: ['key', 'value'],
-  tuple: ['elements'],
+  tuple: ['elements', 'rest'],
   row: ['elements'],
   either: ['left', 'right'],
   nullable: ['inner'],
@@ -100,7 +102,8 @@ export function withParts<Part>(
 ): unknown {
   const replaced: Record<string, unknown> = { ...holder };
   for (const key of PART_KEYS[holder.kind] ?? []) {
-    const parts = replaced[key] as Part | Part[];
+    const parts = replaced[key] as Part | Part[] | undefined;
+    if (parts === undefined) continue;
     replaced[key] = Array.isArray(parts) ? parts.map((part) => replace(part)) : replace(parts);
   }
   return replaced;

@@ -52,6 +52,8 @@ function nodeFor(type: ResolvedType, context: SerializerContext, indexOf: IndexO
       return typeof type.value === 'bigint'
         ? { kind: 'literal', value: String(type.value), isBigint: true }
         : { kind: 'literal', value: type.value };
+    case 'enum':
+      return { kind: 'enum', members: type.members };
     case 'mapped':
       return { kind: 'mapped', name: storedNamesOf(type, context)[0], base: indexOf(type.base) };
     case 'pojo':
@@ -81,6 +83,7 @@ function pojoNode(
     javaClass: type.javaClass,
     isPlain: type.class === undefined,
     fields: type.fields.map((field) => ({ name: field.name, type: indexOf(field.type) })),
+    rest: type.rest && indexOf(type.rest),
     subclasses: [...new Set([...tagged, ...known()])].map((subclass) => ({
       name: storedNamesOf(subclass, context)[0],
       wireName: wireNameOf(subclass, context),

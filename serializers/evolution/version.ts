@@ -65,7 +65,12 @@ export function canonicalNode(node: SnapshotNode, replace: (index: NodeIndex) =>
     ...part,
     type: replace(part.type),
   });
-  return { ...node, fields: fields.map(withType), subclasses: subclasses.map(withType) };
+  return {
+    ...node,
+    fields: fields.map(withType),
+    rest: node.rest === undefined ? undefined : replace(node.rest),
+    subclasses: subclasses.map(withType),
+  };
 }
 
 function sortedByName<Item extends { name: string }>(items: readonly Item[]): Item[] {

@@ -14,6 +14,8 @@ export interface EnumType {
   readonly kind: 'enum';
   /** In ordinal order. A member of a list of strings is its own name. */
   readonly members: readonly { readonly name: string; readonly value: string | number }[];
+  /** Set for an enum from a schema, whose JSON is a member's value and not its name. Snapshots leave it out. */
+  readonly isJsonValue?: true;
 }
 
 export interface LiteralType {
@@ -52,6 +54,8 @@ export interface MapType {
 export interface TupleType {
   readonly kind: 'tuple';
   readonly elements: readonly TypeDescriptor[];
+  /** A `LIST` of the elements that follow those. Without it, the length is fixed. */
+  readonly rest?: TypeDescriptor;
 }
 
 export interface RowType {
@@ -118,6 +122,8 @@ export interface PojoType {
   readonly aliases: readonly string[];
   /** In declaration order, inherited fields first. */
   readonly fields: readonly PojoField[];
+  /** Makes a plain object open: a `RECORD` of the properties that no field names. */
+  readonly rest?: TypeDescriptor;
   /** Own fields that are left out on purpose. */
   readonly transients: readonly string[];
   readonly subclasses?: () => readonly { readonly descriptor: TypeDescriptor }[];
@@ -216,7 +222,10 @@ export function childrenOf(type: ResolvedType): { step: string; type: TypeDescri
       ];
     case 'tuple':
     case 'row':
-      return type.elements.map((element, index) => ({ step: `[${index}]`, type: element }));
+      return withRest(
+        type,
+        type.elements.map((element, index) => ({ step: `[${index}]`, type: element })),
+      );
     case 'either':
       return [
         { step: '<left>', type: type.left },
@@ -229,10 +238,19 @@ export function childrenOf(type: ResolvedType): { step: string; type: TypeDescri
     case 'union':
       return type.members.map((member, index) => ({ step: `<${index}>`, type: member }));
     case 'pojo':
-      return type.fields.map((field) => ({ step: fieldStep(field.name), type: field.type }));
+      return withRest(
+        type,
+        type.fields.map((field) => ({ step: fieldStep(field.name), type: field.type })),
+      );
     default:
       return [];
   }
+}
+
+export const REST_STEP = '<rest>';
+
+function withRest(type: ResolvedType, children: ReturnType<typeof childrenOf>): typeof children {
+  return 'rest' in type && type.rest ? [...children, { step: REST_STEP, type: type.rest }] : children;
 }
 
 /** The type and every type inside it, once each. */

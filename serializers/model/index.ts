@@ -47,7 +47,9 @@ export {
   type ProtobufType,
   resolve,
   type ResolvedType,
+  REST_STEP,
   type SetType,
+  type TupleType,
   type TypedArrayElement,
   type TypedArrayType,
   type TypeDescriptor,
@@ -104,7 +106,6 @@ export {
 } from './nodes/node.js';
 export { type Container, rebuild } from './nodes/rebuild.js';
 export {
-  addProperty,
   defineField,
   hasPrototype,
   isOptional,
@@ -112,6 +113,7 @@ export {
   recordExpectation,
   symbolKeyOf,
 } from './nodes/record.js';
+export { addProperty, fieldNamesOf, restNameOf, restOf } from './nodes/rest.js';
 export { literalOf, oneOf, openOrdinal, ordinalOf } from './nodes/scalar-nodes.js';
 export type { StandIn, TextForm } from './scalars/scalar.js';
 export { type BasicName, SCALARS, widens } from './scalars/table.js';

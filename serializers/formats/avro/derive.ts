@@ -156,13 +156,13 @@ class Derivation {
       node,
       () => productRecord(type, named(), SUBCLASS_REMEDY),
       () =>
-        node.fields.map(({ name, step, declared, node: part }) => ({
+        node.fields.map(({ name, step, declared, isRest, node: part }) => ({
           name: escapeName(name),
           aliases: declared?.aliases.map((alias) => escapeName(alias)) ?? [],
           step,
           // An enum that the user did not declare is named after its place.
           schema:
-            declared || /\d/.test(name)
+            declared || isRest || /\d/.test(name)
               ? this.schemaOf(part)
               : this.enumeration(part as ScalarNode, kind + capitalised(name)),
           declared,

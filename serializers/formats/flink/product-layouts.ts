@@ -48,7 +48,7 @@ function pojoLayout(node: ProductNode, type: PojoType, layouts: Layouts, isRoot:
 /** Ends in `else`. An instance with a transient or optional field could keep something of its last value. */
 function overwriteReused(type: PojoType, variables: readonly Code[], target: Code, emit: Emitter): Code {
   const isUnsafe = type.class ? constantsByValue(type.class).size > 0 : type.fields.some(isOptional);
-  if (isUnsafe || type.transients.length > 0) return NOTHING;
+  if (isUnsafe || type.rest || type.transients.length > 0) return NOTHING;
   const prototype = prototypeOf(type);
   return js`if (typeof reuse === 'object' && reuse !== null && ${hasPrototype(js`reuse`, prototype, emit)} && Object.isExtensible(reuse)) {
       ${type.fields.map((field, index) => defineField(prototype, js`reuse`, field.name, variables[index]))}

@@ -22,7 +22,8 @@ import type { Emitter } from '../emitters/emitter.js';
 import { exactlyBuiltin, type Test, withoutProperties } from '../scalars/scalar.js';
 import { arrayOfDoubles } from '../values/doubles.js';
 import { check, type MapNode, type Node, type Part, type PartMaker, type SequenceNode } from './node.js';
-import { addProperty, isObjectOf } from './record.js';
+import { isObjectOf } from './record.js';
+import { addProperty } from './rest.js';
 
 export const TYPED_ARRAYS = {
   BYTE: Int8Array,

@@ -171,10 +171,10 @@ function productBody({ type, fields }: ProductNode, emit: Emitter): Code {
       : share(field, variables[index], emit),
   );
   const unknownKeys =
-    type.kind === 'pojo'
+    type.kind === 'pojo' && !type.rest
       ? js`${2 * FAULT} * ${emit.constant(countUnknownKeys)}(${emit.constant(keysOf(type), 'keys')}, value)`
       : js`0`;
-  return js`${fields.map((field, index) => js`const ${variables[index]} = ${field.get(js`value`)};`)}
+  return js`${fields.map((field, index) => js`const ${variables[index]} = ${field.get(js`value`, emit)};`)}
     return ${join([unknownKeys, ...shares], js` + `)};`;
 }
 

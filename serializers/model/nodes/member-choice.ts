@@ -72,11 +72,13 @@ function glanceAt(node: Node, value: Code, emit: Emitter): Code {
   if (target) return js`(${value} instanceof ${emit.constant(target)})`;
   if (node.kind === 'option') return anyOf([isAbsent(node, value), glanceAt(node.inner.node, value, emit)]);
   if (!('test' in node)) return js`false`;
-  const fields = isPojo(node) ? node.fields.filter((field) => !mayAcceptUndefined(field.type)) : [];
+  const fields = isPojo(node)
+    ? node.fields.filter((field) => !field.isRest && !mayAcceptUndefined(field.type))
+    : [];
   const fieldTests = fields.map((field) =>
     field.node.kind === 'scalar' && discriminantOf(field)
-      ? field.node.test(field.get(value), emit)
-      : js`${field.get(value)} !== undefined`,
+      ? field.node.test(field.get(value, emit), emit)
+      : js`${field.get(value, emit)} !== undefined`,
   );
   return allOf([node.test(value, emit), ...fieldTests]);
 }
@@ -88,7 +90,7 @@ function excludes(node: Node, other: Node): boolean {
     return node.fields.some((field) => {
       const [own, others] = [discriminantOf(field), literalIn(other, field.name)];
       if (own && others) return own.value !== others.value;
-      return !known.has(field.name) && !mayAcceptUndefined(field.type);
+      return !other.type.rest && !field.isRest && !known.has(field.name) && !mayAcceptUndefined(field.type);
     });
   }
   if (node.kind === 'scalar' && other.kind === 'scalar' && node.values && other.values)

@@ -113,8 +113,10 @@ export interface Field extends Part {
   readonly step: string;
   /** For a POJO's field: its aliases and default. */
   readonly declared?: PojoField;
+  /** Set for the last field of an open object or tuple: a record of its other properties, or a list of its other elements. */
+  readonly isRest?: true;
   /** An expression for the field of a value that passed `test`. */
-  get(value: Code): Code;
+  get(value: Code, scope: Scope): Code;
 }
 
 export interface ProductUse {

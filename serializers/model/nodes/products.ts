@@ -1,7 +1,8 @@
-import { type Code, commaList, fieldStep, js } from '../../core/index.js';
+import { type Code, commaList, fieldStep, js, type Scope } from '../../core/index.js';
 import {
   enumOfNames,
   type PojoType,
+  REST_STEP,
   type RowType,
   type TupleType,
   type TypeDescriptor,
@@ -9,20 +10,34 @@ import {
 import { Row, ROW_KINDS } from '../values/row.js';
 import { expecting, isArray } from './collections.js';
 import { check, type Field, type PartMaker, type ProductNode } from './node.js';
-import { buildRecord, isObjectOf, openRecord, ownField, prototypeOf, recordExpectation } from './record.js';
+import {
+  buildRecord,
+  isObjectOf,
+  openRecord,
+  otherProperties,
+  ownField,
+  prototypeOf,
+  recordExpectation,
+} from './record.js';
+import { restNameOf } from './rest.js';
 
 export function pojoNode(type: PojoType, partOf: PartMaker): ProductNode {
+  const fields: Field[] = type.fields.map((declared) =>
+    partOf(declared.type, {
+      name: declared.name,
+      step: fieldStep(declared.name),
+      declared,
+      get: (value: Code) => ownField(type, value, declared.name),
+    }),
+  );
+  if (type.rest) {
+    const get = (value: Code, scope: Scope): Code => otherProperties(type, value, scope);
+    fields.push(partOf(type.rest, { name: restNameOf(type), step: '', isRest: true as const, get }));
+  }
   return {
     kind: 'product',
     type,
-    fields: type.fields.map((declared) =>
-      partOf(declared.type, {
-        name: declared.name,
-        step: fieldStep(declared.name),
-        declared,
-        get: (value: Code) => ownField(type, value, declared.name),
-      }),
-    ),
+    fields,
     category: type.class ?? 'plain',
     expectation: recordExpectation(type),
     test: (value, scope) => isObjectOf(value, prototypeOf(type), scope),
@@ -33,13 +48,20 @@ export function pojoNode(type: PojoType, partOf: PartMaker): ProductNode {
 
 export function tupleNode(type: TupleType, partOf: PartMaker): ProductNode {
   const { length } = type.elements;
+  const fields = elementsOf(type.elements, (tuple) => tuple, partOf);
+  if (type.rest) {
+    const get = (tuple: Code): Code => js`${tuple}.slice(${length})`;
+    fields.push(partOf(type.rest, { name: 'rest', step: REST_STEP, isRest: true as const, get }));
+  }
   return positional({
     type,
-    fields: elementsOf(type.elements, (tuple) => tuple, partOf),
+    fields,
     category: Array,
-    expectation: expecting(`an array of length ${length}`),
-    test: (value, scope) => js`${isArray(value, scope)} && ${value}.length === ${length}`,
-    build: (values, target) => js`const ${target} = [${commaList(values)}];`,
+    expectation: expecting(`an array of length ${length}${type.rest ? ' or more' : ''}`),
+    test: (value, scope) =>
+      js`${isArray(value, scope)} && ${value}.length ${type.rest ? js`>=` : js`===`} ${length}`,
+    build: (values, target) =>
+      js`const ${target} = [${commaList(values.map((value, index) => (index < length ? value : js`...${value}`)))}];`,
   });
 }
 
@@ -82,7 +104,7 @@ function positional(node: Omit<ProductNode, 'kind' | 'open'>): ProductNode {
     open(value, path, emit, use) {
       const variables = node.fields.map((field) => emit.name(field.name));
       return js`${check(node, value, path, emit)}
-        ${node.fields.map((field, index) => js`const ${variables[index]} = ${field.get(value)};`)}
+        ${node.fields.map((field, index) => js`const ${variables[index]} = ${field.get(value, emit)};`)}
         ${use.fields(variables)}`;
     },
   };

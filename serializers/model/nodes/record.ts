@@ -15,6 +15,7 @@ import {
 } from '../../core/index.js';
 import { type PojoField, type PojoType, resolve, type TypeDescriptor } from '../descriptor.js';
 import type { Emitter } from '../emitters/emitter.js';
+import { addRest, fieldNamesOf, restOf } from './rest.js';
 
 export function prototypeOf(type: PojoType): object {
   return (type.class ?? Object).prototype as object;
@@ -33,7 +34,7 @@ export function recordExpectation(type: PojoType): Expectation {
 }
 
 export interface RecordUse {
-  /** Given a variable for each field, in declaration order. */
+  /** Given a variable for each field, in declaration order, and then one for the rest of an open object. */
   readonly fields: (variables: readonly Code[]) => Code;
   /** For an object with another prototype. By default it is refused. */
   readonly otherClass?: Code;
@@ -43,11 +44,13 @@ export interface RecordUse {
 export function openRecord(type: PojoType, value: Code, path: Path, emit: Emitter, use: RecordUse): Code {
   const variables = type.fields.map((field) => emit.name(field.name));
   const refuse = emit.refuse(value, recordExpectation(type), path);
+  const rest = type.rest ? [emit.name('rest')] : [];
   return js`if (${value} === null || ${value} === undefined) ${refuse}
     ${type.fields.map((field, index) => js`const ${variables[index]} = ${ownField(type, value, field.name)};`)}
-    if (${hasPrototype(value, prototypeOf(type), emit)}) {
+    if (${isDescribedBy(value, prototypeOf(type), emit)}) {
       ${checkKeys(type, value, path, emit)}
-      ${use.fields(variables)}
+      ${rest.map((variable) => js`const ${variable} = ${otherProperties(type, value, emit)};`)}
+      ${use.fields([...variables, ...rest])}
     } else {
       ${use.otherClass ?? refuse}
     }`;
@@ -60,9 +63,20 @@ export function hasPrototype(value: Code, prototype: object, scope: Scope): Code
   return isProtoDisabled() ? exact : js`(${value}.__proto__ === ${expected} || ${exact})`;
 }
 
-/** As `hasPrototype`, for any value. */
+/** An object without a prototype, such as a row of `node:sqlite`, counts as a plain object. */
+function isDescribedBy(value: Code, prototype: object, scope: Scope): Code {
+  const exact = hasPrototype(value, prototype, scope);
+  return prototype === Object.prototype ? js`(${exact} || Object.getPrototypeOf(${value}) === null)` : exact;
+}
+
+/** An expression for the rest of an open object. */
+export function otherProperties(type: PojoType, value: Code, scope: Scope): Code {
+  return js`${scope.constant(restOf)}(${value}, ${scope.constant(fieldNamesOf(type), 'fieldNames')})`;
+}
+
+/** As `isDescribedBy`, for any value. */
 export function isObjectOf(value: Code, prototype: object, scope: Scope): Code {
-  return js`(${value} !== null && ${value} !== undefined && ${hasPrototype(value, prototype, scope)})`;
+  return js`(${value} !== null && ${value} !== undefined && ${isDescribedBy(value, prototype, scope)})`;
 }
 
 export function ownField(type: PojoType, value: Code, name: string): Code {
@@ -84,8 +98,9 @@ function checkKeys(type: PojoType, value: Code, path: Path, emit: Emitter): Code
   const required = type.fields.length + type.transients.length - optional.length;
   const [count, isFirst] = [emit.name('keyCount'), emit.name('isFirst')];
   emit.declare(js`var ${isFirst} = true;`);
-  return js`${countKeys(type, value, count)}
-    if (${count} !== ${join([js`${required}`, ...present], js` + `)} || ${isFirst} === true) {
+  const hasOtherCount = js`${count} !== ${join([js`${required}`, ...present], js` + `)} ||`;
+  return js`${type.rest ? NOTHING : countKeys(type, value, count)}
+    if (${type.rest ? NOTHING : hasOtherCount} ${isFirst} === true) {
       ${emit.constant(refuseUndescribedKeys)}(${emit.constant(type, 'type')}, ${value}, ${path.arguments});
       ${isFirst} = false;
     }`;
@@ -114,7 +129,7 @@ export function isOptional({ type: descriptor }: Pick<PojoField, 'type'>): boole
 }
 
 function refuseUndescribedKeys(type: PojoType, value: object, root: string, steps: string): void {
-  const described = new Set([...type.fields.map((field) => field.name), ...type.transients]);
+  const described = new Set([...fieldNamesOf(type), ...(type.rest ? Object.keys(value) : [])]);
   const extra = Object.getOwnPropertyNames(value).find((key) => !described.has(key)) ?? symbolKeyOf(value);
   if (extra === undefined) return;
   const problem = {
@@ -135,7 +150,7 @@ export function symbolKeyOf(value: object): symbol | undefined {
   return undefined;
 }
 
-/** Declares `target` as a new object with these field values, in declaration order. No constructor of the user's runs. */
+/** Declares `target` as a new object with these field values, in declaration order, and then its rest. No constructor runs. */
 export function buildRecord(type: PojoType, values: readonly Code[], target: Code, scope: Scope): Code {
   if (type.class) return js`const ${target} = new ${twinConstructor(type, scope)}(${commaList(values)});`;
   // A plain object has no key for an optional field that is undefined, so the literal ends before the first.
@@ -148,7 +163,10 @@ export function buildRecord(type: PojoType, values: readonly Code[], target: Cod
     const value = values[inLiteral + index];
     return js`${isOptional(field) ? js`if (${value} !== undefined)` : NOTHING} ${defineField(prototypeOf(type), target, field.name, value)}`;
   });
-  return js`const ${target} = { ${commaList(properties)} }; ${others}`;
+  const rest = type.rest
+    ? js`${scope.constant(addRest)}(${target}, ${values[type.fields.length]}, ${scope.constant(fieldNamesOf(type), 'fieldNames')});`
+    : NOTHING;
+  return js`const ${target} = { ${commaList(properties)} }; ${others} ${rest}`;
 }
 
 /** A constructor that shares the class's prototype; it is twice as fast as `Object.create`. */
@@ -166,10 +184,4 @@ function twinConstructor(type: PojoType, scope: Scope): Code {
 export function defineField(prototype: object | null, target: Code, name: string, value: Code): Code {
   if (prototype === null || !(name in prototype)) return js`${target}[${name}] = ${value};`;
   return js`Object.defineProperty(${target}, ${name}, { value: ${value}, writable: true, enumerable: true, configurable: true });`;
-}
-
-/** As {@link defineField}, for a key that is known only at run time. */
-export function addProperty(object: object, key: string, value: unknown, enumerable = true): void {
-  if (enumerable && !(key in object)) (object as Record<string, unknown>)[key] = value;
-  else Object.defineProperty(object, key, { value, enumerable, writable: true, configurable: true });
 }
