@@ -70,6 +70,9 @@ export class DeserializationError extends PathError {
   declare readonly fingerprint?: string;
 }
 
+/** Code could not be generated. Neither the value nor the bytes are at fault, so it gets no path. */
+export class CodeGenerationError extends Error {}
+
 function sentence({ expected, received, remedy }: Problem, path: string): string {
   const half = LONGEST_PATH_SHOWN / 2;
   const shown = path.length > LONGEST_PATH_SHOWN ? `${path.slice(0, half)}…${path.slice(-half)}` : path;
@@ -148,6 +151,7 @@ export function badBytes(
 
 /** Places whatever a nested serializer threw while writing or copying. */
 export function writeFailure(error: unknown, root: string, steps = ''): PathError {
+  if (error instanceof CodeGenerationError) throw error;
   if (error instanceof PathError) return error.within(root, steps);
   const problem = {
     expected: 'a value that its serializer accepts',
@@ -159,6 +163,7 @@ export function writeFailure(error: unknown, root: string, steps = ''): PathErro
 
 /** Places whatever a nested serializer threw while reading: bad bytes give one error class, whoever reads them. */
 export function readFailure(error: unknown, root: string, steps = ''): DeserializationError {
+  if (error instanceof CodeGenerationError) throw error;
   if (error instanceof DeserializationError) return error.within(root, steps);
   const problem = {
     expected: 'bytes that its serializer accepts',

@@ -1,8 +1,9 @@
 export { type Class, classOfInstance, isSubclass, lineage } from './class.js';
 export { allOf, anyOf, Code, commaList, join, js, NOTHING, times } from './codegen/code.js';
+export { type Binding, constructed, deferred, madeBy, type Origin, originOf } from './codegen/origin.js';
 export { Path } from './codegen/path.js';
 export { Scope } from './codegen/scope.js';
-export { type Coder, lazyCoder } from './coder.js';
+export { type Coder, lazyCoder, lazyFunction } from './coder.js';
 export {
   type Compatibility,
   Incompatibility,
@@ -14,6 +15,7 @@ export { crc64 } from './crc64.js';
 export {
   addedKeyOf,
   badBytes,
+  CodeGenerationError,
   describeValue,
   DeserializationError,
   type Expectation,
