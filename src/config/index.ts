@@ -36,3 +36,4 @@ export {
   unexpectedValue,
   type ValueType,
 } from './value-types.js';
+export { parseTextFile } from './text-file.js';

@@ -83,7 +83,7 @@ export function createCommandLine(trailing: readonly string[]): Command {
   drey
     .command('generate')
     .description('write TypeScript types and descriptions for Avro and Protobuf schemas')
-    .argument('<files...>', '.avsc and .proto files')
+    .argument('<files...>', '.avsc, .avdl and .proto files')
     .option('-o, --out <file>', 'write the module to a file instead of printing it')
     .option(
       '-I, --include <folder>',

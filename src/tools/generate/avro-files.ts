@@ -1,6 +1,6 @@
 // Finds the .avsc files that define the types which others use.
-import { readdirSync, readFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { readdirSync } from 'node:fs';
+import { dirname, join, parse, resolve } from 'node:path';
 import {
   type Definitions,
   definitionsIn,
@@ -9,10 +9,15 @@ import {
   qualified,
 } from '../../../serializers/formats/avro/index.js';
 import type { AvroSchema } from '../../../serializers/model/index.js';
+import type { IdlContents } from './avro-idl.js';
 import { inFile, SchemaFileError } from './module.js';
+import { definesNothing, readSchemaFile } from './schema-file.js';
 
+/** An .avsc file, or one type of an .avdl file. */
 export interface AvroFile {
   readonly path: string;
+  /** The file's name without its extension, or the type's name. */
+  readonly stem: string;
   readonly schema: AvroSchema;
   readonly definitions: Definitions;
   /** The names that it refers to, each with the namespace in which it does. */
@@ -20,7 +25,11 @@ export interface AvroFile {
 }
 
 /** The given files and those that they need, each with all that it needs. */
-export function avroFilesOf(paths: readonly string[], folders: readonly string[]): Map<AvroFile, AvroFile[]> {
+export function avroFilesOf(
+  paths: readonly string[],
+  idl: IdlContents,
+  folders: readonly string[],
+): Map<AvroFile, AvroFile[]> {
   const read = new Map<string, AvroFile>();
   const fileAt = (path: string): AvroFile =>
     read.get(resolve(path)) ?? read.set(resolve(path), readAvroFile(path)).get(resolve(path))!;
@@ -38,7 +47,12 @@ export function avroFilesOf(paths: readonly string[], folders: readonly string[]
     );
   }
 
-  const given = paths.map(fileAt);
+  const given = [
+    ...[...paths, ...idl.schemaFiles].map(fileAt),
+    ...idl.types.map(({ path, schema }) =>
+      inFile(path, () => avroFile(path, schema.name!, schema as AvroSchema)),
+    ),
+  ];
   const files = new Map(given.map((file) => [file, [] as AvroFile[]]));
   for (const file of files.keys()) {
     const needed = new Set([file]);
@@ -51,12 +65,15 @@ export function avroFilesOf(paths: readonly string[], folders: readonly string[]
 }
 
 function readAvroFile(path: string): AvroFile {
-  return inFile(path, () => {
-    const schema = parseSchemaText(readFileSync(path, 'utf8').trim());
-    const references: [string, string][] = [];
-    const definitions = definitionsIn([schema], (name, namespace) => references.push([name, namespace]));
-    return { path, schema, definitions, references };
-  });
+  const text = readSchemaFile(path).trim();
+  if (text === '') throw definesNothing(path, 'an Avro schema');
+  return inFile(path, () => avroFile(path, parse(path).name, parseSchemaText(text)));
+}
+
+function avroFile(path: string, stem: string, schema: AvroSchema): AvroFile {
+  const references: [string, string][] = [];
+  const definitions = definitionsIn([schema], (name, namespace) => references.push([name, namespace]));
+  return { path, stem, schema, definitions, references };
 }
 
 function schemaFilesIn(folder: string): string[] {

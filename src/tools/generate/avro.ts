@@ -1,5 +1,4 @@
 // Static types and descriptions for the values that Types.AVRO gives.
-import { parse } from 'node:path';
 import {
   bindSchema,
   type Definition,
@@ -16,7 +15,7 @@ import {
   type TypeDescriptor,
 } from '../../../serializers/model/index.js';
 import { avroType, type AvroTypeOptions } from '../../types/index.js';
-import { type AvroFile, avroFilesOf } from './avro-files.js';
+import type { AvroFile } from './avro-files.js';
 import { arrayOf, comment, inFile, keyOf, literal, type Module, objectType } from './module.js';
 
 /** A record or an enum, or a file's root if it is neither. */
@@ -30,11 +29,9 @@ interface Declaration {
 
 export function addAvro(
   module: Module,
-  paths: readonly string[],
-  folders: readonly string[],
+  files: ReadonlyMap<AvroFile, readonly AvroFile[]>,
   longs: AvroTypeOptions['longs'],
 ): void {
-  const files = avroFilesOf(paths, folders);
   // Each file is bound by itself, so a type that several define or use has several descriptors, and one key.
   const declarations = new Map<string, Declaration>();
   const keys = new Map<ResolvedType, string>();
@@ -52,7 +49,7 @@ export function addAvro(
     [...files.keys()],
     module.namesFor(
       [...files.keys()].map(
-        ({ path }) => `${stemOf(path).replace(/^./, (first) => first.toLowerCase())}Schema`,
+        ({ stem }) => `${camelCase(stem).replace(/^./, (first) => first.toLowerCase())}Schema`,
       ),
     ),
   );
@@ -98,9 +95,9 @@ function declarationsOf(
   });
   if (['record', 'enum'].includes(binding.schema.kind)) return named;
   const fullName =
-    namedOf(binding.schema)?.name ?? stemOf(file.path).replace(/^./, (first) => first.toUpperCase());
+    namedOf(binding.schema)?.name ?? camelCase(file.stem).replace(/^./, (first) => first.toUpperCase());
   // A copy, since all schemas share a scalar's descriptor.
-  return [[file.path, { fullName, type: { ...resolve(binding.type) }, file }], ...named];
+  return [[`${file.path} ${file.stem}`, { fullName, type: { ...resolve(binding.type) }, file }], ...named];
 }
 
 class TypePrinter {
@@ -157,9 +154,9 @@ function anyOf(types: readonly string[]): string {
   return [...new Set(types)].filter((type) => type !== 'never').join(' | ') || 'never';
 }
 
-/** `order-line.v2.avsc` gives `orderLineV2`. */
-function stemOf(path: string): string {
-  return parse(path).name.replace(/[-. ]+(.?)/g, (_separator, next: string) => next.toUpperCase());
+/** `order-line.v2` gives `orderLineV2`. */
+function camelCase(stem: string): string {
+  return stem.replace(/[-. ]+(.?)/g, (_separator, next: string) => next.toUpperCase());
 }
 
 function zip<Key>(keys: readonly Key[], names: readonly string[]): Map<Key, string> {
