@@ -71,7 +71,10 @@ export type ContainerSnapshot =
   | { readonly kind: 'tuple' | 'row'; readonly elements: readonly NodeIndex[]; readonly rest?: NodeIndex }
   | { readonly kind: 'either'; readonly left: NodeIndex; readonly right: NodeIndex };
 
-export type SnapshotNode =
+export type SnapshotNode = {
+  /** How many times the type was declared `migratedFrom` an earlier one. Absent for none. */
+  readonly revision?: number;
+} & (
   | ScalarSnapshot
   | ContainerSnapshot
   | NullableSnapshot
@@ -80,7 +83,8 @@ export type SnapshotNode =
   | CustomNode
   | SchemaNode
   | { readonly kind: 'union'; readonly members: readonly NodeIndex[] }
-  | { readonly kind: 'generic' };
+  | { readonly kind: 'generic' }
+);
 
 /** The members under which each kind of node, and of descriptor, keeps its parts or a list of them. */
 export const PART_KEYS: Partial<Record<string, readonly string[]>> = {

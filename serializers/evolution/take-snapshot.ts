@@ -4,6 +4,7 @@ import {
   type PojoType,
   resolve,
   type ResolvedType,
+  revisionOf,
   type SerializerContext,
   storedNamesOf,
   type TypeDescriptor,
@@ -22,7 +23,8 @@ export function takeSnapshot(root: ResolvedType, context: SerializerContext): Sn
     let index = indices.get(type);
     if (index === undefined) {
       indices.set(type, (index = indices.size));
-      nodes[index] = nodeFor(type, context, indexOf);
+      const node = nodeFor(type, context, indexOf);
+      nodes[index] = type.migration ? { ...node, revision: revisionOf(type) } : node;
     }
     return index;
   };
@@ -65,7 +67,7 @@ function nodeFor(type: ResolvedType, context: SerializerContext, indexOf: IndexO
     case 'json':
       return { kind: type.kind, definition: evolutionOf(type.kind, context).define(type) };
     default:
-      return withParts(type, indexOf) as SnapshotNode;
+      return withParts({ ...type, migration: undefined } as ResolvedType, indexOf) as SnapshotNode;
   }
 }
 

@@ -1,4 +1,12 @@
-import { type Class, describeValue, fieldStep, type TypeSerializer } from '../core/index.js';
+import {
+  type Class,
+  type Code,
+  describeValue,
+  fieldStep,
+  type Path,
+  type Scope,
+  type TypeSerializer,
+} from '../core/index.js';
 import type { BasicName } from './scalars/table.js';
 
 export interface BasicType {
@@ -16,6 +24,8 @@ export interface EnumType {
   readonly members: readonly { readonly name: string; readonly value: string | number }[];
   /** Set for an enum from a schema, whose JSON is a member's value and not its name. Snapshots leave it out. */
   readonly isJsonValue?: true;
+  /** The value that a stored member is read as if this enum lacks it. Snapshots leave it out. */
+  readonly otherwise?: string | number;
 }
 
 export interface LiteralType {
@@ -89,7 +99,12 @@ export interface MappedType {
   readonly base: TypeDescriptor;
   to(this: void, value: unknown): unknown;
   from(this: void, base: unknown): unknown;
+  /** Set on a type that was rebuilt from a snapshot: the code that stands in for `from`. */
+  readonly convert?: Conversion;
 }
+
+/** An expression for what the variable `value` becomes. `path` is for its errors. */
+export type Conversion = (value: Code, path: Path, scope: Scope) => Code;
 
 export interface LazyType {
   readonly kind: 'lazy';
@@ -108,9 +123,11 @@ export interface PojoField {
   readonly aliases: readonly string[];
   /** What the field holds when stored data lacks it. Hand out copies only. */
   readonly default?: { readonly value: unknown };
+  /** Set on a type that was rebuilt from a snapshot: nothing uses the value, so a reader may skip it and give undefined. */
+  readonly isDropped?: true;
 }
 
-export interface PojoType {
+export interface PojoType extends Versioned {
   readonly kind: 'pojo';
   readonly name: string;
   /** Absent for plain objects. */
@@ -127,6 +144,12 @@ export interface PojoType {
   /** Own fields that are left out on purpose. */
   readonly transients: readonly string[];
   readonly subclasses?: () => readonly { readonly descriptor: TypeDescriptor }[];
+  /** Stored fields that were removed on purpose, and not renamed. */
+  readonly removed?: readonly string[];
+  /** The name of its parent, if that has a `migration`. The type then needs its own. */
+  readonly migratedParent?: string;
+  /** Set on a type that was rebuilt from a snapshot: declares `target` as today's value, given the stored fields. */
+  readonly build?: (values: readonly Code[], target: Code, scope: Scope) => Code;
 }
 
 export interface GenericType {
@@ -170,22 +193,35 @@ export interface CustomType {
 
 export type OpaqueType = GenericType | AvroType | ProtobufType | JsonType | CustomType;
 
-export type ResolvedType =
-  | BasicType
-  | EnumType
-  | LiteralType
-  | TypedArrayType
-  | ListType
-  | SetType
-  | MapType
-  | TupleType
-  | RowType
-  | EitherType
-  | NullableType
-  | UnionType
-  | PojoType
-  | MappedType
-  | OpaqueType;
+/** What `migratedFrom` declares. */
+export interface Migration {
+  readonly earlier: TypeDescriptor;
+  /** The user's function from a value of the earlier type to one of today's. */
+  migrate(this: void, earlier: unknown): unknown;
+}
+
+interface Versioned {
+  readonly migration?: Migration;
+}
+
+export type ResolvedType = Versioned &
+  (
+    | BasicType
+    | EnumType
+    | LiteralType
+    | TypedArrayType
+    | ListType
+    | SetType
+    | MapType
+    | TupleType
+    | RowType
+    | EitherType
+    | NullableType
+    | UnionType
+    | PojoType
+    | MappedType
+    | OpaqueType
+  );
 
 /** What a value is. It says nothing of the serializer that carries it, which depends on the config. */
 export type TypeDescriptor = ResolvedType | LazyType;
@@ -207,6 +243,11 @@ function targetOf(type: LazyType): TypeDescriptor {
   throw new TypeError(
     `Types.LAZY: expected its function to return a type, got ${describeValue(target)}. Return one from Types, or TypeInformation.of(Class).`,
   );
+}
+
+/** How many times the type has been declared `migratedFrom` an earlier one. */
+export function revisionOf({ migration }: ResolvedType): number {
+  return migration ? 1 + revisionOf(resolve(migration.earlier)) : 0;
 }
 
 /** The types directly inside a type, each with its step in a path. */

@@ -1,17 +1,27 @@
 import type { EnumType } from '../../serializers/model/index.js';
+import { optionMistakes } from './arguments.js';
 import { mistake, refuseMistakes } from './type-declaration-error.js';
 import { TypeInformation } from './type-information.js';
+
+/** The options of `Types.ENUM`. */
+export interface EnumOptions<Member> {
+  /** What a stored member is read as if this enum lacks it, such as a member that a later version added. */
+  readonly otherwise?: Member;
+}
 
 /** One of these strings or numbers. Their order gives the ordinals that are written. */
 export function enumType<const Member extends string | number>(
   members: readonly Member[],
+  options?: EnumOptions<NoInfer<Member>>,
 ): TypeInformation<Member>;
 /** A member of a TypeScript enum, or a value of an object of constants, by order of declaration. */
 export function enumType<const Enum extends Readonly<Record<string, string | number>>>(
   members: Enum,
+  options?: EnumOptions<NoInfer<Enum[keyof Enum]>>,
 ): TypeInformation<Enum[keyof Enum]>;
 export function enumType(
   given: readonly (string | number)[] | Readonly<Record<string, string | number>>,
+  options: EnumOptions<string | number> = {},
 ): TypeInformation {
   const members = Array.isArray(given)
     ? given.map((value: string | number) => ({ name: String(value), value }))
@@ -27,8 +37,18 @@ export function enumType(
     );
   if (new Set(members.map(({ name }) => name)).size < members.length)
     mistakes.push('Types.ENUM: a member is listed twice. Remove one.');
-  refuseMistakes(mistakes);
-  return new TypeInformation({ kind: 'enum', members });
+  const type: EnumType = { kind: 'enum', members, otherwise: options?.otherwise };
+  refuseMistakes([
+    ...mistakes,
+    ...optionMistakes('Types.ENUM', options ?? {}, { otherwise: ['a member', () => true] }),
+    ...otherwiseMistakes(type, 'Types.ENUM'),
+  ]);
+  return new TypeInformation(type);
+}
+
+export function otherwiseMistakes({ members, otherwise }: EnumType, path: string): string[] {
+  if (otherwise === undefined || members.some(({ value }) => value === otherwise)) return [];
+  return [mistake(`${path}, otherwise`, 'a member of the enum', otherwise, 'Add it to the members.')];
 }
 
 /** A numeric enum also maps each number back to its name. */

@@ -15,6 +15,7 @@ export { explainType, type TypeExplanation } from './choice/explain.js';
 export {
   field,
   type FieldDecorator,
+  migratedFrom,
   pojo,
   transient,
   type TypeDecorator,
@@ -28,6 +29,7 @@ export { jsonSchemaOf, type JsonSchemaOptions } from './json/json-schema.js';
 export { jsonText } from './json/json-text.js';
 export type { JsonTypeOptions } from './json/json-type.js';
 export type { Mapping } from './mapped-type.js';
+export type { EnumOptions } from './enum-type.js';
 export type { FieldOptions, PojoOptions } from './pojo-declaration.js';
 export type { ExactFields, ExactPojo, FieldTypes, PlainObject, PojoTypeOptions } from './pojo-type.js';
 export type { NumberType } from './primitive-array-type.js';

@@ -20,6 +20,8 @@ export interface PojoOptions extends ClassNameOptions {
   readonly javaClass?: string;
   /** The subclasses that a reader should know without a registration. */
   readonly subclasses?: () => readonly TypeInformation[];
+  /** Fields that stored data may have, and that were removed on purpose. Their values are dropped. */
+  readonly removed?: readonly string[];
 }
 
 export const FIELD_OPTIONS: OptionRules = { default: ['a value', () => true], aliases: NAMES };
@@ -27,6 +29,7 @@ export const FIELD_OPTIONS: OptionRules = { default: ['a value', () => true], al
 export const POJO_OPTIONS: OptionRules = {
   ...CLASS_NAME_OPTIONS,
   javaClass: ['a string', (value) => typeof value === 'string'],
+  removed: NAMES,
   subclasses: ['a function that returns types', (value) => typeof value === 'function'],
 };
 
@@ -46,9 +49,10 @@ export interface PojoDeclaration extends PojoOptions {
 }
 
 export function declarePojo(declaration: PojoDeclaration): PojoType {
+  const described = new Set<string>();
   refuseMistakes([
     ...declaration.mistakes,
-    ...declaration.fields.flatMap((field) => [...fieldMistakes(field, declaration)]),
+    ...declaration.fields.flatMap((field) => [...fieldMistakes(field, declaration, described)]),
   ]);
   const { name, parent, javaClass, subclasses } = declaration;
   // A subclass may describe an inherited field again, or make it transient; the field keeps its place.
@@ -56,7 +60,8 @@ export function declarePojo(declaration: PojoDeclaration): PojoType {
     [...(parent?.fields ?? []), ...declaration.fields.map(pojoField)].map((field) => [field.name, field]),
   );
   for (const transient of declaration.transients) fields.delete(transient);
-  return {
+  const inherited = (parent?.removed ?? []).filter((removed) => !fields.has(removed));
+  const type: PojoType = {
     kind: 'pojo',
     name,
     class: declaration.class,
@@ -67,7 +72,35 @@ export function declarePojo(declaration: PojoDeclaration): PojoType {
     transients: [...new Set([...(parent?.transients ?? []), ...declaration.transients])].filter(
       (transient) => !fields.has(transient),
     ),
+    removed: [...inherited, ...(declaration.removed ?? [])],
+    migratedParent: parent?.migration && parent.name,
   };
+  refuseMistakes(formerFieldMistakes(type, name));
+  return type;
+}
+
+/** A stored field must have one meaning: it is a field of today, or an alias of one, or it was removed. */
+export function formerFieldMistakes(
+  { fields, removed = [] }: Pick<PojoType, 'fields' | 'removed'>,
+  path: string,
+): string[] {
+  const mistakes: string[] = [];
+  const owners = new Map(fields.map(({ name }) => [name, name]));
+  for (const { name, aliases } of fields) {
+    for (const alias of aliases) {
+      const owner = owners.get(alias) ?? name;
+      if (owner === name) owners.set(alias, name);
+      else
+        mistakes.push(
+          `${path}${fieldStep(name)}: its alias '${alias}' also stands for the field ${owner}. Remove the alias. To give an old name a new meaning, use migratedFrom.`,
+        );
+    }
+  }
+  for (const name of removed.filter((each) => owners.has(each)))
+    mistakes.push(
+      `${path}: '${name}' is listed as removed, but it stands for the field ${owners.get(name)}. Take it out of removed. To give an old name a new meaning, use migratedFrom.`,
+    );
+  return mistakes;
 }
 
 function pojoField(field: FieldDeclaration): PojoField {
@@ -80,21 +113,18 @@ function pojoField(field: FieldDeclaration): PojoField {
   };
 }
 
-function* fieldMistakes(field: FieldDeclaration, owner: PojoDeclaration): Generator<string> {
+function* fieldMistakes(
+  field: FieldDeclaration,
+  owner: PojoDeclaration,
+  described: Set<string>,
+): Generator<string> {
   const path = owner.name + fieldStep(field.name);
   if (!isDescribed(field.type)) yield notAType(path, field.type);
-  if (owner.fields.find((other) => other.name === field.name) !== field)
-    yield `${path}: it is described twice. Remove one.`;
+  if (described.has(field.name)) yield `${path}: it is described twice. Remove one.`;
+  described.add(field.name);
   if (owner.transients.includes(field.name)) yield `${path}: it is both described and transient. Remove one.`;
   if (owner.class && isAccessor(owner.class, field.name)) {
     yield `${path}: expected a field, got an accessor. Describe the field that holds its value.`;
-  }
-  for (const alias of Array.isArray(field.aliases) ? field.aliases : []) {
-    const rival = owner.fields.find(
-      (other) => other !== field && (other.name === alias || other.aliases?.includes(alias)),
-    );
-    if (rival)
-      yield `${path}: its alias '${alias}' also stands for the field ${rival.name}. Remove the alias.`;
   }
 }
 

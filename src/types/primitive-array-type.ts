@@ -19,6 +19,11 @@ export function primitiveArrayType(elementType: TypeInformation): TypeInformatio
   const element = resolve(descriptorOf(elementType, 'Types.PRIMITIVE_ARRAY'));
   const name = element.kind === 'basic' ? element.name : '';
   if (name === 'BOOLEAN') return new TypeInformation({ kind: 'list', layout: 'LIST', element });
+  if (element.migration) {
+    throw new TypeDeclarationError([
+      'Types.PRIMITIVE_ARRAY: expected a plain number type, got one with migratedFrom. Call migratedFrom on the array.',
+    ]);
+  }
   if (name === 'LONG' || name in TYPED_ARRAYS) {
     return new TypeInformation({
       kind: 'typedArray',

@@ -7,6 +7,7 @@ import { CodecContext } from './choice/codec-context.js';
 import { ConfigContext, ownConfig } from './choice/config-context.js';
 import { describeClass } from './classes/describe-class.js';
 import { checkCodecOptions, type CodecOptions, snapshotsIn } from './codec-options.js';
+import { withMigration } from './migration-declaration.js';
 import { standardSchemaOf, type StandardSchemaProperties } from './standard-schema.js';
 
 const standardSchemas = new WeakMap<object, StandardSchemaProperties<unknown>>();
@@ -45,6 +46,26 @@ export class TypeInformation<T = unknown> {
   }
 
   /**
+   * This type as a new version of an earlier one. Whatever was stored before it is read as the earlier type, and then
+   * passed through the function, whose result is checked. Keep the declaration for as long as the type has stored data.
+   * @throws {@link TypeDeclarationError} if this type already has an earlier one.
+   * @example
+   * ```ts
+   * const pricesV1 = Types.POJO('Price', { cents: Types.INT });
+   * const prices = Types.POJO('Price', { dollars: Types.DOUBLE }).migratedFrom(pricesV1, ({ cents }) => ({
+   *   dollars: cents / 100,
+   * }));
+   * ```
+   * @see docs/evolution.md
+   */
+  migratedFrom<Earlier>(
+    earlier: TypeInformation<Earlier>,
+    migrate: (earlier: Earlier) => T,
+  ): TypeInformation<T> {
+    return new TypeInformation(withMigration(this.descriptor, earlier, migrate, 'migratedFrom'));
+  }
+
+  /**
    * The serializer that the config chooses for this type. Later changes to the config do not reach it.
    * Its bytes name no version: to keep values, use {@link createCodec}.
    * @throws {@link TypeDeclarationError} if the config forbids a serializer that a field needs.
@@ -58,7 +79,7 @@ export class TypeInformation<T = unknown> {
    */
   createSerializer(config?: ExecutionConfig): TypeSerializer<T> {
     const type = resolve(this.descriptor);
-    if (type.kind === 'custom') return type.serializer as TypeSerializer<T>;
+    if (type.kind === 'custom' && !type.migration) return type.serializer as TypeSerializer<T>;
     const frozen = ownConfig(config);
     return new DescribedSerializer(type, ConfigContext.verified(type, frozen), {
       target: this,

@@ -15,7 +15,9 @@ export function mappedNode(type: MappedType, partOf: PartMaker): MappedNode {
       return { code: js`let ${result}; ${emit.locate(convert, path)}`, result };
     },
     build: (base, target, path, emit) =>
-      js`let ${target}; ${emit.locate(js`${target} = ${emit.constant(type.from, 'from')}(${base});`, path)}`,
+      type.convert
+        ? js`const ${target} = ${type.convert(base, path, emit)};`
+        : js`let ${target}; ${emit.locate(js`${target} = ${emit.constant(type.from, 'from')}(${base});`, path)}`,
   };
 }
 

@@ -42,7 +42,7 @@ export function pojoNode(type: PojoType, partOf: PartMaker): ProductNode {
     expectation: recordExpectation(type),
     test: (value, scope) => isObjectOf(value, prototypeOf(type), scope),
     open: (value, path, emit, use) => openRecord(type, value, path, emit, use),
-    build: (values, target, scope) => buildRecord(type, values, target, scope),
+    build: type.build ?? ((values, target, scope) => buildRecord(type, values, target, scope)),
   };
 }
 

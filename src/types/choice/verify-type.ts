@@ -38,6 +38,8 @@ function* pojoMistakes(type: PojoType, path: string, context: ConfigContext): Ge
     type.class,
     `Use ordinary fields, or register a serializer for ${type.name}.`,
   );
+  if (type.migratedParent !== undefined && type.migration === undefined)
+    yield `${path}: expected a migratedFrom of its own, as it inherits the fields of ${type.migratedParent}, which has one. Declare how an earlier ${type.name} becomes today's.`;
   for (const field of type.fields) {
     if (field.default === undefined) continue;
     try {

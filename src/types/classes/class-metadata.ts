@@ -26,13 +26,16 @@ export interface Declarations {
   readonly fields: DecoratedField[];
   readonly transients: DecoratedMember[];
   options?: PojoOptions;
+  /** The arguments of each `@migratedFrom`. */
+  readonly migrations: { readonly earlier: unknown; readonly migrate: unknown }[];
 }
 
 type Metadata = { [DECLARATIONS]?: Declarations };
 
 /** Metadata objects inherit from the parent class's, so only an own entry is this class's. */
 export function declarationsIn(metadata: Metadata): Declarations {
-  if (!Object.hasOwn(metadata, DECLARATIONS)) metadata[DECLARATIONS] = { fields: [], transients: [] };
+  if (!Object.hasOwn(metadata, DECLARATIONS))
+    metadata[DECLARATIONS] = { fields: [], transients: [], migrations: [] };
   return metadata[DECLARATIONS] as Declarations;
 }
 

@@ -84,7 +84,8 @@ export function transient(target?: object, context?: MemberContext): FieldDecora
 }
 
 /**
- * Gives a class with `@field`s a name that survives a minifier, its Java name, its former names or its subclasses.
+ * Gives a class with `@field`s a name that survives a minifier, its Java name, its former names, its subclasses or
+ * the fields that were removed.
  *
  * @example
  * ```ts
@@ -99,6 +100,31 @@ export function pojo(options: PojoOptions): TypeDecorator {
   return (target, context) => {
     refuseIfDescribed(target);
     declarationsIn(context?.metadata ?? metadataOf(target)).options = options;
+  };
+}
+
+/**
+ * Makes a class with `@field`s a new version of an earlier type, as {@link TypeInformation.migratedFrom} does. The
+ * function returns an instance of the class.
+ *
+ * @example
+ * ```ts
+ * const pricesV1 = Types.POJO('Price', { cents: Types.INT });
+ *
+ * @migratedFrom(pricesV1, ({ cents }): Price => Object.assign(new Price(), { dollars: cents / 100 }))
+ * class Price {
+ *   @field(Types.DOUBLE) dollars = 0;
+ * }
+ * ```
+ * @see docs/evolution.md
+ */
+export function migratedFrom<Earlier>(
+  earlier: TypeInformation<Earlier>,
+  migrate: (earlier: Earlier) => object,
+): TypeDecorator {
+  return (target, context) => {
+    refuseIfDescribed(target);
+    declarationsIn(context?.metadata ?? metadataOf(target)).migrations.push({ earlier, migrate });
   };
 }
 

@@ -2,6 +2,7 @@ import { type Class, fieldStep, lineage } from '../../../serializers/core/index.
 import { type PojoType, resolve, type TypeDescriptor } from '../../../serializers/model/index.js';
 import { optionMistakes, requireClass } from '../arguments.js';
 import { descriptorOf } from '../descriptor-of.js';
+import { withMigration } from '../migration-declaration.js';
 import { declarePojo, FIELD_OPTIONS, type FieldDeclaration, POJO_OPTIONS } from '../pojo-declaration.js';
 import { TypeDeclarationError } from '../type-declaration-error.js';
 import type { TypeInformation } from '../type-information.js';
@@ -86,18 +87,22 @@ function suppliedType(target: Class): TypeDescriptor | undefined {
     : type;
 }
 
-function decoratedType(target: Class): PojoType | undefined {
+function decoratedType(target: Class): TypeDescriptor | undefined {
   const parentClass = lineage(target).at(1);
   const parent = parentClass && declaredPojoOf(parentClass);
   const own = ownDeclarationsOf(target);
   if (!own && !parent) return undefined;
-  const { fields, transients, options }: Declarations = own ?? { fields: [], transients: [] };
+  const { fields, transients, options, migrations }: Declarations = own ?? {
+    fields: [],
+    transients: [],
+    migrations: [],
+  };
   const mistakes = [...fields, ...transients].flatMap((member) => memberMistake(target, member) ?? []);
   mistakes.push(...optionMistakes(target.name, options ?? {}, POJO_OPTIONS));
   const declared = fields
     .filter((field) => !memberMistake(target, field))
     .flatMap((field) => declareField(target, field, mistakes) ?? []);
-  return declarePojo({
+  const type = declarePojo({
     ...options,
     name: options?.name ?? target.name,
     class: target,
@@ -106,6 +111,10 @@ function decoratedType(target: Class): PojoType | undefined {
     transients: transients.map(({ name }) => String(name)),
     mistakes,
   });
+  return migrations.reduce<TypeDescriptor>(
+    (today, { earlier, migrate }) => withMigration(today, earlier, migrate, `${target.name}, @migratedFrom`),
+    type,
+  );
 }
 
 function memberMistake(owner: Class, { name, oddity }: DecoratedMember): string | undefined {
