@@ -1,8 +1,10 @@
-// A snapshot inside a message comes from whoever wrote that. These limits bound the code that it can make a reader compile.
-import { DeserializationError, textToBytes } from '../core/index.js';
-import { type NodeIndex, readSnapshot, type Snapshot } from './snapshot.js';
+// A snapshot inside a message may come from anyone. These limits bound the code that it can make a reader compile.
+import { badBytes, describeValue, DeserializationError, textToBytes } from '../core/index.js';
+import { readCompactSnapshot } from './compact-snapshot.js';
+import { type NodeIndex, nodeName, readSnapshot, type Snapshot, type SnapshotNode } from './snapshot.js';
 import { canonicalNode } from './version.js';
 
+/** The size of a snapshot's JSON, in whichever form it came. */
 const MAX_BYTES = 256 * 1024;
 /** How many types it may have, counting a container each time that it is used. */
 const MAX_USES = 20_000;
@@ -11,9 +13,10 @@ const MAX_NESTING = 64;
 /** Literals and the objects around them take no bytes, so a short message could stand for a heap of them. */
 const MAX_VALUES_PER_BYTE = 64;
 
-export function readUntrustedSnapshot(bytes: Uint8Array): Snapshot {
-  if (bytes.length > MAX_BYTES) throw beyondLimit(`${MAX_BYTES} bytes`);
-  const snapshot = readSnapshot(bytes);
+/** Releases before 0.3.0 carried the snapshot as JSON, and later ones carry its compact form. */
+export function readUntrustedSnapshot(bytes: Uint8Array, isCompact = false): Snapshot {
+  checkSize(bytes.length);
+  const snapshot = isCompact ? readBoundedCompactSnapshot(bytes) : readSnapshot(bytes);
   const { nodes } = snapshot;
   const pojos = new Set<NodeIndex>([0]);
   const enclosing = new Set<NodeIndex>();
@@ -33,12 +36,42 @@ export function readUntrustedSnapshot(bytes: Uint8Array): Snapshot {
   for (const index of pojos) visitParts(index);
   // Only what was visited has been counted.
   if (nodes.length > uses + 1) throw beyondLimit('the types that its root uses');
-  refuseFreeValues(nodes);
+  for (const node of nodes) {
+    checkRevision(node);
+    checkRest(node, nodes);
+  }
+  checkValuesWithoutBytes(nodes);
   for (const node of [...nodes, ...snapshot.classes.map(({ serializer }) => serializer)]) {
     const nested = node.kind === 'custom' && node.snapshot && textToBytes(node.snapshot, 'base64');
     if (nested && describesType(nested)) readUntrustedSnapshot(nested);
   }
   return snapshot;
+}
+
+function checkSize(bytes: number): void {
+  if (bytes > MAX_BYTES) throw beyondLimit(`${MAX_BYTES} bytes`);
+}
+
+function readBoundedCompactSnapshot(bytes: Uint8Array): Snapshot {
+  let textLength = 0;
+  const snapshot = readCompactSnapshot(bytes, (length) => checkSize((textLength += length)));
+  checkSize(JSON.stringify(snapshot).length);
+  return snapshot;
+}
+
+function checkRevision({ revision }: SnapshotNode): void {
+  if (revision !== undefined && !(Number.isInteger(revision) && revision > 0))
+    throw badBytes('a revision that is a positive integer', describeValue(revision), 'snapshot');
+}
+
+/** Coders merge the rest into its object or tuple without looking at what it is. */
+function checkRest(node: SnapshotNode, nodes: Snapshot['nodes']): void {
+  if (!('rest' in node) || node.rest === undefined) return;
+  const rest = nodes[node.rest];
+  const key = rest.kind === 'map' && rest.layout === 'RECORD' ? nodes[rest.key] : undefined;
+  const isRecord = key?.kind === 'basic' && key.name === 'STRING';
+  if (node.kind === 'pojo' ? node.isPlain && isRecord : node.kind === 'tuple' && rest.kind === 'list') return;
+  throw badBytes("a RECORD as a plain object's rest, or a list as a tuple's", nodeName(rest), 'snapshot');
 }
 
 /** A serializer that takes its own snapshots may take a described type's, or any other bytes. */
@@ -50,10 +83,10 @@ function describesType(bytes: Uint8Array): boolean {
   }
 }
 
-function refuseFreeValues(nodes: Snapshot['nodes']): void {
+function checkValuesWithoutBytes(nodes: Snapshot['nodes']): void {
   const counts = new Map<NodeIndex, number>();
-  /** The values that it builds, less those that its bytes allow. */
-  const freeValuesOf = (index: NodeIndex): number => {
+  /** How many values the type builds, less those that its bytes allow. */
+  const excessValuesOf = (index: NodeIndex): number => {
     const node = nodes[index];
     if (!['literal', 'pojo', 'tuple', 'row', 'mapped'].includes(node.kind)) return 1 - MAX_VALUES_PER_BYTE;
     if (counts.has(index)) return counts.get(index)!;
@@ -61,14 +94,14 @@ function refuseFreeValues(nodes: Snapshot['nodes']): void {
     counts.set(index, count);
     canonicalNode(
       node.kind === 'pojo' ? { ...node, subclasses: [] } : node,
-      (part) => (count += freeValuesOf(part)),
+      (part) => (count += excessValuesOf(part)),
     );
     if (count > MAX_VALUES_PER_BYTE)
       throw beyondLimit(`${MAX_VALUES_PER_BYTE} values that take no bytes in one type`);
     counts.set(index, count);
     return count;
   };
-  for (const index of nodes.keys()) freeValuesOf(index);
+  for (const index of nodes.keys()) excessValuesOf(index);
 }
 
 function beyondLimit(limit: string): DeserializationError {

@@ -78,7 +78,7 @@ function sortedByName<Item extends { name: string }>(items: readonly Item[]): It
 }
 
 /** A definition stays as its format wrote it. */
-function withSortedKeys(json: unknown): unknown {
+export function withSortedKeys(json: unknown): unknown {
   if (typeof json !== 'object' || json === null) return json;
   if (Array.isArray(json)) return json.map(withSortedKeys);
   const entries = Object.entries(json).filter(([, value]) => value !== undefined);

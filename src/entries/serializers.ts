@@ -78,6 +78,7 @@ export {
   jsonSchemaOf,
   type JsonSchemaOptions,
   type JsonTypeOptions,
+  type LockedVersion,
   type LockFile,
   type Mapping,
   type NumberType,

@@ -1,41 +1,22 @@
 import { isBytes } from '../../serializers/core/index.js';
 import { type Codec, type Snapshot, writeSnapshot } from '../../serializers/evolution/index.js';
 import type { ExecutionConfig } from '../config/index.js';
+import { LOCK_VERSION, type LockedVersion, type LockFile, ownVersionsIn } from './lock-history.js';
 import { mistake, TypeDeclarationError } from './type-declaration-error.js';
 import type { TypeInformation } from './type-information.js';
 
-/** The content of `drey.lock.json`, which `drey lock` writes. */
-export interface LockFile {
-  /** The version of this file's format. */
-  readonly lockVersion: number;
-  /** Each exported type's versions, oldest first. */
-  readonly types: Readonly<
-    Record<
-      string,
-      readonly {
-        /** The version's name. */
-        readonly fingerprint: string;
-        /** Its description. */
-        readonly snapshot: object;
-      }[]
-    >
-  >;
-}
-
-/** An earlier version of a type: a codec's `snapshot()`, the codec, or the type as it was described then. */
-export type EarlierVersion = Uint8Array | Codec<unknown> | TypeInformation;
+/** An earlier version of a type: its description, a codec of it, that codec's `snapshot()`, or its entry in a lock file. */
+export type EarlierVersion = Uint8Array | Codec<unknown> | TypeInformation | LockedVersion;
 
 /** How to make a {@link Codec}. */
 export interface CodecOptions {
-  /** Chooses the serializers, by the seven rules. Later changes to it do not reach the codec. */
+  /** Chooses the serializers, by the seven rules. Later changes to the config do not reach the codec. */
   readonly config?: ExecutionConfig;
-  /** The other versions whose messages the codec reads. */
+  /** The other versions whose messages the codec reads. From a lock file, it takes only those of its own type. */
   readonly history?: LockFile | readonly (EarlierVersion | LockFile)[];
-  /** Puts the snapshot into every message, so that reading needs no history. It takes some hundred bytes. */
+  /** Puts a compact description of the type into every message, so that older and newer code read it with no history. */
   readonly selfDescribing?: boolean;
 }
-
-export const LOCK_VERSION = 1;
 
 export function checkCodecOptions(options: CodecOptions): void {
   const remedy = 'Pass { config, history, selfDescribing }.';
@@ -48,16 +29,15 @@ export function checkCodecOptions(options: CodecOptions): void {
     ]);
 }
 
-export function snapshotsIn({ history = [], config }: CodecOptions): Uint8Array[] {
+/** The snapshots that the `history` option gives to a codec. */
+export function snapshotsIn({ history = [], config }: CodecOptions, codec: Codec<unknown>): Uint8Array[] {
   return [history].flat().flatMap((entry, index): Uint8Array[] => {
     if (isBytes(entry)) return [entry];
     if (typeof entry === 'object' && entry !== null) {
       if ('createCodec' in entry) return [entry.createCodec({ config }).snapshot()];
-      if ('learn' in entry) return [entry.snapshot()];
-      if (entry.lockVersion === LOCK_VERSION)
-        return Object.values(entry.types).flatMap((versions) =>
-          versions.map(({ snapshot }) => writeSnapshot(snapshot as Snapshot)),
-        );
+      if ('decode' in entry) return [entry.snapshot()];
+      if ('snapshot' in entry) return [snapshotOf(entry)];
+      if (entry.lockVersion === LOCK_VERSION) return ownVersionsIn(entry, codec).map(snapshotOf);
     }
     const remedy = 'Parse drey.lock.json first, and wrap a class in TypeInformation.of.';
     throw new TypeDeclarationError([
@@ -69,4 +49,8 @@ export function snapshotsIn({ history = [], config }: CodecOptions): Uint8Array[
       ),
     ]);
   });
+}
+
+function snapshotOf({ snapshot }: LockedVersion): Uint8Array {
+  return writeSnapshot(snapshot as Snapshot);
 }

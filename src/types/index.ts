@@ -21,13 +21,14 @@ export {
   type TypeDecorator,
   typeInfo,
 } from './classes/decorators.js';
-export { type CodecOptions, type EarlierVersion, LOCK_VERSION, type LockFile } from './codec-options.js';
+export type { CodecOptions, EarlierVersion } from './codec-options.js';
 export { descriptorOf } from './descriptor-of.js';
 export type { SchemaOptions, SchemaOutput } from './from/type-from-schema.js';
 export { JsonConverter, type JsonConverterOptions } from './json/json-converter.js';
 export { jsonSchemaOf, type JsonSchemaOptions } from './json/json-schema.js';
 export { jsonText } from './json/json-text.js';
 export type { JsonTypeOptions } from './json/json-type.js';
+export { LOCK_VERSION, type LockedVersion, type LockFile, ownVersionsIn } from './lock-history.js';
 export type { Mapping } from './mapped-type.js';
 export type { EnumOptions } from './enum-type.js';
 export type { FieldOptions, PojoOptions } from './pojo-declaration.js';

@@ -124,7 +124,7 @@ export class TypeInformation<T = unknown> {
       method: 'createCodec',
       parameters: [{ config, history, selfDescribing }],
     }));
-    for (const snapshot of snapshotsIn(options)) codec.learn(snapshot);
+    for (const snapshot of snapshotsIn(options, codec)) codec.learn(snapshot);
     return codec;
   }
 
