@@ -1,4 +1,23 @@
 export { type Class, classOfInstance, isSubclass, lineage } from './class.js';
+export { Codec, type CodecBytes, fingerprintOf } from './codec/codec.js';
+export {
+  BATCH,
+  BATCH_PREFIX_BYTES,
+  BATCH_V1,
+  batchLength,
+  halvesOf,
+  type Header,
+  headerBytes,
+  isBatch,
+  MESSAGE,
+  readHeader,
+  sealBatch,
+  SELF_DESCRIBING,
+  SELF_DESCRIBING_V1,
+  skipHeaderOf,
+  writeMessageHeader,
+} from './codec/frames.js';
+export type { CodecUnit, GeneratedMethods, VersionReader } from './codec/generated.js';
 export { allOf, anyOf, Code, commaList, join, js, NOTHING, times } from './codegen/code.js';
 export { type Binding, constructed, deferred, madeBy, type Origin, originOf } from './codegen/origin.js';
 export { Path } from './codegen/path.js';
@@ -32,11 +51,12 @@ export { CORRECT_IT, EXPECTED, fitsFloat, isIntegerBetween, LATEST_DATE } from '
 export { LONGEST_LOOPED_WRITE, writeShortUnits } from './io/ascii.js';
 export { DataInput } from './io/data-input.js';
 export { DataOutput, type DataOutputOptions } from './io/data-output.js';
-export { decode, readBatch } from './io/decoding.js';
-export { encodeOwned, encodePooled, withWorkspace, writeBatch } from './io/encoding.js';
+export { closeInput, decode, openInput, readBatch, readBatchCount, startBatch, wholeReadFailure } from './io/decoding.js';
+export { checkBatchValues, encodeOwned, encodePooled, withWorkspace } from './io/encoding.js';
 export { putString } from './io/flink-string.js';
 export { beginLength, endLength, putUtf8 } from './io/length-prefix.js';
 export { deeper, type MessageState, TOO_DEEP } from './io/message.js';
+export { openPool } from './io/pool.js';
 export { StringCache, type StringForm } from './io/string-cache.js';
 export { BEYOND_LATIN1, unitAt } from './io/text.js';
 export { textAt } from './io/utf8.js';
@@ -51,7 +71,7 @@ export {
   takeVarUint,
   takeZigzag64,
 } from './io/varint.js';
-export { LONGEST_PREALLOCATED, MAX_DEPTH } from './limits.js';
+export { HEAP_BYTES, LONGEST_PREALLOCATED, MAX_DEPTH } from './limits.js';
 export { lazyLibrary } from './load-library.js';
 export { once } from './once.js';
 export { concatBytes, equalBytes } from './platform/bytes.js';

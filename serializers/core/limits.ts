@@ -9,3 +9,21 @@ export const MAX_MESSAGE_BYTES = 2 ** 31 - 1;
 
 /** A count is believed only so far: nested arrays could each claim all the bytes that remain. */
 export const LONGEST_PREALLOCATED = 1024;
+
+/** About how many bytes of V8's heap each thing takes. A reader passes their sum to `DataInput.reserveHeap`. */
+export const HEAP_BYTES = {
+  /** An element of an array, or a field of an object. */
+  slot: 8,
+  /** A plain object or an instance, without its fields. */
+  object: 32,
+  array: 56,
+  /** An empty Map or Set, or an object that V8 keeps as a dictionary. */
+  table: 200,
+  /** An entry in a table. */
+  entry: 48,
+  /** A typed array with its ArrayBuffer. */
+  typedArray: 200,
+  date: 112,
+  /** A string without its characters, a bigint, or a number that is not a small integer. */
+  boxed: 24,
+} as const;

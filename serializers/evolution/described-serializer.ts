@@ -1,8 +1,13 @@
 import {
+  type CodecUnit,
   type Coder,
   type Compatibility,
   type DataInput,
   type DataOutput,
+  decode,
+  type Encodable,
+  encodeOwned,
+  type GeneratedMethods,
   Incompatibility,
   judge,
   REBUILD,
@@ -11,6 +16,7 @@ import {
   TypeSerializer,
 } from '../core/index.js';
 import { isImmutable, type ResolvedType, type SerializerContext, typeName } from '../model/index.js';
+import { generateMethods } from './generate-methods.js';
 import { planMigration } from './migration.js';
 import { readSnapshot, writeSnapshot } from './snapshot.js';
 import { takeSnapshot } from './take-snapshot.js';
@@ -20,7 +26,8 @@ export class DescribedSerializer<T> extends TypeSerializer<T> {
   override readonly kind: SerializerKind;
   override readonly isImmutable: boolean;
   override readonly snapshotName: string;
-  private readonly coder: Coder;
+  readonly coder: Coder;
+  private generated: GeneratedMethods | undefined = undefined;
 
   constructor(
     readonly type: ResolvedType,
@@ -28,10 +35,10 @@ export class DescribedSerializer<T> extends TypeSerializer<T> {
     private readonly recipe: RebuildRecipe,
   ) {
     super();
-    const choice = context.choose(type);
-    this.kind = choice.kind;
-    this.isImmutable = choice.family === 'custom' ? choice.serializer.isImmutable : isImmutable(type);
-    this.snapshotName = typeName(type);
+    const { kind, isImmutable, name } = traitsOfType(type, context);
+    this.kind = kind;
+    this.isImmutable = isImmutable;
+    this.snapshotName = name;
     this.coder = context.coderFor(type);
   }
 
@@ -41,6 +48,22 @@ export class DescribedSerializer<T> extends TypeSerializer<T> {
 
   deserialize(input: DataInput, reuse?: T): T {
     return this.coder.read(input, reuse) as T;
+  }
+
+  override encode(value: Encodable<T>): Uint8Array {
+    return this.methods.encode(value);
+  }
+
+  override decode(bytes: Uint8Array): T {
+    return this.methods.decode(bytes) as T;
+  }
+
+  override encodeAll(values: readonly Encodable<T>[]): Uint8Array<ArrayBuffer> {
+    return encodeOwned({ serialize: this.methods.writeAll }, values);
+  }
+
+  override decodeAll(bytes: Uint8Array): T[] {
+    return decode({ deserialize: this.methods.readAll }, bytes) as T[];
   }
 
   override copy(value: T): T {
@@ -63,4 +86,21 @@ export class DescribedSerializer<T> extends TypeSerializer<T> {
   [REBUILD](): RebuildRecipe {
     return this.recipe;
   }
+
+  /** Generated on first use, as a job's serializers need only their coders. */
+  private get methods(): GeneratedMethods {
+    return (this.generated ??= generateMethods(this.coder));
+  }
+}
+
+export function traitsOfType(
+  type: ResolvedType,
+  context: SerializerContext,
+): Pick<CodecUnit, 'kind' | 'isImmutable' | 'name'> {
+  const choice = context.choose(type);
+  return {
+    kind: choice.kind,
+    isImmutable: choice.family === 'custom' ? choice.serializer.isImmutable : isImmutable(type),
+    name: typeName(type),
+  };
 }

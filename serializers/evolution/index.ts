@@ -1,7 +1,8 @@
-export { carriedSnapshot, Codec, type CodecBytes } from './codec.js';
+export { Codec, type CodecBytes } from '../core/index.js';
+export { carriedSnapshot } from './carried-snapshot.js';
+export { DescribedCodec } from './codec.js';
 export { ADDED_FIELD_REMEDY, fillerFor } from './converters.js';
 export { DescribedSerializer } from './described-serializer.js';
-export { BATCH, MESSAGE, readHeader } from './message-header.js';
 export { planMigration, readerWithoutType } from './migration.js';
 export {
   type NodeIndex,

@@ -1,5 +1,5 @@
 // One version of a codec's type: its snapshot in a canonical form, and the fingerprint of that.
-import { crc64, textToBytes } from '../core/index.js';
+import { fingerprintOf } from '../core/index.js';
 import { type NodeIndex, type Snapshot, type SnapshotNode, withParts } from './snapshot.js';
 
 export interface Version {
@@ -29,13 +29,6 @@ export function versionOf({ nodes, classes }: Snapshot): Version {
     classes: sortedByName(classes).map((registration) => ({ ...registration, isInUse: false })),
   }) as Snapshot;
   return { snapshot, fingerprint: fingerprintOf(snapshot) };
-}
-
-/** Of a snapshot in its canonical form, as messages carry it. Finding that form can take quadratic time. */
-export function fingerprintOf(snapshot: Snapshot): string {
-  return crc64(textToBytes(JSON.stringify(snapshot)))
-    .toString(16)
-    .padStart(16, '0');
 }
 
 /** A number for each node, the same for those that describe the same type. Each round looks one level deeper. */

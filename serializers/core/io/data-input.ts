@@ -1,10 +1,14 @@
 import { BAD_BYTES_REMEDY, badBytes, describeValue, DeserializationError } from '../errors.js';
 import { SAFE_LONG } from '../expectations.js';
 import { MAX_DEPTH, MAX_EMPTY_ELEMENTS, MAX_MESSAGE_BYTES } from '../limits.js';
+import { heapLimit } from '../platform/index.js';
 import { isBytes } from '../platform/realm.js';
 import { describeBadString, takeString } from './flink-string.js';
 import { type MessageState, TOO_DEEP, TOO_MANY_EMPTY_ELEMENTS } from './message.js';
 import { takeVarUint } from './varint.js';
+
+/** Up to this size of a value, a reader does not ask the host how large its heap is. */
+const SMALL_VALUE_BYTES = 4 * 1024 * 1024;
 
 /**
  * Where a serializer reads, with a method for each of {@link DataOutput}'s.
@@ -18,7 +22,10 @@ export class DataInput {
   /** @internal */ end: number;
   /** @internal */ depth = 0;
   /** @internal */ state: MessageState | undefined = undefined;
+  /** Whether it is in the middle of one whole message, which `begin` started. @internal */
+  isBusy = false;
   private emptyElements = 0;
+  private heapBytes = 0;
 
   /** Reads the bytes in place. */
   constructor(bytes: Uint8Array) {
@@ -120,10 +127,39 @@ export class DataInput {
     return position;
   }
 
-  /** Starts on a new message in the same bytes. @internal */
-  begin(end: number): void {
+  /** Starts on one whole message, all of whose values will be in memory together. @internal */
+  begin(end: number): this {
     this.end = end;
-    this.position = this.depth = this.emptyElements = 0;
+    this.position = this.depth = this.emptyElements = this.heapBytes = 0;
+    this.isBusy = true;
+    return this;
+  }
+
+  /** @internal */
+  finish(): void {
+    this.isBusy = false;
+    this.state?.reset();
+  }
+
+  /**
+   * Accounts for values that are about to be built, and refuses a message that would fill the heap. An input that
+   * `begin` did not start is read record by record, and has no limit.
+   * @internal
+   */
+  reserveHeap(size: number, root?: string, steps?: string): void {
+    if ((this.heapBytes += size) > SMALL_VALUE_BYTES) this.checkHeap(root, steps);
+  }
+
+  private checkHeap(root?: string, steps?: string): void {
+    if (!this.isBusy) this.heapBytes = 0;
+    const limit = heapLimit() / 2;
+    if (this.heapBytes <= limit) return;
+    const problem = {
+      expected: `a value that takes at most half of the heap, ${Math.floor(limit / 2 ** 20)} MiB`,
+      received: 'a larger one',
+      remedy: 'If you trust the writer, raise --max-old-space-size. Otherwise send smaller messages.',
+    };
+    throw new DeserializationError(problem, root, steps);
   }
 
   /** Enters a level of nesting; the caller lowers `depth` again, also on failure. @internal */

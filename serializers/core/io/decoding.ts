@@ -1,4 +1,4 @@
-// Reading whole messages. The shared buffer is taken while it is in use, so a serializer that calls another gets its own.
+// Reading whole messages. Described types have generated methods, which open and close an input in the same way.
 import { badBytes, DeserializationError, readFailure } from '../errors.js';
 import { isBytes } from '../platform/realm.js';
 import { DataInput } from './data-input.js';
@@ -10,30 +10,63 @@ interface Reader<T> {
 const SCRATCH_BYTES = 4096;
 const LONGEST_PREALLOCATED_BATCH = 65_536;
 
-const idleScratches: DataInput[] = [];
+/** Copying a small message is quicker than making a DataView of it. A serializer that calls `decode` gets the next. */
+const scratches = [/* @__PURE__ */ new DataInput(/* @__PURE__ */ new Uint8Array(SCRATCH_BYTES))];
+const firstScratch = scratches[0];
+
+/** An input for one whole message. Pass it to `closeInput`, or on failure to `wholeReadFailure`. */
+export function openInput(bytes: Uint8Array): DataInput {
+  if (!isBytes(bytes) || bytes.length > SCRATCH_BYTES) return new DataInput(bytes).begin(bytes.length);
+  const input = firstScratch.isBusy ? idleScratch() : firstScratch;
+  // `set` throws for a detached buffer, which is empty.
+  if (bytes.length > 0) input.bytes.set(bytes);
+  return input.begin(bytes.length);
+}
+
+function idleScratch(): DataInput {
+  const idle = scratches.find((input) => !input.isBusy);
+  return idle ?? scratches[scratches.push(new DataInput(new Uint8Array(SCRATCH_BYTES))) - 1];
+}
+
+export function closeInput(input: DataInput): void {
+  input.finish();
+  if (input.position !== input.end) throw trailingBytes(input);
+}
+
+export function wholeReadFailure(error: unknown, input: DataInput): DeserializationError {
+  input.finish();
+  return error instanceof DeserializationError ? error : readFailure(error, 'value');
+}
 
 export function decode<T>(reader: Reader<T>, bytes: Uint8Array): T {
-  if (!isBytes(bytes) || bytes.length > SCRATCH_BYTES) return readWhole(reader, new DataInput(bytes));
-  // Copying a small input is quicker than making a DataView of it.
-  const input = idleScratches.pop() ?? new DataInput(new Uint8Array(SCRATCH_BYTES));
-  input.bytes.set(bytes);
-  input.begin(bytes.length);
+  const input = openInput(bytes);
+  let value: T;
   try {
-    return readWhole(reader, input);
-  } finally {
-    input.state?.reset();
-    idleScratches.push(input);
+    value = reader.deserialize(input);
+  } catch (error) {
+    throw wholeReadFailure(error, input);
   }
+  closeInput(input);
+  return value;
 }
 
 export function decodeAll<T>(reader: Reader<T>, bytes: Uint8Array): T[] {
   return decode({ deserialize: (input) => readBatch(reader, input) }, bytes);
 }
 
-export function readBatch<T>(reader: Reader<T>, input: DataInput): T[] {
+export function readBatchCount(input: DataInput): number {
   const count = input.readInt();
   if (count < 0) throw badBytes('a count of values', String(count), 'values');
-  const values = new Array<T>(Math.min(count, LONGEST_PREALLOCATED_BATCH));
+  return count;
+}
+
+export function startBatch<T>(count: number): T[] {
+  return new Array<T>(Math.min(count, LONGEST_PREALLOCATED_BATCH));
+}
+
+export function readBatch<T>(reader: Reader<T>, input: DataInput): T[] {
+  const count = readBatchCount(input);
+  const values = startBatch<T>(count);
   let index = 0;
   try {
     for (; index < count; index++) {
@@ -45,17 +78,6 @@ export function readBatch<T>(reader: Reader<T>, input: DataInput): T[] {
     throw readFailure(error, 'values', `[${index}]`);
   }
   return values;
-}
-
-function readWhole<T>(reader: Reader<T>, input: DataInput): T {
-  let value: T;
-  try {
-    value = reader.deserialize(input);
-  } catch (error) {
-    throw error instanceof DeserializationError ? error : readFailure(error, 'value');
-  }
-  if (input.position !== input.end) throw trailingBytes(input);
-  return value;
 }
 
 function trailingBytes(input: DataInput): DeserializationError {

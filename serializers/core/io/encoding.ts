@@ -1,84 +1,28 @@
-// Writing whole messages: the buffers behind encode. Each shared buffer is taken while it is in use, so a
-// serializer that calls another gets its own.
+// Writing whole messages with any serializer. Described types have generated methods in place of these.
 import { invalidValue, writeFailure } from '../errors.js';
-import { allocateUnzeroed, hostView, pinBuffer } from '../platform/index.js';
+import { allocateUnzeroed } from '../platform/index.js';
 import { DataOutput } from './data-output.js';
+import { openPool, POOL_BYTES } from './pool.js';
 
 interface Writer<T> {
   serialize(value: T, output: DataOutput): void;
 }
 
-const POOL_BYTES = 64 * 1024;
 const LARGEST_KEPT_WORKSPACE = 8 * 1024 * 1024;
 
-/** Messages that lie side by side in one buffer, as a fresh ArrayBuffer costs more than a small record does. */
-class Pool {
-  private readonly output = new DataOutput({ capacity: POOL_BYTES });
-  private bytes = this.output.bytes;
-  private buffer = this.bytes.buffer;
-
-  constructor() {
-    this.output.allocate = (size) =>
-      new Uint8Array(size > POOL_BYTES ? allocateUnzeroed(size) : new ArrayBuffer(size));
-    pinBuffer?.(this.buffer);
-  }
-
-  encode<T>(writer: Writer<T>, value: T, asHostView: boolean): Uint8Array {
-    const { output } = this;
-    const free = output.start;
-    let buffer: ArrayBufferLike;
-    try {
-      writer.serialize(value, output);
-      buffer = output.bytes === this.bytes ? this.buffer : this.adoptBuffer();
-    } catch (error) {
-      this.bytes.fill(0, free);
-      this.resumeAt(free);
-      throw error;
-    }
-    const { start, length } = output;
-    const message = asHostView ? hostView(buffer, start, length) : new Uint8Array(buffer, start, length);
-    if (buffer === this.buffer) output.beginAt(output.position);
-    else this.resumeAt(free);
-    return message;
-  }
-
-  /** A large message keeps its buffer to itself, or later ones would keep that alive. */
-  private adoptBuffer(): ArrayBufferLike {
-    const { bytes, position } = this.output;
-    const { buffer } = bytes;
-    pinBuffer?.(buffer);
-    if (bytes.length > POOL_BYTES) bytes.fill(0, position);
-    else [this.bytes, this.buffer] = [bytes, buffer];
-    return buffer;
-  }
-
-  private resumeAt(position: number): void {
-    this.output.clear(this.buffer as ArrayBuffer);
-    this.bytes = this.output.bytes;
-    this.output.beginAt(position);
-  }
-}
-
-const idlePools: Pool[] = [];
+/** A workspace is taken from here while it is in use, so a serializer that calls another gets its own. */
 const idleWorkspaces: DataOutput[] = [];
 
-/** `asHostView` asks for a Buffer where the host has them. A host that cannot pin a pool gets bytes of their own. */
+/** `asHostView` asks for a Buffer where the host has them. */
 export function encodePooled<T>(writer: Writer<T>, value: T, asHostView = false): Uint8Array {
-  if (pinBuffer === undefined) {
-    const owned = withWorkspace((output) => {
-      // Messages that are encoded one by one are the same bytes on every host.
-      output.sequential = false;
-      writer.serialize(value, output);
-      return ownedCopy(output);
-    });
-    return asHostView ? hostView(owned.buffer, 0, owned.length) : owned;
-  }
-  const pool = idlePools.pop() ?? new Pool();
+  const pool = openPool();
   try {
-    return pool.encode(writer, value, asHostView);
-  } finally {
-    idlePools.push(pool);
+    writer.serialize(value, pool.output);
+  } catch (error) {
+    pool.abandon();
+    throw error;
   }
+  return asHostView ? pool.takeHostView() : pool.takeView();
 }
 
 /** Lends an empty sequential output. Its bytes are valid only during `use`. */
@@ -104,14 +48,19 @@ export function encodeAll<T>(writer: Writer<T>, values: readonly T[]): Uint8Arra
   return encodeOwned({ serialize: (all, output) => writeBatch(writer, all, output) }, values);
 }
 
+/** Returns how many values there are. */
+export function checkBatchValues(values: readonly unknown[]): number {
+  if (Array.isArray(values)) return values.length;
+  throw invalidValue({ expected: 'an array', remedy: 'Use encode for one value.' }, values, 'values');
+}
+
 /** A four-byte count, then each value. */
 export function writeBatch<T>(writer: Writer<T>, values: readonly T[], output: DataOutput): void {
-  if (!Array.isArray(values))
-    throw invalidValue({ expected: 'an array', remedy: 'Use encode for one value.' }, values, 'values');
-  output.writeInt(values.length);
+  const count = checkBatchValues(values);
+  output.writeInt(count);
   let index = 0;
   try {
-    for (; index < values.length; index++) {
+    for (; index < count; index++) {
       const before = output.length;
       writer.serialize(values[index], output);
       if (output.length === before) output.countEmptyElements(1);
@@ -121,7 +70,7 @@ export function writeBatch<T>(writer: Writer<T>, values: readonly T[], output: D
   }
 }
 
-function ownedCopy(output: DataOutput): Uint8Array<ArrayBuffer> {
+export function ownedCopy(output: DataOutput): Uint8Array<ArrayBuffer> {
   const copy = new Uint8Array(allocateUnzeroed(output.length));
   copy.set(output.toBytes());
   return copy;

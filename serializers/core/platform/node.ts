@@ -52,6 +52,13 @@ export function allocateUnzeroed(size: number): ArrayBuffer {
 /** Keeps a buffer that messages share from being transferred. Where this is undefined, they share none. */
 export const pinBuffer: ((buffer: ArrayBufferLike) => void) | undefined = markAsUntransferable;
 
+let knownHeapLimit: number | undefined;
+
+/** The most bytes that this thread's heap may grow to. */
+export function heapLimit(): number {
+  return (knownHeapLimit ??= process.getBuiltinModule('node:v8').getHeapStatistics().heap_size_limit);
+}
+
 export function crc32(bytes: Uint8Array): number {
   return process.getBuiltinModule('node:zlib').crc32(bytes);
 }

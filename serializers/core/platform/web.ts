@@ -89,6 +89,11 @@ export function allocateUnzeroed(size: number): ArrayBuffer {
 
 export const pinBuffer: ((buffer: ArrayBufferLike) => void) | undefined = undefined;
 
+/** A page cannot ask. */
+export function heapLimit(): number {
+  return 2 ** 31;
+}
+
 const CRC_TABLE = /* @__PURE__ */ Int32Array.from({ length: 256 }, (_, byte) => {
   let crc = byte;
   for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (0xedb88320 & -(crc & 1));

@@ -5,7 +5,7 @@ import {
   SerializationError,
   TypeSerializer,
 } from '../../../serializers/core/index.js';
-import { Codec, DescribedSerializer } from '../../../serializers/evolution/index.js';
+import { DescribedCodec, DescribedSerializer } from '../../../serializers/evolution/index.js';
 import { ConfigurationError, unexpectedValue, type ValueType } from '../../config/index.js';
 import { JsonConverter, ProtobufSerializer, TypeInformation, Types } from '../../types/index.js';
 import { asBuffer } from './client/library.js';
@@ -60,7 +60,7 @@ export function typeOf(format: AnyKafkaFormat): TypeInformation {
   if (typeof format === 'string') return format === 'text' ? Types.STRING : Types.BYTES;
   if (format instanceof RegistryDeserializer) return format.type ?? Types.GENERIC();
   if (format instanceof JsonConverter) return format['type'];
-  if (format instanceof Codec || format instanceof DescribedSerializer)
+  if (format instanceof DescribedCodec || format instanceof DescribedSerializer)
     return new TypeInformation(format.type);
   return Types.CUSTOM(format);
 }

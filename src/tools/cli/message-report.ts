@@ -1,13 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { inspect } from 'node:util';
-import { DataInput, decode, readBatch } from '../../../serializers/core/index.js';
+import { DataInput, decode, isBatch, MESSAGE, readBatch, readHeader } from '../../../serializers/core/index.js';
 import {
-  BATCH,
   carriedSnapshot,
-  MESSAGE,
   nodeName,
   readerWithoutType,
-  readHeader,
 } from '../../../serializers/evolution/index.js';
 import { ExecutionConfig } from '../../config/index.js';
 import { CodecContext } from '../../types/index.js';
@@ -28,9 +25,9 @@ export function reportOnMessage(path: string, recordsShown = Infinity): Report {
     const header = readHeader(input);
     const snapshot = carriedSnapshot(header);
     const read = readerWithoutType(snapshot, new CodecContext({ kind: 'generic' }, new ExecutionConfig()));
-    const all = header.kind === BATCH ? readBatch({ deserialize: read }, input) : [read(input)];
+    const all = isBatch(header.kind) ? readBatch({ deserialize: read }, input) : [read(input)];
     const [type, first] = [nodeName(snapshot.nodes[0]), all.slice(0, recordsShown)];
-    const kind = header.kind === BATCH ? 'batch' : 'message';
+    const kind = isBatch(header.kind) ? 'batch' : 'message';
     const lines = first.map((record) =>
       inspect(record, { depth: null, maxArrayLength: null, maxStringLength: null }),
     );

@@ -1,6 +1,6 @@
 import { createReadStream, existsSync, statSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { BATCH, MESSAGE } from '../../../../serializers/evolution/index.js';
+import { BATCH, MESSAGE } from '../../../../serializers/core/index.js';
 import { fileIn } from '../../../runtime/index.js';
 import { reportOnAvroFile } from '../avro-report.js';
 import { UsageError } from '../exit.js';

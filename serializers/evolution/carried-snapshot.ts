@@ -1,0 +1,21 @@
+// The snapshot inside a batch or a self-describing message.
+import { DeserializationError, fingerprintOf, type Header } from '../core/index.js';
+import { type Snapshot, writeSnapshot } from './snapshot.js';
+import { readUntrustedSnapshot } from './untrusted-snapshot.js';
+
+export function snapshotToCarry(snapshot: Snapshot): Uint8Array {
+  return writeSnapshot(snapshot);
+}
+
+/** The snapshot that a header carries. It must match the fingerprint, so that no message speaks for another version. */
+export function carriedSnapshot(header: Header): Snapshot {
+  const snapshot = readUntrustedSnapshot(header.snapshot!);
+  const fingerprint = fingerprintOf(snapshot);
+  if (fingerprint === header.fingerprint) return snapshot;
+  const problem = {
+    expected: `that of version ${header.fingerprint}`,
+    received: `that of ${fingerprint}`,
+    remedy: 'The bytes are damaged.',
+  };
+  throw new DeserializationError(problem, 'snapshot');
+}
