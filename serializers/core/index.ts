@@ -1,4 +1,5 @@
 export { type Class, classOfInstance, isSubclass, lineage } from './class.js';
+export { BatchWriter } from './codec/batch-writer.js';
 export { Codec, type CodecBytes, fingerprintOf } from './codec/codec.js';
 export {
   BATCH,
@@ -51,7 +52,15 @@ export { CORRECT_IT, EXPECTED, fitsFloat, isIntegerBetween, LATEST_DATE } from '
 export { LONGEST_LOOPED_WRITE, writeShortUnits } from './io/ascii.js';
 export { DataInput } from './io/data-input.js';
 export { DataOutput, type DataOutputOptions } from './io/data-output.js';
-export { closeInput, decode, openInput, readBatch, readBatchCount, startBatch, wholeReadFailure } from './io/decoding.js';
+export {
+  closeInput,
+  decode,
+  openInput,
+  readBatch,
+  readBatchCount,
+  startBatch,
+  wholeReadFailure,
+} from './io/decoding.js';
 export { checkBatchValues, encodeOwned, encodePooled, withWorkspace } from './io/encoding.js';
 export { putString } from './io/flink-string.js';
 export { beginLength, endLength, putUtf8 } from './io/length-prefix.js';

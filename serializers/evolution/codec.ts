@@ -3,6 +3,8 @@ import {
   BATCH,
   Codec,
   type CodecUnit,
+  constructed,
+  deferred,
   type Header,
   headerBytes,
   Incompatibility,
@@ -38,10 +40,11 @@ export class DescribedCodec<T> extends Codec<T> {
     super(generateUnit(type, context, selfDescribing));
   }
 
-  /** The unit with a reader for each version of the history, for `drey compile`. */
-  unitWithHistory(): CodecUnit {
+  /** The same codec with a reader for each version of its history, and no compiler. `drey compile` writes it to a file. */
+  precompiled(): Codec<T> {
     const others = [...this.history].filter(([fingerprint]) => fingerprint !== this.fingerprint);
-    return { ...this.unit, readers: others.map(([fingerprint, snapshot]) => [fingerprint, this.compile(snapshot)]) };
+    const readers = others.map(([fingerprint, snapshot]) => [fingerprint, this.compile(snapshot)] as const);
+    return constructed(Codec<T>, { ...this.unit, readers });
   }
 
   [REBUILD](): RebuildRecipe {
@@ -67,7 +70,7 @@ export class DescribedCodec<T> extends Codec<T> {
       expected: `version ${this.fingerprint}, or one in the codec's history`,
       received: fingerprint,
       remedy:
-        "Pass drey.lock.json or that version's snapshot as history, or learn() a newer deploy's snapshot.",
+        "Run drey lock, and pass drey.lock.json as history. For a newer deploy's messages, learn() its snapshot.",
     });
   }
 
@@ -86,7 +89,7 @@ export class DescribedCodec<T> extends Codec<T> {
     try {
       return compareSnapshot(snapshot, this.type, this.context).read;
     } catch (error) {
-      if (error instanceof Incompatibility) return error;
+      if (error instanceof Incompatibility) return { path: error.path, reason: error.reason };
       throw error;
     }
   }
@@ -105,7 +108,7 @@ function generateUnit(type: ResolvedType, context: SerializerContext, selfDescri
     snapshot: writeSnapshot(snapshot),
     batchHeader: headerBytes({ kind: BATCH, fingerprint, snapshot: carried }),
     coder,
-    methods: generateMethods(coder, header),
+    methods: deferred(() => generateMethods(coder, header)),
     readers: [],
   };
 }

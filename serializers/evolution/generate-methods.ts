@@ -28,11 +28,11 @@ import {
 export function generateMethods(coder: Coder, header?: Header): GeneratedMethods {
   const scope = new Scope();
   const use = (value: unknown): Code => scope.constant(value);
-  const own = scope.constant(coder, 'coder');
-  const writeMessage = js`${header ? writeHeader(header, scope) : NOTHING} ${own}.write(value, output);`;
+  const [write, read] = [scope.method(coder, 'write'), scope.method(coder, 'read')];
+  const writeMessage = js`${header ? writeHeader(header, scope) : NOTHING} ${write}(value, output);`;
   const readMessage = header
-    ? js`${isOfVersion(header, scope)} ? ${own}.read(input) : codec.readOtherVersion(input)`
-    : js`${own}.read(input)`;
+    ? js`${isOfVersion(header, scope)} ? ${read}(input) : codec.readOtherVersion(input)`
+    : js`${read}(input)`;
   return scope.compile(js`{
     serialize(value, output) { ${writeMessage} },
     deserialize(input, codec) { return ${readMessage}; },
@@ -55,7 +55,7 @@ export function generateMethods(coder: Coder, header?: Header): GeneratedMethods
       try {
         for (; index < count; index++) {
           const before = output.length;
-          ${own}.write(values[index], output);
+          ${write}(values[index], output);
           if (output.length === before) output.countEmptyElements(1);
         }
       } catch (error) { throw ${use(writeFailure)}(error, 'values', '[' + index + ']'); }
@@ -66,7 +66,7 @@ export function generateMethods(coder: Coder, header?: Header): GeneratedMethods
       try {
         for (; index < count; index++) {
           const before = input.position;
-          values[index] = ${own}.read(input);
+          values[index] = ${read}(input);
           if (input.position === before) input.countEmptyElements(1);
         }
       } catch (error) { throw ${use(readFailure)}(error, 'values', '[' + index + ']'); }
@@ -76,7 +76,8 @@ export function generateMethods(coder: Coder, header?: Header): GeneratedMethods
 }
 
 function writeHeader(header: Header, scope: Scope): Code {
-  if (header.kind !== MESSAGE) return js`output.writeBytes(${scope.constant(headerBytes(header), 'header')});`;
+  if (header.kind !== MESSAGE)
+    return js`output.writeBytes(${scope.constant(headerBytes(header), 'header')});`;
   const [high, low] = halvesOf(header.fingerprint);
   return js`${scope.constant(writeMessageHeader)}(output, ${high}, ${low});`;
 }

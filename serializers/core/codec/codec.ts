@@ -9,7 +9,16 @@ import { encodeOwned } from '../io/encoding.js';
 import { hostView, textToBytes } from '../platform/index.js';
 import { unseal } from '../snapshot.js';
 import { type Encodable, type SerializerKind, TypeSerializer } from '../type-serializer.js';
-import { halvesOf, type Header, isBatch, MESSAGE, MESSAGE_HEADER_BYTES, readHeader, sealBatch, skipHeaderOf } from './frames.js';
+import {
+  halvesOf,
+  type Header,
+  isBatch,
+  MESSAGE,
+  MESSAGE_HEADER_BYTES,
+  readHeader,
+  sealBatch,
+  skipHeaderOf,
+} from './frames.js';
 import type { CodecUnit, GeneratedMethods, VersionReader } from './generated.js';
 
 /** A `Buffer` where the program has Node's types, and a `Uint8Array` elsewhere. */
@@ -46,7 +55,7 @@ export class Codec<T> extends TypeSerializer<T> {
   readonly fingerprint: string;
   /** @internal */
   protected readonly readers: Map<string, VersionReader>;
-  private readonly methods: GeneratedMethods;
+  private generated: GeneratedMethods | undefined = undefined;
   /** By the high half of the fingerprint, so that a message of another version needs no parsed header. */
   private readonly recentVersions = new Map<number, RecentVersion>();
 
@@ -57,7 +66,6 @@ export class Codec<T> extends TypeSerializer<T> {
     this.isImmutable = unit.isImmutable;
     this.snapshotName = unit.name;
     this.fingerprint = unit.fingerprint;
-    this.methods = unit.methods;
     this.readers = new Map(unit.readers).set(unit.fingerprint, (input) => unit.coder.read(input));
   }
 
@@ -216,7 +224,7 @@ export class Codec<T> extends TypeSerializer<T> {
       const fingerprint = this.addVersion(snapshot);
       if (fingerprint === this.fingerprint) return undefined;
       const reader = this.findReader({ kind: MESSAGE, fingerprint });
-      if (reader instanceof Incompatibility) throw reader;
+      if (typeof reader !== 'function') throw new Incompatibility(reader.path, reader.reason);
       return reader;
     });
     return result.verdict === 'after-migration' ? { ...result, reader: this } : result;
@@ -251,8 +259,16 @@ export class Codec<T> extends TypeSerializer<T> {
   }
 
   /** @internal */
-  protected errorFor({ fingerprint }: Header, problem: Problem, path = this.snapshotName): DeserializationError {
+  protected errorFor(
+    { fingerprint }: Header,
+    problem: Problem,
+    path = this.snapshotName,
+  ): DeserializationError {
     return Object.assign(new DeserializationError(problem, path), { fingerprint });
+  }
+
+  private get methods(): GeneratedMethods {
+    return (this.generated ??= this.unit.methods());
   }
 
   private readerAfterHeader(input: DataInput): StoredRead {
@@ -271,10 +287,14 @@ export class Codec<T> extends TypeSerializer<T> {
 
   private readerOf(header: Header): StoredRead {
     const reader = this.findReader(header);
-    if (!(reader instanceof Incompatibility)) return reader;
+    if (typeof reader === 'function') return reader;
     const { path, reason } = reader;
     const remedy = reason[0].toUpperCase() + reason.slice(1);
-    const problem = { expected: "a version that today's type can read", received: header.fingerprint, remedy };
+    const problem = {
+      expected: "a version that today's type can read",
+      received: header.fingerprint,
+      remedy,
+    };
     throw this.errorFor(header, problem, path);
   }
 }

@@ -1,6 +1,6 @@
 // What the compiler hands to the runtime. All of it is plain data or generated code, so it can be written to a file.
 import type { Coder } from '../coder.js';
-import type { Incompatibility, StoredRead } from '../compatibility.js';
+import type { StoredRead } from '../compatibility.js';
 import type { DataInput } from '../io/data-input.js';
 import type { DataOutput } from '../io/data-output.js';
 import type { SerializerKind } from '../type-serializer.js';
@@ -22,7 +22,13 @@ export interface GeneratedMethods {
 }
 
 /** Reads one version's values as today's, or says why nothing can. */
-export type VersionReader = StoredRead | Incompatibility;
+export type VersionReader = StoredRead | Refusal;
+
+/** An `Incompatibility` as plain data. */
+export interface Refusal {
+  readonly path: string;
+  readonly reason: string;
+}
 
 /** All that a `Codec` needs. */
 export interface CodecUnit {
@@ -35,7 +41,8 @@ export interface CodecUnit {
   /** The header of a batch, with the snapshot in it. */
   readonly batchHeader: Uint8Array;
   readonly coder: Coder;
-  readonly methods: GeneratedMethods;
+  /** Generates the methods. A codec calls it on first use. */
+  readonly methods: () => GeneratedMethods;
   /** The readers of other versions, by fingerprint. */
   readonly readers: readonly (readonly [fingerprint: string, reader: VersionReader])[];
 }

@@ -1,11 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { inspect } from 'node:util';
-import { DataInput, decode, isBatch, MESSAGE, readBatch, readHeader } from '../../../serializers/core/index.js';
 import {
-  carriedSnapshot,
-  nodeName,
-  readerWithoutType,
-} from '../../../serializers/evolution/index.js';
+  DataInput,
+  decode,
+  isBatch,
+  MESSAGE,
+  readBatch,
+  readHeader,
+} from '../../../serializers/core/index.js';
+import { carriedSnapshot, nodeName, readerWithoutType } from '../../../serializers/evolution/index.js';
 import { ExecutionConfig } from '../../config/index.js';
 import { CodecContext } from '../../types/index.js';
 import { counted } from '../web/index.js';
