@@ -73,6 +73,8 @@ export type Formats = Readonly<Partial<Record<Choice['family'], Format>>>;
 export interface SerializerContext {
   readonly formats: Formats;
   readonly classes: ClassCatalog;
+  /** False in a compiled codec, which runs where `new Function` is forbidden. */
+  readonly generatesCode?: boolean;
   choose(type: ResolvedType): Choice;
   /** The coder of the chosen family; the same object on each call. */
   coderFor(type: ResolvedType): Coder;

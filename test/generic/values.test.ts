@@ -30,3 +30,19 @@ test('reads what version 1 stored, with classes by name and by tag', (t) => {
     batch.forEach((value, index) => assertSameGraph(value, SAMPLES[name][index]));
   }
 });
+
+test('carries what a reactive Proxy shows', (t) => {
+  const reactive = (target) =>
+    new Proxy(target, {
+      get: (_, key) =>
+        typeof target[key] === 'function' && key !== 'constructor' ? target[key].bind(target) : target[key],
+    });
+  const serializer = Types.GENERIC().createSerializer();
+  for (const value of [new Set([1]), new Map([['a', 1]]), new Date(5), /a/g, Uint8Array.of(1), [1, 'a']]) {
+    t.deepEqual(serializer.decode(serializer.encode(reactive(value))), value);
+    t.deepEqual(serializer.copy(reactive(value)), value);
+  }
+  t.throws(() => serializer.encode({ tags: new Proxy(new Set(), {}) }), {
+    message: /^value\.tags: expected a built-in object, or a Proxy whose methods work/,
+  });
+});

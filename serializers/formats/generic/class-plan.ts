@@ -12,7 +12,6 @@ import type { ClassReferences } from './class-references.js';
 import { declaredTypeFor } from './declared-type.js';
 import { define, type Definition } from './definitions.js';
 import { CONSTANT, EXTENDED, LIKELY_CONSTANT, REGISTERED } from './format.js';
-import { compileHasPrototype } from './layout-code.js';
 import { ValueLocation } from './value-location.js';
 
 /** How the instances of one class travel. */
@@ -26,8 +25,6 @@ export interface ClassPlan {
   readonly baseTag: number;
   /** Whether the class is the base itself. */
   readonly isBase: boolean;
-  /** For a built-in class, a quick test of whether an object is exactly of it. */
-  readonly owns: ((value: object) => boolean) | undefined;
   readonly transients: readonly string[];
   /** What its instances hold that cannot be carried. Only its constants can then travel. */
   readonly hidden: string | undefined;
@@ -67,7 +64,6 @@ export function planClass(
     base,
     baseTag,
     isBase: base?.class === target,
-    owns: base?.class === target ? compileHasPrototype(prototype) : undefined,
     hidden,
     constants: target && !serializer ? planConstants(target, context, names) : undefined,
     transients: pojo?.transients ?? [],

@@ -8,6 +8,7 @@ import {
   lower,
   type PojoType,
   resolve,
+  REST_STEP,
   type ResolvedType,
   type SerializerContext,
   type SumNode,
@@ -91,6 +92,7 @@ export class DeclaredType {
 
   element(index: number): ValueLocation {
     const { kind } = this.type;
+    if (kind === 'tuple' && index >= this.type.elements.length) return this.child(REST_STEP).element(0);
     return this.child(kind === 'tuple' || kind === 'row' ? `[${index}]` : '[]');
   }
 
@@ -98,6 +100,8 @@ export class DeclaredType {
     const { kind } = this.type;
     if (this.type.kind === 'map' && this.type.layout === 'RECORD') return this.element(0);
     if (kind === 'row') return key === 'fields' ? new ValueLocation(this) : this.elsewhere;
+    if (kind === 'pojo' && this.type.rest && !this.type.fields.some(({ name }) => name === key))
+      return this.child(REST_STEP).element(0);
     return this.child(kind === 'either' ? `<${key}>` : fieldStep(key));
   }
 

@@ -7,9 +7,7 @@ import {
   invalidValue,
   isInstance,
   isPlainObject,
-  js,
   lazyCoder,
-  Scope,
 } from '../../core/index.js';
 import {
   type Format,
@@ -23,7 +21,6 @@ import { Copier } from './copier.js';
 import { declaredTypeFor } from './declared-type.js';
 import { DefinitionReaders } from './definition-readers.js';
 import { PLAIN } from './format.js';
-import { compileHasPrototype } from './layout-code.js';
 import { ObjectPlanner } from './object-planner.js';
 import { ROOT } from './properties.js';
 import { Reader } from './reader.js';
@@ -38,14 +35,19 @@ function createGenericCoder(type: CarriedType, context: SerializerContext): Code
   const name = type.kind === 'pojo' ? type.name : (type.class?.name ?? ROOT);
   const rootLocation = (): ValueLocation =>
     new ValueLocation(declaredTypeFor(type, { context, classReference: () => Uint8Array.of(PLAIN) }));
+  /** A row without a prototype, as `node:sqlite` gives, stands for a plain object. Any other misfit is refused. */
+  const asPlainObject = (value: unknown): object => {
+    const isRow = typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === null;
+    if (isRow && type.class === undefined) return { ...value };
+    throw invalidValue(expectationOf(type), value, name);
+  };
 
   return lazyCoder({
     write() {
       const [fits, location] = [classCheck(type), rootLocation()];
       const writer = new Writer(ObjectPlanner.of(context), name);
       return (value, output) => {
-        if (!fits(value)) throw invalidValue(expectationOf(type), value, name);
-        writer.record(value, location, output);
+        writer.record(fits(value) ? value : asPlainObject(value), location, output);
       };
     },
 
@@ -66,8 +68,7 @@ function createGenericCoder(type: CarriedType, context: SerializerContext): Code
       const [fits, location] = [classCheck(type), rootLocation()];
       const copier = new Copier(ObjectPlanner.of(context), name);
       return (value, depth) => {
-        if (!fits(value)) throw invalidValue(expectationOf(type), value, name);
-        return copier.record(value, location, depth);
+        return copier.record(fits(value) ? value : asPlainObject(value), location, depth);
       };
     },
   });
@@ -75,15 +76,9 @@ function createGenericCoder(type: CarriedType, context: SerializerContext): Code
 
 function classCheck(type: CarriedType): (value: unknown) => boolean {
   const target = type.class;
-  if (target !== undefined && target !== Object) {
-    const scope = new Scope();
-    return scope.compile(
-      js`(value) => value instanceof ${scope.constant(target)} || ${scope.constant(isInstance)}(Object(value), ${scope.constant(target)})`,
-    );
-  }
-  if (type.kind === 'generic') return () => true;
-  const isPlain = compileHasPrototype(Object.prototype);
-  return (value) => typeof value === 'object' && value !== null && (isPlain(value) || isPlainObject(value));
+  if (target !== undefined && target !== Object)
+    return (value) => value instanceof target || isInstance(Object(value), target);
+  return type.kind === 'generic' ? () => true : isPlainObject;
 }
 
 function expectationOf(type: CarriedType): Expectation {

@@ -42,11 +42,6 @@ function hasPrototype(prototype: object | null, scope: Scope): Code {
   return js`(value.constructor, Object.getPrototypeOf(value) === ${scope.constant(prototype, 'prototype')})`;
 }
 
-export function compileHasPrototype(prototype: object | null): (value: object) => boolean {
-  const scope = new Scope();
-  return scope.compile(js`(value) => ${hasPrototype(prototype, scope)}`);
-}
-
 /** The names include those of hidden properties, which the count of the enumerable ones gives away. */
 export function compileGuard<Worker, Result>(
   prototype: object | null,
@@ -174,7 +169,8 @@ interface ShortCut {
 }
 
 const NUMBER: ShortCut = {
-  write: (field) => js`if (typeof ${field} === 'number') { ${putNumber(field)} } else`,
+  write: (field, scope) =>
+    js`if (typeof ${field} === 'number') position = ${scope.constant(putNumber)}(view, position, ${field}); else`,
   read: (store) => js`
     if (tag === ${FLOAT64} && position + 9 <= end) { ${store(js`view.getFloat64(position + 1, true)`)} position += 9; } else
     if (tag === ${INT32} && position + 5 <= end) { ${store(js`view.getInt32(position + 1, true)`)} position += 5; } else

@@ -139,7 +139,11 @@ const FIXED_COST = 24;
 
 /** The more has been compiled, the more uses it takes, so keys that keep changing cannot keep the compiler busy. */
 export class CompileBudget {
-  private spent = 0;
+  private spent: number;
+
+  constructor(generatesCode = true) {
+    this.spent = generatesCode ? 0 : Infinity;
+  }
 
   grants(uses: number, fieldCount: number): boolean {
     if (uses < FIRST_THRESHOLD * 2 ** Math.floor(this.spent / FIELDS_PER_DOUBLING)) return false;

@@ -12,13 +12,15 @@ const byContext = new WeakMap<SerializerContext, ObjectPlanner>();
 /** What the generic coders of one context have learnt from the values that they met. */
 export class ObjectPlanner {
   readonly names: ClassReferences;
-  readonly layouts = new LayoutCache(new CompileBudget());
-  readonly readBudget = new CompileBudget();
+  readonly layouts: LayoutCache;
+  readonly readBudget: CompileBudget;
   private readonly plans = new WeakMap<Class, ClassPlan>();
   private planWithoutPrototype: ClassPlan | undefined;
 
   private constructor(readonly context: SerializerContext) {
     this.names = new ClassReferences(context.classes);
+    this.layouts = new LayoutCache(new CompileBudget(context.generatesCode));
+    this.readBudget = new CompileBudget(context.generatesCode);
   }
 
   static of(context: SerializerContext): ObjectPlanner {
@@ -35,9 +37,11 @@ export class ObjectPlanner {
   }
 
   planAt(location: ValueLocation, value: object): ClassPlan {
-    if (location.lastBuiltin?.owns!(value)) return location.lastBuiltin;
+    const { lastBuiltin } = location;
+    if (lastBuiltin !== undefined && lastBuiltin.prototype === Object.getPrototypeOf(value))
+      return lastBuiltin;
     const plan = this.planFor(value);
-    if (plan.owns !== undefined) location.lastBuiltin = plan;
+    if (plan.isBase) location.lastBuiltin = plan;
     return plan;
   }
 

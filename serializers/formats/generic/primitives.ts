@@ -1,17 +1,14 @@
 import {
   badBytes,
   BEYOND_LATIN1,
-  type Code,
   type DataInput,
   type DataOutput,
   type DeserializationError,
-  js,
   latin1Slice,
   latin1Write,
   MAX_VAR_UINT_BYTES,
   putString,
   putVarUint,
-  Scope,
   type StringCache,
   ucs2Slice,
   ucs2Write,
@@ -38,7 +35,7 @@ export const MAX_NUMBER_BYTES = 9;
 
 export function writePrimitive(output: DataOutput, value: unknown): void {
   if (typeof value === 'string') writeText(output, value);
-  else if (typeof value === 'number') (writeNumber ??= compileWriteNumber())(output, value);
+  else if (typeof value === 'number') writeNumber(output, value);
   else if (typeof value === 'boolean') writeTag(output, value ? TRUE : FALSE);
   else if (value === null) writeTag(output, NULL);
   else if (value === undefined) writeTag(output, UNDEFINED);
@@ -76,32 +73,28 @@ export function unknownTag(expected: string, tag: number): DeserializationError 
   return badBytes(expected, `the byte 0x${tag.toString(16).padStart(2, '0')}`);
 }
 
-/** Statements that put a number at `position` in `view`. As a call, it would cost a layout's code a boxed double. */
-export function putNumber(value: Code): Code {
-  return js`if ((${value} | 0) !== ${value} || Object.is(${value}, -0)) {
-      view.setUint8(position, ${FLOAT64});
-      view.setFloat64(position + 1, ${value}, true);
-      if (${value} !== ${value}) view.setFloat64(position + 1, NaN, true);
-      position += 9;
-    } else if (${value} >>> 0 < ${INLINE_LIMIT}) {
-      view.setUint8(position++, ${INLINE_INTEGER} + ${value});
-    } else {
-      view.setUint8(position, ${INT32});
-      view.setInt32(position + 1, ${value}, true);
-      position += 5;
-    }`;
+function writeNumber(output: DataOutput, value: number): void {
+  output.reserve(MAX_NUMBER_BYTES);
+  output.position = putNumber(output.view, output.position, value);
 }
 
-function compileWriteNumber(): (output: DataOutput, value: number) => void {
-  return new Scope().compile(js`function writeNumber(output, value) {
-    output.reserve(${MAX_NUMBER_BYTES});
-    let { view, position } = output;
-    ${putNumber(js`value`)}
-    output.position = position;
-  }`);
+/** There must be room at `position`. Returns the position after the number. */
+export function putNumber(view: DataView, position: number, value: number): number {
+  if (!Object.is(value | 0, value)) {
+    view.setUint8(position, FLOAT64);
+    view.setFloat64(position + 1, value, true);
+    // A processor's own NaN may have other bits, and equal values must have equal bytes.
+    if (value !== value) view.setFloat64(position + 1, NaN, true);
+    return position + 9;
+  }
+  if (value >>> 0 < INLINE_LIMIT) {
+    view.setUint8(position, INLINE_INTEGER + value);
+    return position + 1;
+  }
+  view.setUint8(position, INT32);
+  view.setInt32(position + 1, value, true);
+  return position + 5;
 }
-
-let writeNumber: ReturnType<typeof compileWriteNumber> | undefined;
 
 function writeBigInt(output: DataOutput, value: bigint): void {
   if (BigInt.asIntN(64, value) === value) {

@@ -1,4 +1,9 @@
-import { type Class, DeserializationError, surelyHasOnlyElements } from '../../../core/index.js';
+import {
+  type Class,
+  DeserializationError,
+  SerializationError,
+  surelyHasOnlyElements,
+} from '../../../core/index.js';
 import type { Copier } from '../copier.js';
 import type { Reader } from '../reader.js';
 import type { ValueLocation } from '../value-location.js';
@@ -24,6 +29,33 @@ export const NO_KEYS: readonly string[] = [];
 /** For a class whose instances have no property of their own. */
 export function addedKeys(value: object): readonly string[] {
   return Object.keys(value).length === 0 ? NO_KEYS : Object.getOwnPropertyNames(value);
+}
+
+/**
+ * A built-in method, such as `probe`, rejects a Proxy. For a Proxy, the result gives a real instance with the contents
+ * that the Proxy shows.
+ */
+export function withoutProxy<T>(probe: (this: T) => unknown, copyOf: (proxy: T) => T): (value: T) => T {
+  return (value) => {
+    try {
+      probe.call(value);
+      return value;
+    } catch {
+      return shownBy(value, copyOf);
+    }
+  };
+}
+
+function shownBy<T>(proxy: T, copyOf: (proxy: T) => T): T {
+  try {
+    return copyOf(proxy);
+  } catch {
+    throw new SerializationError({
+      expected: 'a built-in object, or a Proxy whose methods work',
+      received: 'one whose methods throw',
+      remedy: 'Pass the target of the Proxy.',
+    });
+  }
 }
 
 /** A hole counts too. */

@@ -2,12 +2,15 @@
 import { describeValue, readFailure, writeFailure } from '../../../core/index.js';
 import { readCount } from '../primitives.js';
 import { ROOT } from '../properties.js';
-import { addedKeys, type Builtin } from './builtin.js';
+import { addedKeys, type Builtin, withoutProxy } from './builtin.js';
 
 const { entries } = Map.prototype;
 const { values } = Set.prototype;
 const sizeOfMap = Object.getOwnPropertyDescriptor(Map.prototype, 'size')!.get!;
 const sizeOfSet = Object.getOwnPropertyDescriptor(Set.prototype, 'size')!.get!;
+
+const realMap = withoutProxy(sizeOfMap, (map: Map<unknown, unknown>) => new Map(map));
+const realSet = withoutProxy(sizeOfSet, (set: Set<unknown>) => new Set(set));
 
 const KEY_STEP = '<key>';
 
@@ -19,7 +22,8 @@ export const MAP: Builtin<Map<unknown, unknown>> = {
   class: Map,
   extraKeys: addedKeys,
 
-  write(map, writer, location) {
+  write(given, writer, location) {
+    const map = realMap(given);
     writer.output.writeVarUint(sizeOfMap.call(map));
     for (const entry of entries.call(map)) {
       let isAtKey = true;
@@ -51,7 +55,7 @@ export const MAP: Builtin<Map<unknown, unknown>> = {
 
   copy(map, copier, location) {
     const copy = copier.objects.add(new Map<unknown, unknown>());
-    for (const entry of entries.call(map)) {
+    for (const entry of entries.call(realMap(map))) {
       let isAtKey = true;
       try {
         const key = copier.value(entry[0], location.mapKey());
@@ -69,7 +73,8 @@ export const SET: Builtin<Set<unknown>> = {
   class: Set,
   extraKeys: addedKeys,
 
-  write(set, writer, location) {
+  write(given, writer, location) {
+    const set = realSet(given);
     writer.output.writeVarUint(sizeOfSet.call(set));
     let index = 0;
     try {
@@ -96,7 +101,8 @@ export const SET: Builtin<Set<unknown>> = {
   copy(set, copier, location) {
     const copy = copier.objects.add(new Set<unknown>());
     try {
-      for (const element of values.call(set)) copy.add(copier.value(element, location.element(copy.size)));
+      for (const element of values.call(realSet(set)))
+        copy.add(copier.value(element, location.element(copy.size)));
     } catch (error) {
       throw writeFailure(error, ROOT, `[${copy.size}]`);
     }

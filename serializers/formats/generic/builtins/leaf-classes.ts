@@ -1,17 +1,18 @@
+// Built-in classes whose instances hold no other object.
 import { badBytes, type Class, describeValue, RealDate, SerializationError } from '../../../core/index.js';
 import { BigDecimal, Instant, LocalDate, LocalDateTime, LocalTime } from '../../../model/index.js';
 import { writePrimitive } from '../primitives.js';
-import { addedKeys, type Builtin, keysAfterLength, NO_KEYS } from './builtin.js';
-// Built-in classes whose instances hold no other object.
+import { addedKeys, type Builtin, keysAfterLength, NO_KEYS, withoutProxy } from './builtin.js';
 
 const { getTime } = Date.prototype;
+const realDate = withoutProxy(getTime, (date: Date) => new Date(date.getTime()));
 
 export const DATE: Builtin<Date> = {
   class: RealDate,
   extraKeys: addedKeys,
-  write: (date, { output }) => output.writeDouble(getTime.call(date)),
+  write: (date, { output }) => output.writeDouble(getTime.call(realDate(date))),
   read: ({ input, objects }) => objects.add(new Date(input.readDouble())),
-  copy: (date, { objects }) => objects.add(new Date(getTime.call(date))),
+  copy: (date, { objects }) => objects.add(new Date(getTime.call(realDate(date)))),
 };
 
 /** All that an error has is in its properties, but only the constructor makes an object that Node takes for one. */
