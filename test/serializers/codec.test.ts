@@ -74,7 +74,7 @@ test('an unknown version is an error with its fingerprint and the remedy', (t) =
   t.is(error.fingerprint, writer.fingerprint);
   t.is(
     error.message,
-    `User: expected version ${reader.fingerprint}, or one in the codec's history, got ${writer.fingerprint}. Pass drey.lock.json or that version's snapshot as history, or learn() a newer deploy's snapshot.`,
+    `User: expected version ${reader.fingerprint}, or one in the codec's history, got ${writer.fingerprint}. Run drey lock, and pass drey.lock.json as history. For a newer deploy's messages, learn() its snapshot.`,
   );
 });
 
