@@ -10,6 +10,27 @@ export interface KafkaSplit extends TopicPartition {
   readonly start: number;
   /** The first offset that is not read. */
   readonly stop: number;
+  /** Of the topic in which `start` was looked up. Absent before Kafka 3.1, and in checkpoints of drey 0.2. */
+  readonly topicId?: string;
+}
+
+/** The next offset to read, with what tells whether the log is still the one that was read. */
+export interface KafkaPosition {
+  readonly offset: number;
+  readonly topicId?: string;
+  /** Of the leader that last answered for this offset. */
+  readonly leaderEpoch?: number;
+}
+
+/** Checkpoints of drey 0.2 hold the offset alone. */
+export type StoredPosition = KafkaPosition | number;
+
+export function positionIn(split: KafkaSplit, stored: StoredPosition | undefined): KafkaPosition {
+  return typeof stored === 'object' ? stored : { offset: stored ?? split.start, topicId: split.topicId };
+}
+
+export function describeOffset({ topic, partition }: TopicPartition, offset: number): string {
+  return `Topic ${topic}, partition ${partition}, offset ${offset}`;
 }
 
 /** What has been written to one partition. */

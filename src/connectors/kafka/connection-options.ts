@@ -46,9 +46,9 @@ export interface Address {
 }
 
 /** The checked options, as they travel with a job. */
-export interface Access {
+export interface Access<Tuning = unknown> {
   readonly brokers: readonly Address[];
-  readonly concealed: Secret<Omit<KafkaConnectionOptions, 'brokers'>>;
+  readonly concealed: Secret<Omit<KafkaConnectionOptions, 'brokers'> & Tuning>;
 }
 
 export const CONNECTION_OPTIONS: OptionTypes<KafkaConnectionOptions> = {
@@ -61,7 +61,12 @@ export const CONNECTION_OPTIONS: OptionTypes<KafkaConnectionOptions> = {
 
 const ADDRESS = /^(?:([\w.-]+)|\[([\da-f:.]+)\]):(\d{1,5})$/i;
 
-export function accessOf(name: string, options: KafkaConnectionOptions): Access {
+/** `tuning` is concealed too, only so that it may change before a resume. */
+export function accessOf<Tuning>(
+  name: string,
+  options: KafkaConnectionOptions,
+  tuning?: Tuning,
+): Access<Tuning> {
   const { brokers, sasl, tls, clientId, retryTimeout } = options;
   const addresses = String(brokers)
     .split(',')
@@ -83,7 +88,7 @@ export function accessOf(name: string, options: KafkaConnectionOptions): Access 
   );
   return {
     brokers: addresses.map((match) => ({ host: match![1] ?? match![2], port: Number(match![3]) })),
-    concealed: secret({ sasl, tls, clientId, retryTimeout }),
+    concealed: secret({ sasl, tls, clientId, retryTimeout, ...tuning! }),
   };
 }
 

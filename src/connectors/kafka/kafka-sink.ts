@@ -1,4 +1,4 @@
-import { describeValue, SerializationError } from '../../../serializers/core/index.js';
+import { describeValue, isInstance, SerializationError } from '../../../serializers/core/index.js';
 import { ConfigurationError, type Duration, NON_EMPTY_TEXT, oneOf, readValue } from '../../config/index.js';
 import { type Secret, secret } from '../../closures/index.js';
 import { randomId, type Sink, type SinkContext, type SinkWriter } from '../../runtime/index.js';
@@ -60,6 +60,11 @@ export interface KafkaSinkOptions<
   readonly keyOf?: (record: ValueOf<Value>) => ValueOf<Key> | null;
   /** Gives a record's headers. */
   readonly headersOf?: (record: ValueOf<Value>) => OutgoingHeaders;
+  /**
+   * Gives a record's timestamp, as a `Date` or milliseconds since 1970. The default is the time of sending. Kafka's
+   * retention goes by this time, so it may delete messages with old timestamps at once.
+   */
+  readonly timestampOf?: (record: ValueOf<Value>) => Date | number;
 }
 
 type Options = KafkaMessageSinkOptions<AnyKafkaFormat, AnyKafkaFormat>;
@@ -67,6 +72,7 @@ type Message = OutgoingKafkaMessage<unknown, unknown>;
 type Selectors = {
   readonly keyOf?: (record: never) => unknown;
   readonly headersOf?: (record: never) => OutgoingHeaders;
+  readonly timestampOf?: (record: never) => unknown;
 };
 
 const OPTIONS: OptionTypes<Options> = {
@@ -139,13 +145,14 @@ export class KafkaSink<T> implements Sink<T> {
       ...OPTIONS,
       keyOf: A_FUNCTION,
       headersOf: A_FUNCTION,
+      timestampOf: A_FUNCTION,
     });
-    const { key, keyOf, headersOf } = checked;
+    const { key, keyOf, headersOf, timestampOf } = checked;
     if ((key === undefined) !== (keyOf === undefined))
       throw new ConfigurationError(
         "KafkaSink.of: expected both key and keyOf, got one. Write key: 'text', keyOf: (record) => record.id.",
       );
-    return new KafkaSink('KafkaSink.of', checked, { keyOf, headersOf });
+    return new KafkaSink('KafkaSink.of', checked, { keyOf, headersOf, ...(timestampOf && { timestampOf }) });
   }
 
   /** Each record is a whole message, which may be a tombstone. */
@@ -238,6 +245,7 @@ export class KafkaSink<T> implements Sink<T> {
         value: value === null ? null : encodeValue(value),
         headers: pairs && new Map(pairs.map(headerBytes)),
         timestamp: timestamp === undefined || timestamp === -1 ? undefined : BigInt(timestamp),
+        givenKey: key,
       };
     };
   }
@@ -245,13 +253,24 @@ export class KafkaSink<T> implements Sink<T> {
 
 type Pair = readonly [string, string | Uint8Array | null];
 
-function selected(record: never, { keyOf, headersOf }: Selectors): Message {
+function selected(record: never, { keyOf, headersOf, timestampOf }: Selectors): Message {
   if (record === null) return { value: null };
   const key = keyOf === undefined ? null : keyOf(record);
-  if (key !== undefined) return { key, value: record, headers: headersOf?.(record) };
+  const timestamp = timestampOf && checkedTimestamp(timestampOf(record));
+  if (key !== undefined) return { key, value: record, headers: headersOf?.(record), timestamp };
   throw new SerializationError(
     { expected: 'a key or null', received: 'undefined', remedy: 'Correct keyOf.' },
     'key',
+  );
+}
+
+function checkedTimestamp(time: unknown): number {
+  const millis = (isInstance(time, Date) ? time.getTime() : time) as number;
+  if (Number.isSafeInteger(millis) && millis >= 0) return millis;
+  const expected = 'a Date or whole milliseconds, from 1970 on';
+  throw new SerializationError(
+    { expected, received: describeValue(time), remedy: 'Correct timestampOf.' },
+    'timestamp',
   );
 }
 

@@ -3,6 +3,7 @@ import {
   ConfigurationError,
   type Duration,
   NON_EMPTY_TEXT,
+  oneOf,
   readValue,
   restrict,
   type ValueType,
@@ -17,7 +18,7 @@ import type {
 } from '../../runtime/index.js';
 import type { TypeInformation } from '../../types/index.js';
 import { AN_OBJECT, checkOptions, type OptionTypes } from '../index.js';
-import type { KafkaSplit, TopicPartition } from './checkpointed.js';
+import { type KafkaSplit, positionIn, type StoredPosition, type TopicPartition } from './checkpointed.js';
 import { Cluster } from './client/cluster.js';
 import { Fetcher } from './client/fetcher.js';
 import { commitOffsets, EARLIEST, groupOffsets, LATEST, NO_OFFSET, offsetsAt } from './client/offsets.js';
@@ -54,6 +55,12 @@ export interface KafkaSourceOptions<
   readonly badRecords?: OutputTag<BadKafkaMessage>;
   /** How often a source that never ends looks for new partitions. The default is 30 s. */
   readonly discoveryInterval?: Duration;
+  /**
+   * What happens when the offset to read has gone: retention removed it, an unclean election cut the log back, or the
+   * topic was deleted and created again. The default is `'fail'`. With `'warn'`, a source without `stopAt` goes on
+   * with the first message that it has not read. The option can be set before a resume.
+   */
+  readonly lostOffsets?: 'fail' | 'warn';
 }
 
 /** What to read from Kafka, with keys. */
@@ -104,6 +111,7 @@ const OPTIONS: OptionTypes<KafkaSourceOptions> = {
   groupId: NON_EMPTY_TEXT,
   badRecords: restrict(AN_OBJECT, 'an OutputTag', (tag) => 'id' in tag),
   discoveryInterval: TIME_LIMIT,
+  lostOffsets: oneOf(['fail', 'warn']),
 };
 
 /** A topic that was made a moment ago may not have reached every broker. */
@@ -134,11 +142,19 @@ export class KafkaSource<T> implements Source<T> {
   readonly type: TypeInformation<T>;
   /** Each record is made from a message's bytes, so the first operator needs no copy of it. */
   readonly makesFreshRecords = true;
-  private readonly access: Access;
+  private readonly access: Access<Pick<KafkaSourceOptions, 'lostOffsets'>>;
   private readonly plan: Plan;
 
   private constructor(name: string, options: KafkaSourceOptions, key: AnyKafkaFormat | undefined) {
-    const { value, startAt = 'earliest', stopAt, groupId, badRecords, discoveryInterval } = options;
+    const {
+      value,
+      startAt = 'earliest',
+      stopAt,
+      groupId,
+      badRecords,
+      discoveryInterval,
+      lostOffsets,
+    } = options;
     const topics = readValue(`${name} option topics`, TOPICS, options.topics);
     checkFormat(name, 'value', value);
     if (key !== undefined) checkFormat(name, 'key', key);
@@ -148,7 +164,11 @@ export class KafkaSource<T> implements Source<T> {
       throw new ConfigurationError(
         `${name}: expected stopAt or discoveryInterval, got both. A source that ends finds no new partitions.`,
       );
-    this.access = accessOf(name, options);
+    if (stopAt !== undefined && lostOffsets === 'warn')
+      throw new ConfigurationError(
+        `${name}: expected stopAt or lostOffsets: 'warn', got both. The offsets to stop at would be lost too.`,
+      );
+    this.access = accessOf(name, options, { lostOffsets });
     this.plan = {
       topics,
       key,
@@ -186,7 +206,7 @@ export class KafkaSource<T> implements Source<T> {
       idOf,
       discover: async (isNew, context) => {
         const { cluster } = await this.fetcherFor(context);
-        cluster.forget();
+        cluster.forgetMetadata();
         // All that a new partition holds is new, wherever the job started.
         return untilStopped(
           context,
@@ -208,26 +228,30 @@ export class KafkaSource<T> implements Source<T> {
   /** @internal */
   async *read(
     split: KafkaSplit,
-    position: number | undefined,
+    position: StoredPosition | undefined,
     context: SourceContext,
-  ): AsyncGenerator<SourceBatch<T, number>> {
+  ): AsyncGenerator<SourceBatch<T, StoredPosition>> {
     if (!this.plan.topics.includes(split.topic))
       throw new KafkaError(
         `Topic ${split.topic}: the restored job was reading it, but it is no longer in topics. Put it back, or give the source a new uid to start it afresh.`,
         false,
       );
-    const reader = new PartitionReader(await this.fetcherFor(context), split, this.plan);
-    yield* reader.batchesFrom(position ?? split.start) as AsyncGenerator<SourceBatch<T, number>>;
+    const { lostOffsets = 'fail' } = this.access.concealed.value;
+    const reader = new PartitionReader(await this.fetcherFor(context), split, this.plan, lostOffsets);
+    yield* reader.batchesFrom(positionIn(split, position)) as AsyncGenerator<SourceBatch<T, StoredPosition>>;
   }
 
   /** @internal */
   async checkpointCompleted(
-    positions: readonly SplitPosition<KafkaSplit, number>[],
+    positions: readonly SplitPosition<KafkaSplit, StoredPosition>[],
     context: SourceContext,
   ): Promise<void> {
     const { groupId } = this.plan;
     if (groupId === undefined) return;
-    const offsets = positions.map(({ split, position }) => ({ ...split, offset: position }));
+    const offsets = positions.map(({ split, position }) => ({
+      ...split,
+      offset: positionIn(split, position).offset,
+    }));
     try {
       await commitOffsets((await this.fetcherFor(context)).cluster, groupId, offsets, GROUP_COMMIT_MILLIS);
     } catch (error) {
@@ -256,8 +280,8 @@ export class KafkaSource<T> implements Source<T> {
     const { topics, stopAt } = this.plan;
     const splits: KafkaSplit[] = [];
     for (const topic of topics) {
-      const length = await cluster.retrying(`Topic ${topic}`, () => cluster.partitionCount(topic));
-      const partitions = Array.from({ length }, (_, partition) => ({ topic, partition })).filter(isWanted);
+      const { leaders, topicId } = await cluster.retrying(`Topic ${topic}`, () => cluster.metadataOf(topic));
+      const partitions = leaders.map((_leader, partition) => ({ topic, partition })).filter(isWanted);
       if (partitions.length === 0) continue;
       const starts = await this.offsetsOf(cluster, partitions, startAt);
       const stops = stopAt === undefined ? [] : await this.offsetsOf(cluster, partitions, stopAt);
@@ -266,6 +290,7 @@ export class KafkaSource<T> implements Source<T> {
           ...each,
           start: starts[index],
           stop: stops.at(index) ?? Infinity,
+          topicId,
         })),
       );
     }
@@ -293,7 +318,7 @@ function idOf({ topic, partition }: TopicPartition): string {
 
 async function requireTopic(cluster: Cluster, topic: string): Promise<void> {
   try {
-    await cluster.retrying(`Topic ${topic}`, () => cluster.partitionCount(topic), NEW_TOPIC_MILLIS);
+    await cluster.retrying(`Topic ${topic}`, () => cluster.metadataOf(topic), NEW_TOPIC_MILLIS);
   } catch (error) {
     if (!(error instanceof KafkaError) || !error.recoverable) throw error;
     // Any other fault that may pass is met again, with more patience, when the offsets are asked for.

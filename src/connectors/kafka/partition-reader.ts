@@ -1,10 +1,10 @@
 // Turns one partition's committed records into a source's batches.
 import { DeserializationError } from '../../../serializers/core/index.js';
 import type { OutputTag, SideRecord, SourceBatch } from '../../runtime/index.js';
-import type { KafkaSplit } from './checkpointed.js';
+import { describeOffset, type KafkaPosition, type KafkaSplit } from './checkpointed.js';
 import type { Fetched, Fetcher } from './client/fetcher.js';
 import { asBuffer } from './client/library.js';
-import { EARLIEST, LATEST, offsetsAt } from './client/offsets.js';
+import { asLostOffsets, positionAfterLoss } from './client/lost-offsets.js';
 import { RecordCursor } from './client/record-batches.js';
 import { type AnyKafkaFormat, type Decode, decoderOf } from './formats.js';
 import { KafkaError } from './kafka-error.js';
@@ -35,31 +35,33 @@ export class PartitionReader {
     private readonly fetcher: Fetcher,
     private readonly split: KafkaSplit,
     private readonly reading: Reading,
+    private readonly lostOffsets: 'fail' | 'warn',
   ) {
     this.decodeKey = reading.key && decoderOf(reading.key);
     this.decodeValue = decoderOf(reading.value);
   }
 
-  async *batchesFrom(offset: number): AsyncGenerator<SourceBatch<unknown, number>> {
+  async *batchesFrom(start: KafkaPosition): AsyncGenerator<SourceBatch<unknown, KafkaPosition>> {
     const { stop } = this.split;
-    yield { records: [], position: offset };
-    let fetching = offset < stop ? this.fetchFrom(offset) : undefined;
+    yield { records: [], position: start };
+    let { offset } = start;
+    let fetching = offset < stop ? this.fetchFrom(start) : undefined;
     try {
       while (fetching !== undefined) {
         const { batches, next } = await fetching;
-        fetching = next < stop ? this.fetchFrom(next) : undefined;
+        fetching = next.offset < stop ? this.fetchFrom(next) : undefined;
         let batch = emptyBatch();
         for (const stored of batches) {
           const record = new RecordCursor(stored, this.fetcher.cluster.library);
           for (let reason; (reason = this.fill(batch, record, offset)) !== 'end';) {
             if (reason === 'schema') await this.addAfterFetchingSchemas(batch, record);
             if (batch.records.length < RECORDS_IN_A_BATCH) continue;
-            yield { ...batch, position: record.offset + 1 };
+            yield { ...batch, position: { ...next, offset: record.offset + 1 } };
             batch = emptyBatch();
           }
         }
-        offset = Math.min(next, stop);
-        yield { ...batch, position: offset };
+        offset = Math.min(next.offset, stop);
+        yield { ...batch, position: { ...next, offset } };
       }
     } finally {
       this.fetcher.release(this.split);
@@ -67,37 +69,36 @@ export class PartitionReader {
   }
 
   /** It runs ahead of the reader, which may stop and never await it. */
-  private fetchFrom(offset: number): Promise<Fetched> {
-    const fetching = this.waitForRecords(offset);
+  private fetchFrom(position: KafkaPosition): Promise<Fetched> {
+    const fetching = this.waitForProgress(position).catch((error: unknown) =>
+      this.skipLostOffsets(error, position),
+    );
     fetching.catch(() => {});
     return fetching;
   }
 
-  private async waitForRecords(offset: number): Promise<Fetched> {
-    try {
-      for (;;) {
-        const fetched = await this.fetcher.fetch(this.split, offset);
-        if (fetched.next > offset) return fetched;
-      }
-    } catch (error) {
-      throw error instanceof KafkaError && error.code === 'OFFSET_OUT_OF_RANGE'
-        ? await this.outOfRange(offset)
-        : error;
+  /** A new epoch or topic id is progress too, as checkpoints should hold it even while the partition is quiet. */
+  private async waitForProgress(from: KafkaPosition): Promise<Fetched> {
+    for (;;) {
+      const fetched = await this.fetcher.fetch(this.split, from);
+      const { offset, leaderEpoch, topicId } = fetched.next;
+      if (offset > from.offset || leaderEpoch !== from.leaderEpoch || topicId !== from.topicId)
+        return fetched;
     }
   }
 
-  private async outOfRange(offset: number): Promise<KafkaError> {
+  private async skipLostOffsets(error: unknown, from: KafkaPosition): Promise<Fetched> {
     const { cluster } = this.fetcher;
-    const [[first], [end]] = await Promise.all(
-      [EARLIEST, LATEST].map((time) => offsetsAt(cluster, [this.split], time)),
-    );
-    const cause =
-      offset < first
-        ? `the partition now starts at ${first}, so ${first - offset} offsets were removed before they were read`
-        : `the partition ends at ${end}, so it was cut back or made anew`;
-    const remedy =
-      'To go on without them, start the source afresh, with another startAt or without its checkpoint.';
-    return new KafkaError(`${this.placeOf(offset)}: ${cause}. ${remedy}`, false, 'OFFSET_OUT_OF_RANGE');
+    const loss = await asLostOffsets(error, cluster, this.split, from);
+    if (this.lostOffsets === 'fail') {
+      const remedy =
+        this.split.stop === Infinity
+          ? "To go on with the messages that are there now, resume with lostOffsets: 'warn'."
+          : 'Start the source afresh, with another startAt or without its checkpoint.';
+      throw new KafkaError(`${loss.message} ${remedy}`, false, loss.code);
+    }
+    process.emitWarning(loss.message);
+    return { batches: [], abortedBy: [], next: await positionAfterLoss(loss, cluster, this.split) };
   }
 
   /** Adds records from an offset on, and says why it stopped. */
@@ -149,7 +150,7 @@ export class PartitionReader {
     const { badRecords: tag } = this.reading;
     if (tag === undefined) {
       const remedy = 'To set such messages aside, use the option badRecords.';
-      throw new KafkaError(`${this.placeOf(record.offset)}: ${error.message} ${remedy}`, false);
+      throw new KafkaError(`${describeOffset(this.split, record.offset)}: ${error.message} ${remedy}`, false);
     }
     const message = this.messageOf(record, copyOf(record.key), copyOf(record.value));
     batch.sideRecords.push({ tag, value: { ...message, problem: error.message } });
@@ -163,10 +164,6 @@ export class PartitionReader {
     const { topic, partition } = this.split;
     const copies = headers.map(([name, bytes]): KafkaHeader => [asBuffer(name).toString(), copyOf(bytes)]);
     return { topic, partition, offset, timestamp, key, value, headers: copies };
-  }
-
-  private placeOf(offset: number): string {
-    return `Topic ${this.split.topic}, partition ${this.split.partition}, offset ${offset}`;
   }
 }
 

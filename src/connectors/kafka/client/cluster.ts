@@ -1,25 +1,26 @@
 // Finds the right broker for a request, and tries again while the cluster changes. The library's own consumer and
-// producer cannot resume from a checkpoint, so drey uses its connections and its protocol. The versions of the
-// requests are those that every Kafka from 3.0 to 4 has.
-import type { Connection, ConnectionOptions, ConnectionPool } from '@platformatic/kafka';
+// producer cannot resume from a checkpoint, so drey uses its connections and its protocol. Every Kafka from 3.0 to 4
+// has the versions of the requests, except those with topic ids, which are used where the brokers offer them.
+import type { Connection, ConnectionPool } from '@platformatic/kafka';
 import { pause } from '../../../runtime/index.js';
 import type { TopicPartition } from '../checkpointed.js';
 import type { Access, Address } from '../connection-options.js';
 import { KafkaError } from '../kafka-error.js';
+import { addressOf, askInTurn, closePool, createPool, supportsTopicIds } from './connections.js';
+import { isPassing, toKafkaError, withPartialErrors } from './faults.js';
 import { type Library, loadLibrary } from './library.js';
 
-interface Layout {
-  readonly brokers: readonly Address[];
-  /** By partition. One that is offline has none. */
-  readonly leaders: readonly (Address | undefined)[];
+export interface Leader extends Address {
+  /** It rises with each election. Negative if the brokers keep none. */
+  readonly epoch: number;
 }
 
-/** The properties of the library's errors. */
-interface Fault extends Error {
-  readonly apiId?: string;
-  readonly canRetry?: boolean;
-  readonly errors?: readonly Fault[];
-  readonly response?: unknown;
+export interface TopicMetadata {
+  /** A topic that is deleted and created again gets another. Absent before Kafka 3.1. */
+  readonly topicId: string | undefined;
+  readonly brokers: readonly Address[];
+  /** By partition. An offline partition has no leader. */
+  readonly leaders: readonly (Leader | undefined)[];
 }
 
 const COORDINATOR_TYPES = { group: 0, transaction: 1 };
@@ -27,31 +28,34 @@ const DEFAULT_RETRY_MILLIS = 120_000;
 /** Until a broker has answered once, a wrong address is likelier than an outage. */
 const FIRST_CONTACT_MILLIS = 10_000;
 const LONGEST_PAUSE_MILLIS = 1000;
+/** A request gets a quarter of the time for retries, within these bounds. The upper one is Java's default. */
+const REQUEST_MILLIS = { least: 5000, most: 30_000 };
+const NO_TOPIC_ID = '00000000-0000-0000-0000-000000000000';
 
 export class Cluster {
   private readonly pool: ConnectionPool;
   /** A broker answers a connection's requests in turn, so fetches, which wait for records, have their own. */
   private readonly fetchPool: ConnectionPool;
   private readonly closing = new AbortController();
-  private readonly layouts = new Map<string, Promise<Layout>>();
+  private readonly retryMillis: number;
+  private readonly metadata = new Map<string, Promise<TopicMetadata>>();
   private readonly coordinators = new Map<string, Address>();
-  private discovered: readonly Address[] = [];
+  /** The brokers to ask for metadata, in order: the last one that answered comes first. */
+  private candidates: readonly Address[];
   private hasConnected = false;
+  private hasTopicIds: boolean | undefined;
 
   private constructor(
     readonly library: Library,
     private readonly access: Access,
     private readonly createsTopics: boolean,
   ) {
-    const { sasl, tls, clientId = 'drey' } = access.concealed.value;
-    const options = {
-      sasl: sasl && { ...sasl, oauthBearerExtensions: 'extensions' in sasl ? sasl.extensions : undefined },
-      tls: tls === true ? {} : tls || undefined,
-      // A job's thread may be busy for a while before it sees the answer.
-      connectTimeout: 30_000,
-    } as ConnectionOptions;
-    this.pool = new library.ConnectionPool(clientId, options);
-    this.fetchPool = new library.ConnectionPool(clientId, options);
+    const options = access.concealed.value;
+    this.retryMillis = (options.retryTimeout as number | undefined) ?? DEFAULT_RETRY_MILLIS;
+    const requestMillis = Math.min(Math.max(this.retryMillis / 4, REQUEST_MILLIS.least), REQUEST_MILLIS.most);
+    this.pool = createPool(library, options, Math.ceil(requestMillis));
+    this.fetchPool = createPool(library, options, Math.ceil(requestMillis));
+    this.candidates = access.brokers;
     process.getBuiltinModule('node:events').setMaxListeners(0, this.closing.signal);
   }
 
@@ -75,32 +79,40 @@ export class Cluster {
 
   async close(): Promise<void> {
     this.closing.abort();
-    await Promise.allSettled([this.pool.close(), this.fetchPool.close()]);
+    await Promise.all([this.pool, this.fetchPool].map(closePool));
   }
 
-  /** Runs requests, again if their fault may pass. `about` starts the error's message. */
-  async retrying<Result>(about: string, attempt: () => Promise<Result>, millis?: number): Promise<Result> {
-    const limit = millis ?? (this.access.concealed.value.retryTimeout as number) ?? DEFAULT_RETRY_MILLIS;
+  /** Resolves after that long, or as soon as the cluster is closed. */
+  pause(millis: number): Promise<void> {
+    return pause(millis, this.closing.signal);
+  }
+
+  /** Runs requests, and repeats them while their fault may pass. `about` starts the error's message. */
+  async retrying<Result>(
+    about: string,
+    attempt: () => Promise<Result>,
+    limit = this.retryMillis,
+  ): Promise<Result> {
     let failingSince: number | undefined;
     for (let delay = 10; ; delay = Math.min(2 * delay, LONGEST_PAUSE_MILLIS)) {
       try {
         return await attempt();
       } catch (error) {
         if (error instanceof KafkaError) throw error;
-        const faults = faultsIn(error as Fault);
-        const mayPass = faults.some(({ canRetry }) => canRetry) && !faults.some(isLasting);
         const waited = Date.now() - (failingSince ??= Date.now());
         const isOver = waited >= (this.hasConnected ? limit : Math.min(limit, FIRST_CONTACT_MILLIS));
-        this.forget();
-        if (!mayPass || isOver || !this.isOpen) throw failure(about, faults, mayPass || !this.isOpen);
-        await pause(delay, this.closing.signal);
+        this.forgetMetadata();
+        // A broker that is cut off from the others answers with stale metadata, so another one is asked next.
+        this.candidates = [...this.candidates.slice(1), this.candidates[0]];
+        if (!isPassing(error) || isOver || !this.isOpen) throw toKafkaError(about, error);
+        await this.pause(delay);
       }
     }
   }
 
-  /** Makes the next requests ask who leads and who coordinates. */
-  forget(): void {
-    this.layouts.clear();
+  /** Makes the next requests ask again for leaders and coordinators. */
+  forgetMetadata(): void {
+    this.metadata.clear();
     this.coordinators.clear();
   }
 
@@ -108,16 +120,17 @@ export class Cluster {
     return (isForFetching ? this.fetchPool : this.pool).get(broker);
   }
 
-  async partitionCount(topic: string): Promise<number> {
-    return (await this.layoutOf(topic)).leaders.length;
+  metadataOf(topic: string): Promise<TopicMetadata> {
+    if (!this.metadata.has(topic)) this.metadata.set(topic, this.askForMetadata(topic));
+    return this.metadata.get(topic)!;
   }
 
-  async brokersOf(topic: string): Promise<readonly Address[]> {
-    return (await this.layoutOf(topic)).brokers;
+  async leaderOf({ topic, partition }: TopicPartition): Promise<Leader> {
+    return this.leaderIn(await this.metadataOf(topic), partition);
   }
 
-  async leaderOf({ topic, partition }: TopicPartition): Promise<Address> {
-    const leader = (await this.layoutOf(topic)).leaders.at(partition);
+  leaderIn({ leaders }: TopicMetadata, partition: number): Leader {
+    const leader = leaders.at(partition);
     if (leader === undefined) throw new this.library.ProtocolError('LEADER_NOT_AVAILABLE');
     return leader;
   }
@@ -128,9 +141,14 @@ export class Cluster {
     send: (connection: Connection, items: Item[]) => Promise<Answer>,
   ): Promise<Answer[]> {
     const leaders = await Promise.all(items.map((item) => this.leaderOf(item)));
-    const groups = groupBy(items, (_item, index) => leaders[index]);
+    const groups = groupBy([...items.keys()], (index) => addressOf(leaders[index]));
     return Promise.all(
-      Array.from(groups, async ([leader, led]) => send(await this.connectionTo(leader), led)),
+      Array.from(groups.values(), async (indexes) =>
+        send(
+          await this.connectionTo(leaders[indexes[0]]),
+          indexes.map((index) => items[index]),
+        ),
+      ),
     );
   }
 
@@ -139,7 +157,10 @@ export class Cluster {
     let coordinator = this.coordinators.get(key);
     if (coordinator === undefined) {
       const { api } = this.library.findCoordinatorV2;
-      [coordinator] = (await api.async(await this.anyBroker(), COORDINATOR_TYPES[kind], [id])).coordinators;
+      const answer = await this.toAnyBroker((connection) =>
+        api.async(connection, COORDINATOR_TYPES[kind], [id]),
+      );
+      [coordinator] = answer.coordinators;
       // Each transaction has an id of its own, so only the latest is worth keeping.
       this.coordinators.clear();
       this.coordinators.set(key, coordinator);
@@ -147,73 +168,60 @@ export class Cluster {
     return this.connectionTo(coordinator);
   }
 
-  private async anyBroker(): Promise<Connection> {
-    const connection = await this.pool.getFirstAvailable([...this.access.brokers, ...this.discovered]);
+  /** For a request that every broker can answer, and that may be sent to several. */
+  toAnyBroker<Answer>(send: (connection: Connection) => Promise<Answer>): Promise<Answer> {
+    return this.askCandidates(async (broker) => send(await this.connectionTo(broker)));
+  }
+
+  private async askCandidates<Answer>(ask: (broker: Address) => Promise<Answer>): Promise<Answer> {
+    const [broker, answer] = await askInTurn(
+      this.candidates,
+      async (each) => [each, await ask(each)] as const,
+    );
     this.hasConnected = true;
-    return connection;
+    this.candidates = distinct([broker, ...this.candidates]);
+    return answer;
   }
 
-  private layoutOf(topic: string): Promise<Layout> {
-    if (!this.layouts.has(topic)) this.layouts.set(topic, this.askForLayout(topic));
-    return this.layouts.get(topic)!;
-  }
-
-  private async askForLayout(topic: string): Promise<Layout> {
-    const asked = this.library.metadataV8.api.async(await this.anyBroker(), [topic], this.createsTopics);
-    // One partition that is offline must not stop the others.
-    const { brokers, topics } = await withPartialErrors(asked);
-    const [{ errorCode, partitions }] = topics;
-    if (errorCode !== 0) throw new this.library.ProtocolError(errorCode);
-    this.discovered = brokers;
-    const inOrder = partitions.toSorted((a, b) => a.partitionIndex - b.partitionIndex);
-    return {
-      brokers,
-      leaders: inOrder.map(({ leaderId }) => brokers.find(({ nodeId }) => nodeId === leaderId)),
-    };
+  private async askForMetadata(topic: string): Promise<TopicMetadata> {
+    const { library } = this;
+    const { brokers, topics, withIds } = await this.askCandidates(async (broker) => {
+      // Only readers need ids. If this question goes unanswered, it is asked again with the next request for metadata.
+      if (!this.createsTopics && this.hasTopicIds === undefined)
+        await supportsTopicIds(await this.connectionTo(broker), library).then(
+          (answer) => (this.hasTopicIds = answer),
+          () => {},
+        );
+      const withIds = this.hasTopicIds === true;
+      const { api } = withIds ? library.metadataV12 : library.metadataV8;
+      const asked = api.async(await this.connectionTo(broker), [topic], this.createsTopics);
+      // One partition that is offline must not stop the others.
+      return { ...(await withPartialErrors<Awaited<typeof asked>>(asked)), withIds };
+    });
+    const known = distinct([...this.access.brokers, ...brokers]);
+    const isKnown = (broker: Address): boolean => known.some((each) => addressOf(each) === addressOf(broker));
+    this.candidates = distinct([...this.candidates.filter(isKnown), ...known]);
+    const [{ errorCode, topicId, partitions }] = topics;
+    if (errorCode !== 0) throw new library.ProtocolError(errorCode);
+    const leaders = partitions
+      .toSorted((a, b) => a.partitionIndex - b.partitionIndex)
+      .map(({ leaderId, leaderEpoch }) => {
+        const broker = brokers.find(({ nodeId }) => nodeId === leaderId);
+        return broker && { host: broker.host, port: broker.port, epoch: leaderEpoch };
+      });
+    return { topicId: withIds && topicId !== NO_TOPIC_ID ? topicId : undefined, brokers, leaders };
   }
 }
 
-/** The library throws if any part of an answer has an error code. This gives the answer all the same. */
-async function withPartialErrors<Answer>(asked: Promise<Answer>): Promise<Answer> {
-  try {
-    return await asked;
-  } catch (error) {
-    if ((error as Fault).response === undefined) throw error;
-    return (error as Fault).response as Answer;
-  }
+function distinct(brokers: readonly Address[]): Address[] {
+  return [...new Map(brokers.map((broker) => [addressOf(broker), broker])).values()];
 }
 
-export function groupBy<Item, Key>(
-  items: readonly Item[],
-  keyOf: (item: Item, index: number) => Key,
-): Map<Key, Item[]> {
+export function groupBy<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();
-  for (const [index, item] of items.entries()) {
-    const key = keyOf(item, index);
+  for (const item of items) {
+    const key = keyOf(item);
     if (groups.get(key)?.push(item) === undefined) groups.set(key, [item]);
   }
   return groups;
-}
-
-/** From the outermost to the causes. */
-function faultsIn(error: Fault): Fault[] {
-  const inner = error.errors ?? (error.cause instanceof Error ? [error.cause] : []);
-  return [error, ...inner.flatMap(faultsIn)];
-}
-
-/** The library takes a refused certificate for a network fault. A partition that was not attempted is not at fault. */
-function isLasting(fault: Fault): boolean {
-  if (/CERT|SIGNATURE/.test(String((fault as NodeJS.ErrnoException).code))) return true;
-  return fault.canRetry === false && fault.apiId !== 'OPERATION_NOT_ATTEMPTED';
-}
-
-/** The library's error is not passed on as the cause: it holds whole answers, with records in them. */
-function failure(about: string, faults: readonly Fault[], mayPass: boolean): KafkaError {
-  const code = (
-    faults.findLast((fault) => fault.apiId && isLasting(fault)) ?? faults.findLast(({ apiId }) => apiId)
-  )?.apiId;
-  const messages = faults.filter(({ errors }) => !errors).map(({ message }) => message.replace(/\.?$/, '.'));
-  const isAccessFault = code === undefined || code.includes('SASL');
-  const ending = isAccessFault ? 'Check the options brokers, tls and sasl.' : `(${code})`;
-  return new KafkaError(`${about}: ${[...new Set(messages)].slice(0, 4).join(' ')} ${ending}`, mayPass, code);
 }

@@ -8,8 +8,8 @@ export const LATEST = -1;
 export const NO_OFFSET = -1;
 export const READ_COMMITTED = 1;
 
-const NO_EPOCH = -1;
-const NOT_A_REPLICA = -1;
+export const NO_EPOCH = -1;
+export const NOT_A_REPLICA = -1;
 const NO_GENERATION = -1;
 
 /** For partitions of one topic, the first offset at or after a time, or at `EARLIEST` or `LATEST`. */

@@ -1,5 +1,6 @@
 // Kafka's record batches, version 2. The library's own reader takes several times as long as decoding the values does,
 // and checks no checksum.
+import { KafkaError } from '../kafka-error.js';
 import type { Library } from './library.js';
 
 /** A batch whose records have not been opened yet. */
@@ -32,15 +33,21 @@ const AT = {
   records: 61,
 } as const;
 
-/** A broker cuts the last batch short where its answer is full. */
-export function batchesIn(all: Buffer): StoredBatch[] {
+/** A broker cuts the last batch short where its answer is full. `about` starts the message of an error. */
+export function batchesIn(all: Buffer, about: string): StoredBatch[] {
   const batches: StoredBatch[] = [];
   for (let start = 0, end; start + AT.afterLength <= all.length; start = end) {
     end = start + AT.afterLength + all.readUInt32BE(start + AT.length);
     if (end > all.length) break;
     const bytes = all.subarray(start, end);
-    if (bytes[AT.version] !== 2)
-      throw new Error(`The records have format ${bytes[AT.version]}, and not the 2 of Kafka 0.11 and later`);
+    if (bytes[AT.version] !== 2) {
+      // The batches before it are read first, so that the error names its offset.
+      if (batches.length > 0) break;
+      throw new KafkaError(
+        `${about}: expected message format 2, which came with Kafka 0.11, got format ${bytes[AT.version]}. Copy the old messages to a new topic with Kafka's own tools, or skip them with a later startAt.`,
+        false,
+      );
+    }
     const firstOffset = Number(bytes.readBigInt64BE(0));
     batches.push({
       firstOffset,

@@ -66,7 +66,10 @@ async function outcomeInLog(
   { topic, producerId, written: [{ partition, firstOffset }] }: PreparedTransaction,
 ): Promise<'committed' | 'aborted' | 'unknown'> {
   try {
-    const { batches, abortedBy } = await new Fetcher(cluster).fetch({ topic, partition }, firstOffset);
+    const { batches, abortedBy } = await new Fetcher(cluster).fetch(
+      { topic, partition },
+      { offset: firstOffset },
+    );
     if (batches.some((batch) => batch.producerId === producerId)) return 'committed';
     return abortedBy.includes(producerId) ? 'aborted' : 'unknown';
   } catch (error) {
@@ -83,7 +86,7 @@ export async function abortOpenTransactions(
 ): Promise<void> {
   const answers = await cluster.retrying('Open transactions', async () => {
     const connections = await Promise.all(
-      (await cluster.brokersOf(topic)).map((each) => cluster.connectionTo(each)),
+      (await cluster.metadataOf(topic)).brokers.map((each) => cluster.connectionTo(each)),
     );
     return Promise.all(
       connections.map((each) =>
