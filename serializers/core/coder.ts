@@ -1,4 +1,4 @@
-import { deferred, madeBy } from './codegen/origin.js';
+import { deferred, madeBy, withOrigin } from './codegen/origin.js';
 import type { DataInput } from './io/data-input.js';
 import type { DataOutput } from './io/data-output.js';
 import { coderOnFirstCall, functionOnFirstCall } from './first-call.js';
@@ -32,4 +32,9 @@ export function lazyFunction<Target extends (first: never, second: never, third:
   build: () => Target,
 ): Target {
   return madeBy(functionOnFirstCall<Target>, deferred(build));
+}
+
+/** Within a `compiledAs`: stands for the coder, and asks `drey compile` for just this method of it. */
+export function onlyMethod(coder: Coder, key: keyof Coder): Coder {
+  return withOrigin({ ...coder }, { kind: 'method', coder, key });
 }

@@ -20,10 +20,18 @@ export {
 } from './codec/frames.js';
 export type { CodecUnit, GeneratedMethods, VersionReader } from './codec/generated.js';
 export { allOf, anyOf, Code, commaList, join, js, NOTHING, times } from './codegen/code.js';
-export { type Binding, constructed, deferred, madeBy, type Origin, originOf } from './codegen/origin.js';
+export {
+  type Binding,
+  compiledAs,
+  constructed,
+  deferred,
+  madeBy,
+  type Origin,
+  originOf,
+} from './codegen/origin.js';
 export { Path } from './codegen/path.js';
 export { Scope } from './codegen/scope.js';
-export { type Coder, lazyCoder, lazyFunction } from './coder.js';
+export { type Coder, lazyCoder, lazyFunction, onlyMethod } from './coder.js';
 export {
   type Compatibility,
   Incompatibility,

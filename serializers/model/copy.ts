@@ -1,11 +1,11 @@
 // Deep copies of described values, with the checks of writing but without the bytes.
-import { type Code, type Coder, deeper, js, Path } from '../core/index.js';
+import { type Code, type Coder, deeper, js, madeBy, Path } from '../core/index.js';
 import { constantsByValue } from './classes/constants.js';
 import type { SerializerContext } from './context.js';
 import type { PojoType, ResolvedType, TypeDescriptor } from './descriptor.js';
 import { Emitter } from './emitters/emitter.js';
 import { isInlined } from './inlining.js';
-import { subclassOf } from './layouts/subclass-coder.js';
+import { subclassCoder } from './layouts/subclass-coder.js';
 import { lower } from './nodes/lower.js';
 import { check, type Located, type Node, type Part, type ProductNode, type Result } from './nodes/node.js';
 import { rebuild } from './nodes/rebuild.js';
@@ -34,7 +34,7 @@ function copyPart({ type, node }: Part, item: Located, emit: Emitter): Result {
 
 function delegate(coder: Pick<Coder, 'copy'>, { value, path }: Located, emit: Emitter): Result {
   const result = emit.name('copied');
-  const call = js`${result} = ${emit.constant(coder, 'coder')}.copy(${value}, ${emit.constant(deeper)}(depth));`;
+  const call = js`${result} = ${emit.method(coder, 'copy')}(${value}, ${emit.constant(deeper)}(depth));`;
   return { code: js`let ${result}; ${emit.locate(call, path)}`, result };
 }
 
@@ -66,11 +66,7 @@ function copyOwn(node: Node, item: Located, emit: Emitter): Result {
 function copyInstance(node: ProductNode, type: PojoType, item: Located, emit: Emitter): Result {
   const { context } = emit;
   const [result, target] = [emit.name('copied'), emit.name('instance')];
-  const subclass = delegate(
-    { copy: (value, depth) => context.coderFor(subclassOf(value, type, context)).copy(value, depth) },
-    item,
-    emit,
-  );
+  const subclass = delegate(subclassCoder(type, context), item, emit);
   const otherClass = js`${subclass.code} ${target} = ${subclass.result};`;
   const code = rebuild(node, {
     ...item,
@@ -79,7 +75,7 @@ function copyInstance(node: ProductNode, type: PojoType, item: Located, emit: Em
     otherClass,
     part: (...part) => copyPart(...part, emit),
   });
-  const constants = constantsByValue(type.class!);
+  const constants = madeBy(constantsByValue, type.class!);
   if (constants.size === 0) return { code, result: target };
   return {
     code: js`let ${result} = ${item.value};

@@ -108,16 +108,11 @@ export {
   unmapped,
 } from './nodes/node.js';
 export { type Container, rebuild } from './nodes/rebuild.js';
-export {
-  defineField,
-  hasPrototype,
-  isOptional,
-  prototypeOf,
-  recordExpectation,
-  symbolKeyOf,
-} from './nodes/record.js';
+export { defineField, hasPrototype, isOptional, prototypeOf, recordExpectation } from './nodes/record.js';
 export { addProperty, fieldNamesOf, restNameOf, restOf } from './nodes/rest.js';
 export { literalOf, oneOf, openOrdinal, ordinalOf } from './nodes/scalar-nodes.js';
+export { symbolKeyOf } from './runtime/checks.js';
+export { unknownSubclass } from './runtime/subclasses.js';
 export type { StandIn, TextForm } from './scalars/scalar.js';
 export { type BasicName, SCALARS, widens } from './scalars/table.js';
 export { DATE, validDate } from './scalars/times.js';

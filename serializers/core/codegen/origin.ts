@@ -3,9 +3,9 @@
 // A constant of a `Scope` must be one of these, or a codec that needs it cannot be compiled:
 // - plain data: a primitive, or an array, plain object, Map, Set, RegExp, Date or typed array of constants;
 // - a built-in class or its prototype;
-// - an export of a folder's `runtime.ts`;
-// - what `Scope.compile`, `madeBy`, `constructed`, `deferred` or `lazyCoder` returned;
-// - a class, function or serializer of the user's, a descriptor, or a `SerializerContext`.
+// - an export of `serializers/compiled`, or a member of one;
+// - what `Scope.compile`, `madeBy`, `constructed`, `deferred`, `compiledAs` or `lazyCoder` returned;
+// - a class, function or serializer of the user's.
 // Any other closure or instance is none of these.
 import { once } from '../once.js';
 import type { Code } from './code.js';
@@ -22,7 +22,9 @@ export type Origin =
   /** `body` is the statements of a function that returns the value. */
   | { readonly kind: 'generated'; readonly bindings: readonly Binding[]; readonly body: Code }
   | { readonly kind: 'call' | 'new'; readonly callee: object; readonly parameters: readonly unknown[] }
-  | { readonly kind: 'deferred' };
+  | { readonly kind: 'deferred' }
+  | { readonly kind: 'method'; readonly coder: object; readonly key: string }
+  | { readonly kind: 'substituted'; readonly substitute: () => unknown };
 
 const origins = new WeakMap<object, Origin>();
 
@@ -30,15 +32,15 @@ export function originOf(value: object): Origin | undefined {
   return origins.get(value);
 }
 
-/** A value that already has an origin keeps it: a factory may return one of its parameters. */
+/** A factory may return one of its parameters, which keeps the origin that it has. */
 export function withOrigin<Value>(value: Value, origin: Origin): Value {
-  const isNew = origin.kind === 'deferred' || !inputsOf(origin).includes(value);
-  if (isNew && Object(value) === value && !origins.has(value as object)) origins.set(value as object, origin);
+  if (Object(value) === value && !inputsOf(origin).includes(value)) origins.set(value as object, origin);
   return value;
 }
 
-function inputsOf(origin: Exclude<Origin, { kind: 'deferred' }>): readonly unknown[] {
-  return origin.kind === 'generated' ? origin.bindings.map(({ value }) => value) : origin.parameters;
+function inputsOf(origin: Origin): readonly unknown[] {
+  if (origin.kind === 'generated') return origin.bindings.map(({ value }) => value);
+  return 'parameters' in origin ? origin.parameters : [];
 }
 
 /** Calls a function of the runtime. A compiled module makes the same call, so the result may be a closure. */
@@ -60,4 +62,9 @@ export function constructed<Parameters extends unknown[], Value>(
 /** As `once`, for a constant that is generated on first use. `drey compile` asks for it, and writes the result. */
 export function deferred<Value>(build: () => Value): () => Value {
   return withOrigin(once(build), { kind: 'deferred' });
+}
+
+/** For a value that cannot be written to a file: a compiled module holds the constant that `substitute` gives. */
+export function compiledAs<Value extends object>(value: Value, substitute: () => Value): Value {
+  return withOrigin(value, { kind: 'substituted', substitute });
 }

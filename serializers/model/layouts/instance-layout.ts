@@ -1,11 +1,12 @@
-import { type Code, js, NOTHING } from '../../core/index.js';
+import { type Code, js, madeBy, NOTHING } from '../../core/index.js';
 import { constantsByValue } from '../classes/constants.js';
 import type { SerializerContext } from '../context.js';
 import type { PojoType } from '../descriptor.js';
 import type { Emitter } from '../emitters/emitter.js';
 import type { Field, ProductNode } from '../nodes/node.js';
 import type { Layout } from './layout.js';
-import { PLAIN_POJO, subclassCoder, writeConstantName } from './subclass-coder.js';
+import { PLAIN_POJO, writeConstantName } from '../runtime/subclasses.js';
+import { subclassCoder } from './subclass-coder.js';
 
 export interface InstanceSpelling {
   /** In the order of their bytes. */
@@ -28,7 +29,8 @@ export function instanceLayout(
   return {
     minSize: 1,
     write(value, path, emit) {
-      const constants = type.class && spelling.namesConstants ? constantsByValue(type.class) : undefined;
+      const constants =
+        type.class && spelling.namesConstants ? madeBy(constantsByValue, type.class) : undefined;
       const constant = emit.name('constant');
       const writeName = constants?.size
         ? js`const ${constant} = ${emit.constant(constants, 'constants')}.get(${value});

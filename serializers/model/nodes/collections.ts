@@ -1,6 +1,5 @@
 import {
   type Code,
-  type Coder,
   CORRECT_IT,
   type Expectation,
   isForeignExactly,
@@ -8,7 +7,6 @@ import {
   LONGEST_PREALLOCATED,
   NOTHING,
   type Path,
-  SerializationError,
 } from '../../core/index.js';
 import {
   basicType,
@@ -24,6 +22,7 @@ import { arrayOfDoubles } from '../values/doubles.js';
 import { check, type MapNode, type Node, type Part, type PartMaker, type SequenceNode } from './node.js';
 import { isObjectOf } from './record.js';
 import { addProperty } from './rest.js';
+import { refuseMergedKeys } from '../runtime/checks.js';
 
 export const TYPED_ARRAYS = {
   BYTE: Int8Array,
@@ -185,18 +184,4 @@ function mayRound(node: Node): boolean {
   if (node.kind === 'sum')
     return node.type.kind === 'union' && node.members.some((member) => mayRound(member.node));
   return node.kind === 'scalar' && node.category === 'number' && node.isExact !== undefined;
-}
-
-function refuseMergedKeys(collection: Set<unknown> | Map<unknown, unknown>, coder: Coder): void {
-  const rounded = new Set<unknown>();
-  for (const key of collection.keys()) {
-    if (typeof key !== 'number') continue;
-    const { size } = rounded;
-    if (rounded.add(coder.copy(key, 0)).size > size) continue;
-    throw new SerializationError({
-      expected: 'keys that differ as 32-bit floats',
-      received: `${key}, which rounds to an earlier one`,
-      remedy: 'Use Types.DOUBLE, or round the keys with Math.fround.',
-    });
-  }
 }

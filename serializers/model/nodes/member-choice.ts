@@ -1,13 +1,23 @@
-// Which member of a union a value belongs to. Most unions show it at a glance; the others are measured.
-import { allOf, anyOf, type Class, type Code, isSubclass, js, once, type Path } from '../../core/index.js';
+// Which member of a union a value belongs to. A shallow test settles most unions; the others are measured.
+import {
+  allOf,
+  anyOf,
+  type Class,
+  type Code,
+  deferred,
+  isSubclass,
+  js,
+  type Path,
+} from '../../core/index.js';
 import { classOf, type PojoType } from '../descriptor.js';
 import type { Emitter } from '../emitters/emitter.js';
 import type { Scalar } from '../scalars/scalar.js';
 import { typeName } from '../type-name.js';
-import { compileClosest, discriminantOf, keysOf } from './distance.js';
+import { compileClosest, discriminantOf } from './distance.js';
 import { type Field, isAbsent, type Node, type ProductNode, type SumNode } from './node.js';
 import { mayAcceptUndefined } from './record.js';
 import { oneOf, ordinalOf } from './scalar-nodes.js';
+import { fieldNamesOf } from './rest.js';
 
 export function chooseMember(
   union: SumNode,
@@ -37,11 +47,11 @@ export function chooseMember(
         default: ${emit.refuse(tag, oneOf(values), path.step(field.step))}
       }`;
   }
-  const closest = once(() => compileClosest(union, emit.context));
+  const closest = deferred(() => compileClosest(union, emit.context));
   const index = nodes.reduceRight(
     (otherwise, node, at) => {
       const isSole = nodes.every((other, otherAt) => otherAt === at || excludes(node, other));
-      return isSole ? js`${glanceAt(node, value, emit)} ? ${at} : ${otherwise}` : otherwise;
+      return isSole ? js`${shallowTest(node, value, emit)} ? ${at} : ${otherwise}` : otherwise;
     },
     js`${emit.constant(closest, 'closest')}()(${value})`,
   );
@@ -67,10 +77,11 @@ function literalIn(node: ProductNode, name: string): { readonly value: unknown }
 }
 
 /** A test that looks at none of the value's parts, but for a plain object's literals and which fields it has. */
-function glanceAt(node: Node, value: Code, emit: Emitter): Code {
+function shallowTest(node: Node, value: Code, emit: Emitter): Code {
   const target = classOf(node.type);
   if (target) return js`(${value} instanceof ${emit.constant(target)})`;
-  if (node.kind === 'option') return anyOf([isAbsent(node, value), glanceAt(node.inner.node, value, emit)]);
+  if (node.kind === 'option')
+    return anyOf([isAbsent(node, value), shallowTest(node.inner.node, value, emit)]);
   if (!('test' in node)) return js`false`;
   const fields = isPojo(node)
     ? node.fields.filter((field) => !field.isRest && !mayAcceptUndefined(field.type))
@@ -83,10 +94,10 @@ function glanceAt(node: Node, value: Code, emit: Emitter): Code {
   return allOf([node.test(value, emit), ...fieldTests]);
 }
 
-/** Whether `other` holds no value that passes a glance at `node`. */
+/** Whether `other` holds no value that passes the shallow test of `node`. */
 function excludes(node: Node, other: Node): boolean {
   if (isPojo(node) && isPojo(other) && !node.type.class && !other.type.class) {
-    const known = keysOf(other.type);
+    const known = fieldNamesOf(other.type);
     return node.fields.some((field) => {
       const [own, others] = [discriminantOf(field), literalIn(other, field.name)];
       if (own && others) return own.value !== others.value;

@@ -20,6 +20,7 @@ import {
   recordExpectation,
 } from './record.js';
 import { restNameOf } from './rest.js';
+import { isRow } from '../runtime/checks.js';
 
 export function pojoNode(type: PojoType, partOf: PartMaker): ProductNode {
   const fields: Field[] = type.fields.map((declared) =>
@@ -108,9 +109,4 @@ function positional(node: Omit<ProductNode, 'kind' | 'open'>): ProductNode {
         ${use.fields(variables)}`;
     },
   };
-}
-
-function isRow(value: unknown, arity: number): boolean {
-  if (!(value instanceof Row) || value.constructor !== Row || Object.keys(value).length !== 2) return false;
-  return Array.isArray(value.fields) && value.fields.length === arity && ROW_KINDS.includes(value.kind);
 }

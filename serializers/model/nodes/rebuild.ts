@@ -1,5 +1,5 @@
 // A value made anew from what becomes of its parts. Copying and migrating both do that.
-import { type Code, js, NOTHING, type Path, SerializationError } from '../../core/index.js';
+import { type Code, js, NOTHING, type Path } from '../../core/index.js';
 import type { Emitter } from '../emitters/emitter.js';
 import {
   isAbsent,
@@ -11,6 +11,7 @@ import {
   type Result,
   type SequenceNode,
 } from './node.js';
+import { mergedKeys } from '../runtime/checks.js';
 
 export type Container = Extract<Node, { kind: 'option' | 'sequence' | 'map' | 'product' | 'sum' }>;
 
@@ -80,15 +81,6 @@ function rebuildMap(node: MapNode, { value, target, path, emit, part }: Rebuildi
 
 function refuseMerged(distinctCount: Code, count: Code, path: Path, emit: Emitter): Code {
   return js`if (${distinctCount} !== ${count}) throw ${emit.constant(mergedKeys)}(${path.arguments});`;
-}
-
-function mergedKeys(root: string, steps: string): Error {
-  const problem = {
-    expected: 'keys that their type tells apart',
-    received: 'two that become one',
-    remedy: 'Give the keys a type that keeps them apart.',
-  };
-  return new SerializationError(problem, root, steps);
 }
 
 function rebuildProduct(

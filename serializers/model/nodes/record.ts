@@ -3,7 +3,6 @@ import {
   type Code,
   commaList,
   type Expectation,
-  fieldStep,
   isProtoDisabled,
   join,
   js,
@@ -11,11 +10,11 @@ import {
   NOTHING,
   type Path,
   type Scope,
-  SerializationError,
 } from '../../core/index.js';
 import { type PojoField, type PojoType, resolve, type TypeDescriptor } from '../descriptor.js';
 import type { Emitter } from '../emitters/emitter.js';
 import { addRest, fieldNamesOf, restOf } from './rest.js';
+import { type DescribedKeys, refuseUndescribedKeys } from '../runtime/checks.js';
 
 export function prototypeOf(type: PojoType): object {
   return (type.class ?? Object).prototype as object;
@@ -60,7 +59,10 @@ export function openRecord(type: PojoType, value: Code, path: Path, emit: Emitte
 export function hasPrototype(value: Code, prototype: object, scope: Scope): Code {
   const expected = scope.constant(prototype, 'prototype');
   const exact = js`${scope.constant(localPrototypeOf)}(${value}) === ${expected}`;
-  return isProtoDisabled() ? exact : js`(${value}.__proto__ === ${expected} || ${exact})`;
+  // The host that runs a compiled codec may not be the one that compiled it.
+  const mayReadProto = scope.name('mayReadProto');
+  scope.declare(js`const ${mayReadProto} = !${scope.constant(isProtoDisabled)}();`);
+  return js`((${mayReadProto} && ${value}.__proto__ === ${expected}) || ${exact})`;
 }
 
 /** An object without a prototype, such as a row of `node:sqlite`, counts as a plain object. */
@@ -98,10 +100,11 @@ function checkKeys(type: PojoType, value: Code, path: Path, emit: Emitter): Code
   const required = type.fields.length + type.transients.length - optional.length;
   const [count, isFirst] = [emit.name('keyCount'), emit.name('isFirst')];
   emit.declare(js`var ${isFirst} = true;`);
+  const described: DescribedKeys = { name: type.name, keys: [...fieldNamesOf(type)], isOpen: !!type.rest };
   const hasOtherCount = js`${count} !== ${join([js`${required}`, ...present], js` + `)} ||`;
   return js`${type.rest ? NOTHING : countKeys(type, value, count)}
     if (${type.rest ? NOTHING : hasOtherCount} ${isFirst} === true) {
-      ${emit.constant(refuseUndescribedKeys)}(${emit.constant(type, 'type')}, ${value}, ${path.arguments});
+      ${emit.constant(refuseUndescribedKeys)}(${emit.constant(described, 'described')}, ${value}, ${path.arguments});
       ${isFirst} = false;
     }`;
 }
@@ -126,28 +129,6 @@ export function isOptional({ type: descriptor }: Pick<PojoField, 'type'>): boole
   const type = resolve(descriptor);
   if (type.kind === 'nullable') return type.absent === 'undefined' || isOptional({ type: type.inner });
   return type.kind === 'union' && type.members.some((member) => isOptional({ type: member }));
-}
-
-function refuseUndescribedKeys(type: PojoType, value: object, root: string, steps: string): void {
-  const described = new Set([...fieldNamesOf(type), ...(type.rest ? Object.keys(value) : [])]);
-  const extra = Object.getOwnPropertyNames(value).find((key) => !described.has(key)) ?? symbolKeyOf(value);
-  if (extra === undefined) return;
-  const problem = {
-    expected: `only the fields that ${type.name} describes`,
-    received: 'one more',
-    remedy:
-      typeof extra === 'symbol'
-        ? 'Give the field a string as its name, or register a serializer.'
-        : 'Describe the field, or mark it as transient.',
-  };
-  throw new SerializationError(problem, root, steps + fieldStep(String(extra)));
-}
-
-/** Tools tag objects with hidden symbols, which are not the user's data. */
-export function symbolKeyOf(value: object): symbol | undefined {
-  for (const key of Object.getOwnPropertySymbols(value))
-    if (Object.prototype.propertyIsEnumerable.call(value, key)) return key;
-  return undefined;
 }
 
 /** Declares `target` as a new object with these field values, in declaration order, and then its rest. No constructor runs. */

@@ -24,8 +24,7 @@ export function basicNode(type: BasicType, partOf: PartMaker): ScalarNode {
 }
 
 function standInNode(type: BasicType, scalar: Scalar, standIn: StandIn, partOf: PartMaker): MappedNode {
-  const refuse = (primitive: unknown, root: string, steps: string): Error =>
-    badBytes((scalar.text ?? scalar.expectation).expected, describeValue(primitive), root, steps);
+  const { expected } = scalar.text ?? scalar.expectation;
   return {
     kind: 'mapped',
     type,
@@ -36,7 +35,7 @@ function standInNode(type: BasicType, scalar: Scalar, standIn: StandIn, partOf: 
       return { code, result };
     },
     build: (base, target, path, emit) => js`const ${target} = ${emit.constant(standIn.from)}(${base});
-      if (${target} === undefined) throw ${emit.constant(refuse)}(${base}, ${path.arguments});`,
+      if (${target} === undefined) throw ${emit.constant(badBytes)}(${expected}, ${emit.constant(describeValue)}(${base}), ${path.arguments});`,
   };
 }
 

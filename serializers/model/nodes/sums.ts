@@ -1,9 +1,9 @@
 import { type Code, js } from '../../core/index.js';
 import type { EitherType, UnionType } from '../descriptor.js';
 import { expecting } from './collections.js';
-import { isEither } from './distance.js';
 import { chooseMember } from './member-choice.js';
 import type { PartMaker, SumNode } from './node.js';
+import { isEither } from '../runtime/checks.js';
 
 const same = (value: Code): Code => value;
 

@@ -1,13 +1,6 @@
-import {
-  bytesToText,
-  EXPECTED,
-  hostView,
-  isPlainBytes,
-  js,
-  NodeBuffer,
-  textToBytes,
-} from '../../core/index.js';
+import { bytesToText, EXPECTED, isPlainBytes, js, NodeBuffer, textToBytes } from '../../core/index.js';
 import type { Scalar } from './scalar.js';
+import { adoptAsBuffer, adoptAsBytes, asBuffer, isBuffer, itself } from '../runtime/scalars.js';
 
 /** Either alphabet, padded or not. A decoder alone would skip what is not base64. */
 function parseBase64(text: string): Uint8Array | undefined {
@@ -23,13 +16,8 @@ export const BYTES: Scalar<Uint8Array> = {
   copy: (value) => js`new Uint8Array(${value})`,
   text: { expected: 'base64 text', format: (bytes) => bytesToText(bytes, 'base64'), parse: parseBase64 },
   widensTo: ['BUFFER'],
-  adopt: (value) => (isBuffer(value) ? new Uint8Array(value) : value),
+  adopt: adoptAsBytes,
 };
-
-const isBuffer = (value: unknown): value is Uint8Array =>
-  isPlainBytes(value) && (NodeBuffer === undefined || value.constructor === NodeBuffer);
-
-const asBuffer = (bytes: Uint8Array): Uint8Array => hostView(bytes.buffer, bytes.byteOffset, bytes.length);
 
 /** Where the host has no Buffer, a Uint8Array takes its place. */
 export const BUFFER: Scalar<Uint8Array> = {
@@ -44,7 +32,7 @@ export const BUFFER: Scalar<Uint8Array> = {
       return bytes && asBuffer(bytes);
     },
   },
-  standIn: { name: 'BYTES', to: (buffer) => buffer, from: asBuffer },
+  standIn: { name: 'BYTES', to: itself, from: asBuffer },
   widensTo: ['BYTES'],
-  adopt: (value) => (isPlainBytes(value) ? asBuffer(value) : value),
+  adopt: adoptAsBuffer,
 };

@@ -9,6 +9,7 @@ import {
 } from '../../core/index.js';
 import { BigDecimal } from '../values/big-decimal.js';
 import { exactly, orUndefined, type Scalar } from './scalar.js';
+import { adoptAsBigDecimal, adoptAsBigInt } from '../runtime/scalars.js';
 
 const isNotMinusZero = (value: Code): Code => js`!Object.is(${value}, -0)`;
 
@@ -73,14 +74,12 @@ export const DOUBLE: Scalar<number> = {
   test: (value) => js`typeof ${value} === 'number'`,
 };
 
-const toBigInt = (value: unknown): unknown => (Number.isSafeInteger(value) ? BigInt(value as number) : value);
-
 export const INT64: Scalar<bigint> = {
   expectation: EXPECTED.INT64,
   category: 'bigint',
   test: (value) => js`typeof ${value} === 'bigint' && BigInt.asIntN(64, ${value}) === ${value}`,
   widensTo: ['BIG_INT'],
-  adopt: toBigInt,
+  adopt: adoptAsBigInt,
 };
 
 export const BIG_INT: Scalar<bigint> = {
@@ -93,7 +92,7 @@ export const BIG_INT: Scalar<bigint> = {
     parse: (text) => (/^-?\d+$/.test(text) ? BigInt(text) : undefined),
   },
   widensTo: ['BIG_DEC'],
-  adopt: toBigInt,
+  adopt: adoptAsBigInt,
 };
 
 export const BIG_DEC: Scalar<BigDecimal> = {
@@ -101,8 +100,5 @@ export const BIG_DEC: Scalar<BigDecimal> = {
   category: BigDecimal,
   test: exactly(BigDecimal),
   text: { expected: 'a decimal', format: String, parse: orUndefined((text) => BigDecimal.parse(text)) },
-  adopt(value) {
-    const integer = toBigInt(value);
-    return typeof integer === 'bigint' ? new BigDecimal(integer) : value;
-  },
+  adopt: adoptAsBigDecimal,
 };

@@ -1,5 +1,6 @@
 import { CORRECT_IT, EXPECTED, js } from '../../core/index.js';
 import type { Scalar } from './scalar.js';
+import { itself, parseUuid, UUID_PATTERN } from '../runtime/scalars.js';
 
 export const STRING: Scalar<string> = {
   expectation: EXPECTED.STRING,
@@ -19,7 +20,6 @@ export const CHAR: Scalar<string> = {
   widensTo: ['STRING'],
 };
 
-const UUID_PATTERN = /^[\da-f]{8}-[\da-f]{4}-[\da-f]{4}-[\da-f]{4}-[\da-f]{12}$/i;
 const A_UUID = 'a UUID such as 123e4567-e89b-12d3-a456-426614174000';
 
 /** Text, so that its letters keep their case. */
@@ -30,8 +30,8 @@ export const UUID: Scalar<string> = {
     js`typeof ${value} === 'string' && ${scope.constant(UUID_PATTERN, 'uuid')}.test(${value})`,
   text: {
     expected: A_UUID,
-    format: (uuid) => uuid,
-    parse: (text) => (UUID_PATTERN.test(text) ? text : undefined),
+    format: itself,
+    parse: parseUuid,
   },
   widensTo: ['STRING'],
 };

@@ -1,6 +1,7 @@
-import { CORRECT_IT, isInstance, js, RealDate } from '../../core/index.js';
+import { CORRECT_IT, js, RealDate } from '../../core/index.js';
 import { Instant, LocalDate, LocalDateTime, LocalTime } from '../values/time.js';
 import { exactly, orUndefined, type Scalar, withoutProperties } from './scalar.js';
+import { adoptAsInstant } from '../runtime/scalars.js';
 
 const MOMENT = /^([+-]?\d{4,10}-\d\d-\d\d)(?:[T ]([\d:.]+) ?(?:Z|([+-]\d\d)(?::?(\d\d))?)?)?$/i;
 /** A day alone, or what `toISOString` writes. */
@@ -32,7 +33,7 @@ export const INSTANT: Scalar<Instant> = {
     format: String,
     parse: orUndefined(parseInstant),
   },
-  adopt: (value) => (isInstance(value, Date) ? Instant.fromDate(value) : value),
+  adopt: adoptAsInstant,
 };
 
 function local<T>(

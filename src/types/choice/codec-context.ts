@@ -7,6 +7,7 @@ import {
   storedNamesOf,
   type Subclasses,
   typesWithin,
+  unknownSubclass,
 } from '../../../serializers/model/index.js';
 import type { ExecutionConfig } from '../../config/index.js';
 import { refuseMistakes } from '../type-declaration-error.js';
@@ -43,11 +44,7 @@ export class CodecContext extends ConfigContext {
       known,
       describe: (subclass) => {
         if (this.classes.known.includes(subclass)) return subclasses.describe(subclass);
-        throw new SerializationError({
-          expected: `an instance of ${base.name}, or of a subclass that the codec was made with`,
-          received: `one of ${subclass.name}`,
-          remedy: `List it in the subclasses option of ${base.name}, or register it with registerPojoType.`,
-        });
+        throw new SerializationError(unknownSubclass(base.name, subclass));
       },
     };
   }

@@ -1,4 +1,4 @@
-import { PathError } from '../../../serializers/core/index.js';
+import { CodeGenerationError, PathError } from '../../../serializers/core/index.js';
 import {
   childrenOf,
   type PojoType,
@@ -45,6 +45,8 @@ function* pojoMistakes(type: PojoType, path: string, context: ConfigContext): Ge
     try {
       context.coderFor(resolve(field.type)).copy(field.default.value, 0);
     } catch (error) {
+      // A compiled codec may import its source where no code can be generated. drey compile has checked the default.
+      if (error instanceof CodeGenerationError) continue;
       if (!(error instanceof PathError)) throw error;
       yield error.within(`${path}, the default of ${field.name}`, '').message;
     }
