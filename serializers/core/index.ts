@@ -74,6 +74,12 @@ export { putString } from './io/flink-string.js';
 export { beginLength, endLength, putUtf8 } from './io/length-prefix.js';
 export { deeper, type MessageState, TOO_DEEP } from './io/message.js';
 export { openPool } from './io/pool.js';
+export {
+  LONGEST_SHORT_LATIN1,
+  LONGEST_SHORT_UTF16,
+  readShortLatin1,
+  readShortUtf16,
+} from './io/short-strings.js';
 export { StringCache, type StringForm } from './io/string-cache.js';
 export { BEYOND_LATIN1, unitAt } from './io/text.js';
 export { textAt } from './io/utf8.js';

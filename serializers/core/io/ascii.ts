@@ -1,11 +1,9 @@
-import { commaList, join, js, times } from '../codegen/code.js';
-import { Scope } from '../codegen/scope.js';
 import { latin1Slice, latin1Write, utf8Write } from '../platform/index.js';
 import { BEYOND_LATIN1, unitAt } from './text.js';
+import { LONGEST_SHORT_ASCII, readShortAscii } from './short-strings.js';
 
 // Up to these lengths, JavaScript beats a call into Node.
 export const LONGEST_LOOPED_WRITE = 40;
-const LONGEST_UNROLLED_READ = 24;
 const LONGEST_SCANNED = 160;
 
 /**
@@ -52,8 +50,7 @@ export function readAscii(
   position: number,
   length: number,
 ): string | undefined {
-  if (length <= LONGEST_UNROLLED_READ)
-    return (compiled.readShortAscii ??= compileShortReader())(bytes, position, length);
+  if (length <= LONGEST_SHORT_ASCII) return readShortAscii(bytes, position, length);
   const end = position + length;
   return isAscii(view, position, end) ? latin1Slice.call(bytes, position, end) : undefined;
 }
@@ -75,23 +72,3 @@ function hasHighBit(view: DataView, block: number): boolean {
     view.getInt32(block + 12, true);
   return (bits & 0x80808080) !== 0;
 }
-
-type ShortReader = (bytes: Uint8Array, position: number, length: number) => string | undefined;
-
-/** One `String.fromCharCode` call for each length: it is fast only with a fixed number of arguments. */
-function compileShortReader(): ShortReader {
-  const scope = new Scope();
-  const cases = times(LONGEST_UNROLLED_READ, (last) => {
-    const units = times(last + 1, () => scope.name('unit'));
-    return js`case ${last + 1}: {
-      ${units.map((unit, offset) => js`const ${unit} = bytes[position + ${offset}];`)}
-      return (${join(units, js` | `)}) < 0x80 ? String.fromCharCode(${commaList(units)}) : undefined;
-    }`;
-  });
-  return scope.compile(js`function readShortAscii(bytes, position, length) {
-    switch (length) { ${cases} default: return ''; }
-  }`);
-}
-
-// Compiled on first use, as importing must work where code generation is forbidden. V8 folds the field like a constant.
-const compiled: { readShortAscii?: ShortReader } = {};

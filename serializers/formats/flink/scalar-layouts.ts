@@ -1,4 +1,12 @@
-import { type Code, js, LATEST_DATE, type Path, putString, StringCache } from '../../core/index.js';
+import {
+  type Code,
+  constructed,
+  js,
+  LATEST_DATE,
+  type Path,
+  putString,
+  StringCache,
+} from '../../core/index.js';
 import {
   type BasicName,
   BOOLEAN_BYTE,
@@ -58,7 +66,7 @@ const STRING: Layout = {
     target,
     path,
     emit,
-  ) => js`const ${target} = ${emit.constant(new StringCache(), 'strings')}.take(input, position);
+  ) => js`const ${target} = ${emit.constant(constructed(StringCache), 'strings')}.take(input, position);
     if (${target} === undefined) throw input.badString(position, ${path.arguments});
     position = input.position;`,
 };

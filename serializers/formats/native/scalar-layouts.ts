@@ -1,5 +1,6 @@
 import {
   type Code,
+  constructed,
   js,
   LATEST_DATE,
   MAX_VAR_UINT_BYTES,
@@ -55,7 +56,7 @@ const STRING: Layout = {
   minSize: 1,
   write: (value, _path, emit) => emit.putWith(putNativeString, value),
   read: (target, path, emit) =>
-    js`const ${target} = ${emit.constant(new StringCache(NATIVE_STRING), 'strings')}.take(input, position);
+    js`const ${target} = ${emit.constant(constructed(StringCache, NATIVE_STRING), 'strings')}.take(input, position);
     if (${target} === undefined) throw input.unexpected(position + 1, 'a string', 'no whole one', ${path.arguments});
     position = input.position;`,
 };

@@ -1,19 +1,19 @@
 // A native string: varint(2 × its bytes + isWide), then Latin-1 or UTF-16 as V8 holds it, so no text is converted.
 import {
   BEYOND_LATIN1,
-  commaList,
   type DataInput,
   type DataOutput,
-  js,
   latin1Slice,
   latin1Write,
   LONGEST_LOOPED_WRITE,
+  LONGEST_SHORT_LATIN1,
+  LONGEST_SHORT_UTF16,
   MAX_VAR_UINT_BYTES,
   putVarUint,
-  Scope,
+  readShortLatin1,
+  readShortUtf16,
   type StringForm,
   takeVarUint,
-  times,
   ucs2Slice,
   ucs2Write,
   unitAt,
@@ -61,10 +61,6 @@ function putAnyString(output: DataOutput, position: number, text: string, headro
   );
 }
 
-// Up to these lengths, JavaScript beats a call into the host.
-const LONGEST_UNROLLED = 34;
-const LONGEST_UNROLLED_WIDE = 32;
-
 export const NATIVE_STRING: StringForm = { shift: 1, take };
 
 function take(input: DataInput, position: number): string | undefined {
@@ -79,28 +75,10 @@ function take(input: DataInput, position: number): string | undefined {
   if (header < 0 || size > input.end - start) return undefined;
   input.position = start + size;
   if ((header & 1) === 0) {
-    if (size > LONGEST_UNROLLED) return latin1Slice.call(bytes, start, start + size);
-    return (readers.narrow ??= compileShortReader(LONGEST_UNROLLED, false))(input, start, size);
+    if (size > LONGEST_SHORT_LATIN1) return latin1Slice.call(bytes, start, start + size);
+    return readShortLatin1(bytes, start, size);
   }
   if (size & 1) return undefined;
-  if (size > 2 * LONGEST_UNROLLED_WIDE) return ucs2Slice.call(bytes, start, start + size);
-  return (readers.wide ??= compileShortReader(LONGEST_UNROLLED_WIDE, true))(input, start, size >> 1);
-}
-
-type ShortReader = (input: DataInput, start: number, length: number) => string;
-
-const readers: { narrow?: ShortReader; wide?: ShortReader } = {};
-
-/** One `String.fromCharCode` call for each length: it is fast only with a fixed number of arguments. */
-function compileShortReader(longest: number, isWide: boolean): ShortReader {
-  const units = times(longest, (index) =>
-    isWide ? js`view.getUint16(start + ${2 * index}, true)` : js`bytes[start + ${index}]`,
-  );
-  const cases = units.map(
-    (_unit, last) =>
-      js`case ${last + 1}: return String.fromCharCode(${commaList(units.slice(0, last + 1))});`,
-  );
-  return new Scope().compile(js`function readShort({ bytes, view }, start, length) {
-    switch (length) { ${cases} default: return ''; }
-  }`);
+  if (size > 2 * LONGEST_SHORT_UTF16) return ucs2Slice.call(bytes, start, start + size);
+  return readShortUtf16(input.view, start, size >> 1);
 }

@@ -63,7 +63,7 @@ export class ReadEmitter extends Emitter {
 
   /** Declares `target` as what another coder reads, one level deeper. */
   delegate(coder: Pick<Coder, 'read'>, target: Code, path: Path): Code {
-    const call = js`try { input.descend(); ${target} = ${this.constant(coder, 'coder')}.read(input); } finally { input.depth--; }`;
+    const call = js`try { input.descend(); ${target} = ${this.method(coder, 'read')}(input); } finally { input.depth--; }`;
     return js`let ${target}; ${this.throughInput(call, path)}`;
   }
 

@@ -52,7 +52,7 @@ export class WriteEmitter extends Emitter {
 
   /** Hands a value to another coder, one level deeper. */
   delegate(coder: Pick<Coder, 'write'>, value: Code, path: Path): Code {
-    const call = js`try { output.descend(); ${this.constant(coder, 'coder')}.write(${value}, output); } finally { output.depth--; }`;
+    const call = js`try { output.descend(); ${this.method(coder, 'write')}(${value}, output); } finally { output.depth--; }`;
     return this.throughOutput(call, path);
   }
 
