@@ -68,6 +68,10 @@ export class DeserializationError extends PathError {
   override name = 'DeserializationError';
   /** From a codec that cannot read a version: the fingerprint in the bytes. */
   declare readonly fingerprint?: string;
+  /** From `decodeStream`: how many bytes of the stream come before the batch that it could not read. */
+  declare readonly offset?: number;
+  /** From `decodeStream`: true if the stream ends inside that batch, as it does when its writer was killed. */
+  declare readonly isTornEnd?: boolean;
 }
 
 /** Code could not be generated. Neither the value nor the bytes are at fault, so it gets no path. */

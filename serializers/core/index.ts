@@ -1,6 +1,7 @@
 export { type Class, classOfInstance, isSubclass, lineage } from './class.js';
 export { BatchWriter } from './codec/batch-writer.js';
 export { Codec, type CodecBytes, fingerprintOf } from './codec/codec.js';
+export { decodeBatches } from './codec/decode-stream.js';
 export {
   BATCH,
   BATCH_PREFIX_BYTES,
@@ -19,6 +20,7 @@ export {
   writeMessageHeader,
 } from './codec/frames.js';
 export type { CodecUnit, GeneratedMethods, VersionReader } from './codec/generated.js';
+export type { StreamSource, WebStream } from './codec/stream-source.js';
 export { allOf, anyOf, Code, commaList, join, js, NOTHING, times } from './codegen/code.js';
 export {
   type Binding,

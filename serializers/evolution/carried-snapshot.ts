@@ -1,15 +1,19 @@
 // The snapshot inside a batch or a self-describing message.
-import { DeserializationError, fingerprintOf, type Header } from '../core/index.js';
-import { type Snapshot, writeSnapshot } from './snapshot.js';
+import { BATCH, DeserializationError, fingerprintOf, type Header, SELF_DESCRIBING } from '../core/index.js';
+import { writeCompactSnapshot } from './compact-snapshot.js';
+import type { Snapshot } from './snapshot.js';
 import { readUntrustedSnapshot } from './untrusted-snapshot.js';
 
 export function snapshotToCarry(snapshot: Snapshot): Uint8Array {
-  return writeSnapshot(snapshot);
+  return writeCompactSnapshot(snapshot);
 }
 
 /** The snapshot that a header carries. It must match the fingerprint, so that no message speaks for another version. */
 export function carriedSnapshot(header: Header): Snapshot {
-  const snapshot = readUntrustedSnapshot(header.snapshot!);
+  const snapshot = readUntrustedSnapshot(
+    header.snapshot!,
+    header.kind === SELF_DESCRIBING || header.kind === BATCH,
+  );
   const fingerprint = fingerprintOf(snapshot);
   if (fingerprint === header.fingerprint) return snapshot;
   const problem = {

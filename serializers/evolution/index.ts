@@ -1,6 +1,6 @@
-export type { CodecBytes } from '../core/index.js';
+export { Codec, type CodecBytes } from '../core/index.js';
 export { carriedSnapshot } from './carried-snapshot.js';
-export { DescribedCodec as Codec, DescribedCodec } from './codec.js';
+export { DescribedCodec } from './codec.js';
 export { ADDED_FIELD_REMEDY, fillerFor } from './converters.js';
 export { DescribedSerializer } from './described-serializer.js';
 export { planMigration, readerWithoutType } from './migration.js';

@@ -17,7 +17,9 @@ export {
   type ReadonlyWithin,
   SerializationError,
   type SerializerKind,
+  type StreamSource,
   TypeSerializer,
+  type WebStream,
 } from '../../serializers/core/index.js';
 export { Codec, type CodecBytes } from '../../serializers/evolution/index.js';
 export type { AvroCompression, ByteSource } from '../../serializers/formats/avro/index.js';

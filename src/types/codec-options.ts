@@ -1,5 +1,10 @@
 import { isBytes } from '../../serializers/core/index.js';
-import { type Codec, type Snapshot, writeSnapshot } from '../../serializers/evolution/index.js';
+import {
+  type Codec,
+  type DescribedCodec,
+  type Snapshot,
+  writeSnapshot,
+} from '../../serializers/evolution/index.js';
 import type { ExecutionConfig } from '../config/index.js';
 import { LOCK_VERSION, type LockedVersion, type LockFile, ownVersionsIn } from './lock-history.js';
 import { mistake, TypeDeclarationError } from './type-declaration-error.js';
@@ -30,7 +35,10 @@ export function checkCodecOptions(options: CodecOptions): void {
 }
 
 /** The snapshots that the `history` option gives to a codec. */
-export function snapshotsIn({ history = [], config }: CodecOptions, codec: Codec<unknown>): Uint8Array[] {
+export function snapshotsIn(
+  { history = [], config }: CodecOptions,
+  codec: DescribedCodec<unknown>,
+): Uint8Array[] {
   return [history].flat().flatMap((entry, index): Uint8Array[] => {
     if (isBytes(entry)) return [entry];
     if (typeof entry === 'object' && entry !== null) {

@@ -1,6 +1,6 @@
 // A lock file holds the versions of many types. A codec must take only those of its own type, or it could read an
 // Order as a User.
-import { type Codec, type Snapshot } from '../../serializers/evolution/index.js';
+import type { DescribedCodec, Snapshot } from '../../serializers/evolution/index.js';
 import { storedNamesOf } from '../../serializers/model/index.js';
 import { UNNAMED } from './from/translation.js';
 
@@ -27,7 +27,7 @@ export interface LockFile {
 type History = readonly LockedVersion[];
 
 /** A type with a name is found by that name, and any type by the fingerprint that it has today. */
-export function ownVersionsIn({ types }: LockFile, codec: Codec<unknown>): History {
+export function ownVersionsIn({ types }: LockFile, codec: DescribedCodec<unknown>): History {
   const histories = Object.values(types).filter((history) => history.length > 0);
   const hasToday = (history: History): boolean => includes(history, codec);
   const names = namesOf(codec);
@@ -52,7 +52,7 @@ function includes(history: History, { fingerprint }: { fingerprint: string }): b
   return history.some((version) => version.fingerprint === fingerprint);
 }
 
-function namesOf({ type, context }: Codec<unknown>): string[] {
+function namesOf({ type, context }: DescribedCodec<unknown>): string[] {
   if (type.kind === 'custom') return [type.serializer.snapshotName];
   if (type.kind !== 'pojo' && type.kind !== 'mapped') return [];
   return storedNamesOf(type, context).filter((name) => name !== UNNAMED);

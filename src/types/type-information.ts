@@ -1,5 +1,5 @@
 import { type Class, once, type TypeSerializer } from '../../serializers/core/index.js';
-import { Codec, DescribedSerializer } from '../../serializers/evolution/index.js';
+import { type Codec, DescribedCodec, DescribedSerializer } from '../../serializers/evolution/index.js';
 import { resolve, type TypeDescriptor, typeName } from '../../serializers/model/index.js';
 import type { ExecutionConfig } from '../config/index.js';
 import { NATIVE_FORMATS } from '../../serializers/formats/index.js';
@@ -119,7 +119,7 @@ export class TypeInformation<T = unknown> {
     const type = resolve(this.descriptor);
     const config = ownConfig(options.config);
     const selfDescribing = options.selfDescribing === true;
-    const codec = new Codec<T>(type, new CodecContext(type, config), selfDescribing, (history) => ({
+    const codec = new DescribedCodec<T>(type, new CodecContext(type, config), selfDescribing, (history) => ({
       target: this,
       method: 'createCodec',
       parameters: [{ config, history, selfDescribing }],

@@ -9,6 +9,9 @@ import { encodeOwned } from '../io/encoding.js';
 import { hostView, textToBytes } from '../platform/index.js';
 import { unseal } from '../snapshot.js';
 import { type Encodable, type SerializerKind, TypeSerializer } from '../type-serializer.js';
+import { BatchWriter } from './batch-writer.js';
+import { decodeBatches, valuesIn } from './decode-stream.js';
+import { encodeStream } from './encode-stream.js';
 import {
   halvesOf,
   type Header,
@@ -20,6 +23,8 @@ import {
   skipHeaderOf,
 } from './frames.js';
 import type { CodecUnit, GeneratedMethods, VersionReader } from './generated.js';
+import type { StreamSource } from './stream-source.js';
+import { messageToText, textToMessage } from './text.js';
 
 /** A `Buffer` where the program has Node's types, and a `Uint8Array` elsewhere. */
 export type CodecBytes = typeof globalThis extends { Buffer: { alloc(size: number): infer NodeBuffer } }
@@ -175,6 +180,60 @@ export class Codec<T> extends TypeSerializer<T> {
       return readBatch({ deserialize: this.readerOf(header) }, input);
     };
     return decode({ deserialize }, bytes) as T[];
+  }
+
+  /**
+   * Encodes one message as base64, for queues and stores that take only strings.
+   * @example
+   * ```ts
+   * const text = Types.INT64.createCodec().encodeText(7n);
+   * ```
+   * @see docs/transports.md#a-bullmq-job
+   */
+  encodeText(value: Encodable<T>): string {
+    return messageToText(this.encode(value));
+  }
+
+  /**
+   * Decodes the text that {@link encodeText} returned.
+   * @throws {@link DeserializationError} if the text is not base64, or as {@link decode} does.
+   * @example
+   * ```ts
+   * const ids = Types.INT64.createCodec();
+   * ids.decodeText(ids.encodeText(7n)); // 7n
+   * ```
+   * @see docs/transports.md#a-bullmq-job
+   */
+  decodeText(text: string): T {
+    return this.decode(textToMessage(text));
+  }
+
+  /**
+   * Encodes any number of values as a sequence of batches, each in a buffer of its own. It reads the source only as
+   * fast as the batches are taken, and sends what it has when an asynchronous source goes quiet.
+   * @throws {@link SerializationError} for a value that does not fit, after it has sent the values before that one.
+   * @example
+   * ```ts
+   * for await (const batch of Types.INT.createCodec().encodeStream([1, 2, 3])) fs.appendFileSync('ids.log', batch);
+   * ```
+   * @see docs/transports.md#an-append-only-file
+   */
+  encodeStream(source: StreamSource<Encodable<T>>): AsyncGenerator<Uint8Array<ArrayBuffer>, void> {
+    return encodeStream(new BatchWriter(this.unit), source);
+  }
+
+  /**
+   * Decodes the batches that {@link encodeStream} or {@link encodeAll} wrote, by any versions of the type, however the
+   * source cuts their bytes into chunks.
+   * @throws {@link DeserializationError} with the `offset` of a batch that it cannot read, after the values before it.
+   * @example
+   * ```ts
+   * for await (const id of Types.INT.createCodec().decodeStream(fs.createReadStream('ids.log'))) console.log(id);
+   * ```
+   * @see docs/transports.md#an-append-only-file
+   */
+  decodeStream(source: StreamSource<Uint8Array> | Uint8Array): AsyncIterableIterator<T> {
+    return valuesIn(decodeBatches(source, (batch) => this.decodeAll(batch)));
   }
 
   /**

@@ -5,7 +5,7 @@ import { fileIn } from '../../../runtime/index.js';
 import { reportOnAvroFile } from '../avro-report.js';
 import { UsageError } from '../exit.js';
 import { examine } from '../findings.js';
-import { reportOnMessage } from '../message-report.js';
+import { reportOnCodecBytes } from '../codec-report.js';
 import { finishWith, type OutputOptions } from '../output.js';
 import { printState, reportOnSavepoint } from '../savepoint-report.js';
 
@@ -22,11 +22,14 @@ export async function inspect(path: string, args: readonly string[], options: In
   const format = await formatOf(path);
   if (format !== 'savepoint' && (file !== undefined || options.state))
     throw new UsageError(
-      `${options.state ? '--state reads' : '--job checks'} a savepoint, and ${path} is ${format === 'avro' ? 'an Avro file' : 'a message'}.`,
+      `${options.state ? '--state reads' : '--job checks'} a savepoint, and ${path} is ${format === 'avro' ? 'an Avro file' : "a codec's bytes"}.`,
     );
   if (format === 'avro')
     return finishWith(await reportOnAvroFile(path, options.records ?? AVRO_RECORDS_SHOWN), options);
-  if (format === 'message') return finishWith(reportOnMessage(path, options.records), options);
+  if (format === 'codec') {
+    const [kind] = await firstBytesOf(path);
+    return finishWith(await reportOnCodecBytes(path, kind, options.records), options);
+  }
   const job = file === undefined ? undefined : (await examine({ file, args })).job;
   if (file !== undefined && job === undefined)
     throw new UsageError(`${file} executes no job. Give the program that calls execute().`);
@@ -34,16 +37,20 @@ export async function inspect(path: string, args: readonly string[], options: In
   finishWith(await reportOnSavepoint(path, job), options);
 }
 
-async function formatOf(path: string): Promise<'avro' | 'message' | 'savepoint'> {
+async function formatOf(path: string): Promise<'avro' | 'codec' | 'savepoint'> {
   if (!existsSync(path)) throw new UsageError(`There is no file or folder ${path}.`);
   if (statSync(path).isDirectory()) {
     if (existsSync(fileIn(path))) return 'savepoint';
     throw new UsageError(`${path} is not a savepoint. Give one savepoint's own folder, or one Avro file.`);
   }
-  const start = await buffer(createReadStream(path, { end: 3 }));
-  if (start[0] >= MESSAGE && start[0] <= BATCH) return 'message';
+  const start = await firstBytesOf(path);
+  if (start[0] >= MESSAGE && start[0] <= BATCH) return 'codec';
   const magic = start.toString();
   if (magic === 'Obj\x01') return 'avro';
   if (magic === 'DREY') return 'savepoint';
   throw new UsageError(`${path} is not a savepoint, an Avro container file or a codec's bytes.`);
+}
+
+function firstBytesOf(path: string): Promise<Buffer> {
+  return buffer(createReadStream(path, { end: 3 }));
 }

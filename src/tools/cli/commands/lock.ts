@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { Codec } from '../../../../serializers/evolution/index.js';
+import { type Codec, DescribedCodec } from '../../../../serializers/evolution/index.js';
 import { LOCK_VERSION, type LockFile } from '../../../types/index.js';
 import { compareWithLock, EMPTY_LOCK, type LockedType, withVersion } from '../../lock/index.js';
 import { FAILURE, UsageError } from '../exit.js';
@@ -35,7 +35,7 @@ export async function lock(program: Program, options: LockOptions): Promise<void
 /** A class without a description has no versions. An exported codec has its own config, so it speaks for its type. */
 function codecsIn({ types, exports, config }: Findings): Map<string, Codec<unknown>> {
   const exported = Object.entries(exports).filter(
-    (entry): entry is [string, Codec<unknown>] => entry[1] instanceof Codec,
+    (entry): entry is [string, Codec<unknown>] => entry[1] instanceof DescribedCodec,
   );
   const described = [...types].filter(
     ([, { descriptor }]) => descriptor.kind !== 'generic' || !descriptor.cause,

@@ -1,5 +1,6 @@
 // A codec's message as base64, for queues and stores that take only strings.
-import { bytesToText, describeValue, DeserializationError, textToBytes } from '../core/index.js';
+import { describeValue, DeserializationError } from '../errors.js';
+import { bytesToText, textToBytes } from '../platform/index.js';
 
 const BASE64 = /^[A-Za-z\d+/]*={0,2}$/;
 
