@@ -45,7 +45,7 @@ export interface PojoTypeOptions<Fields, Parent = unknown> extends PojoOptions {
 
 /** A type for each field of `T` but those in `Elsewhere`, and no other. */
 export type ExactFields<T, Fields, Elsewhere> = {
-  [Name in Exclude<keyof T, Elsewhere>]: TypeInformation;
+  [Name in Exclude<keyof T, Elsewhere | symbol>]: TypeInformation;
 } & {
   [Name in keyof Fields]: Require<Name extends keyof T ? IsExactly<T[Name], Infer<Fields[Name]>> : false>;
 };

@@ -20,6 +20,7 @@ import { avroType } from './avro/avro-type.js';
 import { instantiate } from './choice/registrations.js';
 import { descriptorOf } from './descriptor-of.js';
 import { enumType } from './enum-type.js';
+import type { IsExactly, Require } from './field-typing.js';
 import { typeFromSchema } from './from/type-from-schema.js';
 import { jsonType } from './json/json-type.js';
 import { literalType } from './literal-type.js';
@@ -238,6 +239,20 @@ export const Types = {
    * @see docs/types.md#describing-an-object
    */
   POJO: pojoType,
+
+  /**
+   * Has the compiler check that a description has exactly the values of the static type `T`. It changes nothing at run time.
+   *
+   * @example
+   * ```ts
+   * type Status = 'new' | 'paid';
+   * const statuses = Types.exact<Status>()(Types.ENUM(['new', 'paid']));
+   * ```
+   * @see docs/generate.md
+   */
+  exact<T>(): <Described>(type: TypeInformation<Described> & NoInfer<Require<IsExactly<T, Described>>>) => TypeInformation<T> {
+    return (type) => type as unknown as TypeInformation<T>;
+  },
 
   /**
    * A type of your own, which every format spells as another, so that other programs can read it.

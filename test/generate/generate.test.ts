@@ -132,7 +132,7 @@ test('a file that cannot be used is named, with the remedy', async (t) => {
     'c.proto': /c.proto: expected the imported file gone.proto, got none. .*--include/,
     'd.proto': /d.proto: .*'B'/,
     'e.proto': /e.proto: ENOENT/,
-    'package.json': /package.json: expected an .avsc, .avdl or .proto file/,
+    'package.json': /package.json: expected a .ts, .avsc, .avdl or .proto file/,
   };
   for (const [file, message] of Object.entries(cases)) {
     const { code, stdout, stderr } = await drey('generate', file);

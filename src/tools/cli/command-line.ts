@@ -82,16 +82,17 @@ export function createCommandLine(trailing: readonly string[]): Command {
 
   drey
     .command('generate')
-    .description('write TypeScript types and descriptions for Avro and Protobuf schemas')
-    .argument('<files...>', '.avsc, .avdl and .proto files')
+    .description('write descriptions for TypeScript types, or for Avro and Protobuf schemas')
+    .argument('<files...>', 'a .ts file, or .avsc, .avdl and .proto files')
     .option('-o, --out <file>', 'write the module to a file instead of printing it')
+    .option('--check', 'change nothing; fail if the file of --out is out of date')
     .option(
       '-I, --include <folder>',
       'also look here for imports and named types; may be repeated',
       (folder: string, earlier: string[] = []) => [...earlier, folder],
     )
     .addOption(new Option('--longs <type>', 'what an Avro long is').choices(['bigint', 'number']))
-    .addHelpText('after', '\nExample:\n  drey generate order.avsc shop.proto -o src/schemas.ts')
+    .addHelpText('after', '\nExamples:\n  drey generate types.ts -o types.drey.ts\n  drey generate order.avsc shop.proto -o src/schemas.ts')
     .action((files, options) => generate(files, options));
 
   return drey;

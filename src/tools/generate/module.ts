@@ -2,21 +2,40 @@
 
 const WIDTH = 100;
 
-/** What a declaration may not be called: keywords, and the names that the module itself uses. */
-const RESERVED = new Set(
-  `any arguments as await bigint boolean break case catch class const continue debugger default delete do else enum eval
-  export exports extends false finally for function if implements import in infer instanceof interface keyof let module
-  never new null number object package private protected public readonly require return static string super switch
-  symbol this throw true try typeof undefined unique unknown var void while with yield protobuf protoDescriptor protoRoot
-  Array BigDecimal Date Instant LocalDate LocalDateTime LocalTime Map Object Promise Record Types Uint8Array`.split(
-    /\s+/,
-  ),
-);
+const KEYWORDS = `any arguments as await bigint boolean break case catch class const continue debugger default delete do else
+  enum eval export exports extends false finally for function if implements import in infer instanceof
+  interface keyof let module never new null number object package private protected public readonly require
+  return static string super switch symbol this throw true try typeof undefined unique unknown var void while
+  with yield`.split(/\s+/);
+
+/** The names that a module from schemas uses itself. */
+const RESERVED = `protobuf protoDescriptor protoRoot Array BigDecimal Date Instant LocalDate LocalDateTime LocalTime Map
+  Object Promise Record Types Uint8Array`.split(/\s+/);
+
+/** Hands out identifiers that differ from each other and from the keywords. */
+export class Names {
+  private readonly taken: Set<string>;
+
+  constructor(reserved: Iterable<string>) {
+    this.taken = new Set([...KEYWORDS, ...reserved]);
+  }
+
+  has(name: string): boolean {
+    return this.taken.has(name);
+  }
+
+  take(wanted: string): string {
+    let free = wanted;
+    for (let count = 2; this.taken.has(free); count++) free = `${wanted}_${count}`;
+    this.taken.add(free);
+    return free;
+  }
+}
 
 export class Module {
   private readonly declarations: string[] = [];
   private readonly imports = new Set(['Types']);
-  private readonly taken = new Set(RESERVED);
+  private readonly names = new Names(RESERVED);
 
   /** For each full name, its last part, or as many parts as it takes to differ from the others. */
   namesFor(fullNames: readonly string[]): string[] {
@@ -34,11 +53,8 @@ export class Module {
     return fullNames.map((name) => {
       const endings = name.split('.').map((_part, index) => ending(name, index + 1));
       const wanted =
-        endings.find((each) => counts.get(each) === 1 && !this.taken.has(each)) ?? endings.at(-1)!;
-      let free = wanted;
-      for (let count = 2; this.taken.has(free); count++) free = `${wanted}_${count}`;
-      this.taken.add(free);
-      return free;
+        endings.find((each) => counts.get(each) === 1 && !this.names.has(each)) ?? endings.at(-1)!;
+      return this.names.take(wanted);
     });
   }
 
@@ -112,9 +128,27 @@ export function literal(value: unknown, depth = 0): string {
     : Object.entries(value).flatMap(([key, item]) =>
         item === undefined ? [] : `${keyOf(key)}: ${literal(item, depth + 1)}`,
       );
-  const [opening, closing] = Array.isArray(value) ? '[]' : '{}';
-  const line = Array.isArray(value) || parts.length === 0 ? parts.join(', ') : ` ${parts.join(', ')} `;
+  return bracketed(Array.isArray(value) ? '[]' : '{}', parts, depth);
+}
+
+/** An object or a lone argument that has several lines starts on the line of the name. */
+export function call(callee: string, ...parameters: string[]): string {
+  const isHugged = parameters.some((each) => each.startsWith('{\n')) || (parameters.length === 1 && parameters[0].includes('\n'));
+  return isHugged ? `${callee}(${parameters.join(', ')})` : callee + bracketed('()', parameters, callee.length / 2);
+}
+
+type Brackets = '[]' | '{}' | '()';
+
+/** On one line if the parts fit, and otherwise on a line each. */
+export function bracketed(brackets: Brackets, parts: readonly string[], depth = 0): string {
+  const [opening, closing] = brackets;
+  const line = opening !== '{' || parts.length === 0 ? parts.join(', ') : ` ${parts.join(', ')} `;
   if (!line.includes('\n') && line.length + 2 * depth < WIDTH - 16) return opening + line + closing;
+  return onePerLine(brackets, parts);
+}
+
+export function onePerLine([opening, closing]: Brackets, parts: readonly string[]): string {
+  if (parts.length === 0) return opening + closing;
   return `${opening}\n${indented(parts.map((part) => `${part},`).join('\n'))}\n${closing}`;
 }
 
