@@ -14,38 +14,61 @@ type Outline<T> = unknown extends T
   : T extends Primitive
     ? PrimitiveOutline<T>
     : T extends CallableFunction
-    ? T
-    : T extends ArrayBufferView & { readonly [Symbol.toStringTag]: infer Tag }
-      ? { bytes: T extends { readInt8: unknown } ? 'Buffer' : Tag }
-      : T extends ReadonlyMap<infer Key, infer Value>
-        ? { key: Outline<Key>; value: Outline<Value> }
-        : T extends ReadonlySet<infer Member>
-          ? { member: Outline<Member> }
-          : T extends readonly unknown[]
-            ? ArrayOutline<EachLength<T>>
-            : HasPrivates<T> extends true
-              ? T
-              : { fields: Fields<WithoutAbsentFields<T>> };
+      ? T
+      : T extends ArrayBufferView & { readonly [Symbol.toStringTag]: infer Tag }
+        ? { bytes: T extends { readInt8: unknown } ? 'Buffer' : Tag }
+        : T extends ReadonlyMap<infer Key, infer Value>
+          ? { key: Outline<Key>; value: Outline<Value> }
+          : T extends ReadonlySet<infer Member>
+            ? { member: Outline<Member> }
+            : T extends readonly unknown[]
+              ? ArrayOutline<EachLength<T>>
+              : HasPrivates<T> extends true
+                ? T
+                : { fields: Fields<WithoutAbsentFields<T>> };
 
 /** A brand does not exist at run time, a template is any string, and a member of a string enum is its value. */
 type PrimitiveOutline<T> = T extends string
-  ? Record<never, 0> extends Record<T, 0> ? string : `${T}`
-  : T extends object ? (T extends number ? number : T extends bigint ? bigint : boolean) : T;
+  ? Record<never, 0> extends Record<T, 0>
+    ? string
+    : `${T}`
+  : T extends object
+    ? T extends number
+      ? number
+      : T extends bigint
+        ? bigint
+        : boolean
+    : T;
 
 /** Leaves out a field such as `other?: never`. */
 type WithoutAbsentFields<T> = {
-  [Name in keyof T as unknown extends T[Name] ? Name : T[Name] extends undefined ? never : Name extends symbol ? never : Name]: T[Name];
+  [
+    Name in keyof T as unknown extends T[Name]
+      ? Name
+      : T[Name] extends undefined
+        ? never
+        : Name extends symbol
+          ? never
+          : Name
+  ]: T[Name];
 };
 
 /** `[a, b?]` as `[a] | [a, b | undefined]`. */
 type EachLength<T extends readonly unknown[]> = number extends T['length']
   ? T
-  : T['length'] extends Required<T>['length'] ? T : Prefixes<T, []>;
-type Prefixes<T extends readonly unknown[], Head extends unknown[]> = Head['length'] extends Required<T>['length']
+  : T['length'] extends Required<T>['length']
+    ? T
+    : Prefixes<T, []>;
+type Prefixes<
+  T extends readonly unknown[],
+  Head extends unknown[],
+> = Head['length'] extends Required<T>['length']
   ? Head
   : (Head['length'] extends T['length'] ? Head : never) | Prefixes<T, [...Head, T[Head['length']]]>;
 
-type ArrayOutline<T> = T extends readonly unknown[] ? { element: Outline<T[number]>; places: Places<T> } : never;
+type ArrayOutline<T> = T extends readonly unknown[]
+  ? { element: Outline<T[number]>; places: Places<T> }
+  : never;
 
 type Fields<T> = { -readonly [Name in keyof T]-?: { field: Outline<T[Name]> } };
 type Places<T extends readonly unknown[]> = number extends T['length'] ? unknown : Fields<T>;

@@ -250,7 +250,9 @@ export const Types = {
    * ```
    * @see docs/generate.md
    */
-  exact<T>(): <Described>(type: TypeInformation<Described> & NoInfer<Require<IsExactly<T, Described>>>) => TypeInformation<T> {
+  exact<T>(): <Described>(
+    type: TypeInformation<Described> & NoInfer<Require<IsExactly<T, Described>>>,
+  ) => TypeInformation<T> {
     return (type) => type as unknown as TypeInformation<T>;
   },
 

@@ -18,7 +18,7 @@ export function blocksIn(page) {
   const text = textOf(page);
   return Array.from(text.matchAll(FENCED), ({ 1: language, 2: source, index }) => {
     const before = text.slice(0, index);
-    const file = (/^\/\/ (\S+\.[jt]s)\n/.exec(source) ?? /`(\S+\.csv)`:\s*$/.exec(before))?.[1];
+    const file = (/^\/\/ (\S+\.[jt]s)\n/.exec(source) ?? /`(\S+\.(?:csv|avdl))`:\s*$/.exec(before))?.[1];
     return { language, source, file, line: before.split('\n').length };
   });
 }

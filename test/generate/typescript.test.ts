@@ -180,27 +180,44 @@ test('reordering changes nothing, and any other change fails --check and the com
       export interface A { inner: { n: number }; z: 'q' | 'p'; y: C | B; x: number }`;
   write('types.ts', reordered);
   t.is((await check()).code, 0);
-  write('types.ts', reordered.replace("M = 'm'", "M = 'm', O = 'o'").replace('string |', '').replace('n: number', 'n: number; m?: 1'));
-  t.like(await check(), { code: 1, stdout: 'out/types.drey.ts is out of date. Run drey generate without --check.\n' });
+  write(
+    'types.ts',
+    reordered
+      .replace("M = 'm'", "M = 'm', O = 'o'")
+      .replace('string |', '')
+      .replace('n: number', 'n: number; m?: 1'),
+  );
+  t.like(await check(), {
+    code: 1,
+    stdout: 'out/types.drey.ts is out of date. Run drey generate without --check.\n',
+  });
   t.is((await complaints()).match(/error TS/g).length, 3);
 });
 
 test('what cannot be described is listed with its file and line', async (t) => {
   const lines = {
-    'export interface A { run(): void }': /A.run: expected a type that holds data, got a function. .*@transient/,
-    'export type B = { later: Promise<string> };': /B.later: expected a type that holds data, got Promise<string>/,
+    'export interface A { run(): void }':
+      /A.run: expected a type that holds data, got a function. .*@transient/,
+    'export type B = { later: Promise<string> };':
+      /B.later: expected a type that holds data, got Promise<string>/,
     'export type C = symbol;': /C: expected a type that holds data, got symbol/,
     'export interface D extends Missing { x: 1 }': /expected a type that TypeScript can find, got Missing/,
-    'export interface E { /** @storedAs INT */ x: string }': /expected a @storedAs that fits the type, got 'INT'/,
+    'export interface E { /** @storedAs INT */ x: string }':
+      /expected a @storedAs that fits the type, got 'INT'/,
     'export interface F { /** @default process.exit(3) */ x: number }': /expected a value after @default/,
-    'export interface G { /** @default 1); (process.exit(3) */ x: number }': /expected a value after @default/,
+    'export interface G { /** @default 1); (process.exit(3) */ x: number }':
+      /expected a value after @default/,
     'export interface H { /** @transient */ x: string }': /H.x: expected an optional field with @transient/,
-    "export interface I { /** @otherwise c */ x: 'a' | 'b' }": /expected a member of this enum after @otherwise/,
+    "export interface I { /** @otherwise c */ x: 'a' | 'b' }":
+      /expected a member of this enum after @otherwise/,
     'export interface J { x: Deep<1> } interface Deep<T> { next: Deep<[T]> }': /expands without end/,
     'export interface K { x: Local } class Local {}': /K.x: expected a class that can be imported/,
     'export interface L { x?: string; /** @transient */\n}': /Move the comment above the field/,
   };
-  const { drey } = typescriptProject(t, { 'types.ts': Object.keys(lines).join('\n'), 'none.ts': 'export const a = 1;' });
+  const { drey } = typescriptProject(t, {
+    'types.ts': Object.keys(lines).join('\n'),
+    'none.ts': 'export const a = 1;',
+  });
   const { code, stderr } = await drey('generate', 'types.ts');
   t.is(code, 2);
   const messages = stderr.replace('error: ', '').trimEnd().split('\n');
@@ -208,5 +225,8 @@ test('what cannot be described is listed with its file and line', async (t) => {
     t.regex(messages[index], message);
     t.true(messages[index].startsWith(`types.ts:${index + 1}: `), messages[index]);
   }
-  t.regex((await drey('generate', 'none.ts')).stderr, /none.ts: expected an exported interface.* defines none/);
+  t.regex(
+    (await drey('generate', 'none.ts')).stderr,
+    /none.ts: expected an exported interface.* defines none/,
+  );
 });

@@ -1,4 +1,4 @@
-import { CORRECT_IT, js, RealDate } from '../../core/index.js';
+import { CORRECT_IT, js, RealDate, unitAt } from '../../core/index.js';
 import { Instant, LocalDate, LocalDateTime, LocalTime } from '../values/time.js';
 import { exactly, orUndefined, type Scalar, withoutProperties } from './scalar.js';
 import { adoptAsInstant } from '../runtime/scalars.js';
@@ -7,6 +7,7 @@ const MOMENT = /^([+-]?\d{4,10}-\d\d-\d\d)(?:[T ]([\d:.]+) ?(?:Z|([+-]\d\d)(?::?
 /** A day alone, or what `toISOString` writes. */
 const USUAL_DATE = /^[1-9]\d{3}-(?:0[1-9]|1[0-2])-\d\d(?:T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3})?Z)?$/;
 const MILLIS_PER_DAY = 86_400_000;
+const ZERO = 0x30;
 
 export const DATE: Scalar<Date> = {
   expectation: { expected: 'a valid Date', remedy: CORRECT_IT },
@@ -80,24 +81,19 @@ function parseDate(text: string): Date | undefined {
 /** `Date.parse` and `Date.UTC` are slower, and take February 30 for a day in March. */
 function parseUsualDate(text: string): Date | undefined {
   const { length } = '' + text;
-  const date = digitsIn(text, 0, 10);
-  const time = digitsIn(text, 11, length) * (length === 20 ? 1000 : 1);
-  const year = (date / 10_000) | 0;
-  const month = ((date / 100) | 0) % 100;
-  const day = daysBefore(year, month) + (date % 100) - 1;
-  if (date % 100 === 0 || (date % 100 > 28 && day >= daysBefore(year, month + 1))) return undefined;
-  const minutes = ((time / 10_000_000) | 0) * 60 + (((time / 100_000) | 0) % 100);
-  return new Date(day * MILLIS_PER_DAY + minutes * 60_000 + (time % 100_000));
+  const year = twoDigitsAt(text, 0) * 100 + twoDigitsAt(text, 2);
+  const month = twoDigitsAt(text, 5);
+  const dayOfMonth = twoDigitsAt(text, 8);
+  const day = daysBefore(year, month) + dayOfMonth - 1;
+  if (dayOfMonth === 0 || (dayOfMonth > 28 && day >= daysBefore(year, month + 1))) return undefined;
+  if (length === 10) return new Date(day * MILLIS_PER_DAY);
+  const seconds = twoDigitsAt(text, 11) * 3600 + twoDigitsAt(text, 14) * 60 + twoDigitsAt(text, 17);
+  const millis = length === 20 ? 0 : twoDigitsAt(text, 20) * 10 + unitAt(text, 22) - ZERO;
+  return new Date(day * MILLIS_PER_DAY + seconds * 1000 + millis);
 }
 
-/** The digits in a stretch of text, as one number. */
-function digitsIn(text: string, start: number, end: number): number {
-  let value = 0;
-  for (let index = start; index < end; index++) {
-    const digit = String.prototype.charCodeAt.call(text, index) - 0x30;
-    if (digit >= 0 && digit <= 9) value = value * 10 + digit;
-  }
-  return value;
+function twoDigitsAt(text: string, index: number): number {
+  return (unitAt(text, index) - ZERO) * 10 + unitAt(text, index + 1) - ZERO;
 }
 
 /** The days from 1970 to the month's start. Years are counted from March, so that a leap day ends one. */

@@ -92,7 +92,10 @@ export function createCommandLine(trailing: readonly string[]): Command {
       (folder: string, earlier: string[] = []) => [...earlier, folder],
     )
     .addOption(new Option('--longs <type>', 'what an Avro long is').choices(['bigint', 'number']))
-    .addHelpText('after', '\nExamples:\n  drey generate types.ts -o types.drey.ts\n  drey generate order.avsc shop.proto -o src/schemas.ts')
+    .addHelpText(
+      'after',
+      '\nExamples:\n  drey generate types.ts -o types.drey.ts\n  drey generate order.avsc shop.proto -o src/schemas.ts',
+    )
     .action((files, options) => generate(files, options));
 
   return drey;

@@ -30,7 +30,9 @@ export async function generateModule(
         `${typescript}: expected one TypeScript file, got other files or options for schemas too. Re-export the types from one file, and name it alone.`,
       );
     if (out !== undefined && resolve(out) === resolve(typescript))
-      throw new SchemaFileError(`${out}: expected a file to write, got the file to read. Give --out another name.`);
+      throw new SchemaFileError(
+        `${out}: expected a file to write, got the file to read. Give --out another name.`,
+      );
     checkCompilerIsInstalled();
     const { describeFile } = await import('./typescript/describe-file.js');
     return describeFile(typescript, dirname(out ?? '.'));
@@ -58,6 +60,9 @@ function checkCompilerIsInstalled(): void {
   try {
     createRequire(import.meta.url).resolve('ts-morph');
   } catch (cause) {
-    throw new SchemaFileError('Reading TypeScript needs the package ts-morph. Run: npm install --save-dev ts-morph', { cause });
+    throw new SchemaFileError(
+      'Reading TypeScript needs the package ts-morph. Run: npm install --save-dev ts-morph',
+      { cause },
+    );
   }
 }

@@ -2,14 +2,16 @@
 
 const WIDTH = 100;
 
-const KEYWORDS = `any arguments as await bigint boolean break case catch class const continue debugger default delete do else
+const KEYWORDS =
+  `any arguments as await bigint boolean break case catch class const continue debugger default delete do else
   enum eval export exports extends false finally for function if implements import in infer instanceof
   interface keyof let module never new null number object package private protected public readonly require
   return static string super switch symbol this throw true try typeof undefined unique unknown var void while
   with yield`.split(/\s+/);
 
 /** The names that a module from schemas uses itself. */
-const RESERVED = `protobuf protoDescriptor protoRoot Array BigDecimal Date Instant LocalDate LocalDateTime LocalTime Map
+const RESERVED =
+  `protobuf protoDescriptor protoRoot Array BigDecimal Date Instant LocalDate LocalDateTime LocalTime Map
   Object Promise Record Types Uint8Array`.split(/\s+/);
 
 /** Hands out identifiers that differ from each other and from the keywords. */
@@ -133,8 +135,12 @@ export function literal(value: unknown, depth = 0): string {
 
 /** An object or a lone argument that has several lines starts on the line of the name. */
 export function call(callee: string, ...parameters: string[]): string {
-  const isHugged = parameters.some((each) => each.startsWith('{\n')) || (parameters.length === 1 && parameters[0].includes('\n'));
-  return isHugged ? `${callee}(${parameters.join(', ')})` : callee + bracketed('()', parameters, callee.length / 2);
+  const isHugged =
+    parameters.some((each) => each.startsWith('{\n')) ||
+    (parameters.length === 1 && parameters[0].includes('\n'));
+  return isHugged
+    ? `${callee}(${parameters.join(', ')})`
+    : callee + bracketed('()', parameters, callee.length / 2);
 }
 
 type Brackets = '[]' | '{}' | '()';

@@ -3,9 +3,13 @@ import { dirname } from 'node:path';
 import { generateModule, type GenerateOptions, SchemaFileError } from '../../generate/index.js';
 import { exit, FAILURE, UsageError } from '../exit.js';
 
-export async function generate(paths: string[], options: GenerateOptions & { check?: boolean }): Promise<void> {
+export async function generate(
+  paths: string[],
+  options: GenerateOptions & { check?: boolean },
+): Promise<void> {
   const { out, check } = options;
-  if (check && out === undefined) throw new UsageError('--check compares with a file. Name that file with --out.');
+  if (check && out === undefined)
+    throw new UsageError('--check compares with a file. Name that file with --out.');
   const text = await generateModule(paths, options).catch((error: unknown) => {
     throw error instanceof SchemaFileError ? new UsageError(error.message) : error;
   });

@@ -29,16 +29,25 @@ export class Declarations {
     private readonly describeBody: DescribeBody,
   ) {
     // All uses of `string` or `number[]` are one type to the checker, so an alias of those must not stand for them.
-    const distinct = exported.filter(({ type }) => declaredNameOf(type, checker) !== undefined || isPlainObject(type, checker));
-    const isOriginal = ({ type, symbol }: Declaration): boolean => (type.aliasSymbol ?? type.symbol) === symbol;
-    for (const each of [...distinct.filter(isOriginal), ...distinct]) if (!this.byType.has(each.type)) this.byType.set(each.type, each);
+    const distinct = exported.filter(
+      ({ type }) => declaredNameOf(type, checker) !== undefined || isPlainObject(type, checker),
+    );
+    const isOriginal = ({ type, symbol }: Declaration): boolean =>
+      (type.aliasSymbol ?? type.symbol) === symbol;
+    for (const each of [...distinct.filter(isOriginal), ...distinct])
+      if (!this.byType.has(each.type)) this.byType.set(each.type, each);
   }
 
   /** Undefined for a type that has no name. */
   find(type: ts.Type): Declaration | undefined {
     const name = this.byType.has(type) ? undefined : declaredNameOf(type, this.checker);
     if (name !== undefined)
-      this.byType.set(type, { type, name, constant: this.output.names.take(name), symbol: type.aliasSymbol ?? type.symbol });
+      this.byType.set(type, {
+        type,
+        name,
+        constant: this.output.names.take(name),
+        symbol: type.aliasSymbol ?? type.symbol,
+      });
     return this.byType.get(type);
   }
 

@@ -24,7 +24,11 @@ export function defaultValueOf(tag: Tag, context: DefaultContext): string {
   const write = (node: ts.Expression): string => {
     if (ts.isStringLiteralLike(node)) return literal(node.text);
     if (ts.isNumericLiteral(node) || ts.isBigIntLiteral(node)) return node.text;
-    if (ts.isPrefixUnaryExpression(node) && node.operator === ts.SyntaxKind.MinusToken && !ts.isPrefixUnaryExpression(node.operand))
+    if (
+      ts.isPrefixUnaryExpression(node) &&
+      node.operator === ts.SyntaxKind.MinusToken &&
+      !ts.isPrefixUnaryExpression(node.operand)
+    )
       return `-${write(node.operand)}`;
     if (ts.isArrayLiteralExpression(node)) return `[${node.elements.map(write).join(', ')}]`;
     if (ts.isObjectLiteralExpression(node))
@@ -45,8 +49,15 @@ export function defaultValueOf(tag: Tag, context: DefaultContext): string {
 
   const source = `(${tag.text}\n)`;
   if (ts.transpileModule(source, { reportDiagnostics: true }).diagnostics?.length) refuse();
-  const [statement, ...more] = ts.createSourceFile('default.ts', source, ts.ScriptTarget.Latest, true).statements;
-  return more.length === 0 && ts.isExpressionStatement(statement) && ts.isParenthesizedExpression(statement.expression)
+  const [statement, ...more] = ts.createSourceFile(
+    'default.ts',
+    source,
+    ts.ScriptTarget.Latest,
+    true,
+  ).statements;
+  return more.length === 0 &&
+    ts.isExpressionStatement(statement) &&
+    ts.isParenthesizedExpression(statement.expression)
     ? write(statement.expression.expression)
     : refuse();
 }

@@ -19,7 +19,8 @@ export function describeFile(path: string, folder: string): string {
   const all = exportedTypes(loaded);
   const generic = all.filter(({ symbol }) => hasTypeParameters(symbol));
   const exported = all.filter((each) => !generic.includes(each));
-  if (exported.length === 0) throw definesNothing(path, 'an exported interface, type alias or enum without type parameters');
+  if (exported.length === 0)
+    throw definesNothing(path, 'an exported interface, type alias or enum without type parameters');
 
   const output = new Output(loaded, folder, new Set(exported.map(({ constant }) => constant)));
   const { declarations } = new Describer(checker, output, exported);
@@ -36,7 +37,12 @@ export function describeFile(path: string, folder: string): string {
   }
   if (mistakes.size > 0) throw new SchemaFileError([...mistakes].join('\n'));
   for (const { constant } of generic)
-    output.add(comment(`${constant} has type parameters. To describe it, export an alias that gives its arguments.`, '/*').trimEnd());
+    output.add(
+      comment(
+        `${constant} has type parameters. To describe it, export an alias that gives its arguments.`,
+        '/*',
+      ).trimEnd(),
+    );
   return output.text(basename(path));
 }
 
@@ -46,15 +52,24 @@ function exportedTypes({ checker, file }: LoadedFile): Declaration[] {
   return (module ? checker.getExportsOfModule(module) : [])
     .flatMap((exported) => {
       const symbol = targetOf(exported, checker);
-      if (!(symbol.flags & (Interface | TypeAlias | Enum)) || symbol.flags & Class || tagOf(symbol, 'ignore')) return [];
+      if (!(symbol.flags & (Interface | TypeAlias | Enum)) || symbol.flags & Class || tagOf(symbol, 'ignore'))
+        return [];
       const name = ownNameOf(symbol);
       const constant = exported.name === 'default' ? name : exported.name;
-      return { type: checker.getDeclaredTypeOfSymbol(symbol), name, constant, symbol, exportName: exported.name };
+      return {
+        type: checker.getDeclaredTypeOfSymbol(symbol),
+        name,
+        constant,
+        symbol,
+        exportName: exported.name,
+      };
     })
     .sort((first, second) => (first.constant < second.constant ? -1 : 1))
     .filter((each, index, sorted) => each.constant !== sorted[index - 1]?.constant);
 }
 
 function hasTypeParameters({ declarations = [] }: ts.Symbol): boolean {
-  return declarations.some((each) => (ts.isInterfaceDeclaration(each) || ts.isTypeAliasDeclaration(each)) && each.typeParameters);
+  return declarations.some(
+    (each) => (ts.isInterfaceDeclaration(each) || ts.isTypeAliasDeclaration(each)) && each.typeParameters,
+  );
 }

@@ -10,7 +10,16 @@ import { NO_DATA_REMEDY, type Place, refusal } from './place.js';
 import { describePrimitives, misplacedStoredAs } from './primitives.js';
 import { isInLibrary } from './program.js';
 import { type Tag, tagOf } from './tags.js';
-import { isNever, isNull, isNullish, isPlainObject, isUndefined, membersOf, primitiveOf, withoutBrand } from './type-kinds.js';
+import {
+  isNever,
+  isNull,
+  isNullish,
+  isPlainObject,
+  isUndefined,
+  membersOf,
+  primitiveOf,
+  withoutBrand,
+} from './type-kinds.js';
 import { writtenTypes } from './written-types.js';
 
 const MOST_UNION_MEMBERS = 256;
@@ -33,10 +42,17 @@ export class Describer {
   /** Applies the tags of a field or a declaration, and refuses any that changed nothing. */
   describeTagged(type: ts.Type, symbol: ts.Symbol, place: Place, self?: Declaration): string {
     const [storedAs, otherwise] = [tagOf(symbol, 'storedAs'), tagOf(symbol, 'otherwise')];
-    const expression = this.describe(type, { ...place, storedAs: storedAs ?? place.storedAs, otherwise }, self);
+    const expression = this.describe(
+      type,
+      { ...place, storedAs: storedAs ?? place.storedAs, otherwise },
+      self,
+    );
     if (storedAs && !this.usedTags.has(storedAs)) throw misplacedStoredAs(storedAs);
     if (otherwise && !this.usedTags.has(otherwise))
-      throw errorAt(otherwise.node, `expected a member of this enum after @otherwise, got '${otherwise.text}'. Name one, without quotes.`);
+      throw errorAt(
+        otherwise.node,
+        `expected a member of this enum after @otherwise, got '${otherwise.text}'. Name one, without quotes.`,
+      );
     return expression;
   }
 
@@ -44,12 +60,18 @@ export class Describer {
   describe(type: ts.Type, place: Place, self?: Declaration): string {
     if (type.flags & (ts.TypeFlags.Any | ts.TypeFlags.Unknown)) return `${this.output.Types}.GENERIC()`;
     if (++this.depth > MOST_LEVELS)
-      throw refusal({ ...place, path: place.path.split('.')[0] }, 'a type of finite size', 'one that expands without end', 'Let it refer to itself by its name, with the same type arguments.');
+      throw refusal(
+        { ...place, path: place.path.split('.')[0] },
+        'a type of finite size',
+        'one that expands without end',
+        'Let it refer to itself by its name, with the same type arguments.',
+      );
     try {
       const members = membersOf(type);
       const named = this.declarationFor(type, place, self);
       const covered = new Set(named ? membersOf(named.type) : []);
-      const has = (isKind: (member: ts.Type) => boolean): boolean => members.some(isKind) && ![...covered].some(isKind);
+      const has = (isKind: (member: ts.Type) => boolean): boolean =>
+        members.some(isKind) && ![...covered].some(isKind);
       const present = members.filter((member) => !isNullish(member) && !isNever(member));
       const { Types } = this.output;
       let expression: string;
@@ -86,7 +108,9 @@ export class Describer {
       this.checker.getIndexInfosOfType(type).length === 0 &&
       this.declarations.find(type) === self &&
       tagOf(symbol, 'storedAs') === undefined;
-    const expression = isChecked ? describeObject(this, type, place, constant) : this.describeTagged(type, symbol, place, self);
+    const expression = isChecked
+      ? describeObject(this, type, place, constant)
+      : this.describeTagged(type, symbol, place, self);
     return { expression, isChecked };
   }
 
@@ -97,9 +121,17 @@ export class Describer {
     const written = writtenTypes(place.node, this.checker).map((each) => each.type);
     for (const candidate of [type, ...written, ...present.slice(0, 1)]) {
       const own = membersOf(candidate);
-      if (!own.every((member) => members.has(member)) || own.filter((member) => !isNullish(member)).length !== present.length) continue;
+      if (
+        !own.every((member) => members.has(member)) ||
+        own.filter((member) => !isNullish(member)).length !== present.length
+      )
+        continue;
       // A tag on a field changes that field alone, and does not reach into an object that has a name.
-      if ((place.storedAs || place.otherwise) && (!isPlainObject(candidate, this.checker) || candidate.getProperties().length === 0)) continue;
+      if (
+        (place.storedAs || place.otherwise) &&
+        (!isPlainObject(candidate, this.checker) || candidate.getProperties().length === 0)
+      )
+        continue;
       const declaration = this.declarations.find(candidate);
       if (declaration && declaration !== self) return declaration;
     }
@@ -124,7 +156,10 @@ export class Describer {
       .filter((member) => !primitives.includes(member))
       .map((type) => ({ type, suffix: isPlainObject(type, checker) ? memberSuffixOf(type, checker) : '' }));
     // Named types are written as they are met, so they must be met in an order that the source's order cannot change.
-    const keyed = objects.map((each) => ({ ...each, key: `${each.suffix} ${checker.typeToString(each.type)}` }));
+    const keyed = objects.map((each) => ({
+      ...each,
+      key: `${each.suffix} ${checker.typeToString(each.type)}`,
+    }));
     for (const { type, suffix } of keyed.sort((first, second) => (first.key < second.key ? -1 : 1))) {
       const isAlone = members.length === 1;
       const own: Place = {
@@ -135,7 +170,10 @@ export class Describer {
         owners: isAlone ? place.owners : undefined,
       };
       if (!isAlone) descriptions.push(this.describe(type, own, self));
-      else descriptions.push(isPlainObject(type, checker) ? describeObject(this, type, own) : describeBuiltin(this, type, own));
+      else
+        descriptions.push(
+          isPlainObject(type, checker) ? describeObject(this, type, own) : describeBuiltin(this, type, own),
+        );
     }
     return this.union(descriptions);
   }

@@ -11,7 +11,12 @@ import { isAlwaysAbsent, isNever, literalOf, membersOf } from './type-kinds.js';
 import { elementNodes } from './written-types.js';
 
 /** With `checkedAs`, the compiler compares each field with that of the static type. */
-export function describeObject(describer: Describer, type: ts.Type, place: Place, checkedAs?: string): string {
+export function describeObject(
+  describer: Describer,
+  type: ts.Type,
+  place: Place,
+  checkedAs?: string,
+): string {
   const { checker, output } = describer;
   const properties = propertiesOf(type, checker);
   const rest = describeRest(describer, type, place);
@@ -38,14 +43,21 @@ export function describeObject(describer: Describer, type: ts.Type, place: Place
   return call(
     `${output.Types}.POJO${checkedAs === undefined ? '' : `<${checkedAs}>()`}`,
     literal(place.path),
-    onePerLine('{}', perField((field) => describer.describeTagged(checker.getTypeOfSymbol(field), field, placeOf(field, place)))),
+    onePerLine(
+      '{}',
+      perField((field) =>
+        describer.describeTagged(checker.getTypeOfSymbol(field), field, placeOf(field, place)),
+      ),
+    ),
     ...(options.length > 0 ? [bracketed('{}', options)] : []),
   );
 }
 
 /** Tells an object that is written in place from the other members of its union: by its literal fields, or else by all. */
 export function memberSuffixOf(type: ts.Type, checker: ts.TypeChecker): string {
-  const properties = propertiesOf(type, checker).filter((each) => !isAlwaysAbsent(checker.getTypeOfSymbol(each)));
+  const properties = propertiesOf(type, checker).filter(
+    (each) => !isAlwaysAbsent(checker.getTypeOfSymbol(each)),
+  );
   const tags = properties.flatMap((each) => literalOf(checker.getTypeOfSymbol(each), checker) ?? []);
   return (tags.length > 0 ? tags : properties.map(({ name }) => name)).join('_') || 'empty';
 }
@@ -59,8 +71,12 @@ function propertiesOf(type: ts.Type, checker: ts.TypeChecker): ts.Symbol[] {
 }
 
 function ancestorsOf(type: ts.Type): ts.Symbol[] {
-  const parents = type.isIntersection() ? type.types : (((type as Partial<ts.TypeReference>).target ?? type).getBaseTypes() ?? []);
-  return parents.flatMap((parent) => [parent.aliasSymbol ?? parent.getSymbol() ?? [], ancestorsOf(parent)].flat());
+  const parents = type.isIntersection()
+    ? type.types
+    : (((type as Partial<ts.TypeReference>).target ?? type).getBaseTypes() ?? []);
+  return parents.flatMap((parent) =>
+    [parent.aliasSymbol ?? parent.getSymbol() ?? [], ancestorsOf(parent)].flat(),
+  );
 }
 
 function placeOf(field: ts.Symbol, owner: Place): Place {
@@ -78,20 +94,38 @@ function isTransient(property: ts.Symbol, owner: Place, checker: ts.TypeChecker)
   const isOptional = Boolean(property.flags & ts.SymbolFlags.Optional);
   if (!tagOf(property, 'transient')) return isOptional && isAlwaysAbsent(type);
   if (isOptional) return true;
-  throw refusal(placeOf(property, owner), 'an optional field with @transient', 'a required one', `Write ${property.name}?, as a decoded value lacks it.`);
+  throw refusal(
+    placeOf(property, owner),
+    'an optional field with @transient',
+    'a required one',
+    `Write ${property.name}?, as a decoded value lacks it.`,
+  );
 }
 
 /** The description for the values of an index signature. */
 function describeRest(describer: Describer, type: ts.Type, place: Place): string | undefined {
-  const [first, ...others] = describer.checker.getIndexInfosOfType(type).filter((index) => !isNever(index.type));
+  const [first, ...others] = describer.checker
+    .getIndexInfosOfType(type)
+    .filter((index) => !isNever(index.type));
   if (first === undefined) return undefined;
   if (others.some((other) => other.type !== first.type) || first.keyType.flags & ts.TypeFlags.ESSymbol)
-    throw refusal(place, 'one index signature, for strings or numbers', 'others', 'Use one signature, or a Map.');
-  const node = first.declaration?.type ?? (type.aliasSymbol?.name === 'Record' ? elementNodes(place.node)[1] : undefined);
+    throw refusal(
+      place,
+      'one index signature, for strings or numbers',
+      'others',
+      'Use one signature, or a Map.',
+    );
+  const node =
+    first.declaration?.type ??
+    (type.aliasSymbol?.name === 'Record' ? elementNodes(place.node)[1] : undefined);
   return describer.describe(first.type, { ...place, owners: undefined, node });
 }
 
-function describeDefault(describer: Describer, field: ts.Symbol, checkedAs: string | undefined): string | undefined {
+function describeDefault(
+  describer: Describer,
+  field: ts.Symbol,
+  checkedAs: string | undefined,
+): string | undefined {
   const tag: Tag | undefined = tagOf(field, 'default');
   if (tag === undefined) return undefined;
   const { checker, output } = describer;

@@ -38,7 +38,9 @@ export class Output {
   }
 
   typeInformation(use: 'type' | 'value'): string {
-    return use === 'type' ? this.importName('drey/serializers', 'TypeInformation') : this.importValue('drey/serializers', 'TypeInformation');
+    return use === 'type'
+      ? this.importName('drey/serializers', 'TypeInformation')
+      : this.importValue('drey/serializers', 'TypeInformation');
   }
 
   /** A type that the described file exports. */
@@ -66,8 +68,13 @@ export class Output {
   }
 
   text(sourceName: string): string {
-    const header = comment(`Written by drey generate from ${sourceName}.\nChange that file, and run it again.`, '/*');
-    const imports = [...this.imports].flatMap(([specifier, names]) => this.importLines(specifier, names)).sort();
+    const header = comment(
+      `Written by drey generate from ${sourceName}.\nChange that file, and run it again.`,
+      '/*',
+    );
+    const imports = [...this.imports]
+      .flatMap(([specifier, names]) => this.importLines(specifier, names))
+      .sort();
     return `${[header + imports.join('\n'), ...this.declarations].join('\n\n')}\n`;
   }
 
@@ -75,7 +82,10 @@ export class Output {
     const named = [...names]
       .filter(([name]) => name !== '*')
       .sort()
-      .map(([name, local]) => `${this.usedAsValues.has(local) ? '' : 'type '}${name === local ? name : `${name} as ${local}`}`);
+      .map(
+        ([name, local]) =>
+          `${this.usedAsValues.has(local) ? '' : 'type '}${name === local ? name : `${name} as ${local}`}`,
+      );
     return [
       ...(names.has('*') ? [`import type * as ${names.get('*')} from ${literal(specifier)};`] : []),
       ...(named.length > 0 ? [`import { ${named.join(', ')} } from ${literal(specifier)};`] : []),

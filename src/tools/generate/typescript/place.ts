@@ -17,8 +17,14 @@ export interface Place {
   readonly owners?: readonly ts.Symbol[];
 }
 
-export const NO_DATA_REMEDY = 'Make the field optional and tag it @transient, or tag the exported type @ignore.';
+export const NO_DATA_REMEDY =
+  'Make the field optional and tag it @transient, or tag the exported type @ignore.';
 
-export function refusal({ path, declaration }: Place, expected: string, received: string, remedy: string): SchemaFileError {
+export function refusal(
+  { path, declaration }: Place,
+  expected: string,
+  received: string,
+  remedy: string,
+): SchemaFileError {
   return errorAt(declaration, `${path}: expected ${expected}, got ${received}. ${remedy}`);
 }

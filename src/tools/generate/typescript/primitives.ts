@@ -31,18 +31,30 @@ export function describePrimitives(members: readonly ts.Type[], context: Primiti
   const scalars = new Map<string, Set<string>>();
   for (const member of members.filter((each) => literalOf(each, checker) === undefined)) {
     const primitive = primitiveOf(member)!;
-    scalars.set(primitive, (scalars.get(primitive) ?? new Set<string>()).add(scalarFor(primitive, context.storedAs(member), context)));
+    scalars.set(
+      primitive,
+      (scalars.get(primitive) ?? new Set<string>()).add(
+        scalarFor(primitive, context.storedAs(member), context),
+      ),
+    );
   }
   const allConstants = constantsIn(members, checker);
-  if (allConstants.filter(({ value }) => typeof value === 'boolean').length === 2) scalars.set('boolean', new Set(['BOOLEAN']));
-  const constants = allConstants.filter(({ value }) => !scalars.get(typeof value)?.has(SCALARS[typeof value as Primitive][0]));
+  if (allConstants.filter(({ value }) => typeof value === 'boolean').length === 2)
+    scalars.set('boolean', new Set(['BOOLEAN']));
+  const constants = allConstants.filter(
+    ({ value }) => !scalars.get(typeof value)?.has(SCALARS[typeof value as Primitive][0]),
+  );
   const listed = constants.filter(({ value }) => typeof value === 'string' || typeof value === 'number');
   // One string is a literal, which can tell the members of a union apart.
-  const isEnum = listed.length > 1 || (listed.length === 1 && (listed[0].name !== String(listed[0].value) || context.otherwise));
+  const isEnum =
+    listed.length > 1 ||
+    (listed.length === 1 && (listed[0].name !== String(listed[0].value) || context.otherwise));
   return [
     ...[...scalars.values()].flatMap((names) => [...names].map((name) => `${Types}.${name}`)),
     ...(isEnum ? [describeEnum(listed, context)] : []),
-    ...constants.filter((each) => !isEnum || !listed.includes(each)).map(({ value }) => `${Types}.LITERAL(${literal(value)})`),
+    ...constants
+      .filter((each) => !isEnum || !listed.includes(each))
+      .map(({ value }) => `${Types}.LITERAL(${literal(value)})`),
   ];
 }
 
@@ -53,7 +65,9 @@ export function constantsIn(members: readonly ts.Type[], checker: ts.TypeChecker
       const value = literalOf(member, checker);
       return value === undefined ? [] : { name: memberNameOf(member) ?? String(value), value };
     })
-    .sort((first, second) => (`${first.name} ${typeof first.value}` < `${second.name} ${typeof second.value}` ? -1 : 1));
+    .sort((first, second) =>
+      `${first.name} ${typeof first.value}` < `${second.name} ${typeof second.value}` ? -1 : 1,
+    );
 }
 
 function scalarFor(primitive: Primitive, tag: Tag | undefined, context: PrimitiveContext): string {
@@ -63,17 +77,31 @@ function scalarFor(primitive: Primitive, tag: Tag | undefined, context: Primitiv
 }
 
 export function misplacedStoredAs({ node, text }: Tag): Error {
-  const choices = (['number', 'bigint', 'string'] as const).map((name) => `a ${name} takes ${SCALARS[name].join(', ')}`);
-  return errorAt(node, `expected a @storedAs that fits the type, got '${text}'. Correct it: ${choices.join('; ')}.`);
+  const choices = (['number', 'bigint', 'string'] as const).map(
+    (name) => `a ${name} takes ${SCALARS[name].join(', ')}`,
+  );
+  return errorAt(
+    node,
+    `expected a @storedAs that fits the type, got '${text}'. Correct it: ${choices.join('; ')}.`,
+  );
 }
 
-function describeEnum(constants: readonly Constant[], { Types, otherwise, markUsed }: PrimitiveContext): string {
+function describeEnum(
+  constants: readonly Constant[],
+  { Types, otherwise, markUsed }: PrimitiveContext,
+): string {
   const haveOwnNames = new Set(constants.map(({ name }) => name)).size === constants.length;
   // Members of two enums may share a name, and 1 and '1' do.
   const nameOf = ({ name, value }: Constant): string => (haveOwnNames ? name : `${name} ${literal(value)}`);
   const members = constants.every((each) => nameOf(each) === String(each.value))
-    ? bracketed('[]', constants.map(({ value }) => literal(value)))
-    : bracketed('{}', constants.map((each) => `${keyOf(nameOf(each))}: ${literal(each.value)}`));
+    ? bracketed(
+        '[]',
+        constants.map(({ value }) => literal(value)),
+      )
+    : bracketed(
+        '{}',
+        constants.map((each) => `${keyOf(nameOf(each))}: ${literal(each.value)}`),
+      );
   const fallback = otherwise && constants.find(({ name }) => name === otherwise.text);
   if (!fallback) return call(`${Types}.ENUM`, members);
   markUsed(otherwise);

@@ -44,7 +44,8 @@ function configFor(file: string, configPath: string | undefined): ts.ParsedComma
   if (configPath === undefined) return undefined;
   const config = parseConfig(configPath);
   const references = config.projectReferences?.map(ts.resolveProjectReferencePath) ?? [];
-  const includesFile = ({ fileNames }: ts.ParsedCommandLine): boolean => fileNames.some((name) => resolve(name) === file);
+  const includesFile = ({ fileNames }: ts.ParsedCommandLine): boolean =>
+    fileNames.some((name) => resolve(name) === file);
   return includesFile(config) ? config : (references.map(parseConfig).find(includesFile) ?? config);
 }
 
@@ -68,7 +69,11 @@ export function isInLibrary(node: ts.Node): boolean {
 }
 
 /** The checker takes a name that it cannot find for `any`, which would silently drop or loosen fields. */
-export function checkNamesResolve(symbol: ts.Symbol, checker: ts.TypeChecker, checked = new Set<ts.Symbol>()): void {
+export function checkNamesResolve(
+  symbol: ts.Symbol,
+  checker: ts.TypeChecker,
+  checked = new Set<ts.Symbol>(),
+): void {
   if (checked.has(symbol)) return;
   checked.add(symbol);
   const visit = (node: ts.Node): void => {
@@ -76,14 +81,20 @@ export function checkNamesResolve(symbol: ts.Symbol, checker: ts.TypeChecker, ch
     if (name) {
       const type = checker.getTypeAtLocation(node);
       if (type.flags & ts.TypeFlags.Any && type !== checker.getAnyType())
-        throw errorAt(node, `expected a type that TypeScript can find, got ${name.getText()}. Import it, or install its package.`);
+        throw errorAt(
+          node,
+          `expected a type that TypeScript can find, got ${name.getText()}. Import it, or install its package.`,
+        );
       const referenced = checker.getSymbolAtLocation(name);
       if (referenced) checkNamesResolve(targetOf(referenced, checker), checker, checked);
     }
     ts.forEachChild(node, visit);
   };
   for (const declaration of symbol.declarations ?? [])
-    if ((ts.isInterfaceDeclaration(declaration) || ts.isTypeAliasDeclaration(declaration)) && !isInLibrary(declaration))
+    if (
+      (ts.isInterfaceDeclaration(declaration) || ts.isTypeAliasDeclaration(declaration)) &&
+      !isInLibrary(declaration)
+    )
       visit(declaration);
 }
 

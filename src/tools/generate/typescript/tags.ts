@@ -3,7 +3,16 @@ import { ts } from 'ts-morph';
 import { errorAt } from './location.js';
 import { isInLibrary } from './program.js';
 
-const TAG_NAMES = ['alias', 'default', 'formerName', 'ignore', 'otherwise', 'removed', 'storedAs', 'transient'] as const;
+const TAG_NAMES = [
+  'alias',
+  'default',
+  'formerName',
+  'ignore',
+  'otherwise',
+  'removed',
+  'storedAs',
+  'transient',
+] as const;
 
 export type TagName = (typeof TAG_NAMES)[number];
 
@@ -22,7 +31,10 @@ function tagsOf(symbol: ts.Symbol | undefined, name: TagName): Tag[] {
     .filter((declaration) => !isInLibrary(declaration))
     .flatMap((declaration) => {
       if (!tagsByDeclaration.has(declaration))
-        tagsByDeclaration.set(declaration, [...tagsIn(declaration, declaration), ...sameLineTags(declaration)]);
+        tagsByDeclaration.set(declaration, [
+          ...tagsIn(declaration, declaration),
+          ...sameLineTags(declaration),
+        ]);
       return tagsByDeclaration.get(declaration)!;
     })
     .filter((tag) => tag.name === name);
@@ -40,10 +52,19 @@ function sameLineTags(declaration: ts.Node): Tag[] {
   const { text } = declaration.getSourceFile();
   const tagsAt = (position: number): Tag[] =>
     (position === 0 ? [] : (ts.getTrailingCommentRanges(text, position) ?? [])).flatMap(({ pos, end }) => {
-      const { statements } = ts.createSourceFile('tags.ts', `${text.slice(pos, end)}\ntype T = 0`, ts.ScriptTarget.Latest, true);
+      const { statements } = ts.createSourceFile(
+        'tags.ts',
+        `${text.slice(pos, end)}\ntype T = 0`,
+        ts.ScriptTarget.Latest,
+        true,
+      );
       const tags = tagsIn(statements[0], declaration);
       if (tags.length > 0 && text.slice(end, text.indexOf('\n', end)).trim() === '')
-        throw errorAt(declaration, `expected @${tags[0].name} before its field, got it at the end of a line. Move the comment above the field.`, pos);
+        throw errorAt(
+          declaration,
+          `expected @${tags[0].name} before its field, got it at the end of a line. Move the comment above the field.`,
+          pos,
+        );
       return tags;
     });
   // Only to refuse a tag that follows the last field.
@@ -55,7 +76,8 @@ function sameLineTags(declaration: ts.Node): Tag[] {
 export function tagOf(symbol: ts.Symbol | undefined, name: TagName): Tag | undefined {
   const [first, ...others] = tagsOf(symbol, name);
   const rival = others.find(({ text }) => text !== first.text);
-  if (rival) throw errorAt(rival.node, `expected one @${name}, got ${first.text} and ${rival.text}. Remove one.`);
+  if (rival)
+    throw errorAt(rival.node, `expected one @${name}, got ${first.text} and ${rival.text}. Remove one.`);
   return first;
 }
 

@@ -9,7 +9,8 @@ export type LiteralValue = string | number | bigint | boolean;
 
 export const membersOf = (type: ts.Type): readonly ts.Type[] => (type.isUnion() ? type.types : [type]);
 export const isNull = (type: ts.Type): boolean => Boolean(type.flags & TypeFlags.Null);
-export const isUndefined = (type: ts.Type): boolean => Boolean(type.flags & (TypeFlags.Undefined | TypeFlags.Void));
+export const isUndefined = (type: ts.Type): boolean =>
+  Boolean(type.flags & (TypeFlags.Undefined | TypeFlags.Void));
 export const isNever = (type: ts.Type): boolean => Boolean(type.flags & TypeFlags.Never);
 export const isNullish = (type: ts.Type): boolean => isNull(type) || isUndefined(type);
 
@@ -47,7 +48,9 @@ export function memberNameOf(type: ts.Type): string | undefined {
 export function globalNameOf(type: ts.Type, checker: ts.TypeChecker): string | undefined {
   const symbol = type.getSymbol();
   if (!symbol?.declarations?.some(isInLibrary)) return undefined;
-  return checker.resolveName(symbol.name, undefined, SymbolFlags.Type, false) === symbol ? symbol.name : undefined;
+  return checker.resolveName(symbol.name, undefined, SymbolFlags.Type, false) === symbol
+    ? symbol.name
+    : undefined;
 }
 
 export function isClassInstance(type: ts.Type): boolean {
@@ -86,7 +89,9 @@ export function declaredNameOf(type: ts.Type, checker: ts.TypeChecker): string |
 export function typeArgumentsOf(type: ts.Type, checker: ts.TypeChecker): readonly ts.Type[] {
   const { target } = type as Partial<ts.TypeReference>;
   // The checker may add `this` as a last argument.
-  return target ? checker.getTypeArguments(type as ts.TypeReference).slice(0, target.typeParameters?.length ?? 0) : [];
+  return target
+    ? checker.getTypeArguments(type as ts.TypeReference).slice(0, target.typeParameters?.length ?? 0)
+    : [];
 }
 
 /** A default export's symbol is called `default`. */
@@ -94,11 +99,18 @@ export function ownNameOf(symbol: ts.Symbol): string {
   return ts.getNameOfDeclaration(symbol.declarations?.[0])?.getText() ?? symbol.name;
 }
 
-function withArguments(symbol: ts.Symbol, typeArguments: readonly ts.Type[], checker: ts.TypeChecker): string {
+function withArguments(
+  symbol: ts.Symbol,
+  typeArguments: readonly ts.Type[],
+  checker: ts.TypeChecker,
+): string {
   // Only arguments with a name of their own count, so that the name stays short and outlasts changes to the others.
   const names = typeArguments.flatMap((argument) => {
     const named = argument.aliasSymbol ?? argument.getSymbol();
-    if (named && named.flags & (SymbolFlags.TypeAlias | SymbolFlags.Interface | SymbolFlags.Class | SymbolFlags.Enum))
+    if (
+      named &&
+      named.flags & (SymbolFlags.TypeAlias | SymbolFlags.Interface | SymbolFlags.Class | SymbolFlags.Enum)
+    )
       return ownNameOf(named);
     const primitive = literalOf(argument, checker) === undefined ? primitiveOf(argument) : undefined;
     return primitive ? primitive[0].toUpperCase() + primitive.slice(1) : [];

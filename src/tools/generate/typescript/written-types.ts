@@ -12,11 +12,16 @@ export interface WrittenType {
 }
 
 /** The node, and then what it stands for: the members of a union, and the body of an alias. */
-export function writtenTypes(node: ts.TypeNode | undefined, checker: ts.TypeChecker, storedAs?: Tag): WrittenType[] {
+export function writtenTypes(
+  node: ts.TypeNode | undefined,
+  checker: ts.TypeChecker,
+  storedAs?: Tag,
+): WrittenType[] {
   if (node === undefined) return [];
   if (isWrapper(node)) return writtenTypes(node.type, checker, storedAs);
   const self = { type: checker.getTypeFromTypeNode(node), node, storedAs };
-  if (ts.isUnionTypeNode(node)) return [self, ...node.types.flatMap((member) => writtenTypes(member, checker, storedAs))];
+  if (ts.isUnionTypeNode(node))
+    return [self, ...node.types.flatMap((member) => writtenTypes(member, checker, storedAs))];
   const name = ts.isTypeReferenceNode(node) ? checker.getSymbolAtLocation(node.typeName) : undefined;
   const symbol = name && targetOf(name, checker);
   const alias = symbol?.declarations?.find(ts.isTypeAliasDeclaration);
