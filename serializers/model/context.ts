@@ -1,5 +1,5 @@
 import type { Class, Coder, SerializerKind, TypeSerializer } from '../core/index.js';
-import type { MappedType, PojoType, ResolvedType } from './descriptor.js';
+import type { MappedType, PojoField, PojoType, ResolvedType } from './descriptor.js';
 
 /** Which serializer carries a type, and why. `flink` is the family of the POJO, basic and container layouts. */
 export type Choice = {
@@ -44,6 +44,18 @@ export interface ClassCatalog {
   isInUse(serializer: TypeSerializer<unknown>): boolean;
   /** The class's description, if the type or decorators give one: it names transient and explicitly typed fields. */
   pojoFor(target: Class): PojoType | undefined;
+  /** As `pojoFor`, with what `Types.POJO` has said anywhere in the program. If there are several, they contradict each other. */
+  descriptionsOf?(target: Class): readonly PojoType[];
+}
+
+/** What other programs get in place of the value of an instance's field. */
+export type Mask = (value: unknown, instance: object) => unknown;
+
+/** What the decorators of a class hide from other programs. */
+export interface Masks {
+  ofField(target: Class, field: PojoField): Mask | undefined;
+  /** For the instances inside generic values, if the class hides anything. */
+  serializerFor(target: Class, classes: ClassCatalog): TypeSerializer<unknown> | undefined;
 }
 
 /** How an explicit Avro, Protobuf or JSON type evolves. */
@@ -75,6 +87,8 @@ export interface SerializerContext {
   readonly classes: ClassCatalog;
   /** False in a compiled codec, which runs where `new Function` is forbidden. */
   readonly generatesCode?: boolean;
+  /** Set where the bytes or the text are written for other programs. */
+  readonly masks?: Masks;
   choose(type: ResolvedType): Choice;
   /** The coder of the chosen family; the same object on each call. */
   coderFor(type: ResolvedType): Coder;

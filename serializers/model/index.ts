@@ -8,6 +8,7 @@ export {
   traitsOf,
 } from './classes/class-names.js';
 export { type Constant, constantNamed, constantsByValue, constantsOf } from './classes/constants.js';
+export { declarationOf, transientsOf } from './classes/declarations.js';
 export { hasUnexportedParts, hiddenStateOf } from './classes/hidden-state.js';
 export { hashOf } from './classes/source-text.js';
 export {
@@ -17,6 +18,8 @@ export {
   evolutionOf,
   type Format,
   type Formats,
+  type Mask,
+  type Masks,
   type SchemaEvolution,
   type SerializerContext,
   storedNamesOf,

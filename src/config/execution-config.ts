@@ -1,5 +1,5 @@
 import type { Class } from '../../serializers/core/index.js';
-import type { ClassNameOptions } from '../../serializers/model/index.js';
+import { type ClassNameOptions, classOf, resolve } from '../../serializers/model/index.js';
 import { Configuration, type ConfigurationSource } from './configuration.js';
 import { type Duration, toMillis } from './duration.js';
 import type { GlobalJobParameters } from './global-job-parameters.js';
@@ -14,6 +14,7 @@ import {
 import {
   checkNames,
   checkSerializer,
+  type RegisteredDescription,
   type SerializerSettings,
   type SerializerSource,
 } from './serializer-settings.js';
@@ -44,6 +45,7 @@ export class ExecutionConfig {
   private pojoTypes = new Set<Class>();
   private knownClasses = new Set<Class>();
   private classNames = new Map<Class, ClassNameOptions>();
+  private descriptions = new Map<Class, RegisteredDescription>();
   private typeSerializers = new Map<Class, SerializerSource>();
   private defaultSerializers = new Map<Class, SerializerSource>();
 
@@ -288,8 +290,8 @@ export class ExecutionConfig {
   }
 
   /**
-   * Lets the generic serializer build this class, and write a short tag in place of its name. As in every registration,
-   * `names` may give it one that survives a minifier.
+   * Lets the generic serializer build this class, and write a short tag in place of its name. Pass a description of the
+   * class to say which description its instances follow. `names` may give the class a name that survives a minifier.
    *
    * @example
    * ```ts
@@ -298,8 +300,8 @@ export class ExecutionConfig {
    * ```
    * @see docs/generic-format.md#classes
    */
-  registerKryoType(type: Class, names?: ClassNameOptions): this {
-    this.kryoTypes.add(this.named('registerKryoType', type, names));
+  registerKryoType(type: Class | RegisteredDescription, names?: ClassNameOptions): this {
+    this.kryoTypes.add(this.named('registerKryoType', this.described(type), names));
     return this;
   }
 
@@ -308,9 +310,21 @@ export class ExecutionConfig {
     return [...this.kryoTypes];
   }
 
-  /** Lets the POJO serializer of a base class carry this subclass, under a short tag. */
-  registerPojoType(type: Class, names?: ClassNameOptions): this {
-    this.pojoTypes.add(this.named('registerPojoType', type, names));
+  /**
+   * Lets the POJO serializer of a base class carry this subclass, under a short tag. For a subclass without
+   * decorators, pass its description.
+   *
+   * @example
+   * ```ts
+   * class Dog {
+   *   tricks = 0;
+   * }
+   * const config = new ExecutionConfig().registerPojoType(Types.POJO(Dog, { tricks: Types.INT }));
+   * ```
+   * @see docs/types.md#inheritance
+   */
+  registerPojoType(type: Class | RegisteredDescription, names?: ClassNameOptions): this {
+    this.pojoTypes.add(this.named('registerPojoType', this.described(type), names));
     return this;
   }
 
@@ -391,6 +405,7 @@ export class ExecutionConfig {
   addClassNames(from: ExecutionConfig): void {
     for (const [type, names] of from.classNames)
       this.knownClasses.add(this.named('addClassNames', type, names));
+    for (const description of from.descriptions.values()) this.described(description);
   }
 
   /** @internal */
@@ -404,6 +419,7 @@ export class ExecutionConfig {
       pojoTypes: [...this.pojoTypes],
       knownClasses: [...this.knownClasses],
       classNames: new Map(this.classNames),
+      descriptions: new Map(this.descriptions),
       typeSerializers: new Map(this.typeSerializers),
       defaultSerializers: new Map(this.defaultSerializers),
     };
@@ -418,9 +434,20 @@ export class ExecutionConfig {
     copy.pojoTypes = new Set(this.pojoTypes);
     copy.knownClasses = new Set(this.knownClasses);
     copy.classNames = new Map(this.classNames);
+    copy.descriptions = new Map(this.descriptions);
     copy.typeSerializers = new Map(this.typeSerializers);
     copy.defaultSerializers = new Map(this.defaultSerializers);
     return copy;
+  }
+
+  /** Keeps a description, and gives its class. Anything else is left for `named` to check. */
+  private described(type: Class | RegisteredDescription): Class {
+    if (typeof type !== 'object' || !type?.descriptor) return type as Class;
+    const target = classOf(resolve(type.descriptor));
+    if (target === undefined)
+      throw unexpectedValue('A registration', 'a class, or a type that describes a class', String(type));
+    this.descriptions.set(target, type);
+    return target;
   }
 
   private named(method: string, type: Class, names: ClassNameOptions | undefined): Class {

@@ -23,7 +23,7 @@ export {
   strategyOptions,
 } from './restart-strategies.js';
 export { masked, maskedEntries, secretsAmong } from './secrets.js';
-export type { SerializerSettings, SerializerSource } from './serializer-settings.js';
+export type { RegisteredDescription, SerializerSettings, SerializerSource } from './serializer-settings.js';
 export { readSettings } from './settings.js';
 export {
   BOOLEAN,

@@ -1,9 +1,17 @@
 import type { Class, TypeSerializer } from '../../serializers/core/index.js';
-import type { ClassNameOptions } from '../../serializers/model/index.js';
+import type { ClassNameOptions, Described } from '../../serializers/model/index.js';
 import { unexpectedValue } from './value-types.js';
 
 /** A serializer, or its class if the constructor takes no arguments. */
 export type SerializerSource<T = unknown> = TypeSerializer<T> | (new () => TypeSerializer<T>);
+
+/** A type that describes the instances of a class, such as `Types.POJO(User, fields)`. */
+export interface RegisteredDescription {
+  /** @internal */
+  readonly descriptor: Described['descriptor'];
+  /** Makes the type's serializer. */
+  createSerializer(): TypeSerializer<unknown>;
+}
 
 /** What the choice of a serializer depends on. */
 export interface SerializerSettings {
@@ -19,6 +27,8 @@ export interface SerializerSettings {
   readonly knownClasses: readonly Class[];
   /** What registrations have said of names. */
   readonly classNames: ReadonlyMap<Class, ClassNameOptions>;
+  /** The descriptions that were registered in place of their classes. */
+  readonly descriptions: ReadonlyMap<Class, RegisteredDescription>;
   readonly typeSerializers: ReadonlyMap<Class, SerializerSource>;
   readonly defaultSerializers: ReadonlyMap<Class, SerializerSource>;
 }

@@ -97,7 +97,10 @@ export class FileSink<T> implements Sink<T> {
   }
 
   private async loadEncoder({ type, config }: SinkContext<T>): Promise<Encoder<T>> {
-    const context = new ConfigContext(resolve(type.descriptor), config.getSerializerSettings());
+    const context = new ConfigContext(
+      resolve(type.descriptor),
+      config.getSerializerSettings(),
+    ).forOtherPrograms();
     switch (this.format) {
       case 'text':
         return new LineEncoder(textLine);

@@ -22,6 +22,7 @@ export {
   typeInfo,
 } from './classes/decorators.js';
 export type { CodecOptions, EarlierVersion } from './codec-options.js';
+export { addDescriptions, allDescriptionsOf } from './classes/descriptions.js';
 export { descriptorOf } from './descriptor-of.js';
 export type { SchemaOptions, SchemaOutput } from './from/type-from-schema.js';
 export { JsonConverter, type JsonConverterOptions } from './json/json-converter.js';

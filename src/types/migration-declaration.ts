@@ -5,6 +5,7 @@ import {
   type TypeDescriptor,
   typeName,
 } from '../../serializers/model/index.js';
+import { rememberRevision } from './classes/descriptions.js';
 import { descriptorOf } from './descriptor-of.js';
 import { mistake, TypeDeclarationError } from './type-declaration-error.js';
 
@@ -30,7 +31,11 @@ export function withMigration(
 
 function migrated(descriptor: TypeDescriptor, migration: Migration): Described {
   const type = resolve(descriptor);
-  if (type.migration === undefined) return { descriptor: { ...type, migration } };
+  if (type.migration === undefined) {
+    const today = { ...type, migration };
+    rememberRevision(type, today);
+    return { descriptor: today };
+  }
   throw new TypeDeclarationError([
     `${typeName(type)}: expected one migratedFrom for each version, got two. Describe each version on its own, and chain them: v3.migratedFrom(v2.migratedFrom(v1, toV2), toV3).`,
   ]);

@@ -1,6 +1,7 @@
 import { type Class, fieldStep } from '../../serializers/core/index.js';
 import { type PojoType, resolve } from '../../serializers/model/index.js';
 import { NAMES, OBJECT, optionMistakes, type OptionRules, requireClass } from './arguments.js';
+import { rememberDescription } from './classes/descriptions.js';
 import { descriptorOf, isDescribed } from './descriptor-of.js';
 import type { HasField, IsExactly, Require } from './field-typing.js';
 import { declarePojo, POJO_OPTIONS, type PojoOptions } from './pojo-declaration.js';
@@ -137,25 +138,25 @@ function describePojo(
     new Map(Object.entries(options.aliases ?? {})),
   ];
   const strays = [...defaults.keys(), ...aliases.keys()].filter((field) => !Object.hasOwn(fields, field));
-  return new TypeInformation(
-    declarePojo({
-      ...options,
-      name: options.name ?? name,
-      class: typeof target === 'string' ? undefined : target,
-      parent: options.extends && parentOf(options.extends, name),
-      fields: Object.entries(fields).map(([field, type]) => ({
-        name: field,
-        type,
-        aliases: aliases.get(field),
-        ...(defaults.has(field) && { default: defaults.get(field) }),
-      })),
-      transients: options.transient ?? [],
-      mistakes: strays.map(
-        (field) =>
-          `${name}${fieldStep(field)}: it has a default or aliases, but no type. Describe it, or correct its name.`,
-      ),
-    }),
-  );
+  const type = declarePojo({
+    ...options,
+    name: options.name ?? name,
+    class: typeof target === 'string' ? undefined : target,
+    parent: options.extends && parentOf(options.extends, name),
+    fields: Object.entries(fields).map(([field, type]) => ({
+      name: field,
+      type,
+      aliases: aliases.get(field),
+      ...(defaults.has(field) && { default: defaults.get(field) }),
+    })),
+    transients: options.transient ?? [],
+    mistakes: strays.map(
+      (field) =>
+        `${name}${fieldStep(field)}: it has a default or aliases, but no type. Describe it, or correct its name.`,
+    ),
+  });
+  rememberDescription(type);
+  return new TypeInformation(type);
 }
 
 function parentOf(type: TypeInformation, name: string): PojoType {

@@ -29,7 +29,11 @@ function createAvroCoder(type: PojoType | AvroType, context: SerializerContext):
 }
 
 export function bindingOf(type: ResolvedType, context: SerializerContext): Binding {
-  return type.kind === 'avro' ? bindSchema(type) : deriveBinding(type, context);
+  if (type.kind !== 'avro') return deriveBinding(type, context);
+  const binding = bindSchema(type);
+  const { masks } = context;
+  // A given schema has a context of its own, which takes nothing from the config but the masks.
+  return masks ? { ...binding, context: Object.assign(Object.create(binding.context), { masks }) } : binding;
 }
 
 /** A given schema stays as it was given, with the attributes that drey does not know. */

@@ -53,6 +53,7 @@ class WriterSource {
     private readonly writers: Map<RecordSchema, Writer>,
   ) {
     this.emit = new WriteEmitter(context);
+    this.emit.masks = context.masks;
   }
 
   compile(schema: Schema, name: string, isRoot = false): Coder['write'] {

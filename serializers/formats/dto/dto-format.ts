@@ -18,6 +18,7 @@ import {
   isJsonObject,
   type JsonForm,
   type JsonObject,
+  MASKED_KEY,
   type OpaqueJson,
   parserFor,
   withNumbers,
@@ -29,7 +30,7 @@ import type { DtoUse } from './dto-metadata.js';
 const [QUOTE, BACKSLASH, OPEN_BRACE, CLOSE_BRACE] = [0x22, 0x5c, 0x7b, 0x7d];
 
 /** A `Types.JSON` value: an instance of exactly that class. */
-function dtoForm(type: JsonType, use: DtoUse): JsonForm {
+export function dtoForm(type: JsonType, use: DtoUse): JsonForm {
   const { name } = type.class;
   const dto = once(() => new DtoClasses({ ...type, ...use }).of(type.class));
   const expectation = {
@@ -37,19 +38,19 @@ function dtoForm(type: JsonType, use: DtoUse): JsonForm {
     remedy: `Create it with new ${name}() or plainToInstance. For subclasses, use Types.UNION.`,
   };
   return {
-    write(value) {
+    write(value, depth) {
       if (typeof value !== 'object' || value === null || classOfInstance(value) !== type.class)
         throw invalidValue(expectation, value, name);
       try {
-        return dto().write(value as JsonObject, 0);
+        return dto().write(value as JsonObject, use.undeclared ? depth : 0);
       } catch (error) {
         throw writeFailure(error, name);
       }
     },
-    read(json, _depth, isExact) {
+    read(json, depth, isExact) {
       if (!isJsonObject(json)) throw badJson({ expected: 'an object', remedy: CORRECT_JSON }, json, name);
       try {
-        return dto().read(json, 0, isExact);
+        return use.undeclared ? dto().read(json, depth, isExact, MASKED_KEY) : dto().read(json, 0, isExact);
       } catch (error) {
         throw readFailure(error, name);
       }
@@ -58,18 +59,21 @@ function dtoForm(type: JsonType, use: DtoUse): JsonForm {
 }
 
 export const dtoJson: OpaqueJson<JsonType> = {
-  form: (type, { options }) => dtoForm(type, { epochUnit: options.epochUnit }),
+  form: (type, { options, context }) =>
+    dtoForm(type, { epochUnit: options.epochUnit, classes: context.classes }),
   // A DTO may have any properties, and its transforms may make anything of them.
   schema: (type) => ({ title: type.class.name, type: 'object' }),
 };
 
-function createCoder(type: JsonType): Coder {
+/** It reads records and text alike. Given `textUse`, it writes text for other programs in place of a record. */
+export function createDtoCoder(type: JsonType, textUse?: DtoUse): Coder {
   const { name } = type.class;
   const form = dtoForm(type, { isRecord: true });
   const parse = parserFor(name, (json, isExact) => form.read(json, 0, isExact));
+  const written = textUse ? dtoForm(type, textUse) : form;
   return {
     write(value, output) {
-      const text = form.write(value, 0);
+      const text = written.write(value, 0);
       output.reserve(3 * text.length);
       output.position += utf8Write.call(output.bytes, text, output.position, 3 * text.length);
     },
@@ -91,7 +95,10 @@ const evolution: SchemaEvolution<JsonType> = {
   },
 };
 
-export const dtoFormat: Format = { createCoder, evolution };
+export const dtoFormat: Format = {
+  createCoder: (type: JsonType, { masks, classes }) => createDtoCoder(type, masks && { classes }),
+  evolution,
+};
 
 function readObjectText(input: DataInput, name: string): string {
   const start = input.position;

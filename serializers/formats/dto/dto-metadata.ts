@@ -1,12 +1,15 @@
 // What class-transformer's decorators say about a class. Its own conversion runs constructors, changes its input and
 // loses collections, so drey reads its metadata and converts by itself.
 import type * as Transformer from 'class-transformer';
-import { type Class, lazyLibrary, lineage } from '../../core/index.js';
-import type { JsonType } from '../../model/index.js';
-import type { EpochUnit } from '../json/index.js';
+import { type Class, lazyLibrary, lineage, once } from '../../core/index.js';
+import { type ClassCatalog, type JsonType, transientsOf } from '../../model/index.js';
+import type { EpochUnit, JsonForm } from '../json/index.js';
 
 interface Storage {
   readonly _typeMetadatas: Map<Class, Map<string, unknown>>;
+  readonly _transformMetadatas: Map<Class, Map<string, Transformer.TransformMetadata[]>>;
+  readonly _exposeMetadatas: Map<Class, Map<string, Transformer.ExposeMetadata>>;
+  readonly _excludeMetadatas: Map<Class, Map<string, Transformer.ExcludeMetadata>>;
   getStrategy(target: Class): 'excludeAll' | 'exposeAll' | 'none';
   getExposedMetadatas(target: Class): Transformer.ExposeMetadata[];
   getExposedProperties(target: Class, direction: Direction): string[];
@@ -27,10 +30,35 @@ const TO_PLAIN = 1 as Direction;
 const library = lazyLibrary<{ defaultMetadataStorage: Storage }>('class-transformer/cjs/storage.js');
 const storage = (): Storage => library().defaultMetadataStorage;
 
+const isInstalled = once(() => {
+  try {
+    return storage() !== undefined;
+  } catch {
+    return false;
+  }
+});
+
+/** Whether class-transformer would leave out or change any property on the way to JSON. */
+export function hasMasks(target: Class): boolean {
+  if (!isInstalled()) return false;
+  const all = <T>(table: Map<Class, Map<string, T>>): T[] =>
+    lineage(target).flatMap((ancestor) => [...(table.get(ancestor)?.values() ?? [])]);
+  const { _excludeMetadatas, _transformMetadatas, _exposeMetadatas } = storage();
+  return (
+    [...all(_excludeMetadatas), ...all(_transformMetadatas).flat()].some(
+      ({ options }) => !options?.toClassOnly || options.toPlainOnly,
+    ) || all(_exposeMetadatas).some(({ options }) => options?.groups?.length)
+  );
+}
+
 export interface DtoUse {
   /** The JSON is a serializer's record, which must bring the value back, and not text for other programs. */
   readonly isRecord?: boolean;
   readonly epochUnit?: EpochUnit;
+  /** For text, which leaves out the fields that a description of the class calls transient. */
+  readonly classes?: ClassCatalog;
+  /** Inside a generic value, the form of each property that has neither a `@Type` nor a `@Transform`. */
+  readonly undeclared?: JsonForm;
 }
 
 export type DtoOptions = Pick<JsonType, 'groups' | 'version'> & DtoUse;
@@ -79,9 +107,11 @@ export function classNamedByType(target: Class, name: string): Class | undefined
 export function propertyOf(target: Class, name: string, options: DtoOptions): DtoProperty {
   const exposure = storage().findExposeMetadata(target, name)?.options;
   const members = lineage(target).map(({ prototype }) => Object.getOwnPropertyDescriptor(prototype, name));
+  const isTransient = options.classes !== undefined && transientsOf(target, options.classes).includes(name);
   const passage = (direction: Direction): Passage => ({
     isCarried:
       isCarried(target, name, direction) &&
+      !(direction === TO_PLAIN && isTransient) &&
       isSelected(exposure, { ...options, groups: options.groups ?? exposure?.groups }),
     transform: transformOf(target, name, direction, options),
   });

@@ -80,8 +80,9 @@ export function formsOf(
   classes: DtoClasses,
 ): Record<'forms' | 'untransformed', PropertyForms> {
   const Form = hasTransform(property) ? TransformedValue : DtoValue;
+  const undeclared = property.type || hasTransform(property) ? undefined : classes.options.undeclared;
   return {
-    forms: new PropertyForms(property, (declared) => new Form(declared, classes)),
+    forms: new PropertyForms(property, (declared) => undeclared ?? new Form(declared, classes)),
     // A transform may have made anything of what the @Type declares, so only a class of objects still counts.
     untransformed: new PropertyForms(
       property,

@@ -1,2 +1,3 @@
 export { dtoFormat, dtoJson } from './dto-format.js';
+export { dtoMasks } from './dto-masks.js';
 export { classNamedByType } from './dto-metadata.js';

@@ -3,9 +3,10 @@ import {
   type Constant,
   constantNamed,
   constantsByValue,
+  declarationOf,
   hiddenStateOf,
-  type PojoType,
   type SerializerContext,
+  transientsOf,
 } from '../../model/index.js';
 import { BUILT_IN_CODES, type Builtin, builtinWithTag } from './builtins/index.js';
 import type { ClassReferences } from './class-references.js';
@@ -53,7 +54,7 @@ export function planClass(
   const hidden = target && !serializer ? uncarriedStateOf(target) : undefined;
   const baseTag = serializer ? 0 : baseTagOf(target);
   const base = builtinWithTag(baseTag);
-  const pojo = target && !serializer ? descriptionOf(target, context) : undefined;
+  const pojo = target && !serializer ? declarationOf(target, classes) : undefined;
   const reference = once(() =>
     names.referenceTo(target && serializer ? registeredClass(target, serializer, context) : target),
   );
@@ -66,7 +67,7 @@ export function planClass(
     isBase: base?.class === target,
     hidden,
     constants: target && !serializer ? planConstants(target, context, names) : undefined,
-    transients: pojo?.transients ?? [],
+    transients: target && !serializer ? transientsOf(target, classes) : [],
     location: new ValueLocation(pojo && declaredTypeFor(pojo, { context, classReference: reference })),
     reference,
     definition: once(() =>
@@ -112,16 +113,6 @@ export function refuseHiddenState({ class: target, hidden }: ClassPlan): void {
     received: `one with ${hidden}`,
     remedy: `Register a serializer for ${target!.name || 'its class'}, or mark the field that holds it as transient.`,
   });
-}
-
-/** A subclass with no description of its own still inherits transient and explicitly typed fields. */
-export function descriptionOf(target: Class, { classes }: SerializerContext): PojoType | undefined {
-  for (const ancestor of [target, ...lineage(target)]) {
-    if (ancestor === Object || BUILT_IN_CODES.has(ancestor)) break;
-    const pojo = classes.pojoFor(ancestor);
-    if (pojo) return pojo;
-  }
-  return undefined;
 }
 
 /** The tag of the nearest built-in ancestor with contents, or 0. */

@@ -8,9 +8,15 @@ import {
   fieldStep,
   readFailure,
 } from '../../core/index.js';
-import { addProperty, hasUnexportedParts, isAlike, type ResolvedType } from '../../model/index.js';
+import {
+  addProperty,
+  declarationOf,
+  hasUnexportedParts,
+  isAlike,
+  type ResolvedType,
+} from '../../model/index.js';
 import { builtinWithTag } from './builtins/index.js';
-import { baseTagOf, descriptionOf, findConstant, uncarriedStateOf } from './class-plan.js';
+import { baseTagOf, findConstant, uncarriedStateOf } from './class-plan.js';
 import { isExplicit, typeAt } from './declared-type.js';
 import { Definition } from './definitions.js';
 import { EXPLICIT, EXTENDED, HIDDEN, LIKELY_CONSTANT, OWN_CLASS, RECORD, REGISTERED } from './format.js';
@@ -174,7 +180,7 @@ export class DefinitionReaders {
 
   private explicit(owner: Class, steps: readonly string[]): Read {
     const { context } = this.planner;
-    const start = owner === Object ? this.type : descriptionOf(owner, context);
+    const start = owner === Object ? this.type : declarationOf(owner, context.classes);
     const type = start && typeAt(start, steps);
     // A stored description may have only the base of what was mapped.
     if (type === undefined || !(isExplicit(type) || context.classes.placeholderFor !== undefined)) {

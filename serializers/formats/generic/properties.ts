@@ -22,7 +22,7 @@ export function propertiesOf(
   location: ValueLocation,
 ): Property[] {
   refuseSymbolKeys(object);
-  const transients = location.declared?.transients ?? plan.transients;
+  const transients = [...plan.transients, ...(location.declared?.transients ?? [])];
   return keys.filter((key) => !transients.includes(key)).map((key) => propertyOf(object, key));
 }
 

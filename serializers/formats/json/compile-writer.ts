@@ -44,6 +44,7 @@ const NOT_AS_ABSENT = {
 class JsonWriteEmitter extends Emitter {
   constructor(private readonly forms: JsonForms) {
     super(forms.context);
+    this.masks = forms.context.masks;
   }
 
   own(node: Node, at: Located): Written {

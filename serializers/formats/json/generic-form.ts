@@ -1,6 +1,14 @@
 // Generic values. An ordinary instance is an object with `$class`; what JSON cannot show is its serializer's bytes.
-import { type Class, classOfInstance, type Coder, decode, withWorkspace } from '../../core/index.js';
-import { constantsOf, type GenericType, hiddenStateOf, type SerializerContext } from '../../model/index.js';
+import { type Class, classOfInstance, type Coder, decode, once, withWorkspace } from '../../core/index.js';
+import {
+  constantsOf,
+  declarationOf,
+  type GenericType,
+  hiddenStateOf,
+  type SerializerContext,
+  transientsOf,
+  typesWithin,
+} from '../../model/index.js';
 import type { JsonForm } from './form.js';
 import { basicForm, quote, readScalar } from './scalar-forms.js';
 import { badJson, isJsonObject, type JsonObject } from './source.js';
@@ -8,6 +16,15 @@ import { CLASS_KEY, isTagged, tagged, type Tagged, withFirstEntry } from './tags
 import { UntypedForm } from './untyped.js';
 
 const BYTES_TAG = 'GENERIC_BYTES';
+
+/** Beside `$class`, it says that the object is what the class's decorators made of the instance. */
+export const MASKED_KEY = '$masked';
+
+/** The serializer of a class that masks some of its properties. */
+export interface MaskedJson {
+  /** `undeclared` is the form of the properties that no decorator speaks of. */
+  maskedForm(undeclared: JsonForm): JsonForm;
+}
 
 const ANY_VALUE: GenericType = { kind: 'generic' };
 
@@ -51,10 +68,16 @@ export function genericForm(type: GenericType, context: SerializerContext): Json
   };
 }
 
+interface InstancePlan {
+  readonly masked: JsonForm | undefined;
+  /** The instance's text, without its class. */
+  write(instance: object, depth: number): string;
+}
+
 class GenericForm extends UntypedForm {
   private readonly bytes: JsonForm;
-  /** Whether the instances of each class met so far are all in their fields. */
-  private readonly ordinary = new Map<Class, boolean>();
+  /** For each class met so far. It is undefined for a class whose instances are not all in their fields. */
+  private readonly plans = new Map<Class, InstancePlan | undefined>();
   /** Null for a name that two classes have. */
   private readonly classes = new Map<unknown, Class | null>();
   /** Such as `Currency.EUR`, which only the generic serializer brings back as itself. */
@@ -67,14 +90,42 @@ class GenericForm extends UntypedForm {
   }
 
   isOrdinary(target: Class): boolean {
-    let isOrdinary = this.ordinary.get(target);
-    if (isOrdinary === undefined) {
-      isOrdinary = target !== Object && !this.context.classes.serializerFor(target) && !hiddenStateOf(target);
-      this.ordinary.set(target, isOrdinary);
+    return this.planFor(target) !== undefined;
+  }
+
+  private planFor(target: Class): InstancePlan | undefined {
+    if (!this.plans.has(target)) {
+      this.plans.set(target, this.plan(target));
       for (const { value } of constantsOf(target)) this.constants.add(value);
       if (!this.classes.has(this.nameOf(target))) this.learn(target);
     }
-    return isOrdinary;
+    return this.plans.get(target);
+  }
+
+  private plan(target: Class): InstancePlan | undefined {
+    const { classes } = this.context;
+    const serializer = classes.serializerFor(target);
+    const masked = (serializer as Partial<MaskedJson> | undefined)?.maskedForm?.(this);
+    if (target === Object || (serializer && !masked) || hiddenStateOf(target)) return undefined;
+    if (masked)
+      return {
+        masked,
+        write: (value, depth) => withFirstEntry(MASKED_KEY, 'true', masked.write(value, depth)),
+      };
+    const transients = once(() => transientsOf(target, classes));
+    const description = declarationOf(target, classes);
+    // Only the generic serializer knows where in an instance a described plain object lies.
+    const hasInnerTransients = [...(description ? typesWithin(description) : [])].some(
+      (type) => type.kind === 'pojo' && type.class === undefined && type.transients.length > 0,
+    );
+    const write = (value: object, depth: number): string => {
+      const instance = hasInnerTransients
+        ? (this.context.coderFor(ANY_VALUE).copy(value, 0) as object)
+        : value;
+      const keys = Object.keys(instance).filter((key) => !transients().includes(key));
+      return this.writeFields(instance, keys, depth);
+    };
+    return { masked, write };
   }
 
   writeBytes(value: unknown): string {
@@ -82,6 +133,8 @@ class GenericForm extends UntypedForm {
   }
 
   build(target: Class, json: JsonObject, depth: number, isExact: boolean): object {
+    const { masked } = this.planFor(target)!;
+    if (masked && json[MASKED_KEY] === true) return masked.read(json, depth, isExact) as object;
     return this.readFields(json, Object.create(target.prototype as object) as object, depth, isExact);
   }
 
@@ -92,13 +145,7 @@ class GenericForm extends UntypedForm {
     const isNamed = target && this.isOrdinary(target) && this.classes.get(this.nameOf(target)) === target;
     if (!isNamed || this.constants.has(value) || keys.length !== Reflect.ownKeys(value).length)
       return this.writeBytes(value);
-    const transients = this.context.classes.pojoFor(target)?.transients ?? [];
-    const fields = this.writeFields(
-      value,
-      keys.filter((key) => !transients.includes(key)),
-      depth,
-    );
-    return withFirstEntry(CLASS_KEY, quote(this.nameOf(target)), fields);
+    return withFirstEntry(CLASS_KEY, quote(this.nameOf(target)), this.planFor(target)!.write(value, depth));
   }
 
   protected readInstance(json: JsonObject, depth: number, isExact: boolean): unknown {

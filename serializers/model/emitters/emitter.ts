@@ -7,7 +7,7 @@ import {
   Scope,
   writeFailure,
 } from '../../core/index.js';
-import type { SerializerContext } from '../context.js';
+import type { Masks, SerializerContext } from '../context.js';
 
 /** The fixed-width numbers of `DataView`, by their size in bytes. */
 export const WIDTHS = {
@@ -26,6 +26,9 @@ export type Width = keyof typeof WIDTHS;
 
 /** Builds one function for one config. */
 export class Emitter extends Scope {
+  /** Set by a writer for other programs. A copy or a check sees each value whole. */
+  masks: Masks | undefined = undefined;
+
   constructor(readonly context: SerializerContext) {
     super();
   }

@@ -44,12 +44,20 @@ export function openRecord(type: PojoType, value: Code, path: Path, emit: Emitte
   const variables = type.fields.map((field) => emit.name(field.name));
   const refuse = emit.refuse(value, recordExpectation(type), path);
   const rest = type.rest ? [emit.name('rest')] : [];
+  const masked = type.fields.map((field, index) => {
+    const mask = type.class && emit.masks?.ofField(type.class, field);
+    if (!mask) return { code: NOTHING, result: variables[index] };
+    const result = emit.name(field.name);
+    const apply = js`${result} = ${emit.constant(mask, 'mask')}(${variables[index]}, ${value});`;
+    return { code: js`let ${result}; ${emit.locate(apply, path.field(field.name))}`, result };
+  });
   return js`if (${value} === null || ${value} === undefined) ${refuse}
     ${type.fields.map((field, index) => js`const ${variables[index]} = ${ownField(type, value, field.name)};`)}
     if (${isDescribedBy(value, prototypeOf(type), emit)}) {
       ${checkKeys(type, value, path, emit)}
       ${rest.map((variable) => js`const ${variable} = ${otherProperties(type, value, emit)};`)}
-      ${use.fields([...variables, ...rest])}
+      ${masked.map(({ code }) => code)}
+      ${use.fields([...masked.map(({ result }) => result), ...rest])}
     } else {
       ${use.otherClass ?? refuse}
     }`;

@@ -1,3 +1,4 @@
+import { addDescriptions, allDescriptionsOf } from '../../types/index.js';
 import { type Callable, isObject, ownValue } from '../values.js';
 import { part, type PartValue, recipe, referenceStandIn, StandIn } from './description.js';
 import { referenceTo } from './export-index.js';
@@ -10,16 +11,23 @@ interface ReflectMetadata {
 
 /** What libraries hold about a class outside of it, as calls that tell a worker's copy of each library the same. */
 export function metadataOf(target: Callable, fieldNames: readonly string[], script: UserScript): PartValue[] {
-  return [...reflectMetadataOf(target, fieldNames, script), ...classTransformerMetadataOf(target)].map(
-    (call) => part('companion', call, 'its decorators'),
-  );
+  const calls = [...reflectMetadataOf(target, fieldNames, script), ...classTransformerMetadataOf(target)];
+  return [...calls.map((call) => part('companion', call, 'its decorators')), ...descriptionsOf(target)];
 }
 
-/** The type that the program has given to a library's class, with `typeInfo`. */
+/** What `Types.POJO` has said of the class, which holds for its instances inside generic values. */
+function descriptionsOf(target: object): PartValue[] {
+  const descriptions = allDescriptionsOf(target);
+  if (descriptions === undefined) return [];
+  const call = recipe(addDescriptions, 'call', [undefined, target, descriptions]);
+  return [part('companion', new StandIn(call), 'its description')];
+}
+
+/** The type that the program has given to a library's class, with `typeInfo` or `Types.POJO`. */
 export function givenTypeOf(target: object): PartValue[] {
   const key = Symbol.for('drey.typeInfo');
   const descriptor = Object.getOwnPropertyDescriptor(target, key);
-  if (descriptor === undefined) return [];
+  if (descriptor === undefined) return descriptionsOf(target);
   return [
     part('companion', new StandIn(recipe(Reflect, 'defineProperty', [target, key, descriptor])), 'its type'),
   ];

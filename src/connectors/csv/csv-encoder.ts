@@ -31,11 +31,9 @@ export function csvEncoder<T>(
       `columns.${name}: expected a name, as a sink keeps the order of the fields, got ${column}`,
     );
   });
-  const lineOf = compileLine<T>(record, new Path(typeName(type)), {
-    delimiter,
-    textCell,
-    emit: new Emitter(context),
-  });
+  const emit = new Emitter(context);
+  emit.masks = context.masks;
+  const lineOf = compileLine<T>(record, new Path(typeName(type)), { delimiter, textCell, emit });
   if (!record.hasHeader) return new LineEncoder(lineOf);
   // A reader passes over a repeated header, so a record that looks like one gets quotes.
   const header = names.join(delimiter);

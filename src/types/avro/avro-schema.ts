@@ -18,7 +18,7 @@ export function avroBindingOf(type: TypeInformation, config?: ExecutionConfig): 
   const root = resolve(descriptorOf(type, 'the type'));
   return bindingOf(
     root,
-    ConfigContext.verified(root, ownConfig(config).disableForceKryo().enableForceAvro()),
+    ConfigContext.verified(root, ownConfig(config).disableForceKryo().enableForceAvro()).forOtherPrograms(),
   );
 }
 

@@ -1,6 +1,7 @@
 import {
   type Class,
   classOfInstance,
+  lineage,
   SerializationError,
   type TypeSerializer,
 } from '../../../serializers/core/index.js';
@@ -10,13 +11,15 @@ import {
   ClassNames,
   classOf,
   constantsOf,
+  type Masks,
   type PojoType,
   resolve,
   type ResolvedType,
   typeName,
 } from '../../../serializers/model/index.js';
-import type { SerializerSettings } from '../../config/index.js';
+import type { RegisteredDescription, SerializerSettings } from '../../config/index.js';
 import { declaredMappingOf, declaredPojoOf } from '../classes/describe-class.js';
+import { currentDescriptionsOf } from '../classes/descriptions.js';
 import { TypeDeclarationError } from '../type-declaration-error.js';
 import type { Registrations } from './registrations.js';
 import { declaredSubclassesOf } from './subclasses.js';
@@ -27,9 +30,11 @@ export function createClassCatalog(
   root: ResolvedType,
   settings: SerializerSettings,
   registrations: Registrations,
-  isFixed: boolean,
+  { isFixed, masks }: { isFixed: boolean; masks: Masks | undefined },
 ): ClassCatalog {
-  const types = [...typesAndSubclassesWithin(root)];
+  const registeredTypes = Array.from(settings.descriptions.values(), ({ descriptor }) => resolve(descriptor));
+  // The root's descriptions come last, and so replace those that are registered for the same class.
+  const types = [...registeredTypes, root].flatMap((type) => [...typesAndSubclassesWithin(type)]);
   const described = types.flatMap((type) => classOf(type) ?? []);
   const registered = [
     ...settings.kryoTypes,
@@ -43,10 +48,28 @@ export function createClassCatalog(
     types.flatMap((type) => (type.kind === 'pojo' && type.class ? [[type.class, type] as const] : [])),
   );
   const pojoFor = (target: Class): PojoType | undefined => pojos.get(target) ?? declaredPojoOf(target);
+  const mappingSerializerOf = serializersByDescription(settings);
+  /** A description that the serializer was not given must not change its snapshot, and with that its fingerprint. */
+  const isNamedInSnapshot = (target: Class): boolean =>
+    lineage(target).some((ancestor) => described.includes(ancestor)) ||
+    registrations.all.some(([registeredClass]) => registeredClass === target) ||
+    mappingSerializerOf(target) !== undefined;
+  const namingDescriptionsOf = (target: Class): PojoType[] => {
+    const pojo = pojoFor(target);
+    return pojo ? [pojo] : isNamedInSnapshot(target) ? [] : currentDescriptionsOf(target, undefined);
+  };
   const names = new ClassNames(known, (target) => {
-    const [pojo, { name, formerNames = [] }] = [pojoFor(target), settings.classNames.get(target) ?? {}];
-    const declared = pojo?.name === target.name ? undefined : pojo?.name;
-    return { name: name ?? declared, formerNames: [...formerNames, ...(pojo?.aliases ?? [])] };
+    const { name, formerNames = [] } = settings.classNames.get(target) ?? {};
+    const descriptions = namingDescriptionsOf(target);
+    const declared = descriptions.map((pojo) => pojo.name).filter((each) => each !== target.name);
+    return {
+      name: name ?? declared.at(0),
+      formerNames: [
+        ...formerNames,
+        ...declared.slice(name ? 0 : 1),
+        ...descriptions.flatMap((pojo) => pojo.aliases),
+      ],
+    };
   });
   const inUse = new Set<TypeSerializer<unknown>>();
   const mappedInUse = new Set<Class>();
@@ -63,7 +86,7 @@ export function createClassCatalog(
     mappedInUse.add(target);
     return serializer;
   };
-  return {
+  const catalog: ClassCatalog = {
     known,
     tagged: [...new Set(settings.autoTypeRegistration ? [...registered, ...described] : registered)],
     get registered() {
@@ -77,24 +100,34 @@ export function createClassCatalog(
       ];
     },
     pojoFor,
+    descriptionsOf: (target) =>
+      pojos.has(target) ? [pojos.get(target)!] : currentDescriptionsOf(target, declaredPojoOf(target)),
     namesOf: (target) => names.of(target),
     isInUse: (serializer) => inUse.has(serializer),
     serializerFor(target) {
-      const serializer =
-        registrations.exactFor(target) ?? registrations.defaultFor(target)?.serializer ?? mappingFor(target);
+      const given = registrations.exactFor(target) ?? registrations.defaultFor(target)?.serializer;
+      const serializer = given ?? mappingFor(target);
       if (serializer) inUse.add(serializer);
-      return serializer;
+      // The serializer of a DTO keeps masked values whole.
+      const isUnmasked = serializer === undefined || serializer.kind === 'json';
+      return (isUnmasked ? masks?.serializerFor(target, catalog) : undefined) ?? serializer;
     },
   };
+  return catalog;
 }
 
-const mappingSerializers = new WeakMap<Class, TypeSerializer<unknown> | undefined>();
+const serializers = new WeakMap<RegisteredDescription, TypeSerializer<unknown>>();
 
-/** A class that supplies a `MAPPED` type is carried by it also where no description names the class. */
-function mappingSerializerOf(target: Class): TypeSerializer<unknown> | undefined {
-  if (!mappingSerializers.has(target))
-    mappingSerializers.set(target, declaredMappingOf(target)?.createSerializer());
-  return mappingSerializers.get(target);
+/** A `MAPPED`, `JSON` or `AVRO` type that is registered, or a `MAPPED` one that a class supplies, carries the class. */
+function serializersByDescription({
+  descriptions,
+}: SerializerSettings): (target: Class) => TypeSerializer<unknown> | undefined {
+  return (target) => {
+    const description = descriptions.get(target) ?? declaredMappingOf(target);
+    if (!description || ['pojo', 'generic'].includes(resolve(description.descriptor).kind)) return undefined;
+    if (!serializers.has(description)) serializers.set(description, description.createSerializer());
+    return serializers.get(description);
+  };
 }
 
 function typesAndSubclassesWithin(root: ResolvedType): Set<ResolvedType> {

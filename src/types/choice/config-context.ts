@@ -1,10 +1,12 @@
 import type { Coder } from '../../../serializers/core/index.js';
+import { dtoMasks } from '../../../serializers/formats/dto/index.js';
 import { FORMATS } from '../../../serializers/formats/index.js';
 import {
   type Choice,
   type ClassCatalog,
   coderCache,
   type Formats,
+  type Masks,
   type PojoType,
   type ResolvedType,
   type SerializerContext,
@@ -26,14 +28,15 @@ export class ConfigContext implements SerializerContext {
   private readonly subclasses = new Map<PojoType, Subclasses>();
 
   constructor(
-    root: ResolvedType,
+    private readonly root: ResolvedType,
     readonly settings: SerializerSettings,
     readonly formats: Formats = FORMATS,
     /** Whether its snapshot is taken before anything is written. */
     isFixed = false,
+    readonly masks?: Masks,
   ) {
     this.registrations = new Registrations(settings);
-    this.classes = createClassCatalog(root, settings, this.registrations, isFixed);
+    this.classes = createClassCatalog(root, settings, this.registrations, { isFixed, masks });
   }
 
   /** The context of a type whose values are about to be carried. It refuses what the config makes impossible. */
@@ -41,6 +44,11 @@ export class ConfigContext implements SerializerContext {
     const context = new ConfigContext(root, config.getSerializerSettings());
     verifyType(root, context);
     return context;
+  }
+
+  /** The same choices, for JSON text and for Avro files and messages: what a class masks is written masked. */
+  forOtherPrograms(): ConfigContext {
+    return this.masks ? this : new ConfigContext(this.root, this.settings, this.formats, false, dtoMasks);
   }
 
   choose(type: ResolvedType): Choice {

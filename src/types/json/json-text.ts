@@ -10,6 +10,7 @@ import {
 } from '../../../serializers/formats/json/index.js';
 import { protobufJson } from '../../../serializers/formats/protobuf/index.js';
 import type { SerializerContext, TypeDescriptor } from '../../../serializers/model/index.js';
+import { ConfigContext } from '../choice/config-context.js';
 
 const OPAQUES: OpaqueJsons = {
   json: dtoJson,
@@ -21,7 +22,7 @@ const OPAQUES: OpaqueJsons = {
 };
 
 export function jsonForms(context: SerializerContext, options: JsonOptions = {}): Forms {
-  return new Forms(context, options, OPAQUES);
+  return new Forms(context instanceof ConfigContext ? context.forOtherPrograms() : context, options, OPAQUES);
 }
 
 export function jsonText<T>(
