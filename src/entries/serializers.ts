@@ -88,6 +88,7 @@ export {
   migratedFrom,
   pojo,
   type PojoOptions,
+  type OpenPojoOptions,
   type PojoTypeOptions,
   ProtobufSerializer,
   type ProtobufValue,

@@ -1,4 +1,4 @@
-import type { Described, TypeDescriptor } from '../../serializers/model/index.js';
+import type { MapType, Described, TypeDescriptor } from '../../serializers/model/index.js';
 import { mistake, TypeDeclarationError } from './type-declaration-error.js';
 
 export function isDescribed(type: unknown): type is Described {
@@ -17,4 +17,8 @@ export function notAType(path: string, given: unknown): string {
 export function descriptorOf(type: unknown, path: string): TypeDescriptor {
   if (!isDescribed(type)) throw new TypeDeclarationError([notAType(path, type)]);
   return type.descriptor;
+}
+
+export function recordOf(value: TypeDescriptor): MapType {
+  return { kind: 'map', layout: 'RECORD', key: { kind: 'basic', name: 'STRING' }, value };
 }

@@ -33,7 +33,14 @@ export { LOCK_VERSION, type LockedVersion, type LockFile, ownVersionsIn } from '
 export type { Mapping } from './mapped-type.js';
 export type { EnumOptions } from './enum-type.js';
 export type { FieldOptions, PojoOptions } from './pojo-declaration.js';
-export type { ExactFields, ExactPojo, FieldTypes, PlainObject, PojoTypeOptions } from './pojo-type.js';
+export type {
+  ExactFields,
+  ExactPojo,
+  FieldTypes,
+  OpenPojoOptions,
+  PlainObject,
+  PojoTypeOptions,
+} from './pojo-type.js';
 export type { NumberType } from './primitive-array-type.js';
 export { ProtobufSerializer } from './protobuf/protobuf-serializer.js';
 export type { ProtobufValue } from './protobuf/protobuf-type.js';

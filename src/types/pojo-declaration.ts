@@ -42,6 +42,7 @@ export interface PojoDeclaration extends PojoOptions {
   readonly name: string;
   readonly class?: Class;
   readonly parent?: PojoType;
+  readonly rest?: PojoType['rest'];
   readonly fields: readonly FieldDeclaration[];
   readonly transients: readonly string[];
   /** Those that the caller has found already, to be reported with the rest. */
@@ -50,7 +51,13 @@ export interface PojoDeclaration extends PojoOptions {
 
 export function declarePojo(declaration: PojoDeclaration): PojoType {
   const described = new Set<string>();
+  const rest = declaration.rest ?? declaration.parent?.rest;
   refuseMistakes([
+    ...(rest && declaration.class
+      ? [
+          `${declaration.name}, rest: expected plain objects, got a class. Give the class a field of Types.RECORD.`,
+        ]
+      : []),
     ...declaration.mistakes,
     ...declaration.fields.flatMap((field) => [...fieldMistakes(field, declaration, described)]),
   ]);
@@ -73,6 +80,7 @@ export function declarePojo(declaration: PojoDeclaration): PojoType {
       (transient) => !fields.has(transient),
     ),
     removed: [...inherited, ...(declaration.removed ?? [])],
+    ...(rest && { rest }),
     migratedParent: parent?.migration && parent.name,
   };
   refuseMistakes(formerFieldMistakes(type, name));

@@ -2,7 +2,7 @@ import { type Class, fieldStep } from '../../serializers/core/index.js';
 import { type PojoType, resolve } from '../../serializers/model/index.js';
 import { NAMES, OBJECT, optionMistakes, type OptionRules, requireClass } from './arguments.js';
 import { rememberDescription } from './classes/descriptions.js';
-import { descriptorOf, isDescribed } from './descriptor-of.js';
+import { descriptorOf, isDescribed, recordOf } from './descriptor-of.js';
 import type { HasField, IsExactly, Require } from './field-typing.js';
 import { declarePojo, POJO_OPTIONS, type PojoOptions } from './pojo-declaration.js';
 import { mistake, refuseMistakes, TypeDeclarationError } from './type-declaration-error.js';
@@ -44,6 +44,12 @@ export interface PojoTypeOptions<Fields, Parent = unknown> extends PojoOptions {
   readonly aliases?: { readonly [Name in keyof Fields]?: readonly string[] };
 }
 
+/** The options of `Types.POJO` for an open object. */
+export interface OpenPojoOptions<Fields, Rest, Parent = unknown> extends PojoTypeOptions<Fields, Parent> {
+  /** The type of the values under every key that is not a field. Without it, such a key is an error. */
+  readonly rest: TypeInformation<Rest>;
+}
+
 /** A type for each field of `T` but those in `Elsewhere`, and no other. */
 export type ExactFields<T, Fields, Elsewhere> = {
   [Name in Exclude<keyof T, Elsewhere | symbol>]: TypeInformation;
@@ -67,6 +73,7 @@ export type ExactPojo<T> = <Fields extends FieldTypes, Parent = unknown, Transie
 const OPTIONS: OptionRules = {
   ...POJO_OPTIONS,
   extends: ['a type', isDescribed],
+  rest: ['a type', isDescribed],
   transient: NAMES,
   defaults: OBJECT,
   aliases: [
@@ -81,6 +88,23 @@ export function pojoType<T, Fields extends FieldTypes>(
   fields: Fields & { [Name in keyof Fields]: Require<HasField<T, Name, Infer<Fields[Name]>>> },
   options?: PojoTypeOptions<NoInfer<Fields>>,
 ): TypeInformation<T>;
+/**
+ * Describes plain objects that may have other keys besides their fields.
+ *
+ * @example
+ * ```ts
+ * const headers = Types.POJO('Headers', { host: Types.STRING }, { rest: Types.STRING });
+ * headers.createCodec().encode({ host: 'example.com', accept: 'text/html' });
+ * ```
+ * @see docs/types.md
+ */
+export function pojoType<Fields extends FieldTypes, Rest, Parent = unknown>(
+  name: string,
+  fields: Fields,
+  options: OpenPojoOptions<NoInfer<Fields>, Rest, Parent>,
+): TypeInformation<
+  Parent & PlainObject<Fields> & Record<string, Rest | Exclude<Infer<Fields[keyof Fields]>, undefined>>
+>;
 /** Describes plain objects. The name is for messages and snapshots. */
 export function pojoType<Fields extends FieldTypes, Parent = unknown>(
   name: string,
@@ -108,7 +132,7 @@ export function pojoType(...given: Parameters<typeof describePojo> | []): unknow
 function describePojo(
   target: Class | string,
   fields: FieldTypes,
-  options: PojoTypeOptions<FieldTypes> = {},
+  options: Partial<OpenPojoOptions<FieldTypes, unknown>> = {},
 ): TypeInformation {
   if (typeof target !== 'string' && typeof target !== 'function') {
     throw new TypeDeclarationError([
@@ -149,6 +173,7 @@ function describePojo(
       aliases: aliases.get(field),
       ...(defaults.has(field) && { default: defaults.get(field) }),
     })),
+    rest: options.rest && recordOf(options.rest.descriptor),
     transients: options.transient ?? [],
     mistakes: strays.map(
       (field) =>

@@ -1,7 +1,6 @@
 import type { Class, TypeSerializer } from '../../serializers/core/index.js';
 import {
   type BasicName,
-  basicType,
   type BigDecimal,
   type Either,
   type Instant,
@@ -18,7 +17,7 @@ import {
 import { requireClass } from './arguments.js';
 import { avroType } from './avro/avro-type.js';
 import { instantiate } from './choice/registrations.js';
-import { descriptorOf } from './descriptor-of.js';
+import { descriptorOf, recordOf } from './descriptor-of.js';
 import { enumType } from './enum-type.js';
 import type { IsExactly, Require } from './field-typing.js';
 import { typeFromSchema } from './from/type-from-schema.js';
@@ -147,12 +146,7 @@ export const Types = {
 
   /** A plain object that is used as a dictionary, with the bytes of a `MAP` from `STRING`. */
   RECORD: <V>(value: TypeInformation<V>): TypeInformation<Record<string, V>> =>
-    new TypeInformation({
-      kind: 'map',
-      layout: 'RECORD',
-      key: basicType('STRING'),
-      value: descriptorOf(value, 'Types.RECORD'),
-    }),
+    new TypeInformation(recordOf(descriptorOf(value, 'Types.RECORD'))),
 
   /** An array with one value of each type. */
   TUPLE<Elements extends readonly TypeInformation[]>(
@@ -163,6 +157,31 @@ export const Types = {
         'Types.TUPLE: expected at least one type, got none. Write Types.TUPLE(a, b).',
       ]);
     return new TypeInformation({ kind: 'tuple', elements: descriptorsOf(elements, 'TUPLE') });
+  },
+
+  /**
+   * An array with one value of each of the first types, and then any number of values of the last.
+   *
+   * @example
+   * ```ts
+   * const commands = Types.TUPLE_WITH_REST([Types.STRING], Types.INT);
+   * commands.createCodec().encode(['move', 3, 4]);
+   * ```
+   * @see docs/types.md
+   */
+  TUPLE_WITH_REST<const Elements extends readonly TypeInformation[], Rest>(
+    elements: Elements,
+    rest: TypeInformation<Rest>,
+  ): TypeInformation<[...InferEach<Elements>, ...Rest[]]> {
+    if (!Array.isArray(elements) || elements.length === 0)
+      throw new TypeDeclarationError([
+        'Types.TUPLE_WITH_REST: expected an array of at least one type. Write Types.TUPLE_WITH_REST([a, b], rest), or use Types.LIST.',
+      ]);
+    return new TypeInformation({
+      kind: 'tuple',
+      elements: descriptorsOf(elements, 'TUPLE_WITH_REST'),
+      rest: { kind: 'list', layout: 'LIST', element: descriptorOf(rest, 'Types.TUPLE_WITH_REST') },
+    });
   },
 
   /** A {@link Row} with one field of each type. */

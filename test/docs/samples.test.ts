@@ -6,7 +6,7 @@ import * as kafka from 'drey/kafka';
 import * as testing from 'drey/testing';
 import ts from 'typescript';
 import { CHECKOUT } from '../cli/project.js';
-import { blocksIn, PAGES, textOf } from './pages.js';
+import { blocksIn, generatesModules, PAGES, textOf } from './pages.js';
 
 const OPTIONS = {
   target: ts.ScriptTarget.ES2023,
@@ -54,7 +54,7 @@ function errorsIn(samples, options) {
   });
 }
 
-const SAMPLES = PAGES.flatMap(samplesIn);
+const SAMPLES = PAGES.filter((page) => !generatesModules(page)).flatMap(samplesIn);
 const needsLegacyDecorators = ({ source }) => /import .*'(class-transformer|reflect-metadata)'/.test(source);
 
 test("the manual's ts blocks type-check against the package's declarations", (t) => {
