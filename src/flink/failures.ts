@@ -2,7 +2,7 @@
 import { deserialize, serialize } from 'node:v8';
 import type { Class } from '../../serializers/core/index.js';
 import { masked } from '../config/index.js';
-import { CheckpointError, type Failure, JobError, nameOperator } from '../runtime/index.js';
+import { CheckpointError, type Failure, JobError, nameCulprit } from '../runtime/index.js';
 import { reviveError } from '../closures/index.js';
 
 const ENCODED_FAILURE = /^\[for the submitter: ([\w+/=]+)\]$/m;
@@ -21,7 +21,7 @@ export function errorIn(javaStack: string, classes: readonly Class[]): Error {
   if (encoded !== null) {
     const failure = deserialize(Buffer.from(encoded[1], 'base64')) as Failure;
     const error = reviveError(failure.error, classes);
-    if (failure.operator !== undefined) nameOperator(error, failure.operator);
+    if (failure.culprit !== undefined) nameCulprit(error, failure.culprit);
     return error;
   }
   const options = asCause(javaStack);

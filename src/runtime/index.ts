@@ -35,7 +35,8 @@ export {
   JobCancelledError,
   JobError,
   messageOf,
-  nameOperator,
+  type Culprit,
+  nameCulprit,
 } from './api/job-error.js';
 export { OutputTag } from './api/output-tag.js';
 export type { Sink, SinkContext, SinkWriter } from './api/sink.js';
@@ -151,6 +152,7 @@ export {
 export {
   type CheckpointSummary,
   type Executor,
+  isService,
   type Job,
   type JobOutcome,
   type JobProgress,
@@ -181,7 +183,7 @@ export type { Serializers } from './job/serializers.js';
 export { type PackedJob, packJob } from './job/shipping.js';
 export { Attempt } from './local/attempt.js';
 export { type KeyedSchema, schemaOf, type StoredState, writeEntry } from './state/entry-codec.js';
-export { heirOf, type Marks, marksOf, unclearHeir } from './state/heirs.js';
+export { matchStoredUid, type Marks, marksOf, ambiguousStateMessage } from './state/operator-matching.js';
 export { defaultMaxParallelism, subtaskOfHash } from './state/key-groups.js';
 export type { KeyedSnapshot } from './state/keyed-snapshot.js';
 export type { KeyedStore, KeyEntry } from './state/keyed-store.js';

@@ -320,7 +320,10 @@ export class StreamExecutionEnvironment {
     this.pipeline.remove(transformations);
     const job = this.plan(transformations, jobName, collected);
     if (signal?.aborted) throw cancellationOf(job.name, signal);
-    return new JobClient(job, await intercepted(execute)(job), signal);
+    const running = await intercepted(execute)({ ...job, startSignal: signal }).catch((error: unknown) => {
+      throw signal?.aborted && error === signal.reason ? cancellationOf(job.name, signal) : error;
+    });
+    return new JobClient(job, running, signal);
   }
 }
 

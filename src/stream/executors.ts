@@ -1,5 +1,5 @@
 import { isFlinkKey } from '../config/index.js';
-import { type Executor, type Job, JobError, type RunningJob } from '../runtime/index.js';
+import { type Executor, isService, type Job, JobError, type RunningJob } from '../runtime/index.js';
 import { loadedChunks } from '../closures/index.js';
 
 /** By `execution.target`. Each is loaded on first use. */
@@ -16,13 +16,30 @@ const namedKeys = new Set<string>();
 export async function execute(job: Job): Promise<RunningJob> {
   const { config } = job.program;
   const target = config.getOption('execution.target');
+  assertSinksCanCommit(job);
   if (target !== 'remote') nameIgnoredKeys(config.getOtherOptions().keys());
   if (target !== 'inline') assertCanShipFunctions();
   const executor = await EXECUTORS[target]();
   return executor(job);
 }
 
-/** Each once in a process. */
+/** Sinks commit at checkpoints and at the job's end, and a service has no end. */
+function assertSinksCanCommit(job: Job): void {
+  const { graph, program, sources } = job;
+  if (!isService(job) || program.config.hasOption('execution.checkpointing.interval')) return;
+  const source = graph.operators.find(({ id }) => sources.get(id)?.bounded === false)!;
+  const sink = graph.operators.find(({ id }) => {
+    const { spec } = program.operators[id];
+    return spec.kind === 'sink' && (spec.sink.needsCommit ?? spec.sink.commit !== undefined);
+  });
+  if (sink === undefined) return;
+  throw new JobError(
+    `The sink "${sink.name}" would never commit its output. It commits at each checkpoint and at the job's end, but ` +
+      `the job takes no checkpoints and the source "${source.name}" never ends. Call env.enableCheckpointing('10 s').`,
+  );
+}
+
+/** Warns about each key once in a process. */
 function nameIgnoredKeys(keys: Iterable<string>): void {
   const ignored = [...keys].filter((key) => isFlinkKey(key) && !namedKeys.has(key));
   for (const key of ignored) namedKeys.add(key);

@@ -12,7 +12,7 @@ const FIELD_LEVELS = 2;
  */
 export function identify(
   transformations: readonly Transformation[],
-): Pick<OperatorNode, 'name' | 'uid' | 'marks'>[] {
+): Pick<OperatorNode, 'name' | 'uid' | 'hasDeclaredUid' | 'marks'>[] {
   const names = numbered(transformations.map(({ name }) => name));
   const kinds = numbered(transformations.map((each) => (each.uid === undefined ? kindOf(each) : '')));
   const markers = [FIELD_LEVELS, 0].map(createMarker);
@@ -22,6 +22,7 @@ export function identify(
     return {
       name: names[id].place === 1 ? names[id].label : `${names[id].label} #${names[id].place}`,
       uid: transformation.uid ?? `${label}-${place}-of-${total}`,
+      hasDeclaredUid: transformation.uid !== undefined,
       ...(isAmbiguous && {
         marks: [...markers.flatMap((marksOf) => marksOf(transformation)), transformation.name],
       }),

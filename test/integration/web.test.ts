@@ -135,7 +135,7 @@ test.serial(
     const [restart, restored] = (await texts('#checkpoints tbody tr')).slice(-2);
     const [, id] = /Restart from checkpoint (\d+)$/.exec(restart);
     t.regex(restored, new RegExp(`^${id} restored`));
-    t.regex(warnings.at(-1), /is jammed\n {4}at .*watched\.ts:\d+:\d+\n {4}in the operator "label"$/);
+    t.regex(warnings.at(-1), /is jammed\n {4}at .*watched\.ts:\d+:\d+\n {4}in the operator "label"$/m);
     t.regex((await texts('pre'))[0], /^Error: The <i>till<\/i> is jammed\n +at /);
     await look(t, page, 'restart');
 

@@ -23,6 +23,8 @@ export interface Packed {
   readonly packages: PackageLocation[];
   /** Under `describe`, the data that the roots carry, by path, as text that is the same in every run. */
   readonly parameters: Map<string, string>;
+  /** Under `describe`, for each root's value: a digest of its source text, with that of its methods and helpers. */
+  readonly code: Map<unknown, string>;
 }
 
 export interface PackOptions {
@@ -36,12 +38,12 @@ export interface PackOptions {
  */
 export async function pack(roots: readonly Root[], { level, describe }: PackOptions): Promise<Packed> {
   const packed = await packWithFullIndex(roots, level);
-  const parameters = describe
-    ? (await import('./parameters.js')).parametersOf(decodeGraph(packed.bytes))
-    : new Map();
+  const description = describe
+    ? (await import('./parameters.js')).describeRoots(decodeGraph(packed.bytes), roots)
+    : { parameters: new Map(), code: new Map() };
   // This thread is about to idle, and would keep the walk's tables while the workers make their copies.
   if (packed.bytes.length > LARGE_JOB_BYTES) await Inspector.collectGarbage();
-  return { ...packed, parameters };
+  return { ...packed, ...description };
 }
 
 const LARGE_JOB_BYTES = 8 << 20;
@@ -49,7 +51,7 @@ const LARGE_JOB_BYTES = 8 << 20;
 async function packWithFullIndex(
   roots: readonly Root[],
   level: ClosureCleanerLevel,
-): Promise<Omit<Packed, 'parameters'>> {
+): Promise<Omit<Packed, 'parameters' | 'code'>> {
   for (;;) {
     try {
       indexLoadedModules();

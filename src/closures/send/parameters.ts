@@ -5,11 +5,35 @@ import { slotNames } from '../paths.js';
 import { hasPrimitive } from '../primitives.js';
 import { ENVIRONMENT } from '../resume.js';
 
+export function describeRoots(
+  graph: Graph,
+  roots: readonly { readonly value: unknown }[],
+): { parameters: Map<string, string>; code: Map<unknown, string> } {
+  const code = new Map(roots.map(({ value }, root) => [value, digestOfCode(graph, graph.links[root])]));
+  return { parameters: parametersOf(graph), code };
+}
+
+/** Covers a function, or an object's methods, and every function that they name. */
+function digestOfCode(graph: Graph, root: number): string {
+  const nodes = new Set(root < 0 ? [] : [root]);
+  const texts: string[] = [];
+  for (const node of nodes) {
+    const { form, parts } = layoutOf(graph, node);
+    if (form.kind === 'code') texts.push(form.code);
+    for (let slot = graph.starts[node]; slot < graph.ends[node]; slot++) {
+      const child = graph.links[slot];
+      const role = parts.at(slot - graph.starts[node])?.role;
+      if (child >= 0 && role !== 'retained' && isCode(layoutOf(graph, child).form)) nodes.add(child);
+    }
+  }
+  return digest(texts);
+}
+
 /**
  * The data that each root carries, as text that is the same in every run of a program: a captured variable or a
  * field under its path (`filter → limit`), and the root's own code under its bare path.
  */
-export function parametersOf(graph: Graph): Map<string, string> {
+function parametersOf(graph: Graph): Map<string, string> {
   const parameters = new Map<string, string>();
   const digests = new Map<number, string>();
   const textOf = (slot: number): string => {

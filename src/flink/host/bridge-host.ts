@@ -28,7 +28,7 @@ export class BridgeHost {
     const failure = {
       error: describeError(error, this.job?.loaded.classes),
       isRecoverable: isRecoverable(error),
-      operator: this.stage?.culpritOf(error),
+      culprit: this.stage?.culpritOf(error),
     };
     this.send(failure.isRecoverable ? 'FAILURE' : 'FINAL_FAILURE', Buffer.from(failureText(failure)));
   }

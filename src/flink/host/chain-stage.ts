@@ -3,6 +3,7 @@ import {
   type Barrier,
   type Chain,
   createMeters,
+  type Culprit,
   edgesOutOf,
   type Entries,
   isBatch,
@@ -126,8 +127,8 @@ export class ChainStage implements Stage {
     );
   }
 
-  culpritOf(error: unknown): string {
-    return this.subtask.task.culpritOf(error).name;
+  culpritOf(error: unknown): Culprit {
+    return this.subtask.task.culpritOf(error);
   }
 
   /** Only after the barrier does Flink say whether the job goes on, so the subtask halts at each. */

@@ -1,5 +1,5 @@
 // A batch job takes no checkpoints. Its sinks' output is published by a last stage, once every other has finished.
-import { decodeUnkeyed, type Entries, type Snapshot, type Task } from '../../runtime/index.js';
+import { type Culprit, decodeUnkeyed, type Entries, type Snapshot, type Task } from '../../runtime/index.js';
 import { commitEdgeOf } from '../shipped-job.js';
 import type { BridgeTransport } from './bridge-transport.js';
 import { decodeFrame } from './frame-codec.js';
@@ -60,7 +60,9 @@ export class CommitStage implements Stage {
     return [];
   }
 
-  culpritOf(): string | undefined {
-    return this.committer === undefined ? undefined : this.job.graph.operators[this.committer].name;
+  culpritOf(): Culprit | undefined {
+    return this.committer === undefined
+      ? undefined
+      : { operator: this.job.graph.operators[this.committer].name };
   }
 }

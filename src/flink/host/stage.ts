@@ -1,4 +1,4 @@
-import type { Entries } from '../../runtime/index.js';
+import type { Culprit, Entries } from '../../runtime/index.js';
 import type { MessageType } from './messages.js';
 
 /** What Flink has restored for a subtask. */
@@ -15,6 +15,6 @@ export interface Stage {
   endInput(ending: { isComplete: boolean }): Promise<void>;
   /** Gives the counters. */
   close(): Promise<Entries<number>>;
-  /** The name of the operator that an error came from. */
-  culpritOf(error: unknown): string | undefined;
+  /** Where an error came from. */
+  culpritOf(error: unknown): Culprit | undefined;
 }

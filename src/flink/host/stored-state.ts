@@ -6,7 +6,7 @@ import {
   decodeUnkeyed,
   encodeUnkeyed,
   type Entries,
-  heirOf,
+  matchStoredUid,
   inputChanges,
   type KeyedSchema,
   listChanges,
@@ -15,7 +15,7 @@ import {
   type OperatorNode,
   type RestoredState,
   type Source,
-  unclearHeir,
+  ambiguousStateMessage,
 } from '../../runtime/index.js';
 import type { LoadedJob } from './job-files.js';
 import { restoredSnapshots } from './keyed-entries.js';
@@ -132,7 +132,8 @@ function problemWith(job: LoadedJob, node: OperatorNode, state: StoredState): st
   if (state.kind !== node.kind || hasLostKey)
     return `The stored state is that of a ${state.schema ? 'keyed ' : ''}${state.kind} operator. To drop it, ${startAfresh}.`;
   // Flink hands out state by uid, so it cannot follow an operator to another place.
-  if (state.marks && heirOf(node.uid, state.marks, marksIn(job)) !== node.uid) return unclearHeir(node.uid);
+  if (state.marks && matchStoredUid(node.uid, state.marks, marksIn(job)) !== node.uid)
+    return ambiguousStateMessage(node.uid);
   const changes =
     state.input === undefined ? [] : inputChanges(state.input, job.sources.get(node.id)!.fingerprint);
   if (changes.length === 0) return undefined;

@@ -31,8 +31,27 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** The message stays the user's own; the operator goes into a property, and into the stack that gets printed. */
-export function nameOperator(error: Error, operator: string): void {
-  Reflect.set(error, 'stack', `${error.stack}\n    in the operator "${operator}"`);
-  if (!('operator' in error)) Reflect.set(error, 'operator', operator);
+/** Where in a job an error arose. */
+export interface Culprit {
+  readonly operator: string;
+  /** The record that the operator was handling, as a line of text. */
+  readonly record?: string;
+  /** Where a source read that record, such as a partition and an offset. */
+  readonly origin?: string;
+}
+
+/** The culprit as lines in the manner of a stack trace. */
+export function culpritAsText({ operator, record, origin }: Partial<Culprit>): string {
+  const lines = [
+    operator && `in the operator "${operator}"`,
+    record && `on the record ${record}`,
+    origin && `read from ${origin}`,
+  ];
+  return lines.map((line) => (line ? `\n    ${line}` : '')).join('');
+}
+
+/** The message stays the user's own. The culprit goes into the stack, and the operator also into a property. */
+export function nameCulprit(error: Error, culprit: Culprit): void {
+  Reflect.set(error, 'stack', error.stack + culpritAsText(culprit));
+  if (!('operator' in error)) Reflect.set(error, 'operator', culprit.operator);
 }

@@ -9,6 +9,11 @@ import type { TypeInformation } from '../../types/index.js';
 export interface Sink<T, Committable = unknown> {
   /** The operator's default name. */
   readonly name?: string;
+  /**
+   * Whether output stays hidden until `commit`. The default is true for a sink that has that method. An unbounded job
+   * with such a sink must take checkpoints.
+   */
+  readonly needsCommit?: boolean;
 
   /** Makes one subtask's writer. After a restore, the committables of the subtasks it inherits are committed first. */
   createWriter(context: SinkContext<T>): SinkWriter<T, Committable> | Promise<SinkWriter<T, Committable>>;
@@ -35,7 +40,11 @@ export interface SinkContext<T> {
   readonly type: TypeInformation<T>;
   /** The job's configuration, for `createSerializer`. */
   readonly config: ExecutionConfig;
-  /** Hexadecimal; the same after a restart or a resumed run, and new for a job restored from a savepoint. */
+  /**
+   * The job's id, in hexadecimal. It stays the same after a restart or a resumed run, and is new after a savepoint or
+   * a change. A job that continues from another's checkpoint first creates and closes a writer with the old job's ids,
+   * so that the writer discards what that job left uncommitted.
+   */
   readonly jobId: string;
   /** Tells this sink from the job's other sinks. */
   readonly operatorId: number;

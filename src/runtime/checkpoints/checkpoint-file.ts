@@ -21,7 +21,7 @@ export async function writeCheckpoint(directory: string, checkpoint: StoredCheck
   const unfinished = join(directory, `.${FILE_NAME}`);
   try {
     await withFile(unfinished, 'w', async (file) => {
-      await writeFile(file, partsOf(checkpoint));
+      await writeFile(file, encodeCheckpoint(checkpoint));
       await file.sync();
     });
     await rename(unfinished, fileIn(directory));
@@ -36,7 +36,7 @@ export async function writeCheckpoint(directory: string, checkpoint: StoredCheck
   }
 }
 
-function* partsOf(checkpoint: StoredCheckpoint): Iterable<Uint8Array> {
+function* encodeCheckpoint(checkpoint: StoredCheckpoint): Iterable<Uint8Array> {
   const arrays: Uint8Array[] = [];
   const header = Buffer.from(
     JSON.stringify(checkpoint, function (this: Record<string, unknown>, key, value: unknown) {

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { CheckpointError, messageOf } from '../api/job-error.js';
-import type { Job } from '../job/job.js';
+import { isService, type Job, type Resumption } from '../job/job.js';
 import { isBatch } from '../job/program.js';
-import type { PackedJob } from '../job/shipping.js';
+import type { JobCode } from '../job/shipping.js';
 import { randomId } from '../support/digest.js';
 import { absolutePath } from '../support/files.js';
 import { fileIn, readCheckpoint, writeCheckpoint } from './checkpoint-file.js';
@@ -16,11 +16,18 @@ import {
   type StoredCheckpoint,
   type UnreadBatch,
 } from './checkpoint.js';
-import { lockDirectory } from './directory-lock.js';
+import { DirectoryLock } from './directory-lock.js';
 import { assertInputUnchanged, describeJob, fingerprintOf } from './manifest.js';
-import { checkMaxParallelism, checkResumable, claimStates, initialSourceState } from './recovery.js';
+import {
+  createFirstCheckpoint,
+  findStartingPoint,
+  type StartContext,
+  type StartingPoint,
+} from './starting-point.js';
+import { recordTakeover } from './takeover.js';
 
-type JobCode = Pick<PackedJob, 'serializers' | 'parameters'>;
+/** How long a service waits for a running one to stop, as the old pod does during a rolling update. */
+const HANDOVER_MILLIS = 15_000;
 
 /** Where a local job starts from, and where its checkpoints go. */
 export class CheckpointStore {
@@ -28,10 +35,15 @@ export class CheckpointStore {
   latest!: Checkpoint;
   /** Absent when checkpoints are kept in memory only. */
   readonly directory: string | undefined;
+  /** Present if the job starts from stored state. */
+  resumed: Resumption | undefined;
   /** By operator id. Those of the caller's collections are costly, and taken only when something is stored. */
   private readonly fingerprints = new Map<number, Entries>();
   private manifest: Manifest | undefined;
-  private unlock: (() => Promise<void>) | undefined;
+  /** The lock on the job's own directory, and until `begin` the lock on a directory that it takes over. */
+  private readonly locks = new Set<DirectoryLock>();
+  private takeover: StartingPoint['takeover'];
+  private isStored = false;
 
   private constructor(
     private readonly job: Job,
@@ -45,13 +57,25 @@ export class CheckpointStore {
   static async open(job: Job, packed: JobCode, savepoint?: StoredCheckpoint): Promise<CheckpointStore> {
     const store = new CheckpointStore(job, packed);
     try {
-      if (store.directory !== undefined) store.unlock = await lockDirectory(store.directory);
+      if (store.directory !== undefined) await store.lock(store.directory);
       for (const [id, source] of job.sources) {
         if (!source.onCallerThread) store.fingerprints.set(id, await fingerprintOf(source));
       }
-      store.latest = await (savepoint === undefined
-        ? store.findStart()
-        : store.newStart(savepoint, randomId()));
+      const context: StartContext = {
+        job,
+        serializers: packed.serializers,
+        directory: store.directory,
+        describe: () => store.describe(),
+        lock: (directory) => store.lock(directory),
+      };
+      const start: StartingPoint =
+        savepoint === undefined
+          ? await findStartingPoint(context)
+          : { checkpoint: await createFirstCheckpoint(context, savepoint) };
+      store.latest = start.checkpoint;
+      store.isStored = start.isStored === true;
+      store.resumed = start.resumed;
+      store.takeover = start.takeover;
       return store;
     } catch (error) {
       await store.close();
@@ -61,7 +85,13 @@ export class CheckpointStore {
 
   /** Makes the next checkpoint the latest, durably if there is a directory. */
   async add(content: Pick<Checkpoint, 'kind' | 'operators' | 'counters' | 'unread'>): Promise<void> {
-    await this.store({ ...this.latest, ...content, id: this.latest.id + 1, time: Date.now() });
+    await this.store({
+      ...this.latest,
+      ...content,
+      id: this.latest.id + 1,
+      time: Date.now(),
+      predecessors: undefined,
+    });
   }
 
   get unread(): readonly UnreadBatch[] {
@@ -72,18 +102,28 @@ export class CheckpointStore {
   async forgetUnread(): Promise<void> {
     if (this.directory === undefined || this.unread.length === 0 || !existsSync(fileIn(this.directory)))
       return;
-    const unlock = await lockDirectory(this.directory);
+    await this.lock(this.directory, 0);
     try {
       const stored = await readCheckpoint(this.directory);
       if (identityOf(stored) === identityOf(this.latest)) await this.store({ ...stored, unread: [] });
     } finally {
-      await unlock();
+      await this.close();
     }
   }
 
-  /** Records the job's id and splits before it has any effect. */
+  /**
+   * Records the job's id and splits, and any takeover, before an attempt has any effect. The state has been restored
+   * by then, so a release that cannot restore it leaves the directory as it was.
+   */
   async begin(): Promise<void> {
-    if (this.latest.id === 0) await this.store(this.latest);
+    for (const lock of this.locks) lock.assertHeld();
+    const { takeover } = this;
+    if (takeover !== undefined) {
+      recordTakeover(takeover.lock.directory, { jobId: takeover.jobId, successor: this.directory });
+      this.takeover = undefined;
+      await this.unlock(takeover.lock);
+    }
+    if (!this.isStored) await this.store(this.latest);
   }
 
   /** Makes a new directory for a savepoint, so that a bad place is refused before the job is disturbed. */
@@ -106,6 +146,7 @@ export class CheckpointStore {
       kind: 'savepoint',
       operators,
       unread: undefined,
+      predecessors: undefined,
       manifest: await this.describe(),
     };
   }
@@ -117,67 +158,31 @@ export class CheckpointStore {
   }
 
   async close(): Promise<void> {
-    await this.unlock?.();
+    for (const lock of this.locks) await this.unlock(lock);
+  }
+
+  private async lock(
+    directory: string,
+    waitMillis = isService(this.job) ? HANDOVER_MILLIS : 0,
+  ): Promise<DirectoryLock> {
+    const lock = await DirectoryLock.acquire(directory, { waitMillis, signal: this.job.startSignal });
+    this.locks.add(lock);
+    return lock;
+  }
+
+  private unlock(lock: DirectoryLock): Promise<void> {
+    this.locks.delete(lock);
+    return lock.release();
   }
 
   private async store(checkpoint: Checkpoint): Promise<void> {
-    if (this.directory !== undefined)
-      await writeCheckpoint(this.directory, { ...checkpoint, manifest: await this.describe() });
+    if (this.directory !== undefined) {
+      const manifest = await this.describe();
+      for (const lock of this.locks) lock.assertHeld();
+      await writeCheckpoint(this.directory, { ...checkpoint, manifest });
+    }
     this.latest = checkpoint;
-  }
-
-  private async findStart(): Promise<Checkpoint> {
-    const { directory, job } = this;
-    const path = job.program.config.getOption('execution.state-recovery.path');
-    const savepoint = path === undefined ? undefined : await readCheckpoint(path);
-    if (directory === undefined || !existsSync(fileIn(directory)))
-      return this.newStart(savepoint, randomId());
-
-    const stored = await readCheckpoint(directory);
-    if (stored.kind === 'savepoint') {
-      throw new CheckpointError(
-        `${directory} is a savepoint, which checkpoints would overwrite. Give it as execution.state-recovery.path instead.`,
-      );
-    }
-    // A run that took no checkpoint published nothing. Its id lets sinks remove what it left.
-    const needsStoredState = stored.origin !== undefined && savepoint === undefined;
-    if (stored.id === 0 && !needsStoredState) return this.newStart(savepoint, stored.jobId);
-    if (savepoint !== undefined && identityOf(savepoint) === identityOf(stored))
-      return this.newStart(savepoint, randomId());
-    if (savepoint !== undefined && identityOf(savepoint) !== stored.origin) {
-      throw new CheckpointError(
-        `The checkpoint in ${directory} is from a run that did not start from ${path}. ` +
-          'Choose an empty checkpoint directory, or leave out execution.state-recovery.path to resume that run.',
-      );
-    }
-    checkResumable(job, await this.describe(), stored, directory);
-    checkMaxParallelism(job, stored);
-    return stored;
-  }
-
-  private async newStart(savepoint: StoredCheckpoint | undefined, jobId: string): Promise<Checkpoint> {
-    const { job } = this;
-    if (savepoint !== undefined) checkMaxParallelism(job, savepoint);
-    const operators =
-      savepoint === undefined
-        ? []
-        : claimStates(job, await this.describe(), savepoint, this.packed.serializers);
-    for (const node of job.graph.operators) {
-      if (node.kind !== 'source' || operators.some(({ uid }) => uid === node.uid)) continue;
-      const unkeyed = await initialSourceState(job, node, this.packed.serializers);
-      operators.push({ uid: node.uid, name: node.name, kind: node.kind, subtasks: [{ unkeyed }] });
-    }
-    return {
-      kind: 'checkpoint',
-      jobId,
-      jobName: job.name,
-      id: 0,
-      time: Date.now(),
-      origin: savepoint && identityOf(savepoint),
-      maxParallelism: (savepoint ?? job.graph).maxParallelism,
-      counters: [],
-      operators,
-    };
+    this.isStored = true;
   }
 
   private async describe(): Promise<Manifest> {
@@ -190,6 +195,6 @@ export class CheckpointStore {
         this.fingerprints.get(id) ?? (await fingerprintOf(source)),
       ]);
     }
-    return (this.manifest = { ...describeJob(this.job, this.packed.parameters), inputs });
+    return (this.manifest = { ...describeJob(this.job, this.packed), inputs });
   }
 }

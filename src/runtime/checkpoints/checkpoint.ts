@@ -20,6 +20,14 @@ export interface Checkpoint {
   readonly operators: readonly OperatorState[];
   /** Collected records from before the checkpoint that the program had not got past. A savepoint has none. */
   readonly unread?: readonly UnreadBatch[];
+  /** Earlier jobs whose uncommitted output this job must discard. Present until it takes a checkpoint of its own. */
+  readonly predecessors?: readonly Predecessor[];
+}
+
+export interface Predecessor {
+  readonly jobId: string;
+  /** The `operatorId` that each of its sinks had. */
+  readonly sinkIds: readonly number[];
 }
 
 export interface UnreadBatch {
@@ -46,7 +54,7 @@ export interface SubtaskState {
   readonly keyed?: KeyedSnapshot;
 }
 
-/** What must not change between two runs that share a checkpoint. */
+/** Describes a job, so that a later run can tell what has changed. */
 export interface Manifest {
   readonly graph: Entries;
   /** Digests, since a parameter may be a secret. */
@@ -55,6 +63,17 @@ export interface Manifest {
   readonly inputs: Entries<Entries>;
   /** By uid: what tells apart operators that have no uid of their own. Version 0.1 stored none. */
   readonly marks?: Entries<readonly string[]>;
+  /** By operator id. Stored since version 0.3, as is `isBounded`. */
+  readonly operators?: readonly OperatorManifest[];
+  readonly isBounded?: boolean;
+}
+
+export interface OperatorManifest {
+  readonly uid: string;
+  readonly hasDeclaredUid: boolean;
+  readonly isSink: boolean;
+  /** A digest of the source text of its functions, their methods and the helpers that they call. */
+  readonly code: string;
 }
 
 export function identityOf({ jobId, id }: Checkpoint): string {

@@ -5,15 +5,18 @@ import { describeWindows } from '../api/window-assigners.js';
 import { comparedParameters } from '../../closures/index.js';
 import { edgesInto, type JobGraph, type OperatorNode } from '../job/graph.js';
 import type { Job } from '../job/job.js';
+import type { JobCode } from '../job/shipping.js';
 import type { OperatorSpec } from '../job/program.js';
-import { marksOf } from '../state/heirs.js';
+import { marksOf } from '../state/operator-matching.js';
 import { digest } from '../support/digest.js';
 import type { Entries, Manifest } from './checkpoint.js';
 
 const CHANGES_SHOWN = 5;
 
-/** `codeParameters` is the text of the job's functions and of the values that they carry, by path. */
-export function describeJob(job: Job, codeParameters: Entries): Omit<Manifest, 'inputs'> {
+export function describeJob(
+  job: Job,
+  { parameters: codeParameters, code }: JobCode,
+): Omit<Manifest, 'inputs'> {
   const { graph, program } = job;
   const parameters = [
     ...[...parametersAsText(program.config.getGlobalJobParameters())].map(([key, text]) => [
@@ -26,7 +29,7 @@ export function describeJob(job: Job, codeParameters: Entries): Omit<Manifest, '
         text,
       ]),
     ),
-    ...codeParameters.map(([path, text]) => [`the code or value at ${path}`, text]),
+    ...codeParameters.map(([path, text]) => [codeParameterName(path), text]),
   ];
   return {
     graph: graph.operators.map((node) => [
@@ -35,7 +38,34 @@ export function describeJob(job: Job, codeParameters: Entries): Omit<Manifest, '
     ]),
     parameters: parameters.map(([name, text]) => [name, digest([text])]),
     marks: marksOf(job, codeParameters),
+    operators: graph.operators.map(({ id, uid, hasDeclaredUid, kind }) => ({
+      uid,
+      hasDeclaredUid,
+      isSink: kind === 'sink',
+      code: digest(code[id]),
+    })),
+    isBounded: [...job.sources.values()].every((source) => source.bounded),
   };
+}
+
+function codeParameterName(path: string): string {
+  return `the code or value at ${path}`;
+}
+
+type OperatorName = Pick<OperatorNode, 'uid' | 'name'>;
+
+/** A manifest from before version 0.3 holds only the text of plain functions, among its parameters. */
+export function hasCodeChanged(
+  before: Manifest,
+  was: OperatorName,
+  now: Manifest,
+  is: OperatorName,
+): boolean {
+  const codeIn = (manifest: Manifest, { uid, name }: OperatorName): string | undefined =>
+    before.operators === undefined
+      ? new Map(manifest.parameters).get(codeParameterName(name))
+      : manifest.operators!.find((operator) => operator.uid === uid)?.code;
+  return codeIn(before, was) !== codeIn(now, is);
 }
 
 /** Leaves out parallelism and chaining, which may change. */
@@ -66,16 +96,21 @@ export async function assertInputUnchanged(source: Source<unknown>, atStart: Ent
   if (changes.length > 0) throw new CheckpointError(`The job cannot restart: ${listChanges(changes)}.`);
 }
 
-export function manifestChanges(before: Manifest, now: Manifest, allowed: string): string[] {
-  const graphChanges = changesBetween(before.graph, now.graph);
-  if (graphChanges.length > 0) return graphChanges;
+/** Says in words how the job differs from the one that `before` describes. */
+export function manifestChanges({ graph, program }: Job, before: Manifest, now: Manifest): string[] {
+  const allowed = program.config.getOption('drey.resume.allowed-changes');
   const inputsBefore = new Map(before.inputs);
-  return [
-    ...now.inputs.flatMap(([uid, fingerprint]) => inputChanges(inputsBefore.get(uid) ?? [], fingerprint)),
-    ...changesBetween(...comparedParameters(before.parameters, now.parameters, allowed), {
-      showValues: false,
-    }),
-  ];
+  const inputs = now.inputs.flatMap(([uid, fingerprint]) =>
+    inputChanges(inputsBefore.get(uid) ?? [], fingerprint),
+  );
+  const code = graph.operators
+    .filter((node) => before.operators?.some(({ uid }) => uid === node.uid))
+    .filter((node) => hasCodeChanged(before, node, now, node))
+    .map(({ name }) => `${codeParameterName(name)} has changed`);
+  const parameters = changesBetween(...comparedParameters(before.parameters, now.parameters, allowed), {
+    showValues: false,
+  });
+  return [...new Set([...changesBetween(before.graph, now.graph), ...inputs, ...code, ...parameters])];
 }
 
 export function inputChanges(before: Entries, now: Entries): string[] {

@@ -1,16 +1,15 @@
 // Whether stored state fits a job, as far as that shows without the job's functions.
 import { CheckpointError } from '../api/job-error.js';
-import { howToAllowChanges } from '../../closures/index.js';
 import { consumersOf, type OperatorNode, widthOf } from '../job/graph.js';
 import type { Job } from '../job/job.js';
 import { isBatch } from '../job/program.js';
 import type { Serializers } from '../job/serializers.js';
 import type { SplitState } from '../operators/source.js';
-import { heirOf, unclearHeir } from '../state/heirs.js';
+import { matchStoredUid, ambiguousStateMessage } from '../state/operator-matching.js';
 import { KeyType } from '../state/keys.js';
 import { encodeUnkeyed } from '../state/unkeyed-state.js';
 import type { Checkpoint, Manifest, OperatorState, StoredCheckpoint, SubtaskState } from './checkpoint.js';
-import { inputChanges, listChanges, manifestChanges } from './manifest.js';
+import { inputChanges, listChanges } from './manifest.js';
 
 const IGNORE_UNCLAIMED = 'execution.state-recovery.ignore-unclaimed-state';
 
@@ -47,34 +46,6 @@ export function unreplayableSource({ graph, sources }: Job): OperatorNode | unde
   return graph.operators.find((node) => sources.get(node.id)?.replayable === false);
 }
 
-/** Refuses to carry on from the directory's checkpoint unless this is the job that wrote it. */
-export function checkResumable(
-  job: Job,
-  manifest: Manifest,
-  stored: StoredCheckpoint,
-  directory: string,
-): void {
-  const startOver = 'To start from the beginning, empty that directory or choose another.';
-  const allowed = job.program.config.getOption('drey.resume.allowed-changes');
-  const changes = manifestChanges(stored.manifest, manifest, allowed);
-  if (changes.length > 0) {
-    const keepState =
-      'To keep its state, give it as execution.state-recovery.path, with a new checkpoint directory.';
-    throw new CheckpointError(
-      `The job differs from the one that wrote the checkpoint in ${directory}: ${listChanges(changes)}. ` +
-        (stored.kind === 'finished' ? startOver : `${startOver} ${keepState}`) +
-        howToAllowChanges(stored.manifest.parameters, manifest.parameters, allowed),
-    );
-  }
-  const source = unreplayableSource(job);
-  if (source !== undefined) {
-    throw new CheckpointError(
-      `The directory ${directory} holds an earlier run, which cannot be resumed or recognised, because the source ` +
-        `"${source.name}" cannot replay its records. ${startOver}`,
-    );
-  }
-}
-
 /** The stored states that the job's operators take over. Refuses state that would be lost or misread. */
 export function claimStates(
   job: Job,
@@ -90,11 +61,13 @@ export function claimStates(
   const orIgnore = `set ${IGNORE_UNCLAIMED} to drop the stored state`;
 
   return stored.operators.flatMap((state) => {
-    const heir = heirOf(state.uid, stored.manifest.marks ?? [], manifest.marks ?? []);
-    const node = job.graph.operators.find(({ uid }) => uid === heir);
-    if (heir === undefined) {
+    const matchedUid = matchStoredUid(state.uid, stored.manifest.marks ?? [], manifest.marks ?? []);
+    const node = job.graph.operators.find(({ uid }) => uid === matchedUid);
+    if (matchedUid === undefined) {
       if (isDispensable(state)) return [];
-      throw refuse(`It holds state of the ${state.kind} operator "${state.name}". ${unclearHeir(state.uid)}`);
+      throw refuse(
+        `It holds state of the ${state.kind} operator "${state.name}". ${ambiguousStateMessage(state.uid)}`,
+      );
     }
     if (node?.kind === 'source' && state.kind === 'source' && inputsNow.has(node.uid)) {
       const changes = inputChanges(inputsBefore.get(state.uid) ?? [], inputsNow.get(node.uid)!);
@@ -104,8 +77,8 @@ export function claimStates(
           `To read the input from its start, give the source a new uid and ${orIgnore}.`,
       );
     }
-    if (node !== undefined && node.kind !== 'source' && canTakeOver(job, node, state))
-      return { ...state, uid: node.uid, subtasks: withKeysFreed(job, node, state, serializers) };
+    if (node !== undefined && node.kind !== 'source' && canRestoreInto(job, node, state))
+      return { ...state, uid: node.uid, subtasks: markMovableKeys(job, node, state, serializers) };
     if (isDispensable(state) || job.program.config.getOption(IGNORE_UNCLAIMED)) return [];
     throw refuse(
       `It holds state of the ${state.kind} operator "${state.name}" with the uid "${state.uid}", ` +
@@ -114,13 +87,13 @@ export function claimStates(
   });
 }
 
-function canTakeOver({ program }: Job, node: OperatorNode, state: OperatorState): boolean {
+function canRestoreInto({ program }: Job, node: OperatorNode, state: OperatorState): boolean {
   const isKeyed = state.subtasks.some((subtask) => subtask.keyed !== undefined);
   return node.kind === state.kind && (!isKeyed || program.operators[node.id].key !== undefined);
 }
 
 /** Keys that were not stored exactly as today's would be may hash to any subtask. */
-function withKeysFreed(
+function markMovableKeys(
   { program }: Job,
   node: OperatorNode,
   { subtasks }: OperatorState,
@@ -136,7 +109,7 @@ function withKeysFreed(
 }
 
 /** Watermarks come back with the next records. */
-function isDispensable({ kind, subtasks }: OperatorState): boolean {
+export function isDispensable({ kind, subtasks }: OperatorState): boolean {
   return kind === 'timestamps' || subtasks.every(({ keyed }) => keyed?.keyCount === 0);
 }
 

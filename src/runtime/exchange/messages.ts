@@ -1,4 +1,5 @@
 // What goes into and comes out of a subtask, under either executor.
+import type { Culprit } from '../api/job-error.js';
 import type { Entries, SubtaskState } from '../checkpoints/checkpoint.js';
 import type { ErrorDescription } from '../../closures/index.js';
 import type { KeyedSnapshot } from '../state/keyed-snapshot.js';
@@ -66,7 +67,7 @@ export interface Snapshot {
 export interface Failure {
   readonly error: ErrorDescription;
   readonly isRecoverable: boolean;
-  readonly operator: string | undefined;
+  readonly culprit: Culprit | undefined;
 }
 
 export function nameOf({ edge, from, to }: ChannelAddress): string {

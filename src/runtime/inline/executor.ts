@@ -49,11 +49,13 @@ export async function prepareInline(
       (_, index) => new InlineHandle(hosts, () => ({ loaded: programFor(index), meters, schedule, now })),
     );
   };
-  return prepare(job, { serializers, parameters: codeOf(job) }, startWorkers, savepoint);
+  const parameters = sourceTextsOf(job);
+  const code = parameters.map(([, text]) => [text]);
+  return prepare(job, { serializers, parameters, code }, startWorkers, savepoint);
 }
 
 /** What must not change before a resume, as far as it shows without opening closures. */
-function codeOf({ graph, program }: Job): [path: string, text: string][] {
+function sourceTextsOf({ graph, program }: Job): [path: string, text: string][] {
   return program.operators.map((operator, id) => {
     const { spec } = operator;
     const functions = spec.kind === 'source' || spec.kind === 'sink' ? [] : userCodeOf(spec);

@@ -13,6 +13,8 @@ export interface OperatorNode {
   readonly id: number;
   /** Matches the operator with its stored state. */
   readonly uid: string;
+  /** Whether the user gave the uid. Otherwise it is the operator's position among those of its kind. */
+  readonly hasDeclaredUid: boolean;
   /**
    * Where only its place tells it from others of its kind that may have state: digests of what it is, from the most
    * particular to the least.

@@ -15,6 +15,23 @@ export interface Job {
   readonly inputClasses: readonly Class[];
   /** From whoever watches a local job: for each worker, where its tasks say what they are doing. */
   readonly gauges?: readonly Float64Array[];
+  /** Ends the wait for a checkpoint directory's lock. The executor then rejects with the signal's reason. */
+  readonly startSignal?: AbortSignal;
+}
+
+/** A service never ends, and can read its input again from a checkpoint. It is deployed again and again. */
+export function isService({ sources }: Job): boolean {
+  const all = [...sources.values()];
+  return all.some((source) => !source.bounded) && all.every((source) => source.replayable !== false);
+}
+
+/** The stored state that a job has started from. */
+export interface Resumption {
+  /** The path of a checkpoint directory or a savepoint. */
+  readonly from: string;
+  readonly checkpointId: number;
+  /** How the job differs from the one that last ran in its checkpoint directory. */
+  readonly changes: readonly string[];
 }
 
 /** Runs jobs somewhere. It rejects a job that cannot start; later failures go to the job's result. */
@@ -34,8 +51,8 @@ export interface RunningJob {
   /** Makes `result` reject with the reason, unless the job ends first. */
   cancel(reason: Error): void;
   /**
-   * Present if some input cannot be read again. As `cancel`, but first what has been read goes through the job, windows
-   * and timers fire, and sinks commit.
+   * As `cancel`, but commits the output for the input that has been read. If some input cannot be read again, windows
+   * and timers fire first. A service takes a last checkpoint instead. Absent for other jobs.
    */
   readonly drain?: (reason: Error) => void;
   /** Gives the savepoint's path. */
@@ -74,6 +91,8 @@ export interface JobProgress {
   readonly traffic: readonly Traffic[];
   /** By operator id: what each source has emitted so far, in every attempt; 0 for other operators. */
   readonly recordsRead: readonly number[];
+  /** Present if the job started from stored state. */
+  readonly resumed?: Resumption;
   readonly completedCheckpoints: number;
   /** The latest few, oldest first. */
   readonly checkpoints: readonly CheckpointSummary[];

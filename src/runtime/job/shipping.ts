@@ -8,15 +8,21 @@ import { Serializers } from './serializers.js';
 
 const OWN_ROOT = /^the job's /;
 
-export interface PackedJob {
+/** What checkpoints need to know about a job's functions. */
+export interface JobCode {
+  /** The user's code and the values that it carries, by path. Empty unless a checkpoint or a savepoint needs them. */
+  readonly parameters: readonly (readonly [path: string, text: string])[];
+  /** By operator id: texts that change when the operator's source code does. Empty when `parameters` is. */
+  readonly code: readonly (readonly string[])[];
+  /** The caller's side of the job's serializers. */
+  readonly serializers: Serializers;
+}
+
+export interface PackedJob extends JobCode {
   /** For `loadProgram`. */
   readonly bytes: Uint8Array;
   readonly classes: readonly Class[];
   readonly packages: readonly { readonly name: string; readonly directory: string }[];
-  /** The user's code and the values that it carries, by path. Empty unless a checkpoint or a savepoint needs them. */
-  readonly parameters: readonly (readonly [path: string, text: string])[];
-  /** The caller's side of the job's serializers. */
-  readonly serializers: Serializers;
 }
 
 /** Packs the program for workers, and checks that every stream has a serializer. */
@@ -28,7 +34,10 @@ export async function packJob(job: Job): Promise<PackedJob> {
   const serializers = new Serializers(config, packed.classes);
   checkSerializers(job, serializers);
   const parameters = [...packed.parameters].filter(([path]) => !OWN_ROOT.test(path));
-  return { ...packed, parameters, serializers };
+  const code = job.program.operators.map((operator) =>
+    [...selectorsOf(operator), ...userCodeOf(operator.spec)].flatMap((fn) => packed.code.get(fn) ?? []),
+  );
+  return { ...packed, parameters, code, serializers };
 }
 
 /** Each piece of user code is a root of its own, so that errors start from its operator. The program comes last. */

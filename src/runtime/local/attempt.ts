@@ -3,8 +3,14 @@ import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isInstance } from '../../../serializers/core/index.js';
-import { isRecoverable, nameOperator } from '../api/job-error.js';
-import { addCounters, type Checkpoint, type Entries, type OperatorState } from '../checkpoints/checkpoint.js';
+import { type Culprit, isRecoverable, nameCulprit } from '../api/job-error.js';
+import {
+  addCounters,
+  type Checkpoint,
+  type Entries,
+  type OperatorState,
+  type Predecessor,
+} from '../checkpoints/checkpoint.js';
 import { unreplayableSource } from '../checkpoints/recovery.js';
 import { describeError, reviveError } from '../../closures/index.js';
 import type { CollectedResults } from '../exchange/collected-results.js';
@@ -48,7 +54,7 @@ export class Attempt {
     const { job, serializers } = context;
     const workers = (this.workers = context.startWorkers(context.meters));
     this.callerSplits = new CallerSplits(job, serializers, (error, operator) => {
-      if (!this.isStopping) this.fail(error, { operator: job.graph.operators[operator].name });
+      if (!this.isStopping) this.fail(error, { culprit: { operator: job.graph.operators[operator].name } });
     });
     const failUnlessStopping = (error: unknown): void => void (this.isStopping || this.fail(error));
     this.connections = workers.map((worker, index) =>
@@ -68,7 +74,12 @@ export class Attempt {
     await this.onEach((worker, index) => worker.call('deploy', [deployments[index]]));
   }
 
-  async start(): Promise<void> {
+  async start(predecessors: readonly Predecessor[] = []): Promise<void> {
+    if (predecessors.length > 0) {
+      // What the restored checkpoint has prepared is still uncommitted too, so every subtask commits that first.
+      await this.commit(0);
+      await this.onEach((worker) => worker.call('discardUncommitted', [predecessors]));
+    }
     await this.onEach((worker) => worker.call('start', []));
   }
 
@@ -139,10 +150,10 @@ export class Attempt {
     return addCounters(...counters.map((ofWorker) => ofWorker ?? []));
   }
 
-  fail(thrown: unknown, details: { operator?: string; isRecoverable?: boolean } = {}): void {
+  fail(thrown: unknown, details: { culprit?: Culprit; isRecoverable?: boolean } = {}): void {
     if (this.failure !== undefined) return;
     const error = isInstance(thrown, Error) ? thrown : reviveError(describeError(thrown));
-    if (details.operator !== undefined) nameOperator(error, details.operator);
+    if (details.culprit !== undefined) nameCulprit(error, details.culprit);
     this.failure = { error, isRecoverable: details.isRecoverable ?? isRecoverable(error) };
     for (const worker of this.workers) worker.enforceCancellation(this.context.job.program.config);
     for (const reject of this.rejections) reject(error);

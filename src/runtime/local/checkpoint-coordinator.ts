@@ -62,13 +62,13 @@ export class CheckpointCoordinator {
     );
   }
 
-  /** Stops the job as a savepoint would, once all that was read has had its effect. */
-  drain(): Promise<void> {
+  /** Stops the job with a last checkpoint, which commits all that was read. With `drain`, windows and timers fire first. */
+  stopWithCheckpoint(then: 'stop' | 'drain'): Promise<void> {
     return this.results.withoutLimit(() =>
       this.enqueue(async () => {
         if (this.isOver) return;
         await this.attempt.stopInput();
-        await this.take('drain');
+        await this.take(then);
         this.stop();
       }),
     );

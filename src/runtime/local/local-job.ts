@@ -1,15 +1,17 @@
 import { createRestartBackoff } from '../../config/index.js';
 import type { CheckpointStore } from '../checkpoints/checkpoint-store.js';
 import { addCounters, type Entries } from '../checkpoints/checkpoint.js';
+import { listChanges } from '../checkpoints/manifest.js';
 import { unreplayableSource } from '../checkpoints/recovery.js';
-import type {
-  CheckpointSummary,
-  JobOutcome,
-  JobProgress,
-  JobStatus,
-  Restart,
-  RunningJob,
-  SavepointRequest,
+import {
+  type CheckpointSummary,
+  isService,
+  type JobOutcome,
+  type JobProgress,
+  type JobStatus,
+  type Restart,
+  type RunningJob,
+  type SavepointRequest,
 } from '../job/job.js';
 import { isBatch } from '../job/program.js';
 import { assertHasSavepoints, noRestartWith, noSavepointWhile } from '../job/refusals.js';
@@ -22,6 +24,8 @@ import { drainOnSignal, watchOutput } from './process-events.js';
 const HISTORY_LENGTH = 20;
 /** How often sinks commit input that cannot be read again, unless the job has an interval. */
 const COMMIT_MILLIS = 1000;
+/** A service that cannot take its last checkpoint in this time is cancelled, and resumes from the one before. */
+const LAST_CHECKPOINT_MILLIS = 10_000;
 
 /** A job on this machine, through all its attempts. */
 export class LocalJob implements RunningJob {
@@ -51,12 +55,15 @@ export class LocalJob implements RunningJob {
       (error) => this.attempt?.fail(error),
       () => this.runToEnd(),
     );
-    if (unreplayableSource(context.job) !== undefined)
+    const isDurableService = isService(context.job) && store.directory !== undefined;
+    if (isDurableService) this.drain = (reason) => void this.stopService(reason);
+    else if (unreplayableSource(context.job) !== undefined)
       this.drain = (reason) => void this.startToDrain(reason);
     const hasSinks = context.job.graph.operators.some(
       ({ kind }) => kind === 'sink' || kind === 'sinkFunction',
     );
-    this.result = this.drain !== undefined && hasSinks ? drainOnSignal(this, result) : result;
+    const heedsSignals = isDurableService || (this.drain !== undefined && hasSinks);
+    this.result = heedsSignals ? drainOnSignal(this, result) : result;
   }
 
   status(): JobStatus {
@@ -79,14 +86,32 @@ export class LocalJob implements RunningJob {
 
   progress(): JobProgress {
     const { state: status, completedCheckpoints, checkpoints, restarts, failures } = this;
-    return { status, ...this.context.meters, completedCheckpoints, checkpoints, restarts, failures };
+    return {
+      status,
+      resumed: this.store.resumed,
+      ...this.context.meters,
+      completedCheckpoints,
+      checkpoints,
+      restarts,
+      failures,
+    };
   }
 
   /** A drain that fails has failed the attempt. */
   private async startToDrain(reason: Error): Promise<void> {
     this.drainReason ??= reason;
     const coordinator = await this.coordinator;
-    await (isBatch(this.context.job) ? this.attempt?.stopInput() : coordinator?.drain())?.catch(() => {});
+    await (
+      isBatch(this.context.job) ? this.attempt?.stopInput() : coordinator?.stopWithCheckpoint('drain')
+    )?.catch(() => {});
+  }
+
+  private async stopService(reason: Error): Promise<void> {
+    this.drainReason ??= reason;
+    if (this.state !== 'RUNNING') return this.cancel(reason);
+    const timer = setTimeout(() => this.cancel(reason), LAST_CHECKPOINT_MILLIS);
+    await (await this.coordinator)?.stopWithCheckpoint('stop').catch(() => {});
+    clearTimeout(timer);
   }
 
   private async runToEnd(): Promise<JobOutcome> {
@@ -130,6 +155,7 @@ export class LocalJob implements RunningJob {
       signal.throwIfAborted();
       const delay = attempt.failure.isRecoverable ? backoff(Date.now()) : undefined;
       if (delay === undefined) throw attempt.failure.error;
+      if (this.drainReason !== undefined && isService(job)) throw attempt.failure.error;
       this.announceRestart(attempt.failure, delay);
       await pause(delay, signal);
       if (!signal.aborted) await this.store.assertInputsUnchanged();
@@ -163,7 +189,8 @@ export class LocalJob implements RunningJob {
     const { job, results } = this.context;
     await attempt.deploy(this.store.latest, this.restarts);
     await this.store.begin();
-    await attempt.start();
+    if (this.restarts === 0) this.announceChanges();
+    await attempt.start(this.store.latest.predecessors);
     const coordinator = new CheckpointCoordinator(attempt, this.store, results, (summary) => {
       this.completedCheckpoints++;
       remember(this.checkpoints, summary);
@@ -176,6 +203,15 @@ export class LocalJob implements RunningJob {
     if (interval !== undefined && !isBatch(job))
       coordinator.checkpointEvery(interval, !canRestart && this.store.directory === undefined);
     return coordinator;
+  }
+
+  private announceChanges(): void {
+    const { resumed } = this.store;
+    if (resumed === undefined || resumed.changes.length === 0) return;
+    console.warn(
+      `The job "${this.context.job.name}" has changed, and continues from checkpoint ${resumed.checkpointId} in ` +
+        `${resumed.from}: ${listChanges(resumed.changes)}.`,
+    );
   }
 
   private announceRestart({ error }: AttemptFailure, delay: number): void {

@@ -6,13 +6,13 @@ import { CollectedResults } from '../exchange/collected-results.js';
 import { createMeters } from '../exchange/meters.js';
 import type { Job } from '../job/job.js';
 import { typeOf } from '../job/program.js';
-import type { PackedJob } from '../job/shipping.js';
+import type { JobCode } from '../job/shipping.js';
 import type { AttemptContext } from './attempt.js';
 
 /** Opens the job's checkpoint store, and makes what its attempts share. */
 export async function prepare(
   job: Job,
-  code: Pick<PackedJob, 'serializers' | 'parameters'>,
+  code: JobCode,
   startWorkers: AttemptContext['startWorkers'],
   savepoint?: StoredCheckpoint,
 ): Promise<[AttemptContext, CheckpointStore]> {

@@ -1,4 +1,5 @@
-// What befalls the process while local jobs run. However many there are, each event has one listener.
+// Signals and output errors of the process while local jobs run. However many jobs there are, each event has one listener.
+import { constants } from 'node:os';
 import { JobCancelledError, JobError } from '../api/job-error.js';
 import type { RunningJob } from '../job/job.js';
 
@@ -63,5 +64,7 @@ function onSignal(signal: NodeJS.Signals): void {
   ending = Promise.all(drains).then(() => {
     heedAgain();
     process.kill(process.pid, signal);
+    // The first process of a container is not ended by a signal that it does not handle.
+    if (process.pid === 1) process.exit(128 + constants.signals[signal]);
   });
 }

@@ -1,6 +1,7 @@
 // What a local job's coordinator and its workers say to each other.
 import type { ExecutionConfig } from '../../config/index.js';
-import type { Entries } from '../checkpoints/checkpoint.js';
+import type { Culprit } from '../api/job-error.js';
+import type { Entries, Predecessor } from '../checkpoints/checkpoint.js';
 import type { Barrier, ChannelMessage, RestoredState, Snapshot } from '../exchange/messages.js';
 import type { Meters } from '../exchange/meters.js';
 import type { EncodedBatch } from '../job/caller-batches.js';
@@ -35,6 +36,7 @@ export interface Deployment {
 export interface WorkerApi {
   /** Opens the user's functions and restores their state, with no other effect. */
   deploy(deployment: Deployment): Promise<void>;
+  discardUncommitted(predecessors: readonly Predecessor[]): Promise<void>;
   start(): Promise<void>;
   /** Resolves when the chains have finished. */
   run(chains: readonly number[]): Promise<void>;
@@ -53,7 +55,7 @@ export interface WorkerApi {
 }
 
 export interface CallerApi {
-  fail(error: unknown, details: { operator: string | undefined; isRecoverable: boolean }): void;
+  fail(error: unknown, details: { culprit: Culprit | undefined; isRecoverable: boolean }): void;
   /** What has been counted since the last report. */
   report(meters: Meters): void;
   /** Opens a split, and gives the number by which `readBatch` knows it. */

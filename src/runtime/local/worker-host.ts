@@ -1,5 +1,5 @@
 import { isRecoverable } from '../api/job-error.js';
-import { addCounters, type Entries } from '../checkpoints/checkpoint.js';
+import { addCounters, type Entries, type Predecessor } from '../checkpoints/checkpoint.js';
 import type { Barrier, ChannelMessage, Snapshot } from '../exchange/messages.js';
 import { PortTransport } from '../exchange/port-transport.js';
 import { Subtask, type SubtaskEnvironment } from '../exchange/subtask.js';
@@ -53,6 +53,10 @@ export abstract class WorkerHost implements WorkerApi {
       this.subtasks.push(new Subtask(environment, { jobId, graph, chain, subtask: index, attempt, gauges }));
     }
     await this.forEach((subtask) => subtask.deploy(deployment.states));
+  }
+
+  async discardUncommitted(predecessors: readonly Predecessor[]): Promise<void> {
+    await this.forEach(({ task }) => task.discardUncommitted(predecessors));
   }
 
   async start(): Promise<void> {
@@ -130,7 +134,7 @@ export abstract class WorkerHost implements WorkerApi {
 
   /** The caller heeds only the first failure, and then closes every worker. */
   protected fail(error: unknown, task?: Task): void {
-    const details = { isRecoverable: isRecoverable(error), operator: task?.culpritOf(error).name };
+    const details = { isRecoverable: isRecoverable(error), culprit: task?.culpritOf(error) };
     this.caller.notify('fail', [this.portable(error), details]);
   }
 }

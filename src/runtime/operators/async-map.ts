@@ -1,6 +1,7 @@
 import type { AsyncMapSpec } from '../job/program.js';
 import { Queue } from '../support/queue.js';
 import { timerDelay } from '../support/timer-delay.js';
+import { type Locator, recordLocator } from '../task/failed-record.js';
 import type { Operator, OperatorContext } from '../task/operator.js';
 import { callable, type Callable } from '../task/user-code.js';
 import { retainer } from './retain.js';
@@ -8,6 +9,7 @@ import { retainer } from './retain.js';
 interface Request {
   /** The input, and then the result. */
   value: unknown;
+  readonly locate: Locator | undefined;
   readonly timestamp: number;
   /** The watermark when the record came. It must not pass a record that is still here. */
   readonly watermark: number;
@@ -23,6 +25,7 @@ export class AsyncMapOperator implements Operator {
   private inFlight = 0;
   private deadlineTimer: NodeJS.Timeout | undefined;
   private readonly map: Callable;
+  private readonly locator: () => Locator | undefined;
   private readonly retain: (value: unknown) => unknown;
 
   constructor(
@@ -31,12 +34,14 @@ export class AsyncMapOperator implements Operator {
   ) {
     this.map = callable(spec.fn, 'map');
     this.retain = retainer(context);
+    this.locator = recordLocator(context.task, context.node);
   }
 
   readonly process = (value: unknown): void => {
     const { timestamp, watermark } = this.context.inputTime;
     const request: Request = {
       value: this.retain(value),
+      locate: this.locator(),
       timestamp,
       watermark,
       deadline: Infinity,
@@ -71,14 +76,19 @@ export class AsyncMapOperator implements Operator {
       request.deadline = performance.now() + timeout;
       this.deadlineTimer ??= setTimeout(() => this.checkDeadline(), timerDelay(timeout));
     }
-    const fail = (error: unknown): void => task.fail(error, node);
-    Promise.resolve(this.map(request.value)).then((result) => {
-      try {
-        if (!task.signal.aborted) this.answer(request, result);
-      } catch (error) {
-        fail(error);
-      }
-    }, fail);
+    const fail = (error: unknown): void => task.fail(error, node, request);
+    try {
+      Promise.resolve(this.map(request.value)).then((result) => {
+        try {
+          if (!task.signal.aborted) this.answer(request, result);
+        } catch (error) {
+          task.fail(error, node);
+        }
+      }, fail);
+    } catch (error) {
+      task.blame(error, node, request);
+      throw error;
+    }
   }
 
   private answer(request: Request, result: unknown): void {
@@ -120,6 +130,6 @@ export class AsyncMapOperator implements Operator {
       return;
     }
     const message = `The function of "${node.name}" timed out after ${this.spec.timeout} ms. Raise the timeout of mapAsync.`;
-    task.fail(Object.assign(new Error(message), { name: 'TimeoutError' }), node);
+    task.fail(Object.assign(new Error(message), { name: 'TimeoutError' }), node, oldest);
   }
 }

@@ -1,5 +1,7 @@
 import type { Sink, SinkWriter } from '../api/sink.js';
+import type { Predecessor } from '../checkpoints/checkpoint.js';
 import { Queue } from '../support/queue.js';
+import { type FailedRecord, recordLocator } from '../task/failed-record.js';
 import { monomorphic } from '../task/monomorphic.js';
 import type { Emit, Operator, OperatorContext } from '../task/operator.js';
 import { isPromise } from '../task/user-code.js';
@@ -16,7 +18,7 @@ export class SinkOperator implements Operator {
   readonly process: Emit;
   private readonly intake: Intake = { writer: undefined, isBusy: false };
   /** Records that the chain emitted while a write was pending. */
-  private readonly backlog = new Queue<unknown>();
+  private readonly backlog = new Queue<FailedRecord>();
   private uncommitted: { checkpointId: number; committables: readonly unknown[] }[] = [];
 
   constructor(
@@ -24,10 +26,11 @@ export class SinkOperator implements Operator {
     private readonly sink: Sink<unknown>,
   ) {
     const retain = retainer(context);
+    const locator = recordLocator(context.task, context.node);
     this.process = monomorphic(writing)(
       this.intake,
-      (value) => this.backlog.push(retain(value)),
-      (write) => void this.workOffBacklog(write),
+      (value) => this.backlog.push({ value: retain(value), locate: locator() }),
+      (write, value) => void this.workOffBacklog(write, { value, locate: locator() }),
     );
   }
 
@@ -41,17 +44,16 @@ export class SinkOperator implements Operator {
   }
 
   async start(): Promise<void> {
-    const { task, node, program } = this.context;
+    const { task, node } = this.context;
     await this.commit(0);
-    this.intake.writer = await this.sink.createWriter({
-      type: program.inputType,
-      config: task.serializers.config,
-      jobId: task.jobId,
-      operatorId: node.id,
-      subtaskIndex: task.subtask,
-      parallelism: task.chain.parallelism,
-      signal: task.signal,
-    });
+    this.intake.writer = await this.createWriter(task.jobId, node.id, task.chain.parallelism);
+  }
+
+  /** A new writer discards what the subtasks that it inherits from left uncommitted. A lone writer inherits from all. */
+  async discardUncommitted(predecessors: readonly Predecessor[]): Promise<void> {
+    if (this.sink.commit === undefined || this.context.task.subtask !== 0) return;
+    for (const { jobId, sinkIds } of predecessors)
+      for (const operatorId of sinkIds) await (await this.createWriter(jobId, operatorId, 1)).close?.();
   }
 
   async snapshot(checkpointId: number): Promise<unknown[] | undefined> {
@@ -69,11 +71,28 @@ export class SinkOperator implements Operator {
     await this.intake.writer?.close?.();
   }
 
+  private async createWriter(
+    jobId: string,
+    operatorId: number,
+    parallelism: number,
+  ): Promise<SinkWriter<unknown>> {
+    const { task, program } = this.context;
+    return this.sink.createWriter({
+      type: program.inputType,
+      config: task.serializers.config,
+      jobId,
+      operatorId,
+      subtaskIndex: task.subtask,
+      parallelism,
+      signal: task.signal,
+    });
+  }
+
   private prepared(checkpointId: number, committables: readonly unknown[]): void {
     if (committables.length > 0) this.uncommitted.push({ checkpointId, committables });
   }
 
-  private async workOffBacklog(pendingWrite: PromiseLike<unknown>): Promise<void> {
+  private async workOffBacklog(pendingWrite: PromiseLike<unknown>, record: FailedRecord): Promise<void> {
     const { task, node } = this.context;
     this.intake.isBusy = true;
     task.pressure.hold();
@@ -82,11 +101,12 @@ export class SinkOperator implements Operator {
     try {
       await pendingWrite;
       while (this.backlog.size > 0 && !task.signal.aborted) {
-        const write = this.intake.writer!.write(this.backlog.shift());
+        record = this.backlog.shift();
+        const write = this.intake.writer!.write(record.value);
         if (isPromise(write)) await write;
       }
     } catch (error) {
-      return task.fail(error, node);
+      return task.fail(error, node, record);
     }
     this.intake.isBusy = false;
     task.probe?.awaits(node, -1);
@@ -95,10 +115,14 @@ export class SinkOperator implements Operator {
   }
 }
 
-function writing(intake: Intake, defer: Emit, waitFor: (write: PromiseLike<unknown>) => void): Emit {
+function writing(
+  intake: Intake,
+  defer: Emit,
+  waitFor: (write: PromiseLike<unknown>, value: unknown) => void,
+): Emit {
   return (value) => {
     if (intake.isBusy) return defer(value);
     const write = intake.writer!.write(value) as PromiseLike<unknown> | undefined;
-    if (typeof write?.then === 'function') waitFor(write);
+    if (typeof write?.then === 'function') waitFor(write, value);
   };
 }

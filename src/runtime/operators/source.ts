@@ -8,6 +8,7 @@ import { readSplit } from '../job/read-split.js';
 import { SplitFinder, type SplitState } from '../job/split-finder.js';
 import { abandon, type AnyIterator, iteratorOf } from '../support/iterators.js';
 import type { Latch } from '../support/latch.js';
+import type { Locator } from '../task/failed-record.js';
 import { monomorphic } from '../task/monomorphic.js';
 import type { Emit, Operator, OperatorContext, StreamTime } from '../task/operator.js';
 import { isPromise } from '../task/user-code.js';
@@ -32,6 +33,12 @@ type Batch = SourceBatch<unknown>;
 
 /** Gives the index at which it stopped. */
 type EmitRange = (batch: Batch, start: number, end: number) => number;
+
+/** The record that is being emitted. Between records there is no batch. */
+interface Cursor {
+  batch: Batch | undefined;
+  index: number;
+}
 
 interface SplitReader {
   readonly state: SplitState;
@@ -71,6 +78,7 @@ export class SourceOperator implements Operator {
   private onHandedOver: (() => void) | undefined;
   private turn = 0;
   private readonly emitRange: EmitRange;
+  private readonly cursor: Cursor = { batch: undefined, index: 0 };
 
   constructor(
     private readonly context: OperatorContext,
@@ -83,7 +91,7 @@ export class SourceOperator implements Operator {
     // Each open split may listen.
     setMaxListeners(0, this.stopping.signal);
     this.process = emit;
-    this.emitRange = monomorphic(emitting)(emit, task.pressure, task.time);
+    this.emitRange = monomorphic(emitting)(emit, task.pressure, task.time, this.cursor);
   }
 
   /** Input that was stopped has not ended, so windows stay open. A batch job has no other way to go on. */
@@ -130,11 +138,24 @@ export class SourceOperator implements Operator {
       this.splits.current = state.index;
       this.context.task.propagate();
     }
-    reader.offset = this.emitRange(batch, offset, Math.min(offset + limit, batch.records.length));
+    try {
+      reader.offset = this.emitRange(batch, offset, Math.min(offset + limit, batch.records.length));
+    } catch (error) {
+      // A key selector or a serializer that reads the source directly has no operator to name the record.
+      const record = { value: batch.records[this.cursor.index], locate: this.locateCurrentRecord() };
+      this.context.task.blame(error, this.context.node, record);
+      throw error;
+    }
     const count = reader.offset - offset;
     state.emitted = reader.passed + reader.offset;
     if (reader.offset >= batch.records.length) this.completeBatch(reader, batch);
     return count;
+  }
+
+  locateCurrentRecord(): Locator | undefined {
+    const { batch, index } = this.cursor;
+    const locate = batch?.locate;
+    return locate && (() => locate.call(batch, index));
   }
 
   snapshot(checkpointId: number): SplitState[] | undefined {
@@ -298,13 +319,17 @@ function positionOf({ split, position }: SplitState): SplitPosition[] {
   return position === undefined ? [] : [{ split, position }];
 }
 
-function emitting(emit: Emit, pressure: Latch, time: StreamTime): EmitRange {
-  return ({ records, timestamps }, start, end) => {
+function emitting(emit: Emit, pressure: Latch, time: StreamTime, cursor: Cursor): EmitRange {
+  return (batch, start, end) => {
+    const { records, timestamps } = batch;
     let index = start;
+    cursor.batch = batch;
     while (index < end && pressure.holds === 0) {
       if (timestamps !== undefined) time.timestamp = timestamps[index];
+      cursor.index = index;
       emit(records[index++]);
     }
+    cursor.batch = undefined;
     return index;
   };
 }

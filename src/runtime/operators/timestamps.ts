@@ -94,6 +94,12 @@ export class TimestampsOperator implements Operator {
     const lowest = active.reduce((watermark, clock) => Math.min(watermark, clock.watermark), limit);
     if (inputTime.watermark === Infinity) outputTime.watermark = Infinity;
     else if (active.length > 0) outputTime.watermark = Math.max(outputTime.watermark, lowest);
+    // With every split idle, none holds another back, in whatever order they fell silent.
+    else if (!splits.hasWaiting)
+      outputTime.watermark = clocks.reduce(
+        (highest, clock) => Math.max(highest, clock.watermark),
+        outputTime.watermark,
+      );
     outputTime.idle = inputTime.idle || (clocks.length > 0 && active.length === 0);
   }
 

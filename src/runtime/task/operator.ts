@@ -1,5 +1,6 @@
 import type { TypeInformation } from '../../types/index.js';
 import type { TimeDomain } from '../api/functions.js';
+import type { Predecessor } from '../checkpoints/checkpoint.js';
 import type { OperatorNode } from '../job/graph.js';
 import type { OperatorProgram } from '../job/program.js';
 import type { KeyedStore } from '../state/keyed-store.js';
@@ -23,6 +24,8 @@ export class StreamTime {
 export interface Operator {
   /** Takes over what every earlier subtask returned from `snapshot`, by subtask index. */
   restore?(states: readonly unknown[]): void;
+  /** Discards the output that earlier jobs wrote and did not commit. */
+  discardUncommitted?(predecessors: readonly Predecessor[]): Promise<void>;
   /** Runs once every task has restored its state: the place for effects on the outside world. */
   start?(): void | Promise<void>;
   readonly process: Emit;

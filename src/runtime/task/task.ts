@@ -1,5 +1,7 @@
 import { Configuration } from '../../config/index.js';
 import { type LongCounter, type RichFunction, setRuntimeContext } from '../api/functions.js';
+import type { Culprit } from '../api/job-error.js';
+import type { Predecessor } from '../checkpoints/checkpoint.js';
 import type { EncodedBatch } from '../job/caller-batches.js';
 import type { Chain, Edge, JobGraph, OperatorNode } from '../job/graph.js';
 import type { LoadedProgram } from '../job/load-program.js';
@@ -9,6 +11,7 @@ import { SourceOperator } from '../operators/source.js';
 import type { KeyedStore } from '../state/keyed-store.js';
 import { decodeUnkeyed, encodeUnkeyed } from '../state/unkeyed-state.js';
 import { Latch } from '../support/latch.js';
+import { describeFailedRecord, type FailedRecord } from './failed-record.js';
 import { type Emit, StreamTime } from './operator.js';
 import { Probe } from './probe.js';
 import { createRuntimeContext } from './runtime-context.js';
@@ -77,7 +80,7 @@ export class Task implements TaskPlacement {
   private readonly timers: TimerDriver | undefined;
   private readonly stopping = new AbortController();
   private readonly opened: { node: OperatorNode; fn: Partial<RichFunction> }[] = [];
-  private culprit: { error: unknown; node: OperatorNode } | undefined;
+  private failure: { error: unknown; culprit: Culprit } | undefined;
   /** Whether timers are held back: before the start, during a snapshot, and after the end. */
   isPaused = true;
   private isFinished = false;
@@ -154,6 +157,11 @@ export class Task implements TaskPlacement {
           ...states.map((watermark) => Number(watermark ?? -Infinity)),
         );
     }
+  }
+
+  async discardUncommitted(predecessors: readonly Predecessor[]): Promise<void> {
+    for (const { operator, context } of this.operators)
+      await this.asOperator(context.node, () => operator.discardUncommitted?.(predecessors));
   }
 
   /** Lets sinks commit what was restored and open their writers, and lets timers fire. */
@@ -262,19 +270,21 @@ export class Task implements TaskPlacement {
     return { add: (amount = 1) => void (counter.total += amount) };
   }
 
-  /** Puts an error down to an operator, unless one further down the chain has it already. */
-  blame(error: unknown, node: OperatorNode): void {
-    if (this.culprit === undefined || this.culprit.error !== error) this.culprit = { error, node };
+  /** Attributes an error to an operator and its record, unless an operator further down the chain already has it. */
+  blame(error: unknown, node: OperatorNode, record?: FailedRecord): void {
+    if (this.failure !== undefined && this.failure.error === error) return;
+    this.failure = { error, culprit: { operator: node.name, ...(record && describeFailedRecord(record)) } };
   }
 
-  /** The operator that an error of this task came from. */
-  culpritOf(error: unknown): OperatorNode {
-    return this.culprit !== undefined && this.culprit.error === error ? this.culprit.node : this.head;
+  /** Where an error of this task came from. */
+  culpritOf(error: unknown): Culprit {
+    const { failure } = this;
+    return failure !== undefined && failure.error === error ? failure.culprit : { operator: this.head.name };
   }
 
   /** Reports an operator's failure that happened between the host's calls. */
-  fail(error: unknown, node: OperatorNode): void {
-    this.blame(error, node);
+  fail(error: unknown, node: OperatorNode, record?: FailedRecord): void {
+    this.blame(error, node, record);
     if (!this.signal.aborted) this.host.fail(error);
   }
 

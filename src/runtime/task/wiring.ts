@@ -6,6 +6,7 @@ import { createOperator } from '../operators/create-operator.js';
 import { subtaskOfHash } from '../state/key-groups.js';
 import { KeyedStore } from '../state/keyed-store.js';
 import { KeyType } from '../state/keys.js';
+import { recordLocator } from './failed-record.js';
 import { monomorphic } from './monomorphic.js';
 import { type Emit, type KeyOf, type Operator, type OperatorContext, StreamTime } from './operator.js';
 import type { Task } from './task.js';
@@ -85,8 +86,11 @@ export function wire(task: Task, node: OperatorNode, inputTime: StreamTime): Wir
     })),
   };
   const operator = createOperator(context);
+  const locator = recordLocator(task, node);
   const blamed = (process: Emit): Emit =>
-    monomorphic(blaming)(task.probe?.watched(node, process) ?? process, (error) => task.blame(error, node));
+    monomorphic(blaming)(task.probe?.watched(node, process) ?? process, (error, value) =>
+      task.blame(error, node, { value, locate: locator() }),
+    );
   const processSecond = operator.processSecond && blamed(operator.processSecond);
   return [{ operator, context, process: blamed(operator.process), processSecond }, ...following];
 }
@@ -129,12 +133,12 @@ function both(first: Emit, second: Emit): Emit {
   };
 }
 
-function blaming(process: Emit, blame: (error: unknown) => void): Emit {
+function blaming(process: Emit, blame: (error: unknown, value: unknown) => void): Emit {
   return (value) => {
     try {
       process(value);
     } catch (error) {
-      blame(error);
+      blame(error, value);
       throw error;
     }
   };

@@ -1,4 +1,6 @@
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
+import { readCheckpoint } from '../checkpoints/checkpoint-file.js';
+import type { StoredCheckpoint } from '../checkpoints/checkpoint.js';
 import { widthOf } from '../job/graph.js';
 import type { Job, RunningJob } from '../job/job.js';
 import { isBatch } from '../job/program.js';
@@ -19,11 +21,9 @@ export async function executeOnThreads(job: Job): Promise<RunningJob> {
  */
 export async function checkSavepoint(job: Job, path: string): Promise<void> {
   // Batch mode leaves the job's own checkpoint directory alone.
-  const config = job.program.config
-    .clone()
-    .setExecutionMode('BATCH')
-    .setOption('execution.state-recovery.path', path);
-  const [context, store] = await prepareThreads({ ...job, program: { ...job.program, config } });
+  const config = job.program.config.clone().setExecutionMode('BATCH');
+  const trial = { ...job, program: { ...job.program, config } };
+  const [context, store] = await prepareThreads(trial, await readCheckpoint(path));
   const attempt = new Attempt(context);
   try {
     await attempt.deploy(store.latest, 0);
@@ -32,14 +32,17 @@ export async function checkSavepoint(job: Job, path: string): Promise<void> {
   }
 }
 
-async function prepareThreads(job: Job): ReturnType<typeof prepare> {
+async function prepareThreads(job: Job, savepoint?: StoredCheckpoint): ReturnType<typeof prepare> {
   // The threads boot while the job is being packed.
   const booting = Array.from({ length: widthOf(job.graph) }, () => new Thread());
   let isWanted = false;
   try {
     const packed = await packJob(job);
-    const [context, store] = await prepare(job, packed, () =>
-      connectAll(job).map((peers) => new ThreadHandle(booting.pop() ?? new Thread(), packed, peers)),
+    const [context, store] = await prepare(
+      job,
+      packed,
+      () => connectAll(job).map((peers) => new ThreadHandle(booting.pop() ?? new Thread(), packed, peers)),
+      savepoint,
     );
     isWanted = store.latest.kind !== 'finished';
     return [context, store];

@@ -19,6 +19,7 @@ const GRACE_MILLIS = 2000;
 /** Stops a program's jobs on Ctrl-C, and says how to resume them. With no job running, signals act as usual. */
 export class Interruption {
   private readonly active = new Map<Job, Promise<RunningJob>>();
+  private readonly stopping = new AbortController();
   private signalledAt: number | undefined;
   private stopped: Promise<unknown> | undefined;
 
@@ -28,7 +29,11 @@ export class Interruption {
 
   async run(job: Job, next: Executor): Promise<RunningJob> {
     if (this.stopped !== undefined) throw cancellationOf(job.name);
-    const starting = next(job);
+    const startSignal = AbortSignal.any([
+      this.stopping.signal,
+      ...(job.startSignal ? [job.startSignal] : []),
+    ]);
+    const starting = next({ ...job, startSignal });
     this.watch(job, starting);
     const running = await starting;
     // A job that a savepoint stopped ends well, but the program must not take it for complete.
@@ -59,6 +64,7 @@ export class Interruption {
     if (programHasHandler) return;
     console.warn('Stopping. Press Ctrl-C again to quit at once.');
     endAsInterrupted(signal);
+    this.stopping.abort(new JobCancelledError(`The job was stopped by ${signal} before it started.`));
     this.stopped = Promise.allSettled(Array.from(this.active, ([job, starting]) => stop(job, starting)));
     void this.stopped.then(() => setTimeout(exit, GRACE_MILLIS, exitCodeOf(signal)).unref());
   };

@@ -44,7 +44,7 @@ export function marksOf(
  * Today's uid for the state that was stored under one; undefined if it could be any of several. Operators go by the
  * first mark that only one of them had and has. The last takes what is left, and twins go by what they capture.
  */
-export function heirOf(uid: string, storedMarks: Marks, todaysMarks: Marks): string | undefined {
+export function matchStoredUid(uid: string, storedMarks: Marks, todaysMarks: Marks): string | undefined {
   let [stored, todays] = [storedMarks, todaysMarks].map((marks) =>
     marks.filter(([other]) => withoutPlace(other) === withoutPlace(uid)),
   );
@@ -54,12 +54,12 @@ export function heirOf(uid: string, storedMarks: Marks, todaysMarks: Marks): str
     operators.filter(([, others]) => others[level] === marks[level]);
   for (let level = 1; level < own[1].length; level++) {
     for (const each of stored) {
-      const heirs = alike(todays, each, level);
-      if (heirs.length !== 1 || alike(stored, each, level).length !== 1) continue;
-      if (each === own) return heirs[0][0];
+      const matches = alike(todays, each, level);
+      if (matches.length !== 1 || alike(stored, each, level).length !== 1) continue;
+      if (each === own) return matches[0][0];
       [stored, todays] = [
         stored.filter((other) => other !== each),
-        todays.filter((other) => other !== heirs[0]),
+        todays.filter((other) => other !== matches[0]),
       ];
     }
   }
@@ -79,7 +79,7 @@ function twinOf(own: Marked, stored: Marked[], todays: Marked[]): string | undef
   return todays[stored.indexOf(own)][0];
 }
 
-export function unclearHeir(uid: string): string {
+export function ambiguousStateMessage(uid: string): string {
   return (
     'The job has changed, and several of its operators without a uid could be the one that stored this state. ' +
     `Give each its stored uid, which was its place among them, as "${uid}" is.`
