@@ -3,6 +3,7 @@ import type { Culprit } from '../api/job-error.js';
 import type { Entries, SubtaskState } from '../checkpoints/checkpoint.js';
 import type { ErrorDescription } from '../../closures/index.js';
 import type { KeyedSnapshot } from '../state/keyed-snapshot.js';
+import type { KindsByInput } from '../task/key-kinds.js';
 
 /** A channel joins one producing subtask with one consuming subtask. */
 export interface ChannelAddress {
@@ -62,6 +63,8 @@ export interface Snapshot {
   /** By operator id. */
   readonly states: ReadonlyMap<number, SubtaskState>;
   readonly counters: Entries<number>;
+  /** Present if the chain's head has two inputs whose keys have no type. */
+  readonly keyKinds?: { readonly operator: string; readonly seen: KindsByInput };
 }
 
 export interface Failure {

@@ -233,7 +233,8 @@ export class Subtask implements TaskHost {
     }
     if (barrier.then === 'continue') task.resume();
     else this.isHalted = true;
-    const snapshot = { states, counters: this.counters };
+    const keyKinds = task.keyKinds && { operator: task.head.name, seen: task.keyKinds.seen };
+    const snapshot = { states, counters: this.counters, keyKinds };
     if (this.onSnapshot === undefined) this.unclaimedSnapshot = snapshot;
     else this.onSnapshot(snapshot);
     this.onSnapshot = undefined;

@@ -19,6 +19,7 @@ import { addMeters, type Meters } from '../exchange/meters.js';
 import type { Job } from '../job/job.js';
 import { isBatch } from '../job/program.js';
 import type { Serializers } from '../job/serializers.js';
+import { assertKeysCanMeet } from '../task/key-kinds.js';
 import { CallerSplits } from './caller-splits.js';
 import { createDeployments } from './deployments.js';
 import { type CallerApi, transferOf, type WorkerApi, type WorkerHandle } from './protocol.js';
@@ -93,6 +94,13 @@ export class Attempt {
   async snapshot(barrier: Barrier): Promise<{ operators: OperatorState[]; counters: Entries<number> }> {
     const { graph } = this.context.job;
     const byWorker = await this.onEach((worker) => worker.call('checkpoint', [barrier]));
+    // Keys that differ go to different subtasks, so only all of them together see that two inputs never meet.
+    const keyKinds = byWorker.flat().flatMap((snapshot) => snapshot.keyKinds ?? []);
+    for (const { name } of graph.operators)
+      assertKeysCanMeet(
+        name,
+        keyKinds.filter(({ operator }) => operator === name).map(({ seen }) => seen),
+      );
     const states = byWorker.map(
       (snapshots) => new Map(snapshots.flatMap((snapshot) => [...snapshot.states])),
     );

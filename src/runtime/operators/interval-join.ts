@@ -7,6 +7,7 @@ import { type Emit, forEachInput, type Operator, type OperatorContext } from '..
 import { declareState } from '../task/runtime-context.js';
 import { collecting, createCollector, createSideOutput, synchronous } from '../task/user-code.js';
 import { eventTimeOf, lateOutlets, refuseLate } from './late-records.js';
+import { inputCopiers } from './retain.js';
 
 interface Side {
   /** Holds a pane for each timestamp. */
@@ -16,7 +17,7 @@ interface Side {
   readonly latest: number;
 }
 
-/** Pairs each record with those of the other input that have come, and keeps it until any further partner would be late. */
+/** Pairs each record with the other input's records so far, and keeps it until the watermark has passed its bounds. */
 export class IntervalJoinOperator implements Operator {
   readonly process: Emit;
   readonly processSecond: Emit | undefined;
@@ -83,6 +84,7 @@ export class IntervalJoinOperator implements Operator {
 function pairEmitter(context: OperatorContext, { fn }: IntervalJoinSpec): IntervalJoinOperator['emitPair'] {
   const out = createCollector(context.emit);
   const process = collecting(context, synchronous(context, fn, 'processElement'), out);
+  const [copyLeft, copyRight] = inputCopiers(context);
   const times = { left: NaN, right: NaN };
   const userContext: IntervalJoinContext = {
     getLeftTimestamp: () => times.left,
@@ -94,6 +96,6 @@ function pairEmitter(context: OperatorContext, { fn }: IntervalJoinSpec): Interv
     times.left = leftTime;
     times.right = rightTime;
     context.outputTime.timestamp = Math.max(leftTime, rightTime);
-    process(left, right, userContext, out);
+    process(copyLeft(left), copyRight(right), userContext, out);
   };
 }

@@ -14,6 +14,7 @@ import {
   type ScopedCollector,
   synchronous,
 } from '../task/user-code.js';
+import { inputCopiers } from './retain.js';
 import { reducer } from './transforms.js';
 
 export interface WindowContents {
@@ -133,7 +134,11 @@ function joiner(context: OperatorContext, fn: UserFunction, out: ScopedCollector
   const emitPair = takesCollector
     ? collecting(context, join, out)
     : (left: unknown, right: unknown) => context.emit(join(left, right));
+  const [copyLeft, copyRight] = inputCopiers(context);
   return (lefts, rights) => {
-    for (const left of lefts) for (const right of rights) emitPair(left, right, out);
+    for (const left of lefts) {
+      for (const right of rights)
+        emitPair(rights.length > 1 ? copyLeft(left) : left, lefts.length > 1 ? copyRight(right) : right, out);
+    }
   };
 }

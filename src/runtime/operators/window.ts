@@ -177,7 +177,15 @@ export class WindowOperator implements Operator {
 
   private fire(entry: KeyEntry, { start, end, contents }: Pane): void {
     this.context.outputTime.timestamp = end - 1;
-    this.emitWindow(entry.key, start, end, this.contents.elements(contents));
+    this.emitWindow(entry.key, start, end, this.contents.elements(this.contentsToFire(contents)));
+  }
+
+  /** A window that stays open may fire again, so its function gets a copy, which it is free to change. */
+  private contentsToFire(contents: unknown): unknown {
+    if (this.lateness === 0) return contents;
+    const serializer = this.context.task.serializers.of(this.contents.type);
+    if (this.contents.layout === VALUE) return serializer.copy(contents);
+    return this.contents.elements(contents).map((record) => serializer.copy(record));
   }
 
   /** As in Flink, a record that was still in time for some of its windows is not set aside. */

@@ -4,6 +4,7 @@ import type { Predecessor } from '../checkpoints/checkpoint.js';
 import type { OperatorNode } from '../job/graph.js';
 import type { OperatorProgram } from '../job/program.js';
 import type { KeyedStore } from '../state/keyed-store.js';
+import type { KeyKinds } from './key-kinds.js';
 import type { Task } from './task.js';
 
 export type Emit = (value: unknown) => void;
@@ -57,6 +58,8 @@ export interface OperatorContext {
   readonly sideOutputs: ReadonlyMap<string, Emit>;
   /** Present when the input is keyed. */
   readonly store: KeyedStore | undefined;
+  /** Present when two inputs have keys without a type. */
+  readonly keyKinds: KeyKinds | undefined;
   /** One, or two. */
   readonly inputs: readonly InputContext[];
 }

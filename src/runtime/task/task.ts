@@ -12,6 +12,7 @@ import type { KeyedStore } from '../state/keyed-store.js';
 import { decodeUnkeyed, encodeUnkeyed } from '../state/unkeyed-state.js';
 import { Latch } from '../support/latch.js';
 import { describeFailedRecord, type FailedRecord } from './failed-record.js';
+import type { KeyKinds } from './key-kinds.js';
 import { type Emit, StreamTime } from './operator.js';
 import { Probe } from './probe.js';
 import { createRuntimeContext } from './runtime-context.js';
@@ -72,6 +73,7 @@ export class Task implements TaskPlacement {
   readonly source: SourceOperator | undefined;
   /** The head's keyed state. Only a head can be keyed. */
   readonly store: KeyedStore | undefined;
+  readonly keyKinds: KeyKinds | undefined;
   /** What has been counted in this attempt. */
   readonly counters = new Map<string, { total: number }>();
   readonly probe: Probe | undefined;
@@ -112,6 +114,7 @@ export class Task implements TaskPlacement {
     this.processSecond = processSecond;
     this.source = operator instanceof SourceOperator ? operator : undefined;
     this.store = context.store;
+    this.keyKinds = context.keyKinds;
     this.timers = this.store && new TimerDriver(this.store, operator, this.time, () => this.onAlarm());
   }
 
@@ -174,6 +177,8 @@ export class Task implements TaskPlacement {
 
   /** Outputs see the last watermark only from `finish`, which may have more to emit. */
   advanceWatermark(watermark: number): void {
+    if (this.keyKinds !== undefined && this.store!.eventTimers.nextTime <= watermark)
+      this.keyKinds.checkIfConclusive();
     this.timers?.advanceWatermark(watermark);
     if (watermark > this.time.watermark && watermark < Infinity) this.time.watermark = watermark;
   }
@@ -222,6 +227,7 @@ export class Task implements TaskPlacement {
     this.pause();
     await this.drain();
     this.assertNoLostWrites();
+    this.keyKinds?.checkIfConclusive();
     const states = new Map<number, Uint8Array>();
     for (const { operator, context } of this.operators) {
       // A keyed operator keeps its watermark, so that a restored job does not open a window that has fired.

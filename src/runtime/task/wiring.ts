@@ -1,12 +1,13 @@
 // Joins a chain's operators into one function.
 import type { TypeSerializer } from '../../../serializers/core/index.js';
 import type { Edge, OperatorNode, Outlet } from '../job/graph.js';
-import { inputsOf, type OperatorProgram, typeOf } from '../job/program.js';
+import { inputsOf, type KeySpec, type OperatorProgram, typeOf } from '../job/program.js';
 import { createOperator } from '../operators/create-operator.js';
 import { subtaskOfHash } from '../state/key-groups.js';
 import { KeyedStore } from '../state/keyed-store.js';
 import { KeyType } from '../state/keys.js';
 import { recordLocator } from './failed-record.js';
+import { KeyKinds } from './key-kinds.js';
 import { monomorphic } from './monomorphic.js';
 import { type Emit, type KeyOf, type Operator, type OperatorContext, StreamTime } from './operator.js';
 import type { Task } from './task.js';
@@ -67,6 +68,15 @@ export function wire(task: Task, node: OperatorNode, inputTime: StreamTime): Wir
       : targets.reduce((first, second) => monomorphic(both)(first, second));
   };
 
+  const store = program.key && !UNKEYED_KINDS.has(node.kind) ? createStore(task, program) : undefined;
+  const keyKinds =
+    program.second && store?.keys.isUnknown
+      ? new KeyKinds(node.name, task.chain.parallelism === 1)
+      : undefined;
+  const keyOfInput = (index: number, { selector }: KeySpec): KeyOf => {
+    const keyOf = callable(selector, 'getKey');
+    return keyKinds?.watch(index, keyOf) ?? keyOf;
+  };
   const context: OperatorContext = {
     task,
     node,
@@ -77,12 +87,13 @@ export function wire(task: Task, node: OperatorNode, inputTime: StreamTime): Wir
     sideOutputs: new Map(
       [...program.sideTypes.keys()].map((id) => [id, connect({ operator: node.id, sideOutput: id })]),
     ),
-    store: program.key && !UNKEYED_KINDS.has(node.kind) ? createStore(task, program) : undefined,
+    store,
+    keyKinds,
     inputs: inputsOf(program).map(({ inputType, key }, index) => ({
       index,
       suffix: program.second === undefined ? '' : String(index + 1),
       type: inputType,
-      keyOf: key && callable(key.selector, 'getKey'),
+      keyOf: key && keyOfInput(index, key),
     })),
   };
   const operator = createOperator(context);
