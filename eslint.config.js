@@ -21,4 +21,6 @@ export default [
     plugins: { drey: { rules: { layers: layersRule } } },
     rules: { 'drey/layers': 'error' },
   },
+  // These pick single files, as a folder's index also names the generators of code.
+  { files: ['{serializers,src/types}/compiled/index.ts'], rules: { 'drey/layers': 'off' } },
 ];

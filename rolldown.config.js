@@ -1,14 +1,19 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, isAbsolute } from 'node:path';
+import { build } from 'rolldown';
 import { bundlerFiles } from './scripts/build/bundler-files.js';
 import { nodeFiles } from './scripts/build/node-files.js';
 import { CHUNK_LIST, registerChunks } from './scripts/build/register-chunks.js';
 
+const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
+const define = { DREY_VERSION: JSON.stringify(manifest.version) };
 // A public entry is a file in src/entries that package.json exports.
-const publicSources = Object.values(JSON.parse(readFileSync('package.json', 'utf8')).exports).flatMap(
+const publicSources = Object.values(manifest.exports).flatMap(
   (conditions) => conditions['drey-source'] ?? [],
 );
 const external = (id) => !id.startsWith('.') && !isAbsolute(id);
+
+const runtimeModules = await modulesOf('./serializers/compiled/index.ts');
 
 /** What Node, Jest, Bun and Deno run. Node spends about a millisecond on each file, in every worker, so they are few. */
 const forNode = {
@@ -19,6 +24,7 @@ const forNode = {
   external,
   // A folder's index names more than any one importer needs.
   treeshake: { moduleSideEffects: false },
+  transform: { define },
   checks: { circularDependency: true },
   onLog: (level, log, report) => report(log.code === 'CIRCULAR_DEPENDENCY' ? 'error' : level, log),
   plugins: [registerChunks, nodeFiles(publicSources.map((source) => basename(source, '.ts')))],
@@ -27,8 +33,14 @@ const forNode = {
     format: 'cjs',
     strict: true,
     cleanDir: true,
-    // V8 folds a constant only within its own file, so the serializers' hot paths must share a chunk.
-    codeSplitting: { groups: [CHUNK_LIST, { name: 'serializers', test: /[\\/]serializers[\\/]/ }] },
+    // V8 folds a constant only within its own file, so the serializers get only two: one without the generators.
+    codeSplitting: {
+      groups: [
+        CHUNK_LIST,
+        { name: 'codec-runtime', test: (id) => runtimeModules.has(id) },
+        { name: 'serializers', test: /[\\/]serializers[\\/](core|model|evolution|formats)[\\/]/ },
+      ],
+    },
   },
 };
 
@@ -38,10 +50,23 @@ const forBundlers = {
   platform: 'neutral',
   external,
   // Inside a bundle drey has no file of its own, and a CommonJS bundle has no import.meta. This URL is valid on any system.
-  transform: { define: { 'import.meta.url': JSON.stringify('file:///Z:/bundled/drey.js') } },
+  transform: { define: { ...define, 'import.meta.url': JSON.stringify('file:///Z:/bundled/drey.js') } },
   treeshake: { moduleSideEffects: false },
   plugins: [bundlerFiles()],
   output: { dir: 'esm', cleanDir: true, format: 'esm', preserveModules: true, preserveModulesRoot: '.' },
 };
 
 export default [forNode, forBundlers];
+
+/** The modules that give the entry any code. */
+async function modulesOf(input) {
+  const options = {
+    input,
+    platform: 'node',
+    external,
+    treeshake: { moduleSideEffects: false },
+    write: false,
+  };
+  const [{ modules }] = (await build(options)).output;
+  return new Set(Object.keys(modules).filter((id) => modules[id].renderedLength > 0));
+}

@@ -1,4 +1,5 @@
 // A snapshot's bytes: a header with the format's version, a checksum, then JSON. And all that a custom serializer's says.
+import { madeBy } from './codegen/origin.js';
 import { Incompatibility, type StoredRead } from './compatibility.js';
 import { describeValue, DeserializationError } from './errors.js';
 import { concatBytes } from './platform/bytes.js';
@@ -78,8 +79,11 @@ export function readerOfVersion(
   if (storedVersion === version) return undefined;
   const change = `stored by version ${storedVersion} of ${snapshotName}, but today's is ${version}.`;
   if (storedVersion > version) throw new Incompatibility(path, `${change} Read it with the newer code.`);
-  const { deserializeVersion } = serializer;
-  if (!deserializeVersion)
+  if (!serializer.deserializeVersion)
     throw new Incompatibility(path, `${change} Implement deserializeVersion(input, version).`);
-  return (input) => deserializeVersion.call(serializer, input, storedVersion);
+  return madeBy(versionReader, serializer, storedVersion);
+}
+
+export function versionReader(serializer: TypeSerializer<unknown>, version: number): StoredRead {
+  return (input) => serializer.deserializeVersion!(input, version);
 }

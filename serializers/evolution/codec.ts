@@ -21,6 +21,7 @@ import { generateMethods } from './generate-methods.js';
 import { compareSnapshot } from './migration.js';
 import { readSnapshot, type Snapshot, writeSnapshot } from './snapshot.js';
 import { takeSnapshot } from './take-snapshot.js';
+import { userValuesOf } from './user-values.js';
 import { versionOf } from './version.js';
 
 /** How many versions that are known only from messages stay compiled. */
@@ -29,6 +30,7 @@ const MOST_CARRIED_VERSIONS = 32;
 /** What `createCodec` returns. */
 export class DescribedCodec<T> extends Codec<T> {
   private readonly history = new Map<string, Snapshot>();
+  private knownUserValues: Map<string, object> | undefined = undefined;
   private readonly carriedReaders = new Map<string, VersionReader>();
 
   constructor(
@@ -45,6 +47,18 @@ export class DescribedCodec<T> extends Codec<T> {
     const others = [...this.history].filter(([fingerprint]) => fingerprint !== this.fingerprint);
     const readers = others.map(([fingerprint, snapshot]) => [fingerprint, this.compile(snapshot)] as const);
     return constructed(Codec<T>, { ...this.unit, readers });
+  }
+
+  /** The user's classes, functions and serializers, by their places in the description. */
+  userValues(): Map<string, object> {
+    return (this.knownUserValues ??= userValuesOf(this.type, this.context));
+  }
+
+  /** A compiled module calls this for each of those that no module exports. */
+  userValue(place: string): object {
+    const value = this.userValues().get(place);
+    if (value !== undefined) return value;
+    throw new Error(`${this.snapshotName} has changed since it was compiled. Run drey compile again.`);
   }
 
   [REBUILD](): RebuildRecipe {

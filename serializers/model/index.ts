@@ -115,7 +115,7 @@ export { defineField, hasPrototype, isOptional, prototypeOf, recordExpectation }
 export { addProperty, fieldNamesOf, restNameOf, restOf } from './nodes/rest.js';
 export { literalOf, oneOf, openOrdinal, ordinalOf } from './nodes/scalar-nodes.js';
 export { symbolKeyOf } from './runtime/checks.js';
-export { unknownSubclass } from './runtime/subclasses.js';
+export { placeholderClass, unknownSubclass } from './runtime/subclasses.js';
 export type { StandIn, TextForm } from './scalars/scalar.js';
 export { type BasicName, SCALARS, widens } from './scalars/table.js';
 export { DATE, validDate } from './scalars/times.js';

@@ -33,6 +33,9 @@ export interface Explicit {
   readonly definition: Definition;
 }
 
+/** The index of the union's member that holds a value. The unions of a compiled codec bring theirs along. */
+type MemberOf = (value: unknown) => number;
+
 /** Whether the type keeps its own coder. */
 export function isExplicit(type: ResolvedType): boolean {
   const { kind } = lower(type);
@@ -60,7 +63,7 @@ export class DeclaredType {
   readonly explicit: Explicit | undefined;
   private readonly children = new Map<string, ValueLocation>();
   private readonly elsewhere = new ValueLocation();
-  private memberOf: ((value: unknown) => number) | undefined;
+  private memberOf: MemberOf | undefined;
 
   constructor(
     private readonly descriptor: TypeDescriptor,
@@ -80,7 +83,9 @@ export class DeclaredType {
     if (value === null && admits(descriptor, 'null')) return this.elsewhere;
     if (value === undefined && admits(descriptor, 'undefined')) return this.elsewhere;
     if (type.kind !== 'union') return location;
-    this.memberOf ??= compileMemberOf(lower(type) as SumNode, this.origin.context);
+    this.memberOf ??=
+      (type as { memberOf?: MemberOf }).memberOf ??
+      compileMemberOf(lower(type) as SumNode, this.origin.context);
     return this.child(`<${this.memberOf(value)}>`).narrow(value);
   }
 
@@ -145,7 +150,7 @@ function withoutNullable(descriptor: TypeDescriptor): ResolvedType {
   return type.kind === 'nullable' ? withoutNullable(type.inner) : type;
 }
 
-function compileMemberOf(node: SumNode, context: SerializerContext): (value: unknown) => number {
+export function compileMemberOf(node: SumNode, context: SerializerContext): MemberOf {
   const emit = new Emitter(context);
   const body = node.choose(js`value`, new Path(ROOT), emit, (index) => js`return ${index};`);
   return emit.compile(js`(value) => { ${body} }`);

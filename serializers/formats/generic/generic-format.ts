@@ -8,6 +8,7 @@ import {
   isInstance,
   isPlainObject,
   lazyCoder,
+  madeBy,
 } from '../../core/index.js';
 import {
   type Format,
@@ -29,9 +30,11 @@ import { Writer } from './writer.js';
 
 type CarriedType = PojoType | GenericType;
 
-export const genericFormat: Format = { createCoder: createGenericCoder };
+export const genericFormat: Format = {
+  createCoder: (type: CarriedType, context) => madeBy(createGenericCoder, type, context),
+};
 
-function createGenericCoder(type: CarriedType, context: SerializerContext): Coder {
+export function createGenericCoder(type: CarriedType, context: SerializerContext): Coder {
   const name = type.kind === 'pojo' ? type.name : (type.class?.name ?? ROOT);
   const rootLocation = (): ValueLocation =>
     new ValueLocation(declaredTypeFor(type, { context, classReference: () => Uint8Array.of(PLAIN) }));

@@ -1,1 +1,2 @@
-export { genericFormat } from './generic-format.js';
+export { compileMemberOf, isExplicit } from './declared-type.js';
+export { createGenericCoder, genericFormat } from './generic-format.js';

@@ -157,3 +157,8 @@ function refuseSubclass(base: DeclaredClass, received: string): never {
     remedy: 'Register the subclasses with registerPojoType, as the writer did.',
   });
 }
+
+/** An empty class, for stored objects that are read only to be converted or dropped. */
+export function placeholderClass(name: string): Class {
+  return Object.defineProperty(class {}, 'name', { value: name });
+}

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { bench } from './commands/bench.js';
+import { compile } from './commands/compile.js';
 import { explain } from './commands/explain.js';
 import { generate } from './commands/generate.js';
 import { inspect } from './commands/inspect.js';
@@ -79,6 +80,16 @@ export function createCommandLine(trailing: readonly string[]): Command {
     .option('--lock-file <file>', 'where the versions are kept', 'drey.lock.json')
     .addOption(JSON_OPTION)
     .action((file, options) => lock({ file, args: trailing }, options));
+
+  command(
+    'compile',
+    "write a file's exported codecs as a module that generates no code",
+    'codecs.ts -o codecs.compiled.js',
+  )
+    .argument('<file>', 'a module that exports codecs')
+    .option('-o, --out <file>', 'the module to write, beside its declarations; by default FILE.compiled.js')
+    .option('--check', 'change nothing; fail if the module is stale')
+    .action((file, options) => compile({ file, args: trailing }, options));
 
   drey
     .command('generate')

@@ -1,0 +1,32 @@
+// The runtime of compiled codecs: all that their generated code may call. None of these files may import a generator
+// of code. The names are no public interface, as only the release that wrote a compiled module runs it.
+export { Codec } from '../core/codec/codec.js';
+export * from '../core/codec/frames.js';
+export * from '../core/errors.js';
+export { fitsFloat, isIntegerBetween } from '../core/expectations.js';
+export * from '../core/first-call.js';
+export * from '../core/io/decoding.js';
+export * from '../core/io/encoding.js';
+export * from '../core/io/flink-string.js';
+export { deeper } from '../core/io/message.js';
+export * from '../core/io/pool.js';
+export * from '../core/io/string-cache.js';
+export * from '../core/io/varint.js';
+export { isProtoDisabled, NodeBuffer, textToBytes } from '../core/platform/index.js';
+export * from '../core/platform/realm.js';
+export { versionReader } from '../core/snapshot.js';
+export { customCoder } from '../formats/custom/custom-coder.js';
+export * from '../formats/flink/streamed-forms.js';
+export * from '../formats/native/strings.js';
+export { constantsByValue } from '../model/classes/constants.js';
+export { addProperty, addRest, restOf } from '../model/nodes/rest.js';
+export * from '../model/runtime/checks.js';
+export * from '../model/runtime/distances.js';
+export * from '../model/runtime/scalars.js';
+export * from '../model/runtime/subclasses.js';
+export { BigDecimal } from '../model/values/big-decimal.js';
+export { arrayOfDoubles } from '../model/values/doubles.js';
+export { Row } from '../model/values/row.js';
+export { Instant, LocalDate, LocalDateTime, LocalTime } from '../model/values/time.js';
+export { CoderSerializer } from './coder-serializer.js';
+export { requireVersion, RUNTIME_VERSION } from './version.js';

@@ -1,0 +1,31 @@
+// The classes, functions and serializers that a user gave a codec. A compiled codec has no source text for them, and
+// asks the codec of the user's own module for each one that no module exports.
+import { isPlainObject } from '../core/index.js';
+import { resolve, type ResolvedType, type SerializerContext, type TypeDescriptor } from '../model/index.js';
+import { DescribedSerializer } from './described-serializer.js';
+
+/** By their places, such as `type.fields.price.type.to`. A field goes by its name, so that moving it changes nothing. */
+export function userValuesOf(type: ResolvedType, context: SerializerContext): Map<string, object> {
+  const { known, registered, pojoFor } = context.classes;
+  const places = new Map<unknown, string>();
+  const visit = (value: unknown, place: string): void => {
+    if (Object(value) === value && !places.has(value)) places.set(value, place);
+  };
+  for (const entry of Object.entries({ type, known, registered, descriptions: known.map(pojoFor) }))
+    visit(entry[1], entry[0]);
+  for (const [value, place] of places)
+    for (const [step, part] of partsWithin(value, place)) visit(part, `${place}.${step}`);
+  return new Map(Array.from(places, ([value, place]) => [place, value as object]));
+}
+
+function partsWithin(value: unknown, place: string): [step: string, part: unknown][] {
+  if (value instanceof DescribedSerializer) return [['type', value.type]];
+  if (value instanceof Map || value instanceof Set) return Object.entries([...value]);
+  if (Array.isArray(value)) {
+    const isFields = place.endsWith('.fields');
+    return value.map((item, index) => [(isFields && item?.name) || String(index), item]);
+  }
+  if (!isPlainObject(value)) return [];
+  const isLazy = value.kind === 'lazy' && 'target' in value;
+  return isLazy ? [['target', resolve(value as unknown as TypeDescriptor)]] : Object.entries(value);
+}

@@ -1,0 +1,2 @@
+export { compileCodecs, type CompiledModule, CompileError } from './compile-codecs.js';
+export { loadedUserModules } from './user-modules.js';

@@ -1,0 +1,32 @@
+// The same random codecs in each process that loads this file.
+import { Types } from 'drey';
+import fc from 'fast-check';
+import { configFor } from '../serializers/modes.js';
+import { pojoWithSamples, typeWithSamples } from '../serializers/random-types.js';
+
+const { INT, INT64, NULLABLE, POJO } = Types;
+const random = (seed, numRuns) => fc.sample(fc.oneof(pojoWithSamples, typeWithSamples), { seed, numRuns });
+
+const withCodec =
+  (mode) =>
+  ({ type, samples }, index) => ({
+    codec: type.createCodec({ config: configFor(mode), selfDescribing: index % 3 === 0 }),
+    samples,
+  });
+
+function migrated({ type, samples }) {
+  const earlier = POJO('Box', { gone: type, kept: type, count: INT }).createCodec();
+  const today = POJO('Box', { count: INT64, kept: type, added: NULLABLE(INT) }, { removed: ['gone'] });
+  return {
+    codec: today.createCodec({ history: [earlier] }),
+    samples: samples.map((kept) => ({ count: 1n, kept, added: null })),
+    earlier,
+    stored: samples.map((kept) => ({ gone: type.createSerializer().copy(kept), kept, count: 1 })),
+  };
+}
+
+export const CASES = [
+  ...random(1, 150).map(withCodec('pojo')),
+  ...random(2, 60).map(withCodec('generic')),
+  ...random(3, 0).map(migrated),
+];
