@@ -17,6 +17,7 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import test from 'ava';
 import { CHECKOUT, lines } from '../cli/project.js';
+import { blocksIn } from '../docs/pages.js';
 
 const ROOT = mkdtempSync(join(tmpdir(), 'drey-package-'));
 const REPOSITORY = join(ROOT, 'repository');
@@ -96,7 +97,7 @@ test.after.always(() => rmSync(ROOT, { recursive: true, force: true }));
 
 test.serial('it ships the code, the manual and a built bridge, and no tests, benchmarks or data', (t) => {
   const wanted =
-    /^((dist|esm)\/.*\.([cm]?js|d\.m?ts|json)|docs\/[\w-]+\.(md|svg|png|js)|README\.md|LICENSE|(package|typedoc)\.json)$/;
+    /^((dist|esm)\/.*\.([cm]?js|d\.m?ts|json)|docs\/[\w-]+\.(md|svg|png|js|css)|README\.md|LICENSE|(package|typedoc)\.json)$/;
   t.deepEqual(
     shipped.filter((path) => !wanted.test(path)),
     [JAR],
@@ -145,14 +146,11 @@ for (const [origin, specifier] of [
   });
 }
 
-test.serial('the API docs can be built from the installed package', async (t) => {
+test.serial('the API docs can be built as the manual says, in a project with TypeScript 7', async (t) => {
   const folder = join(ROOT, 'tarball');
-  await npmInstall(folder, `typedoc@${devDependencies.typedoc}`);
-  await run(
-    folder,
-    'npx',
-    ...'--no -- typedoc --options node_modules/drey/typedoc.json --out api-docs'.split(' '),
-  );
+  await npmInstall(folder, 'typescript@7');
+  const [{ source }] = blocksIn('docs/api.md');
+  for (const command of lines(source)) await run(folder, 'sh', '-c', command);
   t.true(existsSync(join(folder, 'api-docs/classes/drey.ExecutionConfig.html')));
   t.true(readdirSync(join(folder, 'api-docs/documents')).includes('Command_line.html'));
 });
