@@ -141,6 +141,8 @@ export interface PojoType extends Versioned {
   readonly fields: readonly PojoField[];
   /** Makes a plain object open: a `RECORD` of the properties that no field names. */
   readonly rest?: TypeDescriptor;
+  /** Set for a JSON Schema that says nothing of other keys, so that an error can name the option that keeps them. */
+  readonly isClosedByDefault?: true;
   /** Own fields that are left out on purpose. */
   readonly transients: readonly string[];
   readonly subclasses?: () => readonly { readonly descriptor: TypeDescriptor }[];

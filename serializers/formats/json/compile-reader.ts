@@ -19,11 +19,9 @@ import {
 } from '../../model/index.js';
 import {
   entriesOf,
-  keysOfField,
   namesOf,
   positionalFieldsOf,
   refuseRepeats,
-  refuseUnknownKeys,
   sideOf,
   subclassForm,
 } from './containers.js';
@@ -32,7 +30,6 @@ import { deeperInText, holdsNull, type JsonForm, type JsonForms, presentPart } f
 import { scalarForm } from './scalar-forms.js';
 import { badJson, CORRECT_JSON, isJsonObject } from './source.js';
 import { CLASS_KEY, isTaggedUndefined } from './tags.js';
-import { UnionMembers } from './union-members.js';
 
 /** Code for a read assigns the variable `target` from the variable `json`. */
 interface Read {
@@ -108,23 +105,22 @@ class JsonReadEmitter extends Emitter {
   }
 
   private option(node: OptionNode, { json, target, path }: Read): Code {
-    const isUndefined = holdsNull(node.type, this.forms)
-      ? js`${this.constant(isTaggedUndefined)}(${json})`
-      : js`${json} === null`;
+    const isTagged = this.forms.options.tags === false ? js`false` : js`${this.constant(isTaggedUndefined)}(${json})`;
+    const isUndefined = holdsNull(node.type, this.forms) ? isTagged : js`${json} === null`;
     return js`${admits(node.type, 'undefined') ? js`if (${json} === undefined || ${isUndefined}) ${target} = undefined; else` : NOTHING}
       ${admits(node.type, 'null') ? js`if (${json} === undefined || ${json} === null) ${target} = null; else` : NOTHING}
       ${this.assign(target, this.part(presentPart(node), json, path))}`;
   }
 
   private sum(node: SumNode, { json, target, path }: Read): Code {
-    const union = node.type.kind === 'union' && new UnionMembers(node, this.forms);
+    const union = node.type.kind === 'union' && this.forms.membersOf(node);
     const chosen = this.name('chosen');
     const cases = node.members.map((member, index) => {
       const { code, result } = this.part(member, js`${chosen}.json`, path.step(member.step));
       return js`case ${index}: { ${code} ${target} = ${member.build(result)}; break; }`;
     });
     const choice = union
-      ? js`${this.constant(union, 'members')}.choose(${json}, isExact)`
+      ? js`${this.constant(union, 'members')}.choose(${json}, depth, isExact)`
       : js`${this.constant(sideOf)}(${json})`;
     const expectation = union
       ? union.expectation
@@ -178,23 +174,29 @@ class JsonReadEmitter extends Emitter {
       this.part(field, js`${items}[${index}]`, read.path.step(field.step)),
     );
     return js`const ${items} = ${this.constant(positionalFieldsOf)}(${this.constant(node, 'node')}, ${read.json});
-      ${this.expect(js`${items} !== undefined`, `an array of length ${node.fields.length - Number(node.type.kind === 'row')}`, read)}
+      ${this.expect(js`${items} !== undefined`, node.type.kind === 'row' ? `an array of length ${node.type.elements.length}` : node.expectation.expected, read)}
       ${this.build(node, parts, read.target)}`;
   }
 
   private pojo(node: ProductNode, type: PojoType, read: Read): Code {
     const { json, target, path } = read;
-    const items = node.fields.map(() => this.name('json'));
+    const keys = this.forms.keysOf(type);
+    const items = type.fields.map(() => this.name('json'));
+    const parts = node.fields.map((field, index) =>
+      field.isRest
+        ? this.part(field, js`${this.constant(keys, 'keys')}.restIn(${json})`, path)
+        : this.field(field, items[index], path),
+    );
+    const isChecked = !type.rest && this.forms.options.unknownKeys !== 'ignore';
+    const own = js`${type.fields.map((field, index) => js`const ${items[index]} = ${fieldOf(json, keys.of(field))};`)}
+      ${isChecked ? this.checkKeys(type, items, read) : NOTHING}
+      ${this.build(node, parts, target)}`;
+    const start = this.expect(js`${this.constant(isJsonObject)}(${json})`, 'an object', read);
+    if (!keys.hasClassKey) return js`${start} { ${own} }`;
     const className = js`${json}[${CLASS_KEY}]`;
-    return js`${this.expect(js`${this.constant(isJsonObject)}(${json})`, 'an object', read)}
+    return js`${start}
       if (${className} === undefined || ${this.constant(namesOf(type, this.context), 'names')}.includes(${className})) {
-        ${type.fields.map((field, index) => js`const ${items[index]} = ${fieldOf(json, keysOfField(field))};`)}
-        ${this.forms.options.unknownKeys === 'ignore' ? NOTHING : this.checkKeys(type, items, read)}
-        ${this.build(
-          node,
-          node.fields.map((field, index) => this.field(field, items[index], path)),
-          target,
-        )}
+        ${own}
       } else {
         ${this.delegate(subclassForm(type, this.forms), read)}
       }`;
@@ -218,7 +220,7 @@ class JsonReadEmitter extends Emitter {
     const found = join([js`0`, ...fields.map((field) => js`(${field} !== undefined)`)], js` + `);
     return js`let ${count} = 0;
       for (const key in ${json}) ${count}++;
-      if (${count} !== ${found}) ${this.constant(refuseUnknownKeys)}(${this.constant(type, 'type')}, ${json}, ${path.arguments});`;
+      if (${count} !== ${found}) ${this.constant(this.forms.keysOf(type), 'keys')}.refuseOthers(${json}, ${path.arguments});`;
   }
 }
 

@@ -4,13 +4,13 @@ import {
   admits,
   check,
   Emitter,
-  type Field,
   isInlined,
   type Located,
   type MapNode,
   type Node,
   type OptionNode,
   type Part,
+  type PojoType,
   type ProductNode,
   type ScalarNode,
   type SequenceNode,
@@ -18,11 +18,11 @@ import {
   typeName,
   withConstantsByValue,
 } from '../../model/index.js';
-import { isOmittedIfUndefined, subclassForm } from './containers.js';
+import { subclassForm } from './containers.js';
 import { holdsNull, isTextKey, type JsonForm, type JsonForms, presentPart } from './form.js';
+import { isOmittedIfUndefined } from './keys.js';
 import { quote, scalarForm, writeDouble } from './scalar-forms.js';
-import { escapeKey, mimicsUndefined, TAGGED_UNDEFINED } from './tags.js';
-import { UnionMembers } from './union-members.js';
+import { mimicsUndefined, TAGGED_UNDEFINED, tagRefusal } from './tags.js';
 
 /** Statements to run first, and then an expression for the text. */
 interface Written {
@@ -50,11 +50,11 @@ class JsonWriteEmitter extends Emitter {
   own(node: Node, at: Located): Written {
     const { value, path } = at;
     switch (node.kind) {
-      case 'scalar':
-        return {
-          code: check(node, value, path, this),
-          text: js`${this.constant(scalarForm(node).write)}(${value})`,
-        };
+      case 'scalar': {
+        const text = js`${this.constant(scalarForm(node).write)}(${value})`;
+        const isQuoted = this.forms.options.isForHost && node.category === 'bigint';
+        return { code: check(node, value, path, this), text: isQuoted ? js`('"' + ${text} + '"')` : text };
+      }
       case 'option':
         return this.option(node, at);
       case 'sequence':
@@ -99,10 +99,14 @@ class JsonWriteEmitter extends Emitter {
         ? [[js`undefined`, holdsNull(node.type, this.forms) ? TAGGED_UNDEFINED : 'null'] as const]
         : []),
     ];
+    const spell = (text: Code, spelled: string): Code =>
+      spelled === TAGGED_UNDEFINED && this.forms.options.tags === false
+        ? this.locate(js`throw ${this.constant(tagRefusal)}('undefined, where null is another value');`, path)
+        : js`${text} = ${spelled};`;
     return this.built(
       (
         text,
-      ) => js`${absences.map(([absent, spelled]) => js`if (${value} === ${absent}) ${text} = ${spelled}; else`)} {
+      ) => js`${absences.map(([absent, spelled]) => js`if (${value} === ${absent}) { ${spell(text, spelled)} } else`)} {
         ${assign(text, this.part(present, at))}
         ${isMapped(present.node) ? absences.map(([, spelled]) => this.require(js`${text} !== ${spelled}`, value, NOT_AS_ABSENT, path)) : NOTHING}
       }`,
@@ -110,16 +114,16 @@ class JsonWriteEmitter extends Emitter {
   }
 
   private sum(node: SumNode, { value, path }: Located): Written {
-    const union = node.type.kind === 'union' && this.constant(new UnionMembers(node, this.forms), 'members');
+    const union = node.type.kind === 'union' && this.constant(this.forms.membersOf(node), 'members');
     return this.built((text) =>
       node.choose(value, path, this, (index) => {
         const member = node.members[index];
         const item = this.name('item');
         const written = this.part(member, { value: item, path: path.step(member.step) });
-        const whole = union
-          ? js`${union}.tagIfUnclear(${index}, ${written.text})`
-          : js`${`{"${member.key}":`} + ${written.text} + '}'`;
-        return js`const ${item} = ${member.open(value)}; ${written.code} ${text} = ${whole};`;
+        const finish = union
+          ? this.locate(js`${text} = ${union}.tagIfUnclear(${index}, ${written.text}, ${item}, depth);`, path)
+          : js`${text} = ${`{"${member.key}":`} + ${written.text} + '}';`;
+        return js`const ${item} = ${member.open(value)}; ${written.code} ${finish}`;
       }),
     );
   }
@@ -150,23 +154,29 @@ class JsonWriteEmitter extends Emitter {
     );
   }
 
-  /** An object that could be read as the tag of undefined, or whose mapped keys repeat, is written again as pairs. */
+  /** An object is written again as pairs if it looks like the tag of undefined, repeats a mapped key, or would lose its order. */
   private map(node: MapNode, { value, path }: Located): Written {
     const { code, count, forEach } = node.items(value, path, this);
-    const isObject = this.name('isObject');
+    const [isObject, isReordered] = [this.name('isObject'), this.name('isReordered')];
     const keys = node.key.node.kind === 'mapped' && this.name('keys');
+    const { tags, isForHost } = this.forms.options;
+    const keepsOrder = isForHost && node.type.layout !== 'RECORD';
     return this.built(
       (text) => js`${node.check(value, path, this)} ${code} ${keys ? js`const ${keys} = new Set();` : NOTHING}
         for (let ${isObject} = ${isTextKey(node.key) ? js`true` : js`false`}; ; ${isObject} = false, ${text} = '') {
+          let ${isReordered} = false;
           ${forEach((entry) => {
             const [key, item] = [this.part(node.key, entry.key), this.part(node.value, entry.item)];
             return js`${key.code} ${item.code} ${keys ? js`${keys}.add(${key.text});` : NOTHING}
+              ${keepsOrder ? js`if (${isObject} && /^"\\d+"$/.test(${key.text})) ${isReordered} = true;` : NOTHING}
               const pair = ${isObject} ? ${key.text} + ':' + ${item.text} : '[' + ${key.text} + ',' + ${item.text} + ']';
               ${text} = ${text}.length === 0 ? pair : ${text} + ',' + pair;`;
           })}
           ${text} = ${isObject} ? '{' + ${text} + '}' : '[' + ${text} + ']';
           ${keys ? js`if (${isObject} && ${keys}.size < ${count}) continue;` : NOTHING}
-          if (!${isObject} || ${count} !== 2 || !${this.constant(mimicsUndefined)}(${text})) break;
+          ${keepsOrder ? js`if (${isReordered}) continue;` : NOTHING}
+          ${tags === false ? NOTHING : js`if (${isObject} && ${count} === 2 && ${this.constant(mimicsUndefined)}(${text})) continue;`}
+          break;
         }`,
     );
   }
@@ -176,21 +186,56 @@ class JsonWriteEmitter extends Emitter {
     return this.built((text) =>
       withConstantsByValue(node).open(at.value, at.path, this, {
         fields: (variables) => {
+          if (type.kind === 'pojo') return this.object(node, type, variables, at, text);
           const parts = fields.map((field, index) =>
             this.part(field, { value: variables[index], path: at.path.step(field.step) }),
           );
-          if (type.kind === 'tuple') return assign(text, arrayOf(parts));
           if (type.kind === 'row')
             return js`${assign(text, arrayOf(parts.slice(1)))}
               if (${variables[0]} !== 'INSERT') ${text} = '{"kind":"' + ${variables[0]} + '","fields":' + ${text} + '}';`;
-          return js`${parts.map((part, index) => entry(fields, index, variables[index], part, text))}
-            ${text} += ${text}.length === 0 ? '{}' : '}';`;
+          if (!type.rest) return assign(text, arrayOf(parts));
+          const rest = parts.at(-1)!;
+          return js`${assign(text, arrayOf(parts.slice(0, -1)))} ${rest.code}
+            ${text} = ${this.constant(concatenated)}(${text}, ${rest.text});`;
         },
         otherClass:
           type.kind === 'pojo' ? assign(text, this.delegate(subclassForm(type, this.forms), at)) : undefined,
       }),
     );
   }
+
+  private object(node: ProductNode, type: PojoType, variables: readonly Code[], at: Located, text: Code): Code {
+    const keys = this.forms.keysOf(type);
+    let mayBeFirst = true;
+    const entries = node.fields.map((field, index) => {
+      const value = variables[index];
+      if (field.isRest) return this.restEntries(field.node as MapNode, { value, path: at.path }, text);
+      const item = this.part(field, { value, path: at.path.step(field.step) });
+      const label = `${quote(keys.of(field.declared!)[0])}:`;
+      const start = mayBeFirst ? js`(${text}.length === 0 ? ${`{${label}`} : ${`,${label}`})` : js`${`,${label}`}`;
+      const append = js`${item.code} ${text} += ${start} + ${item.text};`;
+      mayBeFirst &&= isOmittedIfUndefined(field);
+      return isOmittedIfUndefined(field) ? js`if (${value} !== undefined) { ${append} }` : append;
+    });
+    const escape = js`${text} = ${this.constant(keys, 'keys')}.unlikeUndefined(${text});`;
+    return js`${entries}
+      ${text} += ${text}.length === 0 ? '{}' : '}';
+      ${keys.mayMimicUndefined() ? js`if (${at.value}.$type === 'undefined') ${this.locate(escape, at.path)}` : NOTHING}`;
+  }
+
+  private restEntries(rest: MapNode, { value, path }: Located, text: Code): Code {
+    const { code, forEach } = rest.items(value, path, this);
+    return js`${code} ${forEach(({ key, item }) => {
+      const written = this.part(rest.value, item);
+      return js`${written.code} ${text} += (${text}.length === 0 ? '{' : ',') + ${this.constant(quote)}(${key.value}) + ':' + ${written.text};`;
+    })}`;
+  }
+}
+
+/** One array's text from those of two. */
+function concatenated(first: string, second: string): string {
+  if (first === '[]' || second === '[]') return first === '[]' ? second : first;
+  return `${first.slice(0, -1)},${second.slice(1)}`;
 }
 
 function assign(target: Code, { code, text }: Written): Code {
@@ -206,17 +251,6 @@ function arrayOf(items: readonly Written[]): Written {
           js` + ',' + `,
         );
   return { code: js`${items.map((item) => item.code)}`, text: js`('[' + ${inside} + ']')` };
-}
-
-/** Appends a POJO's field to `text`. */
-function entry(fields: readonly Field[], index: number, value: Code, item: Written, text: Code): Code {
-  const label = `${quote(escapeKey(fields[index].name))}:`;
-  const mayBeFirst = fields.slice(0, index).every(isOmittedIfUndefined);
-  const start = mayBeFirst
-    ? js`(${text}.length === 0 ? ${`{${label}`} : ${`,${label}`})`
-    : js`${`,${label}`}`;
-  const append = js`${item.code} ${text} += ${start} + ${item.text};`;
-  return isOmittedIfUndefined(fields[index]) ? js`if (${value} !== undefined) { ${append} }` : append;
 }
 
 function isMapped(node: Node): boolean {

@@ -1,10 +1,7 @@
 // How containers and records look in a parsed tree.
-import { DeserializationError, fieldStep, SerializationError } from '../../core/index.js';
+import { DeserializationError, SerializationError } from '../../core/index.js';
 import {
-  admits,
-  type Field,
   type MapNode,
-  type PojoField,
   type PojoType,
   type ProductNode,
   ROW_KINDS,
@@ -17,7 +14,7 @@ import {
 import type { JsonForm, JsonForms } from './form.js';
 import { quote, scalarForm } from './scalar-forms.js';
 import { badJson, isJsonObject, type JsonObject, keyAsNumber, orderedKeys } from './source.js';
-import { CLASS_KEY, escapeKey, withFirstEntry } from './tags.js';
+import { CLASS_KEY, tagRefusal, withFirstEntry } from './tags.js';
 
 /** The index of a sum's member, or -1, and the member's own JSON. */
 export interface ChosenMember {
@@ -54,6 +51,8 @@ export function refuseRepeats(): never {
 /** The JSON of each field of a tuple or a row. An inserted row is an array too, and any other is `{ kind, fields }`. */
 export function positionalFieldsOf({ type, fields }: ProductNode, json: unknown): unknown[] | undefined {
   let items = json;
+  if (type.kind === 'tuple' && type.rest && Array.isArray(json))
+    items = [...(json as unknown[]).slice(0, type.elements.length), json.slice(type.elements.length)];
   if (type.kind === 'row') {
     const hasKind =
       isJsonObject(json) && ROW_KINDS.includes(json.kind as RowKind) && Object.keys(json).length === 2;
@@ -69,39 +68,6 @@ export function sideOf(json: unknown): ChosenMember {
   const keys = isJsonObject(json) ? Object.keys(json) : [];
   const index = keys.length === 1 ? SIDES.indexOf(keys[0]) : -1;
   return { index, json: index === -1 ? json : (json as JsonObject)[keys[0]] };
-}
-
-/** With a default, a missing key would read as that. */
-export function isOmittedIfUndefined({ type, declared }: Field): boolean {
-  return admits(type, 'undefined') && declared?.default === undefined;
-}
-
-export function keysOfField(field: PojoField): string[] {
-  return [field.name, ...field.aliases].map(escapeKey);
-}
-
-export function keyOfField(field: PojoField, json: JsonObject): string | undefined {
-  return keysOfField(field).find((key) => Object.hasOwn(json, key));
-}
-
-export function unknownKeyOf(type: PojoType, json: JsonObject): string | undefined {
-  const known = new Set([
-    CLASS_KEY,
-    ...type.transients,
-    ...type.fields.map((field) => keyOfField(field, json)),
-  ]);
-  return Object.keys(json).find((key) => !known.has(key));
-}
-
-export function refuseUnknownKeys(type: PojoType, json: JsonObject, root: string, steps: string): void {
-  const key = unknownKeyOf(type, json);
-  if (key === undefined) return;
-  const problem = {
-    expected: `only the fields that ${type.name} describes`,
-    received: 'one more',
-    remedy: "Describe the field, or pass unknownKeys: 'ignore'.",
-  };
-  throw new DeserializationError(problem, root, steps + fieldStep(key));
 }
 
 /** What `$class` may call the type. The first is written. */
@@ -125,6 +91,7 @@ export function subclassForm(base: PojoType, forms: JsonForms): JsonForm {
   return {
     write(value, depth) {
       const type = describe(value, base, forms);
+      if (forms.options.tags === false) throw tagRefusal(`an instance of the subclass ${type.name}`);
       const text = forms.of(type).write(value, depth);
       // A subclass that only its registered serializer can carry is a string.
       return withFirstEntry(

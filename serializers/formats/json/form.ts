@@ -10,11 +10,16 @@ import {
   type Node,
   type OptionNode,
   type Part,
+  type PojoType,
+  type SumNode,
   type SerializerContext,
   type TypeDescriptor,
   unmapped,
 } from '../../model/index.js';
 import type { EpochUnit } from './epoch.js';
+import type { ObjectKeys } from './keys.js';
+import type { Matcher, Strictness } from './matcher.js';
+import type { UnionMembers } from './union-members.js';
 
 /** One type's way to and from JSON. `depth` counts the recursive levels above the value. */
 export interface JsonForm {
@@ -28,6 +33,10 @@ export interface JsonForm {
 export interface JsonOptions {
   readonly unknownKeys?: 'refuse' | 'ignore';
   readonly epochUnit?: EpochUnit;
+  /** False for another program's JSON, in which no key is a tag. */
+  readonly tags?: boolean;
+  /** Set for JSON that a host will parse: bigints are strings, and a Map does not rely on the order of integer keys. */
+  readonly isForHost?: boolean;
 }
 
 /** The forms of one type and all that it contains. */
@@ -37,7 +46,10 @@ export interface JsonForms {
   /** The same object on each call. */
   of(type: TypeDescriptor): JsonForm;
   /** The node that the type's JSON looks like. It is never a mapped one. */
-  likenessOf(type: TypeDescriptor): Exclude<Node, { kind: 'mapped' }>;
+  nodeOf(type: TypeDescriptor): Exclude<Node, { kind: 'mapped' }>;
+  keysOf(type: PojoType): ObjectKeys;
+  membersOf(union: SumNode): UnionMembers;
+  matcher(strictness: Strictness): Matcher;
 }
 
 export function deeperInText(depth: number): number {
@@ -54,7 +66,7 @@ export function presentPart({ inner }: OptionNode): Part {
 
 /** Whether the text `null` stands for null. If not, it is free to stand for undefined. */
 export function holdsNull(type: TypeDescriptor, forms: JsonForms): boolean {
-  const node = forms.likenessOf(type);
+  const node = forms.nodeOf(type);
   if (node.kind === 'option') return admits(node.type, 'null') || holdsNull(presentPart(node).type, forms);
   if (node.type.kind === 'union') return node.type.members.some((member) => holdsNull(member, forms));
   return node.type.kind === 'generic' || (node.type.kind === 'literal' && node.type.value === null);
@@ -63,7 +75,8 @@ export function holdsNull(type: TypeDescriptor, forms: JsonForms): boolean {
 /** A map whose keys are strings is an object. */
 export function isTextKey(key: Part): boolean {
   const node = unmapped(key.node);
-  return node.kind === 'scalar' && (node.type.kind === 'enum' || node.category === 'string');
+  if (node.kind !== 'scalar') return false;
+  return node.category === 'string' || (node.type.kind === 'enum' && !node.type.isJsonValue);
 }
 
 /** For an opaque type that is spelled by another form. Its coder checks each value, and gives it its usual form. */

@@ -3,6 +3,8 @@ import {
   hiddenStateOf,
   lower,
   type OpaqueType,
+  type PojoType,
+  type SumNode,
   resolve,
   type ResolvedType,
   type SerializerContext,
@@ -14,7 +16,10 @@ import { compileWriter } from './compile-writer.js';
 import type { JsonForm, JsonForms, JsonOptions } from './form.js';
 import { bytesForm, genericForm } from './generic-form.js';
 import type { JsonSchema, SchemaDefiner } from './json-schema.js';
+import { ObjectKeys } from './keys.js';
+import { Matcher, type Strictness } from './matcher.js';
 import { parserFor } from './source.js';
+import { UnionMembers } from './union-members.js';
 
 /** The JSON of an opaque type, which its own format supplies. Without one, a value is its bytes in base64. */
 export interface OpaqueJson<Type extends OpaqueType = OpaqueType> {
@@ -35,6 +40,9 @@ export interface JsonText<T> {
 
 export class Forms implements JsonForms {
   private readonly forms = new Map<ResolvedType, JsonForm>();
+  readonly keysOf = memoized((type: PojoType) => new ObjectKeys(type, this.options));
+  readonly membersOf = memoized((union: SumNode): UnionMembers => new UnionMembers(union, this));
+  readonly matcher = memoized((strictness: Strictness): Matcher => new Matcher(this, strictness));
 
   constructor(
     readonly context: SerializerContext,
@@ -60,11 +68,11 @@ export class Forms implements JsonForms {
     return form;
   }
 
-  likenessOf(type: TypeDescriptor): ReturnType<JsonForms['likenessOf']> {
+  nodeOf(type: TypeDescriptor): ReturnType<JsonForms['nodeOf']> {
     const node = lower(this.carrierOf(resolve(type)));
-    if (node.kind === 'mapped') return this.likenessOf(node.base.type);
-    const likeness = node.kind === 'opaque' && this.opaqueJsonOf(node.type)?.likeness?.(node.type);
-    return likeness ? this.likenessOf(likeness) : node;
+    if (node.kind === 'mapped') return this.nodeOf(node.base.type);
+    const described = node.kind === 'opaque' && this.opaqueJsonOf(node.type)?.likeness?.(node.type);
+    return described ? this.nodeOf(described) : node;
   }
 
   opaqueJsonOf(type: OpaqueType): OpaqueJson | undefined {
@@ -80,7 +88,7 @@ export class Forms implements JsonForms {
   }
 
   private create(type: ResolvedType): JsonForm {
-    if (type.kind === 'generic') return genericForm(type, this.context);
+    if (type.kind === 'generic') return genericForm(type, this.context, this.options);
     const node = lower(this.carrierOf(type));
     if (node.kind === 'opaque')
       return this.opaqueJsonOf(node.type)?.form(node.type, this) ?? bytesForm(this.context.coderFor(type));
@@ -91,4 +99,9 @@ export class Forms implements JsonForms {
     };
     return form;
   }
+}
+
+function memoized<Key, Value>(create: (key: Key) => Value): (key: Key) => Value {
+  const values = new Map<Key, Value>();
+  return (key) => values.get(key) ?? values.set(key, create(key)).get(key)!;
 }

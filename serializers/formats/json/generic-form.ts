@@ -9,10 +9,12 @@ import {
   transientsOf,
   typesWithin,
 } from '../../model/index.js';
-import type { JsonForm } from './form.js';
+import { builtinNamed } from './builtins.js';
+import type { JsonForm, JsonOptions } from './form.js';
 import { basicForm, quote, readScalar } from './scalar-forms.js';
 import { badJson, isJsonObject, type JsonObject } from './source.js';
-import { CLASS_KEY, isTagged, tagged, type Tagged, withFirstEntry } from './tags.js';
+import { PlainForm } from './plain-form.js';
+import { CLASS_KEY, escapeKey, isTagged, tagged, type Tagged, withFirstEntry } from './tags.js';
 import { UntypedForm } from './untyped.js';
 
 const BYTES_TAG = 'GENERIC_BYTES';
@@ -25,6 +27,8 @@ export interface MaskedJson {
   /** `undeclared` is the form of the properties that no decorator speaks of. */
   maskedForm(undeclared: JsonForm): JsonForm;
 }
+
+const TAG_NAMES = ['undefined', 'SET', 'MAP', BYTES_TAG];
 
 const ANY_VALUE: GenericType = { kind: 'generic' };
 
@@ -44,7 +48,8 @@ export function bytesForm(coder: Coder): JsonForm {
   };
 }
 
-export function genericForm(type: GenericType, context: SerializerContext): JsonForm {
+export function genericForm(type: GenericType, context: SerializerContext, options: JsonOptions): JsonForm {
+  if (options.tags === false && type.class === undefined) return new PlainForm();
   const form = new GenericForm(context);
   return {
     write(value, depth) {
@@ -136,6 +141,14 @@ class GenericForm extends UntypedForm {
     const { masked } = this.planFor(target)!;
     if (masked && json[MASKED_KEY] === true) return masked.read(json, depth, isExact) as object;
     return this.readFields(json, Object.create(target.prototype as object) as object, depth, isExact);
+  }
+
+  /** A plain object's `$value` is escaped only where the object would be read as a tagged value. */
+  protected override escaperFor(value: JsonObject, keys: readonly string[]): (key: string) => string {
+    if (!keys.includes('$value')) return escapeKey;
+    const { $type: name } = value;
+    const isTagName = typeof name === 'string' && (TAG_NAMES.includes(name) || builtinNamed(name) !== undefined);
+    return isTagName ? escapeKey : (key) => (key === '$value' ? key : escapeKey(key));
   }
 
   protected writeOther(value: unknown, depth: number): string {

@@ -5,6 +5,7 @@ export { checkedBy, deeperInText, type JsonForm, type JsonForms, type JsonOption
 export { Forms, type JsonText, type OpaqueJson, type OpaqueJsons } from './forms.js';
 export { MASKED_KEY, type MaskedJson } from './generic-form.js';
 export { basicSchema, type JsonSchema, objectOf, type SchemaDefiner, SchemaWriter } from './json-schema.js';
+export { type JsonValue, jsonValueOf, treeOf } from './json-values.js';
 export { basicForm, quote, readScalar, readScaled, type ScalarForm } from './scalar-forms.js';
 export {
   badJson,

@@ -4,6 +4,7 @@ import {
   lower,
   type MapNode,
   type OptionNode,
+  partsOf,
   type PojoType,
   type ProductNode,
   resolve,
@@ -12,12 +13,13 @@ import {
   type SumNode,
   type TypeDescriptor,
 } from '../../model/index.js';
-import { isOmittedIfUndefined, namesOf } from './containers.js';
+import { namesOf } from './containers.js';
 import { holdsNull, isTextKey, presentPart } from './form.js';
 import type { Forms } from './forms.js';
+import { isOmittedIfUndefined } from './keys.js';
+import { kindsOf } from './matcher.js';
 import { NOT_FINITE, scalarForm } from './scalar-forms.js';
-import { CLASS_KEY, escapeKey } from './tags.js';
-import { kindsOf, UnionMembers } from './union-members.js';
+import { CLASS_KEY } from './tags.js';
 
 /** A JSON Schema, as plain JSON. */
 export type JsonSchema = Record<string, unknown>;
@@ -150,7 +152,7 @@ export class SchemaWriter {
     if (own.kind === 'mapped') return this.of(own.base.type);
     const given = own.kind === 'opaque' && this.forms.opaqueJsonOf(own.type)?.schema?.(own.type, this.define);
     if (given) return given;
-    const node = this.forms.likenessOf(type);
+    const node = this.forms.nodeOf(type);
     switch (node.kind) {
       case 'scalar':
         return scalarSchema(node);
@@ -180,13 +182,13 @@ export class SchemaWriter {
     ]);
   }
 
-  private tuple(items: readonly JsonSchema[]): JsonSchema {
-    const keyword = this.draft === 'draft-07' ? 'items' : 'prefixItems';
+  private tuple(items: readonly JsonSchema[], rest?: JsonSchema): JsonSchema {
+    const [keyword, restKeyword] = this.draft === 'draft-07' && items.length > 0 ? ['items', 'additionalItems'] : ['prefixItems', 'items'];
     return {
       type: 'array',
       [keyword]: items.length > 0 ? items : undefined,
       minItems: items.length,
-      maxItems: items.length,
+      ...(rest ? { [restKeyword]: rest } : { maxItems: items.length }),
     };
   }
 
@@ -209,7 +211,7 @@ export class SchemaWriter {
   private product(node: ProductNode): JsonSchema {
     const { type } = node;
     if (type.kind === 'pojo') return this.define(type, type.name, () => this.withSubclasses(type));
-    const fields = this.tuple(type.elements.map((element) => this.of(element)));
+    const fields = this.tuple(type.elements.map((element) => this.of(element)), this.restOf(node));
     const kinds = { enum: ROW_KINDS.filter((kind) => kind !== 'INSERT') };
     return type.kind === 'tuple'
       ? fields
@@ -233,24 +235,28 @@ export class SchemaWriter {
   }
 
   private pojo(type: PojoType, properties: [string, JsonSchema][]): JsonSchema {
-    const node = this.forms.likenessOf(type);
+    const node = this.forms.nodeOf(type);
     if (node.kind !== 'product') return objectOf([...properties, ['$value', this.of(type)]]);
     const required = properties.map(([key]) => key);
     for (const field of node.fields) {
-      const isOmitted = isOmittedIfUndefined(field);
-      properties.push([
-        escapeKey(field.name),
-        isOmitted ? this.option(field.node as OptionNode, true) : this.of(field.type),
-      ]);
-      if (!isOmitted) required.push(escapeKey(field.name));
+      if (field.declared === undefined) continue;
+      const [isOmitted, [key]] = [isOmittedIfUndefined(field), this.forms.keysOf(type).of(field.declared)];
+      properties.push([key, isOmitted && field.node.kind === 'option' ? this.option(field.node, true) : this.of(field.type)]);
+      if (!isOmitted) required.push(key);
     }
-    return { title: type.name, ...objectOf(properties, required) };
+    return { title: type.name, ...objectOf(properties, required), additionalProperties: this.restOf(node) ?? false };
+  }
+
+  /** The schema of each other property of an open object, or of each further element of a tuple. */
+  private restOf({ fields }: ProductNode): JsonSchema | undefined {
+    const rest = fields.find(({ isRest }) => isRest);
+    return rest && this.of(partsOf(rest.node).at(-1)!.type);
   }
 
   private sum(node: SumNode): JsonSchema {
     if (node.type.kind === 'either')
       return anyOf(node.members.map(({ key, type }) => objectOf([[key!, this.of(type)]])));
-    const union = new UnionMembers(node, this.forms);
+    const union = this.forms.membersOf(node);
     const schemas = node.members.map(({ type }) => this.of(type));
     const tagged = schemas.flatMap((schema, index) =>
       union.mayTag(index) ? [taggedAs(union.names[index], schema)] : [],
@@ -264,5 +270,5 @@ function scalarSchema(node: ScalarNode): JsonSchema {
   const { kind, write } = scalarForm(node);
   if (type.kind === 'basic') return basicSchema(type.name) ?? { type: kind };
   const spelled = [...new Set(values!.map((value) => JSON.parse(write(value)) as unknown))];
-  return type.kind === 'literal' ? { const: spelled[0] } : { type: kind, enum: spelled };
+  return type.kind === 'literal' ? { const: spelled[0] } : { type: spelled.every((json) => typeof json === kind) ? kind : undefined, enum: spelled };
 }

@@ -10,7 +10,7 @@ import {
   type StandIn,
   type TextForm,
 } from '../../model/index.js';
-import { badJson, CORRECT_JSON, type JsonKind, literalOf, SOURCE_NEEDED, type TreeReader } from './source.js';
+import { badJson, CORRECT_JSON, kindOf, type JsonKind, literalOf, SOURCE_NEEDED, type TreeReader } from './source.js';
 
 export interface ScalarForm {
   /** What `write` gives for an ordinary value. `read` may take other kinds too. */
@@ -34,6 +34,10 @@ export function quote(text: string): string {
   return NEEDS_ESCAPE.test(text) ? JSON.stringify(text) : '"' + text + '"';
 }
 
+export function isLarge(json: unknown): boolean {
+  return typeof json === 'number' && Math.abs(json) > Number.MAX_SAFE_INTEGER;
+}
+
 export function writeDouble(value: number): string {
   if (Object.is(value, -0)) return '-0.0';
   return Number.isFinite(value) ? '' + value : `"${value}"`;
@@ -49,14 +53,16 @@ function readFloat(json: unknown): number | undefined {
   return value !== undefined && fitsFloat(value) ? Math.fround(value) : undefined;
 }
 
-function readLong(json: unknown): number | undefined {
+function readLong(json: unknown, isExact: boolean): number | undefined {
+  // The error should quote the digits that were sent.
+  if (!isExact && isLarge(json)) throw SOURCE_NEEDED;
   const value = typeof json === 'number' ? json : Number(readInt64(json, true));
   // Adding 0 turns -0 into 0.
   return Number.isSafeInteger(value) ? value + 0 : undefined;
 }
 
-function readInt(json: unknown): number | undefined {
-  const value = typeof json === 'string' ? undefined : readLong(json);
+function readInt(json: unknown, isExact: boolean): number | undefined {
+  const value = typeof json === 'string' ? undefined : readLong(json, isExact);
   return value !== undefined && (value | 0) === value ? value : undefined;
 }
 
@@ -78,6 +84,8 @@ export function readScaled(json: unknown, isExact: boolean, exponent: number): b
 /** From a number or, as writers do that mind JavaScript's readers, a string. */
 function readBigInt(json: unknown, isExact: boolean): bigint | undefined {
   if (Number.isSafeInteger(json)) return BigInt(json as number);
+  // Only a host's parser leaves such a number in an exact tree, and it has rounded the digits.
+  if (isExact && isLarge(json)) return undefined;
   const text = typeof json === 'string' ? json : literalOf(json);
   return text !== undefined && /^-?\d+$/.test(text) ? BigInt(text) : readScaled(json, isExact, 0);
 }
@@ -166,18 +174,27 @@ function through({ name, to, from }: StandIn, { expected }: Expectation): Scalar
   };
 }
 
-function enumForm({ members }: EnumType): ScalarForm {
-  const texts = new Map<unknown, string>(members.toReversed().map(({ name, value }) => [value, quote(name)]));
-  // JSON.stringify writes a member's value, so that is read too. A name comes first.
-  const values = new Map<unknown, unknown>([
-    ...members.map(({ value }) => [value, value] as const),
-    ...members.map(({ name, value }) => [name, value] as const),
-  ]);
+export function enumKindsOf({ members, isJsonValue }: EnumType): JsonKind[] {
+  return isJsonValue ? [...new Set(members.map(({ value }) => typeof value as JsonKind))] : ['string'];
+}
+
+/** Both a member's name and its value are read. Where they clash, the one that is written counts. */
+function enumForm(type: EnumType): ScalarForm {
+  const { members, isJsonValue, otherwise } = type;
+  const byName = members.map(({ name, value }) => [name, value] as const);
+  const byValue = members.map(({ value }) => [value, value] as const);
+  const [written, alsoRead] = isJsonValue ? [byValue, byName] : [byName, byValue];
+  const texts = new Map<unknown, string>(written.toReversed().map(([json, value]) => [value, JSON.stringify(json)]));
+  const values = new Map<unknown, unknown>([...alsoRead, ...written]);
+  const kinds = new Set([...values.keys()].map((json) => typeof json));
   return {
-    kind: 'string',
-    expectation: expecting(oneOf(members.map(({ name }) => name)).expected),
+    kind: enumKindsOf(type).includes('string') ? 'string' : 'number',
+    expectation: expecting(oneOf(written.map(([json]) => json)).expected),
     write: (value) => texts.get(value) as string,
-    read: (json) => values.get(literalOf(json) === undefined ? json : readDouble(json)),
+    read(json) {
+      const key = literalOf(json) === undefined ? json : readDouble(json);
+      return values.get(key) ?? (kinds.has(typeof key) ? otherwise : undefined);
+    },
   };
 }
 
@@ -220,6 +237,18 @@ export function scalarForm(node: ScalarNode): ScalarForm {
       (form = type.kind === 'enum' ? enumForm(type) : literalForm(type.value, expectation)),
     );
   return form;
+}
+
+/** Whether the scalar reads the JSON, and would write that very JSON for the value. */
+export function isExactScalar(node: ScalarNode, json: unknown, isExact: boolean): boolean {
+  const { read, write } = scalarForm(node);
+  if (!isExact && isLarge(json)) throw SOURCE_NEEDED;
+  const value = read(json, isExact);
+  if (value === undefined) return false;
+  if (typeof json === 'string') return value === json && node.type.kind === 'basic' ? true : write(value) === quote(json);
+  if (kindOf(json) !== 'number') return true;
+  const [text, literal] = [write(value), literalOf(json) ?? String(json)];
+  return /^-?\d+$/.test(literal) && isLarge(Number(literal)) ? text === literal : Number(text) === Number(literal);
 }
 
 export function readScalar(form: ScalarForm, json: unknown, isExact: boolean): unknown {

@@ -1,4 +1,5 @@
 // What drey adds to JSON where JSON alone would not bring a value back.
+import { SerializationError } from '../../core/index.js';
 import { quote } from './scalar-forms.js';
 import { isJsonObject } from './source.js';
 
@@ -14,6 +15,15 @@ export interface Tagged {
 
 export function tagged(name: string, text: string): string {
   return `{"$type":${quote(name)},"$value":${text}}`;
+}
+
+/** For a value that needs a tag, where the option `tags` is false. */
+export function tagRefusal(received: string): SerializationError {
+  return new SerializationError({
+    expected: 'a value that JSON holds without a tag',
+    received,
+    remedy: 'Give it a type whose JSON has one meaning, or leave out the option tags: false.',
+  });
 }
 
 export function isTagged(json: unknown): json is Tagged {

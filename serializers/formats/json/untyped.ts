@@ -14,7 +14,7 @@ import { addProperty, symbolKeyOf } from '../../model/index.js';
 import { builtinNamed, builtinWith } from './builtins.js';
 import { isPairs, refuseRepeats } from './containers.js';
 import type { JsonForm } from './form.js';
-import { basicForm, quote, readScalar, writeDouble } from './scalar-forms.js';
+import { basicForm, isLarge, quote, readScalar, writeDouble } from './scalar-forms.js';
 import { badJson, CORRECT_JSON, type JsonObject, literalOf, SOURCE_NEEDED } from './source.js';
 import {
   CLASS_KEY,
@@ -68,7 +68,7 @@ export abstract class UntypedForm implements JsonForm {
   }
 
   read(json: unknown, depth: number, isExact: boolean): unknown {
-    if (typeof json === 'number' && !isExact && isLarge(json)) throw SOURCE_NEEDED;
+    if (!isExact && isLarge(json)) throw SOURCE_NEEDED;
     if (typeof json !== 'object' || json === null) return json;
     if (literalOf(json) !== undefined) return readLiteral(json);
     if (depth >= MAX_LEVELS)
@@ -124,12 +124,17 @@ export abstract class UntypedForm implements JsonForm {
   }
 
   protected writeFields(value: object, keys: readonly string[], depth: number): string {
-    const entries = new EntryWriter();
+    const entries = new EntryWriter(this.escaperFor(value as JsonObject, keys));
     for (const key of keys) {
       const item = (value as JsonObject)[key];
       entries.add(key, item === undefined ? undefined : writeAt(this, item, depth, key));
     }
     return entries.finish();
+  }
+
+  /** How the keys of this object are written. */
+  protected escaperFor(_value: JsonObject, _keys: readonly string[]): (key: string) => string {
+    return escapeKey;
   }
 
   protected readArray(json: unknown[], depth: number, isExact: boolean): unknown[] {
@@ -184,9 +189,11 @@ export class EntryWriter {
   private text = '';
   private undefinedKeys = '';
 
+  constructor(private readonly escape = escapeKey) {}
+
   add(key: string, text: string | undefined): void {
     if (text === undefined) this.undefinedKeys += `,${quote(key)}`;
-    else this.text += (this.text.length === 0 ? '{' : ',') + quote(escapeKey(key)) + ':' + text;
+    else this.text += (this.text.length === 0 ? '{' : ',') + quote(this.escape(key)) + ':' + text;
   }
 
   finish(): string {
@@ -218,7 +225,7 @@ export function writeAt(form: JsonForm, value: unknown, depth: number, place: Pl
   }
 }
 
-function readAt(form: JsonForm, json: unknown, depth: number, isExact: boolean, place: Place): unknown {
+export function readAt(form: JsonForm, json: unknown, depth: number, isExact: boolean, place: Place): unknown {
   try {
     return form.read(json, depth, isExact);
   } catch (error) {
@@ -231,10 +238,6 @@ function readLiteral(json: unknown): unknown {
   return /^-?\d+$/.test(literal) && isLarge(Number(literal))
     ? BigInt(literal)
     : readScalar(basicForm('DOUBLE'), json, true);
-}
-
-function isLarge(value: number): boolean {
-  return Math.abs(value) > Number.MAX_SAFE_INTEGER;
 }
 
 /** No holes, and no properties besides the elements. */

@@ -1,12 +1,12 @@
-import { REBUILD, type RebuildRecipe } from '../../../serializers/core/index.js';
-import { EPOCH_UNITS } from '../../../serializers/formats/json/index.js';
-import { resolve } from '../../../serializers/model/index.js';
+import { once, readFailure, REBUILD, type RebuildRecipe } from '../../../serializers/core/index.js';
+import { EPOCH_UNITS, type JsonValue, jsonValueOf, treeOf } from '../../../serializers/formats/json/index.js';
+import { resolve, typeName } from '../../../serializers/model/index.js';
 import type { ExecutionConfig } from '../../config/index.js';
 import { ConfigContext, ownConfig } from '../choice/config-context.js';
 import { descriptorOf } from '../descriptor-of.js';
 import { mistake, TypeDeclarationError } from '../type-declaration-error.js';
 import type { TypeInformation } from '../type-information.js';
-import { jsonText } from './json-text.js';
+import { jsonForms, jsonText } from './json-text.js';
 
 /** How a {@link JsonConverter} works. */
 export interface JsonConverterOptions {
@@ -19,6 +19,11 @@ export interface JsonConverterOptions {
    * read, and any other is an error.
    */
   readonly epochUnit?: 'seconds' | 'milliseconds' | 'microseconds' | 'nanoseconds';
+  /**
+   * Pass false for JSON that other programs write or read. Then keys such as `$class` and `$type` are ordinary data,
+   * and a value that JSON cannot hold without one of drey's tags is an error.
+   */
+  readonly tags?: boolean;
 }
 
 /**
@@ -44,12 +49,39 @@ export class JsonConverter<T> {
    */
   readonly parse: (text: string) => T;
 
+  /**
+   * The value as plain objects, arrays and primitives, for a library that calls `JSON.stringify` and `JSON.parse`
+   * itself. A bigint becomes a string, so that it keeps its digits.
+   *
+   * @example
+   * ```ts
+   * const json = new JsonConverter(Types.POJO('Payment', { id: Types.INT64 }));
+   * json.toJsonValue({ id: 9007199254740993n }); // { id: '9007199254740993' }
+   * ```
+   * @throws {@link SerializationError} for a value that is not of the type.
+   * @see docs/json.md#plain-json-values
+   */
+  readonly toJsonValue: (value: T) => JsonValue;
+
+  /**
+   * The value that `toJsonValue` was given. It leaves its argument unchanged.
+   *
+   * @example
+   * ```ts
+   * const json = new JsonConverter(Types.POJO('Payment', { id: Types.INT64 }));
+   * json.fromJsonValue({ id: '9007199254740993' }).id; // 9007199254740993n
+   * ```
+   * @throws {@link DeserializationError} for anything that is not JSON of the type.
+   * @see docs/json.md#plain-json-values
+   */
+  readonly fromJsonValue: (json: unknown) => T;
+
   private readonly options: JsonConverterOptions;
 
   /** Make one for each type and keep it: its code is compiled on first use. */
   constructor(
     private readonly type: TypeInformation<T>,
-    { config, unknownKeys = 'refuse', epochUnit }: JsonConverterOptions = {},
+    { config, unknownKeys = 'refuse', epochUnit, tags = true }: JsonConverterOptions = {},
   ) {
     if (unknownKeys !== 'refuse' && unknownKeys !== 'ignore')
       throw new TypeDeclarationError([
@@ -59,11 +91,22 @@ export class JsonConverter<T> {
       throw new TypeDeclarationError([
         mistake('epochUnit', `one of ${EPOCH_UNITS.join(', ')}`, epochUnit, 'Correct it.'),
       ]);
+    if (typeof tags !== 'boolean') throw new TypeDeclarationError([mistake('tags', 'true or false', tags, 'Correct it.')]);
     const root = resolve(descriptorOf(type, 'JsonConverter'));
     const frozen = ownConfig(config);
     const context = ConfigContext.verified(root, frozen);
-    this.options = { config: frozen, unknownKeys, epochUnit };
+    this.options = { config: frozen, unknownKeys, epochUnit, tags };
     ({ parse: this.parse, stringify: this.stringify } = jsonText<T>(root, context, this.options));
+    const name = typeName(root);
+    const hostForm = once(() => jsonForms(context, { ...this.options, isForHost: true }).of(root));
+    this.toJsonValue = (value) => jsonValueOf(hostForm().write(value, 0), name);
+    this.fromJsonValue = (json) => {
+      try {
+        return hostForm().read(treeOf(json, 0), 0, true) as T;
+      } catch (error) {
+        throw readFailure(error, name);
+      }
+    };
   }
 
   /** @internal */

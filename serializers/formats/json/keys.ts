@@ -1,0 +1,89 @@
+// The keys under which a described object's fields stand in JSON.
+import { DeserializationError, fieldStep, SerializationError } from '../../core/index.js';
+import { admits, type Field, type PojoField, type PojoType, resolve } from '../../model/index.js';
+import type { JsonOptions } from './form.js';
+import type { JsonObject } from './source.js';
+import { CLASS_KEY, escapeKey, mimicsUndefined } from './tags.js';
+
+/** With a default, a missing key would be read as the default. */
+export function isOmittedIfUndefined({ type, declared }: Field): boolean {
+  if (declared === undefined || declared.default !== undefined) return false;
+  const resolved = resolve(type);
+  return admits(type, 'undefined') || (resolved.kind === 'generic' && resolved.class === undefined);
+}
+
+/** How one type's fields are named. A plain object's keys are its own names, whatever they look like. */
+export class ObjectKeys {
+  /** Whether `$class` names a class here, and is no property. */
+  readonly hasClassKey: boolean;
+  private readonly keys = new Map<PojoField, string[]>();
+
+  constructor(
+    private readonly type: PojoType,
+    private readonly options: JsonOptions,
+  ) {
+    const names = new Set(type.fields.map(({ name }) => name));
+    // Beside a field `$$value`, a field `$value` could not be told from its own escaped key.
+    const isEscaped =
+      type.class !== undefined ||
+      [...names].some((name) => escapeKey(name) !== name && names.has(escapeKey(name)));
+    const spellings = (name: string): string[] =>
+      options.tags === false ? [name] : isEscaped ? [escapeKey(name)] : [name, escapeKey(name)];
+    for (const field of type.fields)
+      this.keys.set(field, [...new Set([field.name, ...field.aliases].flatMap(spellings))]);
+    this.hasClassKey = options.tags !== false && !type.rest && (isEscaped || !names.has(CLASS_KEY));
+  }
+
+  /** The first is written, and all are read. */
+  of(field: PojoField): readonly string[] {
+    return this.keys.get(field)!;
+  }
+
+  /** The key that holds the field in this object. */
+  keyIn(json: JsonObject, field: PojoField): string | undefined {
+    return this.of(field).find((key) => Object.hasOwn(json, key));
+  }
+
+  /** The object's keys that hold no field. */
+  othersIn(json: JsonObject): string[] {
+    const known = new Set([...this.type.transients, ...this.type.fields.map((field) => this.keyIn(json, field))]);
+    if (this.hasClassKey) known.add(CLASS_KEY);
+    return Object.keys(json).filter((key) => !known.has(key));
+  }
+
+  /** The properties that go to the rest of an open object. */
+  restIn(json: JsonObject): JsonObject {
+    return Object.fromEntries(this.othersIn(json).map((key) => [key, json[key]]));
+  }
+
+  refuseOthers(json: JsonObject, root: string, steps: string): void {
+    const [key] = this.othersIn(json);
+    if (key === undefined) return;
+    const problem = {
+      expected: `only the fields that ${this.type.name} describes`,
+      received: 'one more',
+      remedy: this.type.isClosedByDefault
+        ? "Pass { open: true } to Types.from to keep such keys, or unknownKeys: 'ignore' to drop them."
+        : "Describe the field, or pass unknownKeys: 'ignore'.",
+    };
+    throw new DeserializationError(problem, root, steps + fieldStep(key));
+  }
+
+  /** Whether some value's text could be the tag of undefined. */
+  mayMimicUndefined(): boolean {
+    const hasValueKey = this.type.fields.some((field) => this.of(field)[0] === '$value');
+    return this.options.tags !== false && (hasValueKey || this.type.rest !== undefined);
+  }
+
+  /** The object's text, with `$value` escaped if the text would be read as undefined. */
+  unlikeUndefined(text: string): string {
+    if (!mimicsUndefined(text)) return text;
+    if (this.type.fields.some(({ name }) => name === '$value'))
+      return text.replace('"$value":', () => '"$$value":');
+    throw new SerializationError({
+      expected: 'an object that JSON can tell from undefined',
+      received: "{ $type: 'undefined', $value }, which is drey's tag for it",
+      remedy: 'Describe $value as a field, or pass tags: false.',
+    });
+  }
+}

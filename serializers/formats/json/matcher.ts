@@ -1,0 +1,166 @@
+// Says whether JSON is a value of a type, without reading it: reading each member of nested unions in turn would take
+// exponential time.
+import {
+  admits,
+  type MapType,
+  type MapNode,
+  type Node,
+  type OptionNode,
+  type PojoType,
+  type ProductNode,
+  resolve,
+  type ScalarNode,
+  type SumNode,
+  type TypeDescriptor,
+} from '../../model/index.js';
+import { entriesOf, positionalFieldsOf, sideOf, subclassNamed } from './containers.js';
+import { withEpoch } from './epoch.js';
+import { deeperInText, holdsNull, isTextKey, type JsonForms, presentPart } from './form.js';
+import { isOmittedIfUndefined } from './keys.js';
+import { enumKindsOf, isExactScalar, scalarForm } from './scalar-forms.js';
+import { isJsonObject, type JsonKind, type JsonObject, kindOf } from './source.js';
+import { CLASS_KEY, isTaggedUndefined } from './tags.js';
+
+/**
+ * `exact` JSON is what the type writes, so reading changes nothing. `lenient` JSON is all that the type reads, such as
+ * digits in a string, an alias or a missing key that has a default. `ignoring` also lets objects have unknown keys.
+ */
+export type Strictness = 'exact' | 'lenient' | 'ignoring';
+
+export const ALL_KINDS: JsonKind[] = ['null', 'boolean', 'number', 'string', 'array', 'object'];
+
+/** The kinds of JSON that the type's ordinary values have. */
+export function kindsOf(type: TypeDescriptor, forms: JsonForms): JsonKind[] {
+  const node = forms.nodeOf(type);
+  switch (node.kind) {
+    case 'scalar':
+      return node.type.kind === 'enum' ? enumKindsOf(node.type) : [scalarForm(node).kind];
+    case 'option':
+      return ['null', ...kindsOf(node.inner.type, forms)];
+    case 'sequence':
+      return ['array'];
+    case 'map':
+      return [isTextKey(node.key) ? 'object' : 'array'];
+    case 'product':
+      return [node.type.kind === 'pojo' ? 'object' : 'array'];
+    case 'sum':
+      return node.type.kind === 'union'
+        ? node.members.flatMap((member) => kindsOf(member.type, forms))
+        : ['object'];
+    case 'opaque':
+      return node.type.kind === 'generic' ? ALL_KINDS : [node.type.kind === 'custom' ? 'string' : 'object'];
+  }
+}
+
+export class Matcher {
+  /** What was found for each union, so that no part of a tree is examined again for each union above it. */
+  private readonly found = new Map<Node, WeakMap<object, boolean>>();
+  private readonly isStrict: boolean;
+
+  constructor(
+    private readonly forms: JsonForms,
+    private readonly strictness: Strictness,
+  ) {
+    this.isStrict = strictness === 'exact';
+  }
+
+  fits(type: TypeDescriptor, json: unknown, outerDepth: number, hasSource: boolean): boolean {
+    const depth = type.kind === 'lazy' ? deeperInText(outerDepth) : outerDepth;
+    const node = this.forms.nodeOf(type);
+    switch (node.kind) {
+      case 'scalar':
+        return this.scalarFits(node, json, hasSource);
+      case 'option':
+        return this.absenceFits(node, json) ?? this.fits(presentPart(node).type, json, depth, hasSource);
+      case 'sequence':
+        return this.allFit(node.element.type, json, depth, hasSource);
+      case 'map':
+        return this.mapFits(node, json, depth, hasSource);
+      case 'product':
+        if (node.type.kind === 'pojo')
+          return isJsonObject(json) && this.objectFits(node, node.type, json, depth, hasSource);
+        return (
+          positionalFieldsOf(node, json)?.every((item, index) =>
+            this.fits(node.fields[index].type, item, depth, hasSource),
+          ) ?? false
+        );
+      case 'sum':
+        return this.sumFits(node, json, depth, hasSource);
+      case 'opaque':
+        return node.type.kind === 'generic' || kindsOf(type, this.forms).includes(kindOf(json));
+    }
+  }
+
+  /** Whether each of an object's fields fits. */
+  fieldFits(node: ProductNode, index: number, json: JsonObject, depth: number, hasSource: boolean): boolean {
+    const field = node.fields[index];
+    const keys = this.forms.keysOf(node.type as PojoType);
+    const key = keys.keyIn(json, field.declared!);
+    if (key !== undefined) {
+      const isOmissible = json[key] === null && isOmittedIfUndefined(field) && !holdsNull(field.type, this.forms);
+      if (this.isStrict && (isOmissible || key !== keys.of(field.declared!)[0])) return false;
+      return this.fits(field.type, json[key], depth, hasSource);
+    }
+    if (this.isStrict) return isOmittedIfUndefined(field);
+    return field.declared!.default !== undefined || this.fits(field.type, undefined, depth, hasSource);
+  }
+
+  private scalarFits(node: ScalarNode, json: unknown, hasSource: boolean): boolean {
+    if (this.isStrict) return isExactScalar(node, json, hasSource);
+    return withEpoch(scalarForm(node), this.forms.options.epochUnit).read(json, hasSource) !== undefined;
+  }
+
+  /** Undefined if the JSON spells no absent value. */
+  private absenceFits({ type }: OptionNode, json: unknown): boolean | undefined {
+    if (json === undefined || json === null) return true;
+    return this.forms.options.tags !== false && isTaggedUndefined(json) && admits(type, 'undefined') ? true : undefined;
+  }
+
+  private allFit(type: TypeDescriptor, json: unknown, depth: number, hasSource: boolean): boolean {
+    if (!Array.isArray(json)) return false;
+    for (const item of json) if (!this.fits(type, item, depth, hasSource)) return false;
+    return true;
+  }
+
+  private mapFits(node: MapNode, json: unknown, depth: number, hasSource: boolean): boolean {
+    if (this.isStrict && isJsonObject(json) !== isTextKey(node.key)) return false;
+    const entries = entriesOf(node, json, hasSource);
+    if (entries === undefined) return false;
+    for (const [key, item] of entries) {
+      if (!this.fits(node.key.type, key, depth, hasSource) || !this.fits(node.value.type, item, depth, hasSource))
+        return false;
+    }
+    return true;
+  }
+
+  private objectFits(node: ProductNode, type: PojoType, json: JsonObject, depth: number, hasSource: boolean): boolean {
+    const keys = this.forms.keysOf(type);
+    if (keys.hasClassKey && json[CLASS_KEY] !== undefined)
+      return (!this.isStrict || type.class !== undefined) && subclassNamed(json[CLASS_KEY], type, this.forms) !== undefined;
+    for (let index = 0; index < type.fields.length; index++)
+      if (!this.fieldFits(node, index, json, depth, hasSource)) return false;
+    const others = keys.othersIn(json);
+    if (type.rest === undefined) return others.length === 0 || this.strictness === 'ignoring';
+    const { value } = resolve(type.rest) as MapType;
+    return others.every((key) => this.fits(value, json[key], depth, hasSource));
+  }
+
+  private sumFits(node: SumNode, json: unknown, depth: number, hasSource: boolean): boolean {
+    if (node.type.kind === 'either') {
+      const side = sideOf(json);
+      return side.index !== -1 && this.fits(node.members[side.index].type, side.json, depth, hasSource);
+    }
+    const found = this.found.get(node) ?? this.found.set(node, new WeakMap()).get(node)!;
+    const isObject = typeof json === 'object' && json !== null;
+    let fits = isObject ? found.get(json) : undefined;
+    if (fits !== undefined) return fits;
+    const union = this.forms.membersOf(node);
+    const declared = union.declaredBy(json);
+    const members = declared ? [node.members[declared.index]] : node.members;
+    fits = false;
+    for (let index = 0; index < members.length && !fits; index++)
+      fits = this.fits(members[index].type, declared ? declared.json : json, depth, hasSource);
+    if (isObject) found.set(json, fits);
+    return fits;
+  }
+}
