@@ -1,57 +1,116 @@
-// The type of what two schemas both admit. It may admit more, as it does for a refinement.
+// The type of what two schemas both admit. It may admit more, as it does for a refinement, but never less.
 import { fieldStep } from '../../../serializers/core/index.js';
-import { type PojoType, SCALARS, type TypeDescriptor } from '../../../serializers/model/index.js';
 import {
-  alternativesOf,
-  NEVER,
-  objectType,
-  type Translation,
-  UNDEFINED,
-  unionOf,
-  UNNAMED,
-} from './translation.js';
+  type MapType,
+  type PojoType,
+  SCALARS,
+  type TupleType,
+  type TypeDescriptor,
+} from '../../../serializers/model/index.js';
+import { alternativesOf, anything, listOf, NEVER, objectType, recordOf, UNDEFINED, unionOf } from './descriptors.js';
+import type { Translation } from './translation.js';
 
 const MOST_COMBINATIONS = 4096;
+/** Where objects are open, either side alone holds every value, so there is no need for a large union. */
+const MOST_OPEN_COMBINATIONS = 64;
+/** An intersection of recursive schemas may lead to ever new ones. */
+const MOST_ROUNDS = 3;
 
-type Mistakes = Pick<Translation<unknown>, 'refuse'>;
+export class Intersections {
+  /** Objects from a JSON Schema with no `type`, whose properties leave every value that is no object alone. */
+  readonly untyped = new Set<TypeDescriptor>();
+  /** Objects whose JSON Schema forbids other keys. */
+  readonly sealed = new Set<TypeDescriptor>();
+  private readonly known = new Map<TypeDescriptor, Map<TypeDescriptor, TypeDescriptor>>();
+  private round = 0;
 
-export function intersectionOf(
-  first: TypeDescriptor,
-  second: TypeDescriptor,
-  path: string,
-  mistakes: Mistakes,
-): TypeDescriptor {
-  if (first === second) return first;
-  const [ones, others] = [alternativesOf(first), alternativesOf(second)];
-  if (ones.length * others.length > MOST_COMBINATIONS)
-    return mistakes.refuse(
-      path,
-      `an intersection of over ${MOST_COMBINATIONS} combinations`,
-      'Write it as one union.',
-    );
-  return unionOf(ones.flatMap((one) => others.map((other) => overlapOf(one, other, path, mistakes))));
-}
+  constructor(private readonly translation: Pick<Translation<unknown>, 'isOpen' | 'later' | 'settled' | 'field' | 'checked'>) {}
 
-function overlapOf(
-  one: TypeDescriptor,
-  other: TypeDescriptor,
-  path: string,
-  mistakes: Mistakes,
-): TypeDescriptor {
-  if (one === other || covers(other, one)) return one;
-  if (covers(one, other)) return other;
-  if (one.kind === 'pojo' && other.kind === 'pojo' && !one.class && !other.class)
-    return merged(one, other, path, mistakes);
-  if (one.kind === 'list' && other.kind === 'list')
-    return { ...one, element: intersectionOf(one.element, other.element, `${path}[]`, mistakes) };
-  if (one.kind === 'map' && other.kind === 'map')
-    return { ...one, value: intersectionOf(one.value, other.value, `${path}[]`, mistakes) };
-  if (one.kind !== 'lazy' && other.kind !== 'lazy' && (isScalar(one) || isScalar(other))) return NEVER;
-  return mistakes.refuse(
-    path,
-    'an intersection that is recursive, or of unlike containers',
-    'Write it as one schema.',
-  );
+  of(first: TypeDescriptor, second: TypeDescriptor, path: string): TypeDescriptor {
+    if (first === second) return first;
+    const known = this.known.get(first) ?? new Map<TypeDescriptor, TypeDescriptor>();
+    this.known.set(first, known);
+    if (!known.has(second)) known.set(second, this.combine(first, second, path));
+    return known.get(second)!;
+  }
+
+  private combine(first: TypeDescriptor, second: TypeDescriptor, path: string): TypeDescriptor {
+    const [ones, others] = [alternativesOf(first), alternativesOf(second)];
+    const count = ones.length * others.length;
+    if (this.translation.isOpen && count > MOST_OPEN_COMBINATIONS) return ones.length > others.length ? first : second;
+    if (count > MOST_COMBINATIONS)
+      return anything(`its schema is an intersection of over ${MOST_COMBINATIONS} combinations`);
+    return unionOf(ones.flatMap((one) => others.map((other) => this.overlapOf(one, other, path))));
+  }
+
+  private overlapOf(one: TypeDescriptor, other: TypeDescriptor, path: string): TypeDescriptor {
+    if (one === other || covers(other, one)) return one;
+    if (covers(one, other)) return other;
+    if (isObject(one) && isObject(other)) {
+      const both = this.objects(one, other, path);
+      if (both === NEVER) return this.untyped.has(one) && this.untyped.has(other) ? anything('its schema admits any value but an object') : NEVER;
+      if (this.untyped.has(one) && this.untyped.has(other)) this.untyped.add(both);
+      return both;
+    }
+    if (one.kind === 'lazy' || other.kind === 'lazy') return this.recursive(one, other, path);
+    if (one === UNDEFINED || other === UNDEFINED) return NEVER;
+    if (this.untyped.has(one) || this.untyped.has(other)) return this.untyped.has(one) ? other : one;
+    if (one.kind === 'list' && other.kind === 'list') return listOf(this.of(one.element, other.element, `${path}[]`));
+    if (one.kind === 'tuple' && (other.kind === 'list' || other.kind === 'tuple'))
+      return other.kind === 'tuple' && !shareLength(one, other) ? NEVER : one;
+    if (one.kind === 'list' && other.kind === 'tuple') return other;
+    if (one.kind === 'map' && other.kind === 'map' && one.layout === other.layout)
+      return { ...one, value: this.of(one.value, other.value, `${path}[]`) };
+    return isJson(one) && isJson(other) ? NEVER : anything('its schema is an intersection of unlike types');
+  }
+
+  private recursive(one: TypeDescriptor, other: TypeDescriptor, path: string): TypeDescriptor {
+    const { translation } = this;
+    if (isAnyRecord(one) || isAnyRecord(other)) return one.kind === 'lazy' ? one : other;
+    const round = this.round + 1;
+    if (round > MOST_ROUNDS) return anything('its schema is a recursive intersection');
+    // Absence is kept apart, as a field's own type must show that it is optional.
+    if (one === UNDEFINED || other === UNDEFINED) return NEVER;
+    return translation.later(() => {
+      const [first, second, outer] = [translation.settled(one), translation.settled(other), this.round];
+      this.round = round;
+      const both = this.of(first, second, path);
+      this.round = outer;
+      return both;
+    });
+  }
+
+  private objects(one: PojoType | MapType, other: PojoType | MapType, path: string): TypeDescriptor {
+    if (one.kind === 'map' && other.kind === 'map') return recordOf(this.of(one.value, other.value, `${path}[]`));
+    const [pojo, record] = one.kind === 'pojo' ? [one, other] : [other as PojoType, one];
+    // A JSON Schema's `type: 'object'` does not open the object beside it.
+    const both =
+      isAnyRecord(record) && (pojo.rest || !this.translation.isOpen)
+        ? { ...pojo }
+        : this.merged(one, other, path);
+    if (both !== NEVER && (this.sealed.has(one) || this.sealed.has(other))) this.sealed.add(both);
+    return both;
+  }
+
+  /** The fields of both. It is open if either is open, unless the other forbids other keys. */
+  private merged(one: PojoType | MapType, other: PojoType | MapType, path: string): TypeDescriptor {
+    const pojos = [one, other].filter((type) => type.kind === 'pojo');
+    const fields = new Map(pojos[0].fields.map((field) => [field.name, field]));
+    for (const field of pojos[1]?.fields ?? []) {
+      const earlier = fields.get(field.name) ?? field;
+      const type = this.of(earlier.type, field.type, path + fieldStep(field.name));
+      const aliases = [...new Set([...earlier.aliases, ...field.aliases])];
+      fields.set(field.name, this.translation.field({ ...field, type, aliases, default: field.default ?? earlier.default }));
+    }
+    const [first, second] = [one, other].map((type) => (type.kind === 'map' ? type : (type.rest as MapType | undefined))?.value);
+    const isSealed = this.sealed.has(one) || this.sealed.has(other);
+    const others = first && second ? this.of(first, second, `${path}[]`) : (first ?? second);
+    const both = objectType([...fields.values()], isSealed ? NEVER : others);
+    if (both.kind !== 'pojo') return both;
+    const removed = pojos.flatMap((pojo) => pojo.removed ?? []);
+    const isClosedByDefault = !isSealed && pojos.some((pojo) => pojo.isClosedByDefault) ? true : undefined;
+    return this.translation.checked({ ...both, removed, isClosedByDefault }, path);
+  }
 }
 
 /** Whether `narrow` is enough to describe what both admit. */
@@ -59,8 +118,6 @@ function covers(wide: TypeDescriptor, narrow: TypeDescriptor): boolean {
   switch (wide.kind) {
     case 'generic':
       return true;
-    case 'map':
-      return wide.value.kind === 'generic' && (narrow.kind === 'pojo' || narrow.kind === 'lazy');
     case 'literal':
       return narrow.kind === 'literal' && narrow.value === wide.value;
     case 'enum':
@@ -79,19 +136,20 @@ function covers(wide: TypeDescriptor, narrow: TypeDescriptor): boolean {
   }
 }
 
-function isScalar(type: TypeDescriptor): boolean {
-  return type === UNDEFINED || type.kind === 'basic' || type.kind === 'enum' || type.kind === 'literal';
+function isObject(type: TypeDescriptor): type is PojoType | MapType {
+  return type.kind === 'pojo' ? type.class === undefined : type.kind === 'map' && type.layout === 'RECORD';
 }
 
-/** The fields of both. */
-function merged(one: PojoType, other: PojoType, path: string, mistakes: Mistakes): TypeDescriptor {
-  const fields = new Map(one.fields.map((field) => [field.name, field]));
-  for (const field of other.fields) {
-    const earlier = fields.get(field.name) ?? field;
-    const type = intersectionOf(earlier.type, field.type, path + fieldStep(field.name), mistakes);
-    if (type === NEVER) return NEVER;
-    const aliases = [...new Set([...earlier.aliases, ...field.aliases])];
-    fields.set(field.name, { ...field, type, aliases, default: field.default ?? earlier.default });
-  }
-  return objectType(UNNAMED, [...fields.values()]);
+function isAnyRecord(type: TypeDescriptor): boolean {
+  return isObject(type) && type.kind === 'map' && type.value.kind === 'generic';
+}
+
+/** Two such types that are of different kinds have no value in common. */
+function isJson(type: TypeDescriptor): boolean {
+  return isObject(type) || ['basic', 'enum', 'literal', 'list', 'tuple'].includes(type.kind);
+}
+
+function shareLength(one: TupleType, other: TupleType): boolean {
+  const [shorter, longer] = one.elements.length < other.elements.length ? [one, other] : [other, one];
+  return shorter.rest !== undefined || shorter.elements.length === longer.elements.length;
 }

@@ -1,53 +1,23 @@
-// JSON Schema, from draft 7 on, with the kinds that TypeBox adds. A keyword that only narrows the values is not read.
-import { fieldStep, isPlainObject } from '../../../serializers/core/index.js';
-import {
-  type BasicName,
-  basicType,
-  type PojoField,
-  type TypeDescriptor,
-} from '../../../serializers/model/index.js';
-import { intersectionOf } from './intersection.js';
+// JSON Schema, from draft 4 on, with the kinds that TypeBox adds. The type holds every value that the schema admits.
+import { describeValue, fieldStep } from '../../../serializers/core/index.js';
+import { type BasicName, basicType, type PojoField, type TypeDescriptor } from '../../../serializers/model/index.js';
 import {
   admitting,
+  alternativesOf,
+  ANY_PROPERTY,
   anything,
+  listOf,
   literalType,
   NEVER,
   objectType,
-  recordOf,
-  Translation,
   tupleOf,
   UNDEFINED,
   unionOf,
-  UNNAMED,
-} from './translation.js';
-
-export type JsonSchema = boolean | Keywords;
-
-interface Keywords {
-  readonly $ref?: string;
-  readonly $id?: string;
-  readonly $anchor?: string;
-  readonly type?: string | readonly string[];
-  readonly format?: string;
-  readonly nullable?: boolean;
-  readonly const?: unknown;
-  readonly default?: unknown;
-  readonly enum?: readonly unknown[];
-  readonly anyOf?: readonly JsonSchema[];
-  readonly oneOf?: readonly JsonSchema[];
-  readonly allOf?: readonly JsonSchema[];
-  readonly not?: JsonSchema;
-  readonly items?: JsonSchema | readonly JsonSchema[];
-  readonly prefixItems?: readonly JsonSchema[];
-  readonly additionalItems?: JsonSchema;
-  readonly minItems?: number;
-  readonly maxItems?: number;
-  readonly properties?: Readonly<Record<string, JsonSchema>>;
-  readonly patternProperties?: Readonly<Record<string, JsonSchema>>;
-  readonly additionalProperties?: JsonSchema;
-  readonly required?: readonly string[];
-  readonly aliases?: readonly string[];
-}
+} from './descriptors.js';
+import { Intersections } from './intersection.js';
+import { declarationsIn, isKeywords, type JsonSchema, type Keywords, malformedKeywordOf } from './json-keywords.js';
+import type { References } from './references.js';
+import { Translation, type TranslationOptions } from './translation.js';
 
 const BASICS = new Map<string, BasicName>([
   ['boolean', 'BOOLEAN'],
@@ -56,31 +26,29 @@ const BASICS = new Map<string, BasicName>([
   ['number', 'DOUBLE'],
   ['bigint', 'BIG_INT'],
   ['Date', 'DATE'],
+  ['RegExp', 'STRING'],
   ['Uint8Array', 'BYTES'],
 ]);
 
+const ANY_VALUE = 'its schema admits any value';
+
 export class JsonSchemaTranslation extends Translation<JsonSchema> {
-  private readonly byId = new Map<string, JsonSchema>();
+  private readonly intersections: Intersections = new Intersections(this);
 
   constructor(
-    private readonly root: JsonSchema,
-    overrides: Iterable<readonly [unknown, TypeDescriptor]>,
+    private readonly references: References,
+    options: TranslationOptions,
   ) {
-    super(overrides);
-    const objects = new Set<unknown>([root]);
-    for (const object of objects) {
-      if (typeof object !== 'object' || object === null) continue;
-      const { $id, $anchor } = object as Keywords;
-      if (typeof $id === 'string' && !this.byId.has($id)) this.byId.set($id, object);
-      if (typeof $anchor === 'string') this.byId.set(`#${$anchor}`, object);
-      for (const part of Object.values(object)) objects.add(part);
-    }
+    super(options);
   }
 
   protected translate(schema: JsonSchema, path: string): TypeDescriptor {
-    if (typeof schema === 'boolean') return schema ? anything('its schema admits any value') : NEVER;
-    if (!isPlainObject(schema)) return this.refuse(path, 'something that is no schema', 'Correct it.');
-    const type = this.withoutNull(schema, path);
+    if (typeof schema === 'boolean') return schema ? anything(ANY_VALUE) : NEVER;
+    if (!isKeywords(schema))
+      return this.refuse(path, describeValue(schema), 'Write the schema as an object, or as true or false.');
+    const malformed = malformedKeywordOf(schema);
+    if (malformed) return this.refuse(path, ...malformed);
+    const type = this.declared(this.withoutNull(schema, path), declarationsIn(schema), path);
     return schema.nullable === true ? admitting('null', type) : type;
   }
 
@@ -91,44 +59,33 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
     if (values?.every((value) => typeof value !== 'object' || value === null))
       return unionOf(values.map(literalType));
     const parts = [
-      ...($ref === undefined ? [] : [this.referenced($ref, path)]),
-      ...(allOf ?? []).map((part) => this.memberOf(part, path)),
-      ...(choices ? [unionOf(choices.map((choice) => this.memberOf(choice, path)))] : []),
+      ...(typeof $ref === 'string' ? [this.referenced($ref, schema, path)] : []),
+      ...(allOf ?? []).map((part) => this.of(part, path)),
+      ...(choices ? [unionOf(choices.map((choice) => this.of(choice, path)))] : []),
     ].filter((part) => !saysNothing(part));
-    if (parts.length > 0) {
-      if (properties) parts.push(this.object(schema, path));
-      return parts.reduce((first, second) => intersectionOf(first, second, path, this));
-    }
-    const kinds = schema.type ?? (properties ? 'object' : []);
-    if (kinds.length > 0) return unionOf([kinds].flat().map((kind) => this.ofKind(kind, schema, path)));
-    const isNever =
-      schema.not === true || (isPlainObject(schema.not) && Object.keys(schema.not).length === 0);
-    return isNever ? NEVER : anything('its schema admits any value');
+    const kinds = [schema.type ?? []].flat();
+    const ofKinds = (keywords: Keywords): TypeDescriptor => unionOf(kinds.map((kind) => this.ofKind(kind, keywords, path)));
+    if (properties && kinds.length === 0) parts.push(this.untypedObject(schema, path));
+    else if (properties || (parts.length === 0 && kinds.length > 0)) parts.push(ofKinds(schema));
+    // A part without a type describes only objects, and this schema's type says which other values there are.
+    else if (kinds.length > 0 && parts.some((part) => this.hasUntypedObject(part)))
+      parts.push(ofKinds({ ...schema, additionalProperties: undefined, patternProperties: undefined }));
+    if (parts.length > 0) return parts.reduce((first, second) => this.intersections.of(first, second, path));
+    const isNever = schema.not === true || (isKeywords(schema.not) && Object.keys(schema.not).length === 0);
+    return isNever ? NEVER : anything(ANY_VALUE);
   }
 
-  private referenced(reference: string, path: string): TypeDescriptor {
-    const [id, pointer = ''] = reference.split('#');
-    const keys = pointer
-      .split('/')
-      .slice(1)
-      .map((key) => decodeURIComponent(key).replaceAll('~1', '/').replaceAll('~0', '~'));
-    const start =
-      pointer === '' || pointer.startsWith('/')
-        ? id === ''
-          ? this.root
-          : this.byId.get(id)
-        : this.byId.get(reference);
-    const target = keys.reduce<unknown>(
-      (holder, key) => Object.getOwnPropertyDescriptor(holder ?? {}, key)?.value,
-      start,
+  private referenced(reference: string, from: Keywords, path: string): TypeDescriptor {
+    const target = this.references.find(reference, from);
+    if (target !== undefined) return this.of(target as JsonSchema, path);
+    if (this.references.hasDocument(reference, from))
+      return this.refuse(path, `a reference to ${reference}, where there is no schema`, 'Correct the reference.');
+    if (this.isOpen) return anything(`its schema refers to ${reference}, which the option references lacks`);
+    return this.refuse(
+      path,
+      `a reference to ${reference}, which it does not contain`,
+      'Pass that schema in the option references, or pass open: true to take any value there.',
     );
-    if (target === undefined)
-      return this.refuse(
-        path,
-        `a reference to ${reference}, which it does not contain`,
-        'Put that schema into $defs.',
-      );
-    return this.memberOf(target as JsonSchema, path);
   }
 
   private ofKind(kind: string, schema: Keywords, path: string): TypeDescriptor {
@@ -136,62 +93,97 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
     if (BASICS.has(kind)) return basicType(BASICS.get(kind)!);
     if (kind === 'null') return literalType(null);
     if (kind === 'undefined' || kind === 'void') return UNDEFINED;
+    if (kind === 'any') return anything(ANY_VALUE);
     if (kind === 'array') return this.array(schema, path);
     if (kind === 'object') return this.object(schema, path);
-    return this.refuse(path, `the type ${kind}`, 'Give it a type in the overrides option.');
+    return this.refuse(path, `the type ${describeValue(kind)}`, 'Correct it, or give it a type in the option overrides.');
   }
 
   private array(schema: Keywords, path: string): TypeDescriptor {
-    const { items = true, prefixItems, additionalItems, minItems = 0, maxItems } = schema;
-    const [leading, rest] = Array.isArray(items)
+    const { items = true, prefixItems, additionalItems = true, maxItems = Infinity } = schema;
+    const [listed, further] = Array.isArray(items)
       ? [items as JsonSchema[], additionalItems]
-      : [prefixItems, items];
-    if (leading === undefined && maxItems === 0) return tupleOf([], 0);
-    if (leading === undefined)
-      return { kind: 'list', layout: 'LIST', element: this.of(items as JsonSchema, `${path}[]`) };
-    if (rest !== false && maxItems !== leading.length)
-      return this.refuse(
-        path,
-        'a tuple with a rest',
-        'Set maxItems, or put the rest into an array of its own.',
-      );
-    const elements = leading.map((item, index) => this.of(item, `${path}[${index}]`));
-    return tupleOf(elements, Math.min(minItems, elements.length));
+      : [prefixItems ?? [], items as JsonSchema];
+    if (listed.length === 0 && maxItems !== 0) return listOf(this.part(further, `${path}[]`));
+    const elements = listed.map((item, index) => this.part(item, `${path}[${index}]`));
+    const fewest = Math.min(schema.minItems ?? 0, elements.length);
+    return tupleOf(elements, fewest, maxItems <= elements.length ? NEVER : this.part(further, `${path}[]`));
   }
 
-  /** Without additionalProperties, a key that is not described is refused when it is written. */
+  private untypedObject(schema: Keywords, path: string): TypeDescriptor {
+    const type = this.object(schema, path);
+    if (type === NEVER) return anything('its schema admits any value but an object');
+    this.intersections.untyped.add(type);
+    return type;
+  }
+
   private object(schema: Keywords, path: string): TypeDescriptor {
-    const { properties, patternProperties = {}, additionalProperties, required = [] } = schema;
-    if (typeof required === 'boolean')
-      return this.refuse(path, `required: ${String(required)}`, "List the names in the parent's required.");
-    const others = [
-      ...Object.values(patternProperties),
-      ...(additionalProperties ? [additionalProperties] : []),
-    ];
-    const entries = Object.entries(properties ?? {});
-    if (entries.length === 0 && (others.length > 0 || (!properties && additionalProperties !== false)))
-      return recordOf(
-        unionOf((others.length > 0 ? others : [true]).map((other) => this.of(other, `${path}[]`))),
-      );
-    if (others.length > 0)
-      return this.refuse(
-        path,
-        'an object with both named and other keys',
-        'Put the other keys into a property of their own.',
-      );
-    const fields = entries.map(([name, field]): PojoField => {
-      const keywords = Object(field) as Keywords;
-      const [fieldPath, aliases] = [path + fieldStep(name), keywords.aliases ?? []];
-      if (!required.includes(name))
-        return { name, aliases, type: admitting('undefined', this.memberOf(field, fieldPath)) };
-      return {
-        name,
-        aliases,
-        type: this.of(field, fieldPath),
-        ...('default' in keywords && { default: { value: keywords.default } }),
-      };
-    });
-    return objectType(UNNAMED, fields);
+    const required = schema.required ?? [];
+    if (!Array.isArray(required))
+      return this.refuse(path, `required: ${describeValue(required)}`, "List the names in the parent's required.");
+    const fields = Object.entries(schema.properties ?? {}).map(([name, field]) =>
+      this.property(name, field, required.includes(name), path + fieldStep(name)),
+    );
+    const type = this.checked(objectType(fields, this.otherProperties(schema, `${path}[]`)), path);
+    if (type.kind !== 'pojo' || type.rest) return type;
+    if (schema.additionalProperties !== false) return { ...type, isClosedByDefault: true };
+    this.intersections.sealed.add(type);
+    return type;
+  }
+
+  /** The type of the keys that `properties` does not name. */
+  private otherProperties({ properties, patternProperties, additionalProperties }: Keywords, path: string): TypeDescriptor {
+    const patterned = Object.values(patternProperties ?? {});
+    const described = [...patterned, ...(additionalProperties ? [additionalProperties] : [])];
+    const types = described.map((schema) => this.part(schema, path));
+    const hasFields = Object.keys(properties ?? {}).length > 0;
+    // Without additionalProperties, a key that matches no pattern may hold any value.
+    const isUnconstrained =
+      (additionalProperties ?? undefined) === undefined &&
+      (this.isOpen || (patterned.length > 0 ? hasFields : !properties));
+    if (isUnconstrained) types.push(ANY_PROPERTY);
+    return hasFields && types.length > 0 && types.every(saysNothing) ? ANY_PROPERTY : unionOf(types);
+  }
+
+  /** Only a required property takes its default: filling in an optional one would change a valid document. */
+  private property(name: string, schema: JsonSchema, isRequired: boolean, path: string): PojoField {
+    const type = this.part(schema, path);
+    const layers = this.layersOf(schema);
+    const aliases = this.aliasesIn(layers.map(declarationsIn), path);
+    if (!isRequired) {
+      const mayBeNull = this.isOpen && this.intersections.untyped.has(type);
+      return { name, aliases, type: admitting('undefined', mayBeNull ? admitting('null', type) : type) };
+    }
+    const withDefault = layers.find((layer) => 'default' in layer);
+    return this.field({ name, aliases, type, ...(withDefault && { default: { value: withDefault.default } }) });
+  }
+
+  /**
+   * The type of a property or an element. An object without a `type` admits every other kind of value too, and no other
+   * member of its union may coerce such a value.
+   */
+  private part(schema: JsonSchema, path: string): TypeDescriptor {
+    const type = this.of(schema, path);
+    const isWider = this.isOpen && type.kind !== 'pojo' && this.hasUntypedObject(type);
+    return isWider && !alternativesOf(type).some(saysNothing) ? unionOf([type, anything(ANY_VALUE)]) : type;
+  }
+
+  private hasUntypedObject(type: TypeDescriptor): boolean {
+    return alternativesOf(type).some((alternative) => this.intersections.untyped.has(alternative));
+  }
+
+  /** The schema, and then each one that applies to the same value through a reference or a combination. */
+  private layersOf(schema: JsonSchema): Keywords[] {
+    const layers = new Set<Keywords>();
+    const add = (layer: unknown): void => {
+      if (isKeywords(layer) && !malformedKeywordOf(layer)) layers.add(layer);
+    };
+    add(schema);
+    for (const layer of layers) {
+      if (typeof layer.$ref === 'string') add(this.references.find(layer.$ref, layer));
+      for (const part of [layer.allOf, layer.anyOf, layer.oneOf].flat()) add(part);
+    }
+    return [...layers];
   }
 }
 

@@ -1,167 +1,191 @@
-// What reading any library's schema involves: recursion, unions, objects, and collecting every mistake.
-import {
-  type LiteralType,
-  type NullableType,
-  type PojoField,
-  type PojoType,
-  resolve,
-  type TypeDescriptor,
-} from '../../../serializers/model/index.js';
-import { TypeDeclarationError } from '../type-declaration-error.js';
+// What reading any library's schema involves: recursion, what a schema declares of its earlier versions, and
+// collecting every mistake.
+import type { PojoField, TypeDescriptor } from '../../../serializers/model/index.js';
+import { NAMES, optionMistakes, type OptionRules } from '../arguments.js';
+import { otherwiseMistakes } from '../enum-type.js';
+import { formerFieldMistakes } from '../pojo-declaration.js';
+import { refuseMistakes, TypeDeclarationError } from '../type-declaration-error.js';
+import { anything, NEVER, unionOf, alternativesOf } from './descriptors.js';
 
-/** What an object is called unless its schema has a name. A name made from its place would change when it moved. */
-export const UNNAMED = 'Object';
+const MOST_LEVELS = 500;
 
-const MOST_LEVELS = 200;
-const MOST_UNION_MEMBERS = 256;
+export interface TranslationOptions {
+  readonly overrides: Iterable<readonly [unknown, TypeDescriptor]>;
+  /** Whether an object whose schema says nothing of other keys keeps them. */
+  readonly isOpen: boolean;
+}
 
-/** Its one value is absent, so its inner type is never used. */
-export const UNDEFINED: TypeDescriptor = {
-  kind: 'nullable',
-  absent: 'undefined',
-  inner: { kind: 'literal', value: null },
-};
+/** What a schema says of stored data, as the user wrote it. */
+export interface Declarations {
+  readonly aliases?: unknown;
+  readonly formerNames?: unknown;
+  readonly removed?: unknown;
+  readonly otherwise?: unknown;
+}
 
-/** Holds no value; a union leaves it out. */
-export const NEVER: TypeDescriptor = { kind: 'union', members: [] };
+const DECLARATIONS: OptionRules = { aliases: NAMES, formerNames: NAMES, removed: NAMES };
+
+/** The target of a lazy type. */
+interface Placeholder {
+  descriptor: TypeDescriptor;
+}
 
 export abstract class Translation<Schema> {
-  readonly mistakes: string[] = [];
+  readonly isOpen: boolean;
+  /** The fields that have a default, which may yet prove not to fit. */
+  readonly fieldsWithDefaults: PojoField[] = [];
+  private readonly mistakes = new Set<string>();
   /** A schema that is still being read stands for itself lazily. */
   private readonly types = new Map<Schema, TypeDescriptor>();
+  /** The path of each placeholder that something refers to. */
+  private readonly recursions = new Map<Placeholder, string>();
+  private readonly pending = new Map<Placeholder, () => TypeDescriptor>();
   private depth = 0;
 
-  constructor(overrides: Iterable<readonly [unknown, TypeDescriptor]>) {
+  constructor({ overrides, isOpen }: TranslationOptions) {
+    this.isOpen = isOpen;
     for (const [schema, type] of overrides) this.types.set(schema as Schema, type);
   }
 
-  /** For a place that must hold a value. */
-  of(schema: Schema, path: string): TypeDescriptor {
-    const type = this.memberOf(schema, path);
-    return type === NEVER
-      ? this.refuse(path, 'one that admits no value', 'Remove it, or make it optional.')
-      : type;
+  /** Throws a `TypeDeclarationError` with every mistake in the schema. */
+  typeOf(schema: Schema, path: string): TypeDescriptor {
+    const type = this.of(schema, path);
+    if (type === NEVER) this.refuse(path, 'one that admits no value', 'Correct the schema.');
+    for (const placeholder of this.pending.keys()) this.settle(placeholder);
+    for (const [placeholder, at] of this.recursions) {
+      if (isOwnAlternative(placeholder))
+        this.refuse(at, 'one that is only a reference to itself', 'Refer to it from inside an object or an array.');
+    }
+    refuseMistakes([...this.mistakes]);
+    return type;
   }
 
-  protected memberOf(schema: Schema, path: string): TypeDescriptor {
+  protected of(schema: Schema, path: string): TypeDescriptor {
     const known = this.types.get(schema);
+    if (known?.kind === 'lazy' && typeof known.target !== 'function' && !this.recursions.has(known.target))
+      this.recursions.set(known.target, path);
     if (known) return known;
     if (++this.depth > MOST_LEVELS) {
       throw new TypeDeclarationError([
         `${path.slice(0, 100)}…: expected at most ${MOST_LEVELS} levels of schemas, got more. A recursive schema must refer to itself, not make a new one each time.`,
       ]);
     }
-    const finished = { descriptor: NEVER };
-    this.types.set(schema, { kind: 'lazy', target: finished });
-    finished.descriptor = this.translate(schema, path);
-    this.types.set(schema, finished.descriptor);
+    const placeholder = { descriptor: NEVER };
+    this.types.set(schema, { kind: 'lazy', target: placeholder });
+    const type = this.translate(schema, path);
+    placeholder.descriptor = type === NEVER ? anything('its schema admits no value') : type;
+    this.types.set(schema, type);
     this.depth--;
-    return finished.descriptor;
+    return type;
   }
 
   protected abstract translate(schema: Schema, path: string): TypeDescriptor;
 
+  /** A type that can be worked out only when the schemas around it have been read. */
+  later(translate: () => TypeDescriptor): TypeDescriptor {
+    const placeholder = { descriptor: anything('its schema is an intersection with itself') };
+    this.pending.set(placeholder, translate);
+    return { kind: 'lazy', target: placeholder };
+  }
+
+  /** For use inside `later`: what a lazy type stands for. */
+  settled(type: TypeDescriptor): TypeDescriptor {
+    if (type.kind !== 'lazy') return type;
+    if (typeof type.target === 'function') return this.settled(type.target().descriptor);
+    this.settle(type.target);
+    return isOwnAlternative(type.target) ? NEVER : this.settled(type.target.descriptor);
+  }
+
+  private settle(placeholder: Placeholder): void {
+    const translate = this.pending.get(placeholder);
+    this.pending.delete(placeholder);
+    const type = translate?.() ?? NEVER;
+    if (type !== NEVER) placeholder.descriptor = type;
+  }
+
   refuse(path: string, received: string, remedy: string): TypeDescriptor {
-    this.mistakes.push(
-      `${path}: expected a schema that says exactly what its values are, got ${received}. ${remedy}`,
-    );
+    this.mistakes.add(`${path}: expected a schema that says what its values are, got ${received}. ${remedy}`);
     return { kind: 'generic' };
   }
-}
 
-/** A named object also answers to what it was called before it had a name. */
-export function objectType(name: string, fields: PojoField[], formerNames: readonly string[] = []): PojoType {
-  return {
-    kind: 'pojo',
-    name,
-    aliases: name === UNNAMED ? formerNames : [...formerNames, UNNAMED],
-    fields,
-    transients: [],
-  };
-}
-
-export function admitting(absent: NullableType['absent'], inner: TypeDescriptor): TypeDescriptor {
-  if (inner === NEVER) return absent === 'null' ? { kind: 'literal', value: null } : UNDEFINED;
-  if (inner.kind !== 'nullable') return { kind: 'nullable', absent, inner };
-  // In one order, so that `.nullish()` and `.optional().nullable()` have the same bytes.
-  if (inner.absent === absent) return inner;
-  return absent === 'undefined'
-    ? { kind: 'nullable', absent, inner }
-    : { ...inner, inner: admitting(absent, inner.inner) };
-}
-
-export function required(type: TypeDescriptor): TypeDescriptor {
-  return type.kind === 'nullable' && type.absent === 'undefined' && type !== UNDEFINED ? type.inner : type;
-}
-
-/** The members of its unions, with null and undefined as members too. */
-export function alternativesOf(type: TypeDescriptor): TypeDescriptor[] {
-  if (type.kind === 'union') return type.members.flatMap(alternativesOf);
-  if (type.kind !== 'nullable' || type === UNDEFINED) return [type];
-  return [admitting(type.absent, NEVER), ...alternativesOf(type.inner)];
-}
-
-/** Null and undefined among the members make the whole nullable, and strings and numbers make one enum. */
-export function unionOf(types: readonly TypeDescriptor[]): TypeDescriptor {
-  const absents = new Set<NullableType['absent']>();
-  const members = new Set<TypeDescriptor>();
-  const values = new Map<string, string | number>();
-  for (const type of types.flatMap(alternativesOf)) {
-    const value = type.kind === 'literal' ? type.value : undefined;
-    if (type === UNDEFINED || value === null) absents.add(value === null ? 'null' : 'undefined');
-    else if ((typeof value === 'string' || typeof value === 'number') && !values.has(String(value)))
-      values.set(String(value), value);
-    else if (value === undefined || values.get(String(value)) !== value) members.add(type);
+  protected report(mistakes: readonly string[]): void {
+    for (const mistake of mistakes) this.mistakes.add(mistake);
   }
-  const listed: TypeDescriptor[] =
-    values.size > 1
-      ? [{ kind: 'enum', members: Array.from(values, ([name, value]) => ({ name, value })) }]
-      : Array.from(values.values(), literalType);
-  return [...absents].reduce(
-    (inner, absent) => admitting(absent, inner),
-    presentUnionOf([...listed, ...members]),
-  );
+
+  field(field: PojoField): PojoField {
+    if (field.default) this.fieldsWithDefaults.push(field);
+    return field;
+  }
+
+  /** Checks the aliases of an object's fields against each other. */
+  checked(type: TypeDescriptor, path: string): TypeDescriptor {
+    if (type.kind === 'pojo') this.report(formerFieldMistakes(type, path));
+    return type;
+  }
+
+  protected aliasesIn(declarations: readonly Declarations[], path: string): string[] {
+    return [...new Set(declarations.flatMap(({ aliases }) => this.names({ aliases }, path)))];
+  }
+
+  /** A declaration beside a nullable type, a union or a reference is for the objects or the enum inside it. */
+  protected declared(type: TypeDescriptor, declarations: Declarations, path: string): TypeDescriptor {
+    const formerNames = this.names({ formerNames: declarations.formerNames }, path);
+    const removed = this.names({ removed: declarations.removed }, path);
+    const otherwise = declarations.otherwise as string | number | undefined;
+    if (formerNames.length + removed.length === 0 && otherwise === undefined) return type;
+    const isUsed = { removed: removed.length === 0, otherwise: otherwise === undefined };
+    const declare = (member: TypeDescriptor): TypeDescriptor => {
+      if (member.kind === 'lazy') {
+        isUsed.removed = isUsed.otherwise = true;
+        return this.later(() => unionOf(alternativesOf(this.settled(member)).map(declare)));
+      }
+      if (member.kind === 'pojo') {
+        isUsed.removed = true;
+        const aliases = [...formerNames, ...member.aliases];
+        return this.checked({ ...member, aliases, removed: [...(member.removed ?? []), ...removed] }, path);
+      }
+      if (otherwise === undefined) return member;
+      const listed: TypeDescriptor =
+        member.kind === 'literal' && member.value === otherwise
+          ? { kind: 'enum', members: [{ name: String(otherwise), value: otherwise }], isJsonValue: true }
+          : member;
+      if (listed.kind !== 'enum') return member;
+      isUsed.otherwise = true;
+      this.report(otherwiseMistakes({ ...listed, otherwise }, path));
+      return { ...listed, otherwise };
+    };
+    const result = withEachAlternative(type, declare);
+    if (!isUsed.removed)
+      this.report([`${path}: expected an object with fields, as it declares removed. Move removed to the object.`]);
+    if (!isUsed.otherwise)
+      this.report([`${path}: expected an enum, as it declares otherwise. Move otherwise to the enum.`]);
+    return result;
+  }
+
+  /** The names in one declaration. */
+  private names(declaration: Declarations, path: string): readonly string[] {
+    const mistakes = optionMistakes(path, declaration, DECLARATIONS);
+    this.report(mistakes);
+    return mistakes.length > 0 ? [] : ((Object.values(declaration)[0] as string[] | undefined) ?? []);
+  }
 }
 
-function presentUnionOf(members: readonly TypeDescriptor[]): TypeDescriptor {
-  if (members.length <= 1) return members.at(0) ?? NEVER;
-  if (members.length <= MOST_UNION_MEMBERS) return { kind: 'union', members };
-  const rest = presentUnionOf(members.slice(MOST_UNION_MEMBERS - 1));
-  return { kind: 'union', members: [...members.slice(0, MOST_UNION_MEMBERS - 1), rest] };
+/** It keeps the type's structure, and so its bytes. */
+function withEachAlternative(type: TypeDescriptor, replace: (member: TypeDescriptor) => TypeDescriptor): TypeDescriptor {
+  if (type.kind === 'union' && type !== NEVER)
+    return { ...type, members: type.members.map((member) => withEachAlternative(member, replace)) };
+  if (type.kind !== 'nullable') return replace(type);
+  const inner = withEachAlternative(type.inner, replace);
+  return inner === type.inner ? type : { ...type, inner };
 }
 
-export function literalType(value: unknown): TypeDescriptor {
-  if (value === undefined) return UNDEFINED;
-  const isOddNumber = typeof value === 'number' && (!Number.isFinite(value) || Object.is(value, -0));
-  return isOddNumber
-    ? { kind: 'basic', name: 'DOUBLE' }
-    : { kind: 'literal', value: value as LiteralType['value'] };
-}
-
-/** A tuple whose last elements may be missing is one of several tuples. */
-export function tupleOf(elements: readonly TypeDescriptor[], fewest: number): TypeDescriptor {
-  const tuples = Array.from({ length: elements.length - fewest + 1 }, (_, extra): TypeDescriptor => ({
-    kind: 'tuple',
-    elements: elements.slice(0, fewest + extra),
-  }));
-  return presentUnionOf(tuples);
-}
-
-export function recordOf(value: TypeDescriptor): TypeDescriptor {
-  return { kind: 'map', layout: 'RECORD', key: { kind: 'basic', name: 'STRING' }, value };
-}
-
-export function anything(cause: string): TypeDescriptor {
-  return { kind: 'generic', cause };
-}
-
-export function named(descriptor: TypeDescriptor, name: string | undefined): TypeDescriptor {
-  const type = resolve(descriptor);
-  return name !== undefined && type.kind === 'pojo' && !type.class
-    ? objectType(
-        name,
-        [...type.fields],
-        type.aliases.filter((alias) => alias !== UNNAMED),
-      )
-    : type;
+/** Whether a type leads back to itself with no object or array on the way, so that checking a value would never end. */
+function isOwnAlternative(placeholder: Placeholder): boolean {
+  const reached = new Set(alternativesOf(placeholder.descriptor));
+  for (const type of reached) {
+    if (type.kind !== 'lazy' || typeof type.target === 'function') continue;
+    if (type.target === placeholder) return true;
+    for (const alternative of alternativesOf(type.target.descriptor)) reached.add(alternative);
+  }
+  return false;
 }

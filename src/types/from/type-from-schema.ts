@@ -1,18 +1,39 @@
-import { describeValue, isPlainObject } from '../../../serializers/core/index.js';
+import { describeValue, PathError } from '../../../serializers/core/index.js';
+import { classOf, type PojoField, resolve, type ResolvedType, typesWithin } from '../../../serializers/model/index.js';
+import { ExecutionConfig } from '../../config/index.js';
+import { CLASS_NAME_OPTIONS, OBJECT, optionMistakes, type OptionRules } from '../arguments.js';
+import { ConfigContext } from '../choice/config-context.js';
 import { descriptorOf } from '../descriptor-of.js';
 import { refuseMistakes, TypeDeclarationError } from '../type-declaration-error.js';
 import { TypeInformation } from '../type-information.js';
-import { type JsonSchema, JsonSchemaTranslation } from './json-schema.js';
-import { named, UNNAMED } from './translation.js';
+import { named, UNNAMED } from './descriptors.js';
+import { hasAssertion, isKeywords, type JsonSchema } from './json-keywords.js';
+import { JsonSchemaTranslation } from './json-schema.js';
+import { References } from './references.js';
+import { outputSchemaOf, type StandardProperties } from './standard-json-schema.js';
 import { type ZodSchema, ZodTranslation } from './zod.js';
 
 /** How `Types.from` reads a schema. */
 export interface SchemaOptions {
   /** What messages, snapshots and Avro schemas call the object. */
   readonly name?: string;
-  /** Types for those parts of the schema that do not say what their values are, such as `z.custom()`. */
+  /**
+   * Pass true to take every document that a JSON Schema admits. An object whose schema says nothing of other keys then
+   * keeps them, and a reference to a schema that is not supplied admits any value.
+   */
+  readonly open?: boolean;
+  /** The other JSON Schemas that `$ref` refers to: an array of schemas that have an `$id`, or schemas by address. */
+  readonly references?: readonly object[] | Readonly<Record<string, object | boolean>>;
+  /** Types for parts of the schema, such as a `z.custom()` that would otherwise be `GENERIC`. */
   readonly overrides?: Iterable<readonly [schema: object, type: TypeInformation]>;
 }
+
+const OPTIONS: OptionRules = {
+  name: CLASS_NAME_OPTIONS.name,
+  open: ['true or false', (value) => typeof value === 'boolean'],
+  references: OBJECT,
+  overrides: ['an array of [schema, type] pairs', (value) => Symbol.iterator in Object(value)],
+};
 
 /** The values of another library's schema: a Standard Schema's output, or TypeBox's static type. */
 export type SchemaOutput<Schema> = Schema extends {
@@ -25,11 +46,6 @@ export type SchemaOutput<Schema> = Schema extends {
     ? Static
     : unknown;
 
-interface StandardProperties {
-  readonly vendor: string;
-  readonly jsonSchema?: { output(options: { target: string }): JsonSchema };
-}
-
 /** The type of a schema's output. */
 export function typeFromSchema<Schema extends object>(
   schema: Schema,
@@ -37,22 +53,26 @@ export function typeFromSchema<Schema extends object>(
 ): TypeInformation<SchemaOutput<Schema>>;
 /** The type of a plain JSON Schema's values, with the static type that you name. */
 export function typeFromSchema<T>(schema: object, options?: SchemaOptions): TypeInformation<T>;
-export function typeFromSchema(
-  schema: object,
-  { name, overrides = [] }: SchemaOptions = {},
-): TypeInformation {
+export function typeFromSchema(schema: object, options: SchemaOptions = {}): TypeInformation {
   if (schema instanceof TypeInformation) return schema;
-  const given = Array.from(
-    overrides,
+  refuseMistakes(optionMistakes('Types.from', options, OPTIONS));
+  const { name, open: isOpen = false, references = [] } = options;
+  const overrides = Array.from(
+    options.overrides ?? [],
     ([part, type]) => [part, descriptorOf(type, 'Types.from, overrides')] as const,
   );
   const path = name ?? UNNAMED;
-  const source = Object(schema) === schema && '_zod' in schema ? undefined : jsonSchemaFor(schema, path);
+  const source = '_zod' in Object(schema) ? undefined : jsonSchemaFor(schema, path);
+  const documents = Object.entries(references).map(
+    ([address, document]) => [Array.isArray(references) ? undefined : address, document] as const,
+  );
   const translation =
-    source === undefined ? new ZodTranslation(given) : new JsonSchemaTranslation(source, given);
-  const type = translation.of((source ?? schema) as ZodSchema & JsonSchema, path);
-  refuseMistakes(translation.mistakes);
-  return new TypeInformation(named(type, name));
+    source === undefined
+      ? new ZodTranslation({ overrides, isOpen })
+      : new JsonSchemaTranslation(new References(source, documents), { overrides, isOpen });
+  const type = resolve(named(translation.typeOf((source ?? schema) as ZodSchema & JsonSchema, path), name));
+  dropUnfitDefaults(translation.fieldsWithDefaults, type);
+  return new TypeInformation(type);
 }
 
 function jsonSchemaFor(schema: unknown, path: string): JsonSchema {
@@ -63,20 +83,36 @@ function jsonSchemaFor(schema: unknown, path: string): JsonSchema {
     ]);
   if (standard?.jsonSchema) {
     try {
-      return standard.jsonSchema.output({ target: 'draft-2020-12' });
+      return outputSchemaOf({ vendor: standard.vendor, jsonSchema: standard.jsonSchema });
     } catch (error) {
-      throw refusal(
-        `one that ${standard.vendor} cannot describe (${(error as Error).message})`,
-        'Describe it with Types.',
-      );
+      throw refusal(`one that ${standard.vendor} cannot describe (${(error as Error).message})`, 'Describe it with Types.');
     }
   }
   if (standard?.vendor === 'zod') throw refusal('one of zod 3', "Import from 'zod/v4'.");
   if (standard)
     throw refusal(`one of ${standard.vendor} that has no JSON Schema`, 'Convert it with that library first.');
-  const hasKeyword = ['type', 'properties', '$ref', 'anyOf', 'oneOf', 'allOf', 'enum', 'const'].some(
-    (keyword) => keyword in Object(schema),
-  );
-  if (isPlainObject(schema) && (hasKeyword || Object.keys(schema).length === 0)) return schema;
+  if (typeof schema === 'boolean') return schema;
+  if (typeof schema === 'string') throw refusal(describeValue(schema), 'Pass the parsed schema: JSON.parse(text).');
+  if (isKeywords(schema) && (hasAssertion(schema) || Object.keys(schema).length === 0)) return schema;
+  const section = ['$defs', 'definitions'].find((keyword) => keyword in Object(schema));
+  if (section)
+    throw refusal(`one that has ${section} but defines no value`, `Choose a definition: { ...schema, $ref: '#/${section}/Name' }.`);
+  if ('$schema' in Object(schema)) throw refusal('one that defines no value', 'Give it a type, or use Types.GENERIC() for any value.');
   throw refusal(describeValue(schema), 'Pass the schema itself, such as z.object({ … }).');
+}
+
+/** In a schema, a default is an annotation that need not be a value of its type. */
+function dropUnfitDefaults(fields: readonly PojoField[], root: ResolvedType): void {
+  if (fields.length === 0) return;
+  const context = new ConfigContext(root, new ExecutionConfig().getSerializerSettings());
+  for (const field of fields) {
+    try {
+      context.coderFor(resolve(field.type)).copy(field.default!.value, 0);
+    } catch (error) {
+      // What a class accepts depends on the user's config, which checks the default again.
+      const hasClass = [...typesWithin(resolve(field.type))].some((type) => classOf(type) !== undefined);
+      if (!(error instanceof PathError)) throw error;
+      if (!hasClass) Reflect.deleteProperty(field, 'default');
+    }
+  }
 }

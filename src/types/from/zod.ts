@@ -1,6 +1,7 @@
 // Zod 4's own definitions, which its authors publish for libraries to read. They describe a schema's output here.
 import {
   type Class,
+  describeValue,
   fieldStep,
   isInstance,
   NodeBuffer,
@@ -15,39 +16,47 @@ import {
   type TypeDescriptor,
 } from '../../../serializers/model/index.js';
 import { describeClass } from '../classes/describe-class.js';
-import { intersectionOf } from './intersection.js';
+import { withMigration } from '../migration-declaration.js';
+import { TypeInformation } from '../type-information.js';
 import {
   admitting,
+  ANY_PROPERTY,
   anything,
+  listOf,
   literalType,
+  named,
   NEVER,
   objectType,
   recordOf,
   required,
-  Translation,
   tupleOf,
   UNDEFINED,
   unionOf,
-  UNNAMED,
-} from './translation.js';
+} from './descriptors.js';
+import { Intersections } from './intersection.js';
+import { type Declarations, Translation } from './translation.js';
 
 export interface ZodSchema {
   readonly _zod: {
     readonly def: Definition;
     readonly bag: { readonly Class?: Class };
-    /** Set if the output may lack the field or the element. */
+    /** The schema that `.refine()`, `.describe()` or `.meta()` was called on. */
+    readonly parent?: ZodSchema;
+    /** Set if the input may lack the field or the element. */
+    readonly optin?: string;
+    /** Set if the output may lack it. */
     readonly optout?: 'optional';
     /** What a lazy schema stands for. */
     readonly innerType: ZodSchema;
     readonly values: ReadonlySet<string | number>;
   };
+  readonly '~standard': { validate(input: unknown): { readonly value?: unknown } };
   meta?(): Metadata | undefined;
 }
 
-interface Metadata {
+interface Metadata extends Declarations {
   readonly id?: string;
-  readonly aliases?: readonly string[];
-  readonly formerNames?: readonly string[];
+  readonly migratedFrom?: unknown;
 }
 
 type Parts = 'innerType' | 'element' | 'keyType' | 'valueType' | 'left' | 'right' | 'in' | 'out';
@@ -86,15 +95,31 @@ const BASICS: Partial<Record<string, BasicName>> = {
   date: 'DATE',
 };
 
-const OVERRIDE = 'Give it a type in the overrides option';
-
 export class ZodTranslation extends Translation<ZodSchema> {
+  private readonly intersections: Intersections = new Intersections(this);
+
   protected translate(schema: ZodSchema, path: string): TypeDescriptor {
-    const { def, bag } = schema._zod;
+    if (!('_zod' in Object(schema)))
+      return this.refuse(path, describeValue(schema), 'Use a schema of zod 4. If it is declared later, wrap it in z.lazy.');
+    const metadata = metadataOf(schema);
+    const type = this.declared(this.undeclared(schema, path), metadata, path);
+    return metadata.migratedFrom === undefined ? type : this.migrated(type, metadata.migratedFrom, path);
+  }
+
+  private migrated(type: TypeDescriptor, declaration: unknown, path: string): TypeDescriptor {
+    if (!Array.isArray(declaration))
+      return this.refuse(path, `migratedFrom: ${describeValue(declaration)}`, 'Write migratedFrom: [earlierSchema, migrate].');
+    const [earlier, migrate] = declaration as unknown[];
+    const isZod = '_zod' in Object(earlier);
+    return withMigration(type, isZod ? new TypeInformation(this.of(earlier as ZodSchema, path)) : earlier, migrate, `${path}, migratedFrom`);
+  }
+
+  private undeclared(schema: ZodSchema, path: string): TypeDescriptor {
+    const { def } = schema._zod;
     const formats = [def, ...(def.checks ?? []).map((check) => check._zod.def)].map(({ format }) => format);
     const basic = formats.map((format) => BASICS[`${def.type} ${format}`]).find(Boolean) ?? BASICS[def.type];
     if (basic) return basicType(basic);
-    const inner = (): TypeDescriptor => this.memberOf(def.innerType, path);
+    const inner = (): TypeDescriptor => this.of(def.innerType, path);
     switch (def.type) {
       case 'null':
         return literalType(null);
@@ -122,68 +147,71 @@ export class ZodTranslation extends Translation<ZodSchema> {
       case 'readonly':
         return inner();
       case 'lazy':
-        return this.memberOf(schema._zod.innerType, path);
-      case 'pipe':
-        return this.memberOf(def.out, path);
+        return this.of(schema._zod.innerType, path);
+      case 'pipe': {
+        // For a key that is missing, a transform may give undefined, and then zod leaves the key out.
+        const mayBeMissing = def.out._zod.def.type === 'transform' && schema._zod.optin !== undefined && !hasDefault(schema);
+        const output = this.of(def.out, path);
+        return mayBeMissing && output.kind === 'generic' ? admitting('undefined', output) : output;
+      }
       case 'union':
-        return unionOf(def.options.map((option) => this.memberOf(option, path)));
+        return unionOf(def.options.map((option) => this.of(option, path)));
       case 'intersection':
-        return intersectionOf(this.of(def.left, path), this.of(def.right, path), path, this);
+        return this.intersections.of(this.of(def.left, path), this.of(def.right, path), path);
       case 'array':
-        return { kind: 'list', layout: 'LIST', element: this.of(def.element, `${path}[]`) };
+        return listOf(this.of(def.element, `${path}[]`));
       case 'set':
-        return { kind: 'set', layout: 'SET', element: this.of(def.valueType, `${path}[]`) };
+        return { kind: 'set', layout: 'SET', element: this.entryPart(def.valueType, `${path}[]`) };
       case 'map': {
-        const [key, value] = [this.of(def.keyType, `${path}<key>`), this.of(def.valueType, `${path}[]`)];
+        const [key, value] = [this.entryPart(def.keyType, `${path}<key>`), this.entryPart(def.valueType, `${path}[]`)];
         return { kind: 'map', layout: 'MAP', key, value };
       }
-      case 'record':
-        if (def.mode === 'loose' || def.keyType._zod.def.type === 'symbol')
-          return this.refuse(
-            path,
-            'a record with other keys than those it describes',
-            'Use z.record with text as its keys.',
-          );
-        return recordOf(this.of(def.valueType, `${path}[]`));
+      case 'record': {
+        if (def.keyType._zod.def.type === 'symbol') return anything('its schema is a record with symbols as keys');
+        const value = this.of(def.valueType, `${path}[]`);
+        return recordOf(def.mode === 'loose' ? unionOf([value, ANY_PROPERTY]) : value);
+      }
       case 'tuple':
         return this.tuple(def, path);
       case 'object':
         return this.object(schema, path);
       case 'transform':
-        return this.refuse(path, 'a transform', `Follow it with .pipe(schema). ${OVERRIDE} otherwise.`);
-      default:
-        if (bag.Class)
-          return bag.Class === (NodeBuffer as unknown) ? basicType('BUFFER') : describeClass(bag.Class);
-        return this.refuse(path, `z.${def.type}()`, `${OVERRIDE}.`);
+        return anything('its schema is a transform with no .pipe(schema) after it');
+      default: {
+        const target = classCheckedBy(schema);
+        if (target === undefined) return anything(`its schema is z.${def.type}()`);
+        return target === (NodeBuffer as unknown) ? basicType('BUFFER') : describeClass(target);
+      }
     }
   }
 
+  /** A Set or a Map of `z.never()` is always empty, so any type will do for its entries. */
+  private entryPart(schema: ZodSchema, path: string): TypeDescriptor {
+    const type = this.of(schema, path);
+    return type === NEVER ? literalType(null) : type;
+  }
+
   private tuple({ items, rest }: Definition, path: string): TypeDescriptor {
-    if (rest) return this.refuse(path, 'a tuple with a rest', 'Put the rest into an array of its own.');
     const elements = items.map((item, index) => this.of(item, `${path}[${index}]`));
-    return tupleOf(elements, items.findLastIndex((item) => item._zod.optout !== 'optional') + 1);
+    const fewest = items.findLastIndex((item) => item._zod.optout !== 'optional') + 1;
+    return tupleOf(elements, fewest, rest ? this.of(rest, `${path}[]`) : NEVER);
   }
 
   private object(schema: ZodSchema, path: string): TypeDescriptor {
     const { shape, catchall } = schema._zod.def;
-    const entries = Object.entries(shape);
-    if (catchall && catchall._zod.def.type !== 'never') {
-      if (entries.length === 0) return recordOf(this.of(catchall, `${path}[]`));
-      return this.refuse(
-        path,
-        'an object that keeps unknown keys',
-        'Use z.object, with a z.record field for the rest.',
-      );
-    }
-    const fields = entries.map(([name, field]): PojoField => ({
-      name,
-      type: this.of(field, path + fieldStep(name)),
-      aliases: aliasesOf(field),
-      default: defaultOf(field),
-    }));
-    const { id = UNNAMED, formerNames } = metadataOf(schema);
-    return objectType(id, fields, formerNames);
+    const fields = Object.entries(shape).map(([name, field]): PojoField => {
+      const fieldPath = path + fieldStep(name);
+      const type = this.of(field, fieldPath);
+      const layers = layersOf(field);
+      return this.field({ name, type, aliases: this.aliasesIn(layers.map(metadataOf), fieldPath), default: defaultOf(field) });
+    });
+    const type = objectType(fields, catchall ? this.of(catchall, `${path}[]`) : NEVER);
+    return this.checked(named(type, metadataOf(schema).id), path);
   }
+}
+
+function classCheckedBy({ _zod: { bag, parent } }: ZodSchema): Class | undefined {
+  return bag.Class ?? (parent && classCheckedBy(parent));
 }
 
 /** The schemas of zod/mini have no method for it. */
@@ -192,12 +220,20 @@ function metadataOf(schema: ZodSchema): Metadata {
   return schema.meta?.() ?? registry?.get(schema) ?? {};
 }
 
-/** Whether `.meta()` comes before or after `.optional()` and its like. */
-function aliasesOf(schema: ZodSchema | undefined): string[] {
-  if (schema === undefined) return [];
-  const { def } = schema._zod;
-  const wrapped = def.type === 'pipe' ? [def.in, def.out] : [def.innerType];
-  return [...(metadataOf(schema).aliases ?? []), ...wrapped.flatMap(aliasesOf)];
+/** The schema, and each schema inside it that stands for the same value. */
+function layersOf(schema: ZodSchema): ZodSchema[] {
+  const layers = new Set<ZodSchema>();
+  const add = (layer: ZodSchema | undefined): unknown => '_zod' in Object(layer) && layers.add(layer!);
+  add(schema);
+  for (const { _zod } of layers) {
+    const { type, innerType, in: input, out, left, right, options = [] } = _zod.def;
+    for (const layer of [type === 'lazy' ? _zod.innerType : innerType, input, out, left, right, ...options]) add(layer);
+  }
+  return [...layers];
+}
+
+function hasDefault(schema: ZodSchema): boolean {
+  return layersOf(schema).some(({ _zod: { def } }) => def.type === 'default' || def.type === 'prefault');
 }
 
 function enumOf({ _zod: { def, values } }: ZodSchema): TypeDescriptor {
@@ -207,20 +243,19 @@ function enumOf({ _zod: { def, values } }: ZodSchema): TypeDescriptor {
       .reverse(),
   );
   const members = Array.from(values, (value) => ({ name: names.get(value) ?? String(value), value }));
-  return members.length === 0 ? NEVER : { kind: 'enum', members };
+  return members.length === 0 ? NEVER : { kind: 'enum', members, isJsonValue: true };
 }
 
 /**
  * Zod is asked each time, as a default may be computed for each value, such as a time or an id. Its function cannot
  * travel to a job's workers, which get only a default that stays the same.
  */
-function defaultOf({ _zod: { def } }: ZodSchema): PojoField['default'] {
-  if (['optional', 'nullable', 'readonly', 'catch', 'nonoptional'].includes(def.type))
-    return defaultOf(def.innerType);
-  if (def.type !== 'default') return undefined;
+function defaultOf(schema: ZodSchema): PojoField['default'] {
+  const ask = hasDefault(schema) ? defaultSourceOf(schema) : undefined;
+  if (ask === undefined) return undefined;
   const asked = {
     get value(): unknown {
-      return def.defaultValue;
+      return ask();
     },
     [REBUILD](): RebuildRecipe {
       const [value, again] = [asked.value, asked.value];
@@ -229,4 +264,13 @@ function defaultOf({ _zod: { def } }: ZodSchema): PojoField['default'] {
     },
   };
   return asked;
+}
+
+/** A default that has to pass through a pipe, a union or a prefault is what zod parses from a missing value. */
+function defaultSourceOf(schema: ZodSchema): (() => unknown) | undefined {
+  const { def } = schema._zod;
+  if (def.type === 'default') return () => def.defaultValue;
+  if (['optional', 'nullable', 'readonly', 'catch', 'nonoptional'].includes(def.type)) return defaultSourceOf(def.innerType);
+  const parse = (): unknown => schema['~standard'].validate(undefined).value;
+  return parse() === undefined ? undefined : parse;
 }
