@@ -2,7 +2,7 @@
 // Order as a User.
 import type { DescribedCodec, Snapshot } from '../../serializers/evolution/index.js';
 import { storedNamesOf } from '../../serializers/model/index.js';
-import { UNNAMED } from './from/translation.js';
+import { UNNAMED } from './from/descriptors.js';
 
 export const LOCK_VERSION = 1;
 

@@ -105,7 +105,13 @@ test(spelled, Types.ROW(INT), Row.of(1), '[1]');
 test(spelled, Types.ROW(INT), new Row([1], 'DELETE'), '{"kind":"DELETE","fields":[1]}');
 test(spelled, Types.EITHER(INT, STRING), { right: 'x' }, '{"right":"x"}');
 test(spelled, POJO('P', { a: OPTIONAL(INT), b: NULLABLE(INT) }), { b: null }, '{"b":null}');
-test(spelled, POJO('P', { $class: INT, toString: OPTIONAL(INT) }), { $class: 1 }, '{"$$class":1}');
+test(spelled, POJO('P', { $class: INT, toString: OPTIONAL(INT) }), { $class: 1 }, '{"$class":1}');
+test(
+  spelled,
+  POJO('Both', { $class: INT, $$class: INT }),
+  { $class: 1, $$class: 2 },
+  '{"$$class":1,"$$$class":2}',
+);
 test(spelled, LIST(OPTIONAL(INT)), [undefined], '[null]');
 test(spelled, LIST(NULLABLE(OPTIONAL(INT))), [null, undefined], '[null,{"$type":"undefined","$value":null}]');
 test(
@@ -130,7 +136,15 @@ test(
 );
 test(spelled, Types.GENERIC(), { a: [1, null, 'x', { $type: true }] }, '{"a":[1,null,"x",{"$type":true}]}');
 test(spelled, Types.GENERIC(), [2n ** 60n, 2 ** 60], '[1152921504606846976,1.152921504606847e+18]');
-test(spelled, Types.GENERIC(), { a: undefined, $value: 1 }, '{"$$value":1,"$undefined":["a"]}');
+test(spelled, Types.GENERIC(), { a: undefined, $value: 1 }, '{"$value":1,"$undefined":["a"]}');
+test(spelled, Types.GENERIC(), { $type: 'color', $value: '#fff' }, '{"$type":"color","$value":"#fff"}');
+test(spelled, Types.GENERIC(), { $type: 'SET', $value: [] }, '{"$type":"SET","$$value":[]}');
+test(
+  spelled,
+  OPTIONAL(NULLABLE(POJO('Token', { $type: STRING, $value: INT }))),
+  { $type: 'undefined', $value: 1 },
+  '{"$type":"undefined","$$value":1}',
+);
 test(
   spelled,
   Types.GENERIC(),
@@ -143,6 +157,8 @@ const read = test.macro({
   exec: (t, type, text, value) => void t.deepEqual(new JsonConverter(type).parse(text), value),
 });
 
+test(read, POJO('P', { $class: INT, $value: INT }), '{"$$class":1,"$$value":2}', { $class: 1, $value: 2 });
+test(read, Types.GENERIC(), '{"$$value":1}', { $value: 1 });
 test(read, LIST(INT), '[12.0, -0, 1e2]', [12, 0, 100]);
 test(read, LIST(INT64), '["9007199254740993", 9007199254740993.0, 1e18]', [
   9007199254740993n,

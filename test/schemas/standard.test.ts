@@ -69,9 +69,9 @@ test('plain JSON Schema, as zod and drey write it', (t) => {
     name: 1,
   });
   const { mistakes } = t.throws(() =>
-    Types.from({ properties: { a: { $ref: 'other.json' }, b: { type: 'array', prefixItems: [true] } } }),
+    Types.from({ properties: { a: { $ref: 'other.json' }, b: { type: 'text' } } }),
   );
-  t.regex(mistakes.join('\n'), /^Object\.a: .*other\.json.*\nObject\.b: .*a tuple with a rest/);
+  t.regex(mistakes.join('\n'), /^Object\.a: .*other\.json.*\nObject\.b: .*the type 'text'/);
 });
 
 test('every type is a Standard Schema', (t) => {

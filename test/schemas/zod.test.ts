@@ -1,7 +1,7 @@
 import { deepStrictEqual } from 'node:assert';
 import test from 'ava';
 import { Decimal } from 'decimal.js';
-import { explain, JsonConverter, StreamExecutionEnvironment, Types } from 'drey';
+import { ExecutionConfig, explain, JsonConverter, StreamExecutionEnvironment, Types } from 'drey';
 import fc from 'fast-check';
 import { z } from 'zod';
 import * as mini from 'zod/mini';
@@ -150,19 +150,28 @@ test('schemas become the types that people would write', (t) => {
   );
 });
 
-test('what has no exact description is an error with every path, unless it is given a type', (t) => {
+test('what has no description is generic, unless it is given a type', (t) => {
   const price = z.custom();
   const schema = z.object({
     size: z.string().transform(Number),
     items: z.array(z.object({ price })),
     rest: z.looseObject({ a: z.null() }),
   });
-  const { mistakes } = t.throws(() => Types.from(schema, { name: 'Order' }));
+  const order = Types.from(schema, { name: 'Order' });
+  const value = { size: 1, items: [{ price: new Map([[1n, /a/]]) }], rest: { a: null, b: new Date(0) } };
+  t.deepEqual(roundTrip(order.createCodec(), value), value);
+  t.like(explain(order).parts[0], {
+    serializer: 'generic',
+    reason: 'its schema is a transform with no .pipe(schema) after it',
+  });
+  const config = new ExecutionConfig();
+  config.disableGenericTypes();
+  const { mistakes } = t.throws(() => order.createCodec({ config }));
   t.deepEqual(
     mistakes.map((mistake) => mistake.split(':')[0]),
-    ['Order.size', 'Order.items[].price', 'Order.rest'],
+    ['Order.size', 'Order.items[].price', 'Order.rest<rest>[]'],
   );
-  t.regex(mistakes[0], /got a transform\. Follow it with \.pipe/);
+  t.regex(mistakes[0], /generic types are disabled, but its schema is a transform/);
   const decimals = Types.MAPPED(Decimal, Types.STRING, { to: String, from: (digits) => new Decimal(digits) });
   const codec = Types.from(z.object({ price }), { overrides: [[price, decimals]] }).createCodec();
   t.true(roundTrip(codec, { price: new Decimal('19.99') }).price.equals('19.99'));

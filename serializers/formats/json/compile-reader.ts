@@ -17,14 +17,7 @@ import {
   typeName,
   withConstantsByValue,
 } from '../../model/index.js';
-import {
-  entriesOf,
-  namesOf,
-  positionalFieldsOf,
-  refuseRepeats,
-  sideOf,
-  subclassForm,
-} from './containers.js';
+import { entriesOf, namesOf, positionalFieldsOf, refuseRepeats, sideOf, subclassForm } from './containers.js';
 import { withEpoch } from './epoch.js';
 import { deeperInText, holdsNull, type JsonForm, type JsonForms, presentPart } from './form.js';
 import { scalarForm } from './scalar-forms.js';
@@ -105,7 +98,8 @@ class JsonReadEmitter extends Emitter {
   }
 
   private option(node: OptionNode, { json, target, path }: Read): Code {
-    const isTagged = this.forms.options.tags === false ? js`false` : js`${this.constant(isTaggedUndefined)}(${json})`;
+    const isTagged =
+      this.forms.options.tags === false ? js`false` : js`${this.constant(isTaggedUndefined)}(${json})`;
     const isUndefined = holdsNull(node.type, this.forms) ? isTagged : js`${json} === null`;
     return js`${admits(node.type, 'undefined') ? js`if (${json} === undefined || ${isUndefined}) ${target} = undefined; else` : NOTHING}
       ${admits(node.type, 'null') ? js`if (${json} === undefined || ${json} === null) ${target} = null; else` : NOTHING}

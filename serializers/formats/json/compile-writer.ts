@@ -204,7 +204,13 @@ class JsonWriteEmitter extends Emitter {
     );
   }
 
-  private object(node: ProductNode, type: PojoType, variables: readonly Code[], at: Located, text: Code): Code {
+  private object(
+    node: ProductNode,
+    type: PojoType,
+    variables: readonly Code[],
+    at: Located,
+    text: Code,
+  ): Code {
     const keys = this.forms.keysOf(type);
     let mayBeFirst = true;
     const entries = node.fields.map((field, index) => {
@@ -212,7 +218,9 @@ class JsonWriteEmitter extends Emitter {
       if (field.isRest) return this.restEntries(field.node as MapNode, { value, path: at.path }, text);
       const item = this.part(field, { value, path: at.path.step(field.step) });
       const label = `${quote(keys.of(field.declared!)[0])}:`;
-      const start = mayBeFirst ? js`(${text}.length === 0 ? ${`{${label}`} : ${`,${label}`})` : js`${`,${label}`}`;
+      const start = mayBeFirst
+        ? js`(${text}.length === 0 ? ${`{${label}`} : ${`,${label}`})`
+        : js`${`,${label}`}`;
       const append = js`${item.code} ${text} += ${start} + ${item.text};`;
       mayBeFirst &&= isOmittedIfUndefined(field);
       return isOmittedIfUndefined(field) ? js`if (${value} !== undefined) { ${append} }` : append;

@@ -147,7 +147,8 @@ class GenericForm extends UntypedForm {
   protected override escaperFor(value: JsonObject, keys: readonly string[]): (key: string) => string {
     if (!keys.includes('$value')) return escapeKey;
     const { $type: name } = value;
-    const isTagName = typeof name === 'string' && (TAG_NAMES.includes(name) || builtinNamed(name) !== undefined);
+    const isTagName =
+      typeof name === 'string' && (TAG_NAMES.includes(name) || builtinNamed(name) !== undefined);
     return isTagName ? escapeKey : (key) => (key === '$value' ? key : escapeKey(key));
   }
 

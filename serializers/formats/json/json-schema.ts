@@ -183,7 +183,8 @@ export class SchemaWriter {
   }
 
   private tuple(items: readonly JsonSchema[], rest?: JsonSchema): JsonSchema {
-    const [keyword, restKeyword] = this.draft === 'draft-07' && items.length > 0 ? ['items', 'additionalItems'] : ['prefixItems', 'items'];
+    const [keyword, restKeyword] =
+      this.draft === 'draft-07' && items.length > 0 ? ['items', 'additionalItems'] : ['prefixItems', 'items'];
     return {
       type: 'array',
       [keyword]: items.length > 0 ? items : undefined,
@@ -211,7 +212,10 @@ export class SchemaWriter {
   private product(node: ProductNode): JsonSchema {
     const { type } = node;
     if (type.kind === 'pojo') return this.define(type, type.name, () => this.withSubclasses(type));
-    const fields = this.tuple(type.elements.map((element) => this.of(element)), this.restOf(node));
+    const fields = this.tuple(
+      type.elements.map((element) => this.of(element)),
+      this.restOf(node),
+    );
     const kinds = { enum: ROW_KINDS.filter((kind) => kind !== 'INSERT') };
     return type.kind === 'tuple'
       ? fields
@@ -241,10 +245,17 @@ export class SchemaWriter {
     for (const field of node.fields) {
       if (field.declared === undefined) continue;
       const [isOmitted, [key]] = [isOmittedIfUndefined(field), this.forms.keysOf(type).of(field.declared)];
-      properties.push([key, isOmitted && field.node.kind === 'option' ? this.option(field.node, true) : this.of(field.type)]);
+      properties.push([
+        key,
+        isOmitted && field.node.kind === 'option' ? this.option(field.node, true) : this.of(field.type),
+      ]);
       if (!isOmitted) required.push(key);
     }
-    return { title: type.name, ...objectOf(properties, required), additionalProperties: this.restOf(node) ?? false };
+    return {
+      title: type.name,
+      ...objectOf(properties, required),
+      additionalProperties: this.restOf(node) ?? false,
+    };
   }
 
   /** The schema of each other property of an open object, or of each further element of a tuple. */
@@ -270,5 +281,7 @@ function scalarSchema(node: ScalarNode): JsonSchema {
   const { kind, write } = scalarForm(node);
   if (type.kind === 'basic') return basicSchema(type.name) ?? { type: kind };
   const spelled = [...new Set(values!.map((value) => JSON.parse(write(value)) as unknown))];
-  return type.kind === 'literal' ? { const: spelled[0] } : { type: spelled.every((json) => typeof json === kind) ? kind : undefined, enum: spelled };
+  return type.kind === 'literal'
+    ? { const: spelled[0] }
+    : { type: spelled.every((json) => typeof json === kind) ? kind : undefined, enum: spelled };
 }

@@ -1,6 +1,12 @@
 // JSON as plain values, for a host that calls JSON.stringify and JSON.parse itself. Those would change a few numbers,
 // such as -0, so each of them stands as { $number: text }.
-import { describeValue, DeserializationError, fieldStep, isPlainObject, readFailure } from '../../core/index.js';
+import {
+  describeValue,
+  DeserializationError,
+  fieldStep,
+  isPlainObject,
+  readFailure,
+} from '../../core/index.js';
 import { deeperInText } from './form.js';
 import { exactTree, isJsonObject, keyAsNumber, literalOf } from './source.js';
 

@@ -46,7 +46,10 @@ export class ObjectKeys {
 
   /** The object's keys that hold no field. */
   othersIn(json: JsonObject): string[] {
-    const known = new Set([...this.type.transients, ...this.type.fields.map((field) => this.keyIn(json, field))]);
+    const known = new Set([
+      ...this.type.transients,
+      ...this.type.fields.map((field) => this.keyIn(json, field)),
+    ]);
     if (this.hasClassKey) known.add(CLASS_KEY);
     return Object.keys(json).filter((key) => !known.has(key));
   }

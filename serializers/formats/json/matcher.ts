@@ -97,7 +97,8 @@ export class Matcher {
     const keys = this.forms.keysOf(node.type as PojoType);
     const key = keys.keyIn(json, field.declared!);
     if (key !== undefined) {
-      const isOmissible = json[key] === null && isOmittedIfUndefined(field) && !holdsNull(field.type, this.forms);
+      const isOmissible =
+        json[key] === null && isOmittedIfUndefined(field) && !holdsNull(field.type, this.forms);
       if (this.isStrict && (isOmissible || key !== keys.of(field.declared!)[0])) return false;
       return this.fits(field.type, json[key], depth, hasSource);
     }
@@ -113,7 +114,9 @@ export class Matcher {
   /** Undefined if the JSON spells no absent value. */
   private absenceFits({ type }: OptionNode, json: unknown): boolean | undefined {
     if (json === undefined || json === null) return true;
-    return this.forms.options.tags !== false && isTaggedUndefined(json) && admits(type, 'undefined') ? true : undefined;
+    return this.forms.options.tags !== false && isTaggedUndefined(json) && admits(type, 'undefined')
+      ? true
+      : undefined;
   }
 
   private allFit(type: TypeDescriptor, json: unknown, depth: number, hasSource: boolean): boolean {
@@ -127,16 +130,28 @@ export class Matcher {
     const entries = entriesOf(node, json, hasSource);
     if (entries === undefined) return false;
     for (const [key, item] of entries) {
-      if (!this.fits(node.key.type, key, depth, hasSource) || !this.fits(node.value.type, item, depth, hasSource))
+      if (
+        !this.fits(node.key.type, key, depth, hasSource) ||
+        !this.fits(node.value.type, item, depth, hasSource)
+      )
         return false;
     }
     return true;
   }
 
-  private objectFits(node: ProductNode, type: PojoType, json: JsonObject, depth: number, hasSource: boolean): boolean {
+  private objectFits(
+    node: ProductNode,
+    type: PojoType,
+    json: JsonObject,
+    depth: number,
+    hasSource: boolean,
+  ): boolean {
     const keys = this.forms.keysOf(type);
     if (keys.hasClassKey && json[CLASS_KEY] !== undefined)
-      return (!this.isStrict || type.class !== undefined) && subclassNamed(json[CLASS_KEY], type, this.forms) !== undefined;
+      return (
+        (!this.isStrict || type.class !== undefined) &&
+        subclassNamed(json[CLASS_KEY], type, this.forms) !== undefined
+      );
     for (let index = 0; index < type.fields.length; index++)
       if (!this.fieldFits(node, index, json, depth, hasSource)) return false;
     const others = keys.othersIn(json);

@@ -16,7 +16,9 @@ export class PlainForm extends UntypedForm {
   }
 
   protected override writeObject(value: object, depth: number): string {
-    return Array.isArray(value) || isPlainObject(value) ? super.writeObject(value, depth) : this.writeOther(value);
+    return Array.isArray(value) || isPlainObject(value)
+      ? super.writeObject(value, depth)
+      : this.writeOther(value);
   }
 
   /** As in `JSON.stringify`, a property that is undefined is left out. */
@@ -35,7 +37,8 @@ export class PlainForm extends UntypedForm {
 
   protected readInstance(json: JsonObject, depth: number, isExact: boolean): unknown {
     const object = {};
-    for (const key of Object.keys(json)) addProperty(object, key, readAt(this, json[key], depth, isExact, key));
+    for (const key of Object.keys(json))
+      addProperty(object, key, readAt(this, json[key], depth, isExact, key));
     return object;
   }
 }

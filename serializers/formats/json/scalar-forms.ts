@@ -10,7 +10,15 @@ import {
   type StandIn,
   type TextForm,
 } from '../../model/index.js';
-import { badJson, CORRECT_JSON, kindOf, type JsonKind, literalOf, SOURCE_NEEDED, type TreeReader } from './source.js';
+import {
+  badJson,
+  CORRECT_JSON,
+  kindOf,
+  type JsonKind,
+  literalOf,
+  SOURCE_NEEDED,
+  type TreeReader,
+} from './source.js';
 
 export interface ScalarForm {
   /** What `write` gives for an ordinary value. `read` may take other kinds too. */
@@ -184,7 +192,9 @@ function enumForm(type: EnumType): ScalarForm {
   const byName = members.map(({ name, value }) => [name, value] as const);
   const byValue = members.map(({ value }) => [value, value] as const);
   const [written, alsoRead] = isJsonValue ? [byValue, byName] : [byName, byValue];
-  const texts = new Map<unknown, string>(written.toReversed().map(([json, value]) => [value, JSON.stringify(json)]));
+  const texts = new Map<unknown, string>(
+    written.toReversed().map(([json, value]) => [value, JSON.stringify(json)]),
+  );
   const values = new Map<unknown, unknown>([...alsoRead, ...written]);
   const kinds = new Set([...values.keys()].map((json) => typeof json));
   return {
@@ -245,10 +255,13 @@ export function isExactScalar(node: ScalarNode, json: unknown, isExact: boolean)
   if (!isExact && isLarge(json)) throw SOURCE_NEEDED;
   const value = read(json, isExact);
   if (value === undefined) return false;
-  if (typeof json === 'string') return value === json && node.type.kind === 'basic' ? true : write(value) === quote(json);
+  if (typeof json === 'string')
+    return value === json && node.type.kind === 'basic' ? true : write(value) === quote(json);
   if (kindOf(json) !== 'number') return true;
   const [text, literal] = [write(value), literalOf(json) ?? String(json)];
-  return /^-?\d+$/.test(literal) && isLarge(Number(literal)) ? text === literal : Number(text) === Number(literal);
+  return /^-?\d+$/.test(literal) && isLarge(Number(literal))
+    ? text === literal
+    : Number(text) === Number(literal);
 }
 
 export function readScalar(form: ScalarForm, json: unknown, isExact: boolean): unknown {

@@ -128,11 +128,19 @@ export class UnionMembers {
     const ranked = candidates.map((index) => {
       const node = this.forms.nodeOf(this.types[index]);
       if (node.kind !== 'product' || node.type.kind !== 'pojo' || !isJsonObject(json))
-        return { index, faults: matcher.fits(this.types[index], json, depth, hasSource) ? 0 : Number.MAX_VALUE, unknown: 0 };
-      const faults = node.type.fields.filter((_, at) => !matcher.fieldFits(node, at, json, depth, hasSource)).length;
+        return {
+          index,
+          faults: matcher.fits(this.types[index], json, depth, hasSource) ? 0 : Number.MAX_VALUE,
+          unknown: 0,
+        };
+      const faults = node.type.fields.filter(
+        (_, at) => !matcher.fieldFits(node, at, json, depth, hasSource),
+      ).length;
       return { index, faults, unknown: this.forms.keysOf(node.type).othersIn(json).length };
     });
-    return ranked.sort((one, other) => one.faults - other.faults || one.unknown - other.unknown).at(0)?.index ?? -1;
+    return (
+      ranked.sort((one, other) => one.faults - other.faults || one.unknown - other.unknown).at(0)?.index ?? -1
+    );
   }
 
   private writersOf(kind: JsonKind): number[] {
@@ -169,4 +177,3 @@ function discriminatorOf(
   }
   return undefined;
 }
-

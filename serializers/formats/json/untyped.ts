@@ -225,7 +225,13 @@ export function writeAt(form: JsonForm, value: unknown, depth: number, place: Pl
   }
 }
 
-export function readAt(form: JsonForm, json: unknown, depth: number, isExact: boolean, place: Place): unknown {
+export function readAt(
+  form: JsonForm,
+  json: unknown,
+  depth: number,
+  isExact: boolean,
+  place: Place,
+): unknown {
   try {
     return form.read(json, depth, isExact);
   } catch (error) {

@@ -7,6 +7,7 @@ import {
   resolve,
   type TypeDescriptor,
 } from '../../../serializers/model/index.js';
+import { recordOf } from '../descriptor-of.js';
 
 /** What an object is called unless its schema has a name. A name made from its place would change when it moved. */
 export const UNNAMED = 'Object';
@@ -42,7 +43,9 @@ export function admitting(absent: NullableType['absent'], inner: TypeDescriptor)
 }
 
 export function required(type: TypeDescriptor): TypeDescriptor {
-  return type.kind === 'nullable' && type.absent === 'undefined' && type !== UNDEFINED && !type.migration ? type.inner : type;
+  return type.kind === 'nullable' && type.absent === 'undefined' && type !== UNDEFINED && !type.migration
+    ? type.inner
+    : type;
 }
 
 /** The members of its unions, with null and undefined as members too. */
@@ -67,7 +70,13 @@ export function unionOf(types: readonly TypeDescriptor[]): TypeDescriptor {
   }
   const listed: TypeDescriptor[] =
     values.size > 1
-      ? [{ kind: 'enum', members: Array.from(values, ([name, value]) => ({ name, value })), isJsonValue: true }]
+      ? [
+          {
+            kind: 'enum',
+            members: Array.from(values, ([name, value]) => ({ name, value })),
+            isJsonValue: true,
+          },
+        ]
       : Array.from(values.values(), literalType);
   return [...absents].reduce(
     (inner, absent) => admitting(absent, inner),
@@ -91,7 +100,11 @@ export function literalType(value: unknown): TypeDescriptor {
 }
 
 /** A tuple whose last elements may be missing is one of several tuples. `further` is the type of those that follow. */
-export function tupleOf(elements: readonly TypeDescriptor[], fewest: number, further = NEVER): TypeDescriptor {
+export function tupleOf(
+  elements: readonly TypeDescriptor[],
+  fewest: number,
+  further = NEVER,
+): TypeDescriptor {
   const impossible = elements.indexOf(NEVER);
   if (impossible !== -1) return impossible < fewest ? NEVER : tupleOf(elements.slice(0, impossible), fewest);
   const tuples = Array.from({ length: elements.length - fewest + 1 }, (_, extra): TypeDescriptor => {
@@ -104,11 +117,6 @@ export function tupleOf(elements: readonly TypeDescriptor[], fewest: number, fur
 
 export function listOf(element: TypeDescriptor): TypeDescriptor {
   return element === NEVER ? tupleOf([], 0) : { kind: 'list', layout: 'LIST', element };
-}
-
-export function recordOf(value: TypeDescriptor): TypeDescriptor {
-  if (value === NEVER) return objectType([]);
-  return { kind: 'map', layout: 'RECORD', key: { kind: 'basic', name: 'STRING' }, value };
 }
 
 export function anything(cause: string): TypeDescriptor {

@@ -7,7 +7,7 @@ import {
   type TupleType,
   type TypeDescriptor,
 } from '../../../serializers/model/index.js';
-import { alternativesOf, anything, listOf, NEVER, objectType, recordOf, UNDEFINED, unionOf } from './descriptors.js';
+import { alternativesOf, anything, listOf, NEVER, objectType, UNDEFINED, unionOf } from './descriptors.js';
 import type { Translation } from './translation.js';
 
 const MOST_COMBINATIONS = 4096;
@@ -24,7 +24,12 @@ export class Intersections {
   private readonly known = new Map<TypeDescriptor, Map<TypeDescriptor, TypeDescriptor>>();
   private round = 0;
 
-  constructor(private readonly translation: Pick<Translation<unknown>, 'isOpen' | 'later' | 'settled' | 'field' | 'checked'>) {}
+  constructor(
+    private readonly translation: Pick<
+      Translation<unknown>,
+      'isOpen' | 'later' | 'settled' | 'field' | 'checked'
+    >,
+  ) {}
 
   of(first: TypeDescriptor, second: TypeDescriptor, path: string): TypeDescriptor {
     if (first === second) return first;
@@ -37,7 +42,8 @@ export class Intersections {
   private combine(first: TypeDescriptor, second: TypeDescriptor, path: string): TypeDescriptor {
     const [ones, others] = [alternativesOf(first), alternativesOf(second)];
     const count = ones.length * others.length;
-    if (this.translation.isOpen && count > MOST_OPEN_COMBINATIONS) return ones.length > others.length ? first : second;
+    if (this.translation.isOpen && count > MOST_OPEN_COMBINATIONS)
+      return ones.length > others.length ? first : second;
     if (count > MOST_COMBINATIONS)
       return anything(`its schema is an intersection of over ${MOST_COMBINATIONS} combinations`);
     return unionOf(ones.flatMap((one) => others.map((other) => this.overlapOf(one, other, path))));
@@ -48,14 +54,18 @@ export class Intersections {
     if (covers(one, other)) return other;
     if (isObject(one) && isObject(other)) {
       const both = this.objects(one, other, path);
-      if (both === NEVER) return this.untyped.has(one) && this.untyped.has(other) ? anything('its schema admits any value but an object') : NEVER;
+      if (both === NEVER)
+        return this.untyped.has(one) && this.untyped.has(other)
+          ? anything('its schema admits any value but an object')
+          : NEVER;
       if (this.untyped.has(one) && this.untyped.has(other)) this.untyped.add(both);
       return both;
     }
     if (one.kind === 'lazy' || other.kind === 'lazy') return this.recursive(one, other, path);
     if (one === UNDEFINED || other === UNDEFINED) return NEVER;
     if (this.untyped.has(one) || this.untyped.has(other)) return this.untyped.has(one) ? other : one;
-    if (one.kind === 'list' && other.kind === 'list') return listOf(this.of(one.element, other.element, `${path}[]`));
+    if (one.kind === 'list' && other.kind === 'list')
+      return listOf(this.of(one.element, other.element, `${path}[]`));
     if (one.kind === 'tuple' && (other.kind === 'list' || other.kind === 'tuple'))
       return other.kind === 'tuple' && !shareLength(one, other) ? NEVER : one;
     if (one.kind === 'list' && other.kind === 'tuple') return other;
@@ -81,7 +91,8 @@ export class Intersections {
   }
 
   private objects(one: PojoType | MapType, other: PojoType | MapType, path: string): TypeDescriptor {
-    if (one.kind === 'map' && other.kind === 'map') return recordOf(this.of(one.value, other.value, `${path}[]`));
+    if (one.kind === 'map' && other.kind === 'map')
+      return objectType([], this.of(one.value, other.value, `${path}[]`));
     const [pojo, record] = one.kind === 'pojo' ? [one, other] : [other as PojoType, one];
     // A JSON Schema's `type: 'object'` does not open the object beside it.
     const both =
@@ -100,9 +111,14 @@ export class Intersections {
       const earlier = fields.get(field.name) ?? field;
       const type = this.of(earlier.type, field.type, path + fieldStep(field.name));
       const aliases = [...new Set([...earlier.aliases, ...field.aliases])];
-      fields.set(field.name, this.translation.field({ ...field, type, aliases, default: field.default ?? earlier.default }));
+      fields.set(
+        field.name,
+        this.translation.field({ ...field, type, aliases, default: field.default ?? earlier.default }),
+      );
     }
-    const [first, second] = [one, other].map((type) => (type.kind === 'map' ? type : (type.rest as MapType | undefined))?.value);
+    const [first, second] = [one, other].map(
+      (type) => (type.kind === 'map' ? type : (type.rest as MapType | undefined))?.value,
+    );
     const isSealed = this.sealed.has(one) || this.sealed.has(other);
     const others = first && second ? this.of(first, second, `${path}[]`) : (first ?? second);
     const both = objectType([...fields.values()], isSealed ? NEVER : others);

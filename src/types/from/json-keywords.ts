@@ -73,6 +73,12 @@ export function hasAssertion(schema: Keywords): boolean {
 
 /** Other tools use these words too, so a boolean or an object in their place is not taken for drey's. */
 export function declarationsIn({ aliases, formerNames, removed, otherwise }: Keywords): Declarations {
-  const own = (value: unknown): unknown => (typeof value === 'boolean' || isKeywords(value) ? undefined : value);
-  return { aliases: own(aliases), formerNames: own(formerNames), removed: own(removed), otherwise: own(otherwise) };
+  const own = (value: unknown): unknown =>
+    typeof value === 'boolean' || isKeywords(value) ? undefined : value;
+  return {
+    aliases: own(aliases),
+    formerNames: own(formerNames),
+    removed: own(removed),
+    otherwise: own(otherwise),
+  };
 }

@@ -1,6 +1,11 @@
 // JSON Schema, from draft 4 on, with the kinds that TypeBox adds. The type holds every value that the schema admits.
 import { describeValue, fieldStep } from '../../../serializers/core/index.js';
-import { type BasicName, basicType, type PojoField, type TypeDescriptor } from '../../../serializers/model/index.js';
+import {
+  type BasicName,
+  basicType,
+  type PojoField,
+  type TypeDescriptor,
+} from '../../../serializers/model/index.js';
 import {
   admitting,
   alternativesOf,
@@ -15,7 +20,13 @@ import {
   unionOf,
 } from './descriptors.js';
 import { Intersections } from './intersection.js';
-import { declarationsIn, isKeywords, type JsonSchema, type Keywords, malformedKeywordOf } from './json-keywords.js';
+import {
+  declarationsIn,
+  isKeywords,
+  type JsonSchema,
+  type Keywords,
+  malformedKeywordOf,
+} from './json-keywords.js';
 import type { References } from './references.js';
 import { Translation, type TranslationOptions } from './translation.js';
 
@@ -64,7 +75,8 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
       ...(choices ? [unionOf(choices.map((choice) => this.of(choice, path)))] : []),
     ].filter((part) => !saysNothing(part));
     const kinds = [schema.type ?? []].flat();
-    const ofKinds = (keywords: Keywords): TypeDescriptor => unionOf(kinds.map((kind) => this.ofKind(kind, keywords, path)));
+    const ofKinds = (keywords: Keywords): TypeDescriptor =>
+      unionOf(kinds.map((kind) => this.ofKind(kind, keywords, path)));
     if (properties && kinds.length === 0) parts.push(this.untypedObject(schema, path));
     else if (properties || (parts.length === 0 && kinds.length > 0)) parts.push(ofKinds(schema));
     // A part without a type describes only objects, and this schema's type says which other values there are.
@@ -79,7 +91,11 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
     const target = this.references.find(reference, from);
     if (target !== undefined) return this.of(target as JsonSchema, path);
     if (this.references.hasDocument(reference, from))
-      return this.refuse(path, `a reference to ${reference}, where there is no schema`, 'Correct the reference.');
+      return this.refuse(
+        path,
+        `a reference to ${reference}, where there is no schema`,
+        'Correct the reference.',
+      );
     if (this.isOpen) return anything(`its schema refers to ${reference}, which the option references lacks`);
     return this.refuse(
       path,
@@ -96,7 +112,11 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
     if (kind === 'any') return anything(ANY_VALUE);
     if (kind === 'array') return this.array(schema, path);
     if (kind === 'object') return this.object(schema, path);
-    return this.refuse(path, `the type ${describeValue(kind)}`, 'Correct it, or give it a type in the option overrides.');
+    return this.refuse(
+      path,
+      `the type ${describeValue(kind)}`,
+      'Correct it, or give it a type in the option overrides.',
+    );
   }
 
   private array(schema: Keywords, path: string): TypeDescriptor {
@@ -120,7 +140,11 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
   private object(schema: Keywords, path: string): TypeDescriptor {
     const required = schema.required ?? [];
     if (!Array.isArray(required))
-      return this.refuse(path, `required: ${describeValue(required)}`, "List the names in the parent's required.");
+      return this.refuse(
+        path,
+        `required: ${describeValue(required)}`,
+        "List the names in the parent's required.",
+      );
     const fields = Object.entries(schema.properties ?? {}).map(([name, field]) =>
       this.property(name, field, required.includes(name), path + fieldStep(name)),
     );
@@ -132,7 +156,10 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
   }
 
   /** The type of the keys that `properties` does not name. */
-  private otherProperties({ properties, patternProperties, additionalProperties }: Keywords, path: string): TypeDescriptor {
+  private otherProperties(
+    { properties, patternProperties, additionalProperties }: Keywords,
+    path: string,
+  ): TypeDescriptor {
     const patterned = Object.values(patternProperties ?? {});
     const described = [...patterned, ...(additionalProperties ? [additionalProperties] : [])];
     const types = described.map((schema) => this.part(schema, path));
@@ -155,7 +182,12 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
       return { name, aliases, type: admitting('undefined', mayBeNull ? admitting('null', type) : type) };
     }
     const withDefault = layers.find((layer) => 'default' in layer);
-    return this.field({ name, aliases, type, ...(withDefault && { default: { value: withDefault.default } }) });
+    return this.field({
+      name,
+      aliases,
+      type,
+      ...(withDefault && { default: { value: withDefault.default } }),
+    });
   }
 
   /**

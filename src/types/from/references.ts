@@ -5,7 +5,14 @@ const NO_ADDRESS = 'drey:/';
 /** Their values are instances, in which `$id` is data. */
 const VALUE_KEYWORDS = ['const', 'default', 'enum', 'examples'];
 /** Their keys are the user's names, and no keywords. */
-const NAMED_SCHEMAS = ['properties', 'patternProperties', '$defs', 'definitions', 'dependencies', 'dependentSchemas'];
+const NAMED_SCHEMAS = [
+  'properties',
+  'patternProperties',
+  '$defs',
+  'definitions',
+  'dependencies',
+  'dependentSchemas',
+];
 
 interface Place {
   /** The address that references are relative to. */
@@ -44,7 +51,10 @@ export class References {
       .slice(1)
       .map((key) => decoded(key).replaceAll('~1', '/').replaceAll('~0', '~'));
     for (const document of this.documentsFor(reference, from)) {
-      const target = keys.reduce((holder, key) => Object.getOwnPropertyDescriptor(holder ?? {}, key)?.value, document);
+      const target = keys.reduce(
+        (holder, key) => Object.getOwnPropertyDescriptor(holder ?? {}, key)?.value,
+        document,
+      );
       if (target === undefined) continue;
       this.index(target, this.places.get(document)!);
       return target;
@@ -59,7 +69,10 @@ export class References {
   private documentsFor(reference: string, from: object): unknown[] {
     const { base, document } = this.places.get(from)!;
     const [written] = reference.split('#');
-    const candidates = [this.schemas.get(split(reference, base)[0]), written === '' ? document : this.byId.get(written)];
+    const candidates = [
+      this.schemas.get(split(reference, base)[0]),
+      written === '' ? document : this.byId.get(written),
+    ];
     return candidates.filter((candidate) => candidate !== undefined);
   }
 
@@ -87,10 +100,13 @@ export class References {
   private identify(schema: Record<string, unknown> | object, { base, document }: Place): Place {
     const { $id, id, $anchor, $dynamicAnchor } = schema as Record<string, unknown>;
     // Draft 4 spells it without the dollar sign.
-    const isDraft4 = schema === document || String((document as { $schema?: unknown }).$schema).includes('draft-04');
+    const isDraft4 =
+      schema === document || String((document as { $schema?: unknown }).$schema).includes('draft-04');
     const own = $id ?? (isDraft4 ? id : undefined);
     const [address, fragment] = typeof own === 'string' ? split(own, base) : [base, ''];
-    const anchors = [fragment, $anchor, $dynamicAnchor].filter((name) => typeof name === 'string' && name !== '') as string[];
+    const anchors = [fragment, $anchor, $dynamicAnchor].filter(
+      (name) => typeof name === 'string' && name !== '',
+    ) as string[];
     for (const name of [address, ...anchors.map((anchor) => `${address}#${anchor}`)])
       if (!this.schemas.has(name)) this.schemas.set(name, schema);
     for (const name of [...(typeof own === 'string' ? [own] : []), ...anchors.map((anchor) => `#${anchor}`)])
@@ -102,7 +118,8 @@ export class References {
 /** The absolute address and the fragment. An address that is no URL stands for itself. */
 function split(reference: string, base: string): [address: string, fragment: string] {
   const [address, ...fragment] = reference.split('#');
-  const absolute = address === '' ? base : URL.canParse(address, base) ? new URL(address, base).href : address;
+  const absolute =
+    address === '' ? base : URL.canParse(address, base) ? new URL(address, base).href : address;
   return [absolute, fragment.join('#')];
 }
 

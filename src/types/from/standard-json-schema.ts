@@ -40,13 +40,17 @@ export function outputSchemaOf({ vendor, jsonSchema }: Required<StandardProperti
 /** A default is applied to the input, so some libraries show it only in the input's schema. */
 function withDefaultsOf(input: unknown, output: unknown): unknown {
   if (Array.isArray(output) && Array.isArray(input))
-    return output.map((part, index) => withDefaultsOf(input.find((each) => hasSameFields(each, part)) ?? input[index], part));
+    return output.map((part, index) =>
+      withDefaultsOf(input.find((each) => hasSameFields(each, part)) ?? input[index], part),
+    );
   if (!isKeywords(input) || !isKeywords(output) || !hasSameFields(input, output)) return output;
   const merged = Object.fromEntries(
     Object.entries(output).map(([key, part]) => [key, withDefaultsOf(Reflect.get(input, key), part)]),
   );
   // If the input is converted, its default is not the output's.
-  const isKept = Object.hasOwn(input, 'default') && isAlike({ ...input, default: undefined, required: undefined }, { ...merged, required: undefined });
+  const isKept =
+    Object.hasOwn(input, 'default') &&
+    isAlike({ ...input, default: undefined, required: undefined }, { ...merged, required: undefined });
   return isKept ? { ...merged, default: input.default } : merged;
 }
 

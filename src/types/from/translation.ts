@@ -54,7 +54,11 @@ export abstract class Translation<Schema> {
     for (const placeholder of this.pending.keys()) this.settle(placeholder);
     for (const [placeholder, at] of this.recursions) {
       if (isOwnAlternative(placeholder))
-        this.refuse(at, 'one that is only a reference to itself', 'Refer to it from inside an object or an array.');
+        this.refuse(
+          at,
+          'one that is only a reference to itself',
+          'Refer to it from inside an object or an array.',
+        );
     }
     refuseMistakes([...this.mistakes]);
     return type;
@@ -156,7 +160,9 @@ export abstract class Translation<Schema> {
     };
     const result = withEachAlternative(type, declare);
     if (!isUsed.removed)
-      this.report([`${path}: expected an object with fields, as it declares removed. Move removed to the object.`]);
+      this.report([
+        `${path}: expected an object with fields, as it declares removed. Move removed to the object.`,
+      ]);
     if (!isUsed.otherwise)
       this.report([`${path}: expected an enum, as it declares otherwise. Move otherwise to the enum.`]);
     return result;
@@ -171,7 +177,10 @@ export abstract class Translation<Schema> {
 }
 
 /** It keeps the type's structure, and so its bytes. */
-function withEachAlternative(type: TypeDescriptor, replace: (member: TypeDescriptor) => TypeDescriptor): TypeDescriptor {
+function withEachAlternative(
+  type: TypeDescriptor,
+  replace: (member: TypeDescriptor) => TypeDescriptor,
+): TypeDescriptor {
   if (type.kind === 'union' && type !== NEVER)
     return { ...type, members: type.members.map((member) => withEachAlternative(member, replace)) };
   if (type.kind !== 'nullable') return replace(type);

@@ -1,5 +1,11 @@
 import { describeValue, PathError } from '../../../serializers/core/index.js';
-import { classOf, type PojoField, resolve, type ResolvedType, typesWithin } from '../../../serializers/model/index.js';
+import {
+  classOf,
+  type PojoField,
+  resolve,
+  type ResolvedType,
+  typesWithin,
+} from '../../../serializers/model/index.js';
 import { ExecutionConfig } from '../../config/index.js';
 import { CLASS_NAME_OPTIONS, OBJECT, optionMistakes, type OptionRules } from '../arguments.js';
 import { ConfigContext } from '../choice/config-context.js';
@@ -85,19 +91,27 @@ function jsonSchemaFor(schema: unknown, path: string): JsonSchema {
     try {
       return outputSchemaOf({ vendor: standard.vendor, jsonSchema: standard.jsonSchema });
     } catch (error) {
-      throw refusal(`one that ${standard.vendor} cannot describe (${(error as Error).message})`, 'Describe it with Types.');
+      throw refusal(
+        `one that ${standard.vendor} cannot describe (${(error as Error).message})`,
+        'Describe it with Types.',
+      );
     }
   }
   if (standard?.vendor === 'zod') throw refusal('one of zod 3', "Import from 'zod/v4'.");
   if (standard)
     throw refusal(`one of ${standard.vendor} that has no JSON Schema`, 'Convert it with that library first.');
   if (typeof schema === 'boolean') return schema;
-  if (typeof schema === 'string') throw refusal(describeValue(schema), 'Pass the parsed schema: JSON.parse(text).');
+  if (typeof schema === 'string')
+    throw refusal(describeValue(schema), 'Pass the parsed schema: JSON.parse(text).');
   if (isKeywords(schema) && (hasAssertion(schema) || Object.keys(schema).length === 0)) return schema;
   const section = ['$defs', 'definitions'].find((keyword) => keyword in Object(schema));
   if (section)
-    throw refusal(`one that has ${section} but defines no value`, `Choose a definition: { ...schema, $ref: '#/${section}/Name' }.`);
-  if ('$schema' in Object(schema)) throw refusal('one that defines no value', 'Give it a type, or use Types.GENERIC() for any value.');
+    throw refusal(
+      `one that has ${section} but defines no value`,
+      `Choose a definition: { ...schema, $ref: '#/${section}/Name' }.`,
+    );
+  if ('$schema' in Object(schema))
+    throw refusal('one that defines no value', 'Give it a type, or use Types.GENERIC() for any value.');
   throw refusal(describeValue(schema), 'Pass the schema itself, such as z.object({ … }).');
 }
 

@@ -27,7 +27,6 @@ import {
   named,
   NEVER,
   objectType,
-  recordOf,
   required,
   tupleOf,
   UNDEFINED,
@@ -100,7 +99,11 @@ export class ZodTranslation extends Translation<ZodSchema> {
 
   protected translate(schema: ZodSchema, path: string): TypeDescriptor {
     if (!('_zod' in Object(schema)))
-      return this.refuse(path, describeValue(schema), 'Use a schema of zod 4. If it is declared later, wrap it in z.lazy.');
+      return this.refuse(
+        path,
+        describeValue(schema),
+        'Use a schema of zod 4. If it is declared later, wrap it in z.lazy.',
+      );
     const metadata = metadataOf(schema);
     const type = this.declared(this.undeclared(schema, path), metadata, path);
     return metadata.migratedFrom === undefined ? type : this.migrated(type, metadata.migratedFrom, path);
@@ -108,10 +111,19 @@ export class ZodTranslation extends Translation<ZodSchema> {
 
   private migrated(type: TypeDescriptor, declaration: unknown, path: string): TypeDescriptor {
     if (!Array.isArray(declaration))
-      return this.refuse(path, `migratedFrom: ${describeValue(declaration)}`, 'Write migratedFrom: [earlierSchema, migrate].');
+      return this.refuse(
+        path,
+        `migratedFrom: ${describeValue(declaration)}`,
+        'Write migratedFrom: [earlierSchema, migrate].',
+      );
     const [earlier, migrate] = declaration as unknown[];
     const isZod = '_zod' in Object(earlier);
-    return withMigration(type, isZod ? new TypeInformation(this.of(earlier as ZodSchema, path)) : earlier, migrate, `${path}, migratedFrom`);
+    return withMigration(
+      type,
+      isZod ? new TypeInformation(this.of(earlier as ZodSchema, path)) : earlier,
+      migrate,
+      `${path}, migratedFrom`,
+    );
   }
 
   private undeclared(schema: ZodSchema, path: string): TypeDescriptor {
@@ -150,7 +162,8 @@ export class ZodTranslation extends Translation<ZodSchema> {
         return this.of(schema._zod.innerType, path);
       case 'pipe': {
         // For a key that is missing, a transform may give undefined, and then zod leaves the key out.
-        const mayBeMissing = def.out._zod.def.type === 'transform' && schema._zod.optin !== undefined && !hasDefault(schema);
+        const mayBeMissing =
+          def.out._zod.def.type === 'transform' && schema._zod.optin !== undefined && !hasDefault(schema);
         const output = this.of(def.out, path);
         return mayBeMissing && output.kind === 'generic' ? admitting('undefined', output) : output;
       }
@@ -163,13 +176,17 @@ export class ZodTranslation extends Translation<ZodSchema> {
       case 'set':
         return { kind: 'set', layout: 'SET', element: this.entryPart(def.valueType, `${path}[]`) };
       case 'map': {
-        const [key, value] = [this.entryPart(def.keyType, `${path}<key>`), this.entryPart(def.valueType, `${path}[]`)];
+        const [key, value] = [
+          this.entryPart(def.keyType, `${path}<key>`),
+          this.entryPart(def.valueType, `${path}[]`),
+        ];
         return { kind: 'map', layout: 'MAP', key, value };
       }
       case 'record': {
-        if (def.keyType._zod.def.type === 'symbol') return anything('its schema is a record with symbols as keys');
+        if (def.keyType._zod.def.type === 'symbol')
+          return anything('its schema is a record with symbols as keys');
         const value = this.of(def.valueType, `${path}[]`);
-        return recordOf(def.mode === 'loose' ? unionOf([value, ANY_PROPERTY]) : value);
+        return objectType([], def.mode === 'loose' ? unionOf([value, ANY_PROPERTY]) : value);
       }
       case 'tuple':
         return this.tuple(def, path);
@@ -203,7 +220,12 @@ export class ZodTranslation extends Translation<ZodSchema> {
       const fieldPath = path + fieldStep(name);
       const type = this.of(field, fieldPath);
       const layers = layersOf(field);
-      return this.field({ name, type, aliases: this.aliasesIn(layers.map(metadataOf), fieldPath), default: defaultOf(field) });
+      return this.field({
+        name,
+        type,
+        aliases: this.aliasesIn(layers.map(metadataOf), fieldPath),
+        default: defaultOf(field),
+      });
     });
     const type = objectType(fields, catchall ? this.of(catchall, `${path}[]`) : NEVER);
     return this.checked(named(type, metadataOf(schema).id), path);
@@ -227,7 +249,8 @@ function layersOf(schema: ZodSchema): ZodSchema[] {
   add(schema);
   for (const { _zod } of layers) {
     const { type, innerType, in: input, out, left, right, options = [] } = _zod.def;
-    for (const layer of [type === 'lazy' ? _zod.innerType : innerType, input, out, left, right, ...options]) add(layer);
+    for (const layer of [type === 'lazy' ? _zod.innerType : innerType, input, out, left, right, ...options])
+      add(layer);
   }
   return [...layers];
 }
@@ -270,7 +293,8 @@ function defaultOf(schema: ZodSchema): PojoField['default'] {
 function defaultSourceOf(schema: ZodSchema): (() => unknown) | undefined {
   const { def } = schema._zod;
   if (def.type === 'default') return () => def.defaultValue;
-  if (['optional', 'nullable', 'readonly', 'catch', 'nonoptional'].includes(def.type)) return defaultSourceOf(def.innerType);
+  if (['optional', 'nullable', 'readonly', 'catch', 'nonoptional'].includes(def.type))
+    return defaultSourceOf(def.innerType);
   const parse = (): unknown => schema['~standard'].validate(undefined).value;
   return parse() === undefined ? undefined : parse;
 }

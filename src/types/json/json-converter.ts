@@ -91,7 +91,8 @@ export class JsonConverter<T> {
       throw new TypeDeclarationError([
         mistake('epochUnit', `one of ${EPOCH_UNITS.join(', ')}`, epochUnit, 'Correct it.'),
       ]);
-    if (typeof tags !== 'boolean') throw new TypeDeclarationError([mistake('tags', 'true or false', tags, 'Correct it.')]);
+    if (typeof tags !== 'boolean')
+      throw new TypeDeclarationError([mistake('tags', 'true or false', tags, 'Correct it.')]);
     const root = resolve(descriptorOf(type, 'JsonConverter'));
     const frozen = ownConfig(config);
     const context = ConfigContext.verified(root, frozen);
