@@ -1,105 +1,159 @@
 // Data that the generic serializer stored has no description, so each value is fitted to today's type as it is read.
 // What does not fit is left for today's checks to refuse.
-import { type Class, describeValue, DeserializationError, once, PathError } from '../core/index.js';
+import { type Class, describeValue, DeserializationError, js, once, PathError } from '../core/index.js';
 import {
   childrenOf,
-  compileClosest,
+  hasMigrationWithin,
+  constantsByValue,
+  type Conversion,
   lower,
-  type Node,
-  type PojoField,
   type PojoType,
+  resolve,
+  type ResolvedType,
+  revisionOf,
   type SerializerContext,
-  type SumNode,
   type TypeDescriptor,
 } from '../model/index.js';
-import {
-  ADDED_FIELD_REMEDY,
-  type Convert,
-  convertParts,
-  convertRecord,
-  type FieldSource,
-  fillerFor,
-  isObject,
-  unchanged,
-} from './converters.js';
+import { alternativesOf, holdsAbsent } from './alternatives.js';
+import { asFunction, calling, checking, compileConvert, type Convert, convertParts, inTurn, migrating } from './conversion-code.js';
+import { convertValue, memberOr, refuseValue } from './conversions.js';
+import { MemberIndex, slotsOfValue } from './member-index.js';
+import { buildFromStored } from './record-conversion.js';
 
 export class Adoption {
-  private readonly converters = new Map<Node, Convert>();
+  private readonly conversions = new Map<ResolvedType, Conversion | undefined>();
+  private readonly functions = new Map<Conversion | undefined, Convert>();
+  /** Counts the properties that have been dropped with no declaration, so that a union sees whether a member drops any. */
+  private drops = 0;
 
   constructor(private readonly context: SerializerContext) {}
 
-  as(type: TypeDescriptor): Convert {
-    const node = lower(type);
-    let convert = this.converters.get(node);
-    if (convert === undefined) {
-      this.converters.set(node, (value) => this.as(type)(value));
-      this.converters.set(node, (convert = this.create(node)));
+  /** `storedRevision` is that of the value itself. The values inside it are taken to predate every migration. */
+  as(type: TypeDescriptor, storedRevision = 0): Convert {
+    const conversion = this.conversionTo(type, storedRevision);
+    if (!this.functions.has(conversion)) this.functions.set(conversion, asFunction(this.context, () => conversion));
+    return this.functions.get(conversion)!;
+  }
+
+  conversionTo(descriptor: TypeDescriptor, storedRevision = 0): Conversion | undefined {
+    const type = resolve(descriptor);
+    const { context, conversions } = this;
+    if (revisionOf(type) > storedRevision) {
+      const { earlier } = type.migration!;
+      return inTurn(inTurn(this.conversionTo(earlier, storedRevision), checking(earlier, context)), migrating(type, context));
     }
-    return convert;
+    if (!conversions.has(type)) {
+      // What a recursive type finds while its own conversion is being built.
+      conversions.set(type, calling(asFunction(context, () => conversions.get(type))));
+      conversions.set(type, this.create(type));
+    }
+    return conversions.get(type);
   }
 
-  /** Takes the field from a stored record under any of its names, or else fills it in. */
-  sourceOf(field: PojoField): FieldSource {
-    const refuse = (): never => {
-      throw new DeserializationError({
-        expected: 'a stored value',
-        received: 'none',
-        remedy: ADDED_FIELD_REMEDY,
-      });
-    };
-    return {
-      names: [field.name, ...field.aliases],
-      convert: this.as(field.type),
-      otherwise: fillerFor(field, this.context) ?? refuse,
-    };
+  private create(type: ResolvedType): Conversion | undefined {
+    const node = lower(type);
+    if (type.kind === 'enum' && type.otherwise !== undefined) return calling(otherwiseOf(type.members, type.otherwise));
+    if (node.kind === 'scalar') return node.adopt && calling(node.adopt);
+    if (node.kind === 'opaque' || node.kind === 'mapped') return type.kind === 'protobuf' ? calling(withoutClasses) : undefined;
+    if (type.kind === 'union') return calling(this.union(type));
+    if (type.kind === 'pojo') return calling(convertValue, this.record(type));
+    return convertParts(type, childrenOf(type).map((child) => this.conversionTo(child.type)), this.context);
   }
 
-  private create(node: Node): Convert {
-    const { type } = node;
-    if (node.kind === 'scalar') return node.adopt ?? unchanged;
-    if (node.kind === 'opaque' || node.kind === 'mapped')
-      return type.kind === 'protobuf' ? withoutClasses : unchanged;
-    if (node.kind === 'sum' && type.kind === 'union') return this.union(node);
-    if (type.kind === 'pojo') return this.record(type);
-    const parts = childrenOf(type).map((child) => this.as(child.type));
-    return convertParts(type, parts, this.context);
-  }
-
-  /** A value that fits as it is stays so, and any other tries the closest member first: another could drop its fields. */
-  private union(node: SumNode): Convert {
-    const coder = this.context.coderFor(node.type);
-    const closest = once(() => compileClosest(node, this.context));
-    const members = node.members.map((member) => this.as(member.type));
-    return (value) => {
-      for (const attempt of new Set([unchanged, members[closest()(value)] ?? unchanged, ...members])) {
-        try {
-          return coder.copy(attempt(value), 0);
-        } catch (error) {
-          if (!(error instanceof PathError)) throw error;
-        }
+  /** The rules for a stored member hold for each value: its class, its tag, its very structure, or its only holder. */
+  private union(type: ResolvedType): Convert {
+    const { context } = this;
+    const index = once(() => new MemberIndex(alternativesOf(type), context));
+    const checks = new Map<ResolvedType, Convert>();
+    const attempt = (member: ResolvedType, fit: () => unknown): { value: unknown }[] => {
+      if (!checks.has(member)) checks.set(member, asFunction(context, () => checking(member, context)));
+      const { drops } = this;
+      try {
+        const value = checks.get(member)!(fit());
+        return this.drops === drops ? [{ value }] : [];
+      } catch (error) {
+        if (error instanceof PathError) return [];
+        throw error;
+      } finally {
+        this.drops = drops;
       }
-      return value;
     };
+    const isPlainlyToday = once(() => new Set(index().members.filter((member) => !hasMigrationWithin(member))));
+    const fit: Convert = (value) => {
+      if ((value === null && holdsAbsent(type, 'null')) || (value === undefined && holdsAbsent(type, 'undefined'))) return value;
+      const slots = slotsOfValue(value);
+      const named = isObject(value) && classOfValue(value) !== Object ? index().named(classOfValue(value).name) : [];
+      const tagged = new Set(slots.slice(1).flatMap((slot) => (slot.tag ? index().tagged([slot]) : [])));
+      const declared = named.length > 0 ? named : [...tagged].filter((member) => !index().contradicts(member, slots));
+      if (declared.length === 1) return this.as(declared[0])(value);
+      const candidates = declared.length > 1 ? declared : index().members;
+      if (candidates.some((member) => isPlainlyToday().has(member) && attempt(member, () => value).length > 0)) return value;
+      const holders = candidates.flatMap((member) => attempt(member, () => this.as(member)(value)));
+      if (holders.length === 1) return holders[0].value;
+      const problem = holders.length === 0 ? "no member of today's union can hold whole" : "several members of today's union could be";
+      return refuseValue(`stored as ${describeValue(value)}, which ${problem}. Choose the member with migratedFrom(Types.GENERIC(), …).`);
+    };
+    return remembering(fit);
   }
 
   private record(type: PojoType): Convert {
-    const sources = type.fields.map((field) => this.sourceOf(field));
-    const convert = convertRecord(type, sources, this.context);
+    const { context } = this;
+    const convert = compileConvert(context, (emit) => {
+      const others = { holder: js`value`, except: [], isRest: false, fit: (part: TypeDescriptor) => this.conversionTo(part) };
+      const plan = { today: type, path: type.name, context, values: [], others };
+      return { code: buildFromStored(plan, js`record`, emit), result: js`record` };
+    });
     const names = [Object.name, type.name, ...type.aliases];
+    const known = new Set([...type.fields.flatMap(({ name, aliases }) => [name, ...aliases]), ...type.transients, ...(type.removed ?? [])]);
     return (value) => {
       if (!isObject(value)) return value;
-      const storedClass = (Object.getPrototypeOf(value)?.constructor ?? Object) as Class;
-      if (storedClass === type.class) return convert(value);
-      if (type.class && value instanceof type.class)
-        return this.as(this.context.subclassesOf(type).describe(storedClass))(value);
-      if (names.includes(storedClass.name)) return convert(value);
-      const remedy = `If the class was renamed, give ${type.name} the former name '${storedClass.name}'.`;
-      throw new DeserializationError(
-        { expected: `a stored ${type.name}`, received: describeValue(value), remedy },
-        type.name,
-      );
+      const storedClass = classOfValue(value);
+      if (type.class && value instanceof type.class) {
+        if (constantsByValue(type.class).has(value) || context.choose(type).family === 'custom') return value;
+        if (storedClass !== type.class) return this.as(context.subclassesOf(type).describe(storedClass))(value);
+      } else if (!names.includes(storedClass.name)) {
+        const remedy = `If the class was renamed, give ${type.name} the former name '${storedClass.name}'.`;
+        throw new DeserializationError({ expected: `a stored ${type.name}`, received: describeValue(value), remedy }, type.name);
+      }
+      if (!type.rest && Object.keys(value).some((key) => !known.has(key))) this.drops++;
+      return convert(value);
     };
   }
+}
+
+/** Trying each member of a recursive union would otherwise fit a value once for each way to it. */
+function remembering(fit: Convert): Convert {
+  const outcomes = new WeakMap<object, () => unknown>();
+  return (value) => {
+    if (!isObject(value)) return fit(value);
+    if (!outcomes.has(value)) {
+      try {
+        const result = fit(value);
+        outcomes.set(value, () => result);
+      } catch (error) {
+        if (!(error instanceof DeserializationError)) throw error;
+        const first = error.as(DeserializationError);
+        outcomes.set(value, () => {
+          throw first.as(DeserializationError);
+        });
+      }
+    }
+    return outcomes.get(value)!();
+  };
+}
+
+/** A string or a number that the enum lacks is another member. Any other value is not one at all. */
+function otherwiseOf(members: readonly { readonly value: unknown }[], otherwise: unknown): Convert {
+  const values = new Set(members.map(({ value }) => value));
+  return (value) => (typeof value === typeof otherwise ? memberOr(value, values, otherwise) : value);
+}
+
+function isObject(value: unknown): value is object {
+  return typeof value === 'object' && value !== null;
+}
+
+function classOfValue(value: object): Class {
+  return (Object.getPrototypeOf(value)?.constructor ?? Object) as Class;
 }
 
 /** A message that was stored with no registration is read as a stand-in for its class. Its coder takes plain data. */

@@ -1,126 +1,162 @@
-// The state of one comparison between a snapshot and today's type.
-import { Incompatibility } from '../core/index.js';
+// The state of one comparison between a snapshot and today's type. Each pair of types is compared once.
+import { Incompatibility, js } from '../core/index.js';
 import {
+  type Conversion,
+  type PojoField,
+  type PojoType,
   resolve,
   type ResolvedType,
   type SerializerContext,
   type TypeDescriptor,
   typeName,
-  typesWithin,
 } from '../model/index.js';
 import { Adoption } from './adoption.js';
-import { type Convert, unchanged } from './converters.js';
+import { asFunction, calling, unchanged } from './conversion-code.js';
+import { refuseValue } from './conversions.js';
 import { type NodeIndex, nodeName, type Snapshot, type SnapshotNode } from './snapshot.js';
-import { StoredContext } from './stored-context.js';
+import { StoredContext, StoredReader } from './stored-context.js';
+import { Structures } from './structures.js';
 
-/** A type that reads the stored bytes, and a function from what that gives to today's value. */
+/** A type that reads the stored bytes, and what turns the value that it gives into today's. */
 export interface Step {
   readonly stored: TypeDescriptor;
-  readonly convert: Convert;
+  readonly convert?: Conversion;
 }
 
 /** Today's type at some place: undefined under a field that was removed, and generic under a generic type. */
 export type Counterpart = ResolvedType | undefined;
 
-/** How grave each kind of difference is. A union's stored member goes to the member that costs least. */
-export const COSTS = {
-  /** The same value in other bytes. */
-  bytes: 1,
-  /** The same value in another form, such as a bigint for a number. */
-  form: 2,
-  /** The value gains a literal field, which says what it is. */
-  guess: 2 ** 10,
-  /** A field is dropped, or the value may mean something else. */
-  loss: 2 ** 20,
-  /** Nothing but its bytes say that today's type is the stored one. */
-  stranger: 2 ** 40,
-};
+/** What may be true of a pair of types. It is then also true of the pairs that contain it. */
+export type Trait =
+  /** Today's coder would misread the stored bytes. */
+  | 'changed'
+  /** A field is dropped without being declared as removed, or the value may mean something else. */
+  | 'lossy'
+  /** Some stored values, or all, cannot be read. */
+  | 'refused'
+  /** Stored values may contradict their description, as the generic serializer checks none. */
+  | 'unchecked'
+  /** Values of the generic serializer reach today's as they are, so their classes must be real. */
+  | 'keepsGenericValues';
+
+interface FieldFinding {
+  readonly path: string;
+  readonly owner: PojoType;
+}
+
+/** What becomes of a stored version when today's type reads it. */
+export interface Review {
+  /** The stored values that cannot be read. If there are none, the whole version can be. */
+  readonly refusals: Incompatibility[];
+  /** Stored fields whose values are dropped. */
+  readonly dropped: (FieldFinding & { readonly name: string; readonly isDeclared: boolean })[];
+  /** Today's fields that take a stored value. */
+  readonly read: (FieldFinding & { readonly field: PojoField })[];
+  /** Today's fields that the stored version lacks. */
+  readonly filled: (FieldFinding & { readonly field: PojoField })[];
+}
 
 /** What one pair of types showed. Only the pairs that end up being used count. */
-class Findings {
-  cost = 0;
-  /** A cost that calls for no migration, as the bytes read as they are. */
-  doubt = 0;
-  /** Stored values may contradict their description, as the generic serializer checks none. */
-  needsCheck = false;
-  /** Values of the generic serializer reach today's as they are, so their classes must be real. */
-  keepsGenericValues = false;
-  isComplete = false;
+export class Findings implements Review {
+  readonly refusals: Review['refusals'] = [];
+  readonly dropped: Review['dropped'] = [];
+  readonly read: Review['read'] = [];
+  readonly filled: Review['filled'] = [];
+  /** Includes those of its parts, but for the pairs that enclose it. */
+  readonly traits = new Set<Trait>();
   readonly parts = new Set<Findings>();
+  /** Set if no stored value at all can be read. */
+  unreadable: Incompatibility | undefined;
 
-  /** These and those of all parts, but for the pairs that enclose them and are still being compared. */
+  /** These and those of all parts. */
   total(): Findings {
     const total = new Findings();
     const all = new Set<Findings>([this]);
     for (const findings of all) {
-      if (!findings.isComplete) continue;
-      total.cost += findings.cost;
-      total.doubt += findings.doubt;
-      total.needsCheck ||= findings.needsCheck;
-      total.keepsGenericValues ||= findings.keepsGenericValues;
       for (const part of findings.parts) all.add(part);
+      for (const trait of findings.traits) total.traits.add(trait);
+      for (const list of ['refusals', 'dropped', 'read', 'filled'] as const)
+        for (const item of findings[list]) total[list].push(item as never);
     }
     return total;
   }
 }
 
-interface Pair {
+export interface Pair {
   step: Step;
   readonly findings: Findings;
 }
 
+/** It throws an `Incompatibility` if no value of the stored type can be read. */
 type Compare = (index: NodeIndex, today: Counterpart, path: string, comparison: Comparison) => Step;
 
+/** A value of these kinds need not hold a value of each of its parts. */
+const KINDS_WITH_CHOICE = new Set(['list', 'set', 'map', 'nullable', 'union', 'either']);
+
 export class Comparison {
+  /** The snapshot's nodes, and then variants of them that the comparison has made. */
+  readonly nodes: SnapshotNode[];
   readonly storedContext: StoredContext;
   readonly adoption: Adoption;
+  readonly structures: Structures;
   /** Those of the pair that is being compared. */
   findings = new Findings();
-  /** Set below a POJO that the generic serializer carried. It goes by values, so it reads without the stored types. */
+  /** Set below a POJO that the generic serializer carried. It goes by values, so they are converted after reading. */
   isInGeneric = false;
-  private readonly pairs = new Map<string, Pair>();
-  private readonly failures = new Map<string, Incompatibility>();
-  private readonly counterparts = new Map<Counterpart, number>();
+  private readonly pairs = new Map<Counterpart, Map<string, Pair>>();
 
   constructor(
     readonly snapshot: Snapshot,
     readonly context: SerializerContext,
     private readonly compare: Compare,
   ) {
+    this.nodes = [...snapshot.nodes];
     this.storedContext = new StoredContext(context);
     this.adoption = new Adoption(context);
+    this.structures = new Structures(this.nodes, context);
   }
 
-  changeIf(hasChanged: boolean, cost = COSTS.bytes): void {
-    if (hasChanged) this.findings.cost += cost;
+  note(trait: Trait, isSo = true): void {
+    if (isSo) this.findings.traits.add(trait);
+  }
+
+  /** Records that some stored values cannot be read, or with `isEveryValue` that none can. It returns the reason. */
+  refuse(path: string, reason: string, isEveryValue = false): string {
+    const refusal = new Incompatibility(path, reason);
+    this.findings.refusals.push(refusal);
+    if (isEveryValue) this.findings.unreadable ??= refusal;
+    this.note('refused');
+    this.note('changed');
+    return reason;
+  }
+
+  /** The step for a stored type that has no place in today's. It fails only the values that hold that type. */
+  refusedStep(index: NodeIndex, { path, reason }: Incompatibility, isEveryValue = false): Step {
+    this.refuse(path, reason, isEveryValue);
+    return {
+      stored: this.trial(index, undefined, path).step.stored,
+      convert: (value, scope) => js`(${value}, ${scope.constant(refuseValue)}(${reason}))`,
+    };
+  }
+
+  addNode(node: SnapshotNode): NodeIndex {
+    return this.nodes.push(node) - 1;
   }
 
   step(index: NodeIndex, today: TypeDescriptor | undefined, path: string): Step {
-    const { step, findings } = this.pairOf(index, today && resolve(today), path);
+    const { step, findings } = this.trial(index, today && resolve(today), path);
     this.findings.parts.add(findings);
+    for (const trait of findings.traits) this.note(trait);
     return step;
   }
 
   /** As `step`, but where the stored type's own reader can convert, it does. Its holder then has nothing left to do. */
   part(index: NodeIndex, today: TypeDescriptor | undefined, path: string): Step {
-    const step = this.step(index, today, path);
-    if (this.isInGeneric || step.convert === unchanged) return step;
-    const name = nodeName(this.snapshot.nodes[index]);
-    return {
-      stored: { kind: 'mapped', name, base: step.stored, to: unchanged, from: step.convert },
-      convert: unchanged,
-    };
+    return this.asPart(this.step(index, today, path));
   }
 
-  /** What a step would cost, without taking it. */
-  costOf(index: NodeIndex, today: ResolvedType, path: string): number | Incompatibility {
-    try {
-      const { cost, doubt } = this.pairOf(index, today, path).findings.total();
-      return cost + doubt;
-    } catch (error) {
-      if (error instanceof Incompatibility) return error;
-      throw error;
-    }
+  asPart(step: Step): Step {
+    return this.isInGeneric ? step : { stored: convertingType(step) };
   }
 
   within<Result>(isGeneric: boolean, compare: () => Result): Result {
@@ -133,46 +169,56 @@ export class Comparison {
     }
   }
 
-  private pairOf(index: NodeIndex, today: Counterpart, path: string): Pair {
-    if (!this.counterparts.has(today)) this.counterparts.set(today, this.counterparts.size);
-    const key = `${index} ${this.counterparts.get(today)} ${this.isInGeneric}`;
-    if (this.failures.has(key)) throw this.failures.get(key)!;
-    const known = this.pairs.get(key);
+  /** Compares a pair without using it. */
+  trial(index: NodeIndex, today: Counterpart, path: string): Pair {
+    const pairs = this.pairs.get(today) ?? new Map<string, Pair>();
+    const key = `${index} ${this.isInGeneric}`;
+    const known = pairs.get(key);
     if (known) return known;
-    const pair: Pair = {
-      // What a recursive type finds while its own step is being built.
-      step: {
-        stored: { kind: 'lazy', target: () => ({ descriptor: pair.step.stored }) },
-        convert: (value) => pair.step.convert(value),
-      },
-      findings: new Findings(),
-    };
-    const [holder, earlierPairs] = [this.findings, this.pairs.size];
-    this.pairs.set(key, pair);
+    const pair: Pair = { step: this.pendingStep(() => pair.step), findings: new Findings() };
+    this.pairs.set(today, pairs.set(key, pair));
+    const holder = this.findings;
     this.findings = pair.findings;
+    pair.step = this.compareOrRefuse(index, today, path);
+    const node = this.nodes[index];
+    if (!KINDS_WITH_CHOICE.has(node.kind) && !(node.kind === 'pojo' && node.subclasses.length > 0))
+      for (const part of pair.findings.parts) pair.findings.unreadable ??= part.unreadable;
+    this.findings = holder;
+    return pair;
+  }
+
+  /** What a recursive type finds while its own step is being built. */
+  private pendingStep(finished: () => Step): Step {
+    if (!this.isInGeneric)
+      return { stored: { kind: 'lazy', target: () => ({ descriptor: convertingType(finished()) }) } };
+    return {
+      stored: { kind: 'lazy', target: () => ({ descriptor: finished().stored }) },
+      convert: calling(asFunction(this.storedContext, () => finished().convert)),
+    };
+  }
+
+  private compareOrRefuse(index: NodeIndex, today: Counterpart, path: string): Step {
     try {
-      pair.step = this.compare(index, today, path, this);
-      pair.findings.isComplete = true;
-      return pair;
+      return this.compare(index, today, path, this);
     } catch (error) {
-      // The pairs within may have counted on this one.
-      if (this.pairs.size === earlierPairs + 1) this.pairs.delete(key);
-      else for (const later of [...this.pairs.keys()].slice(earlierPairs)) this.pairs.delete(later);
-      if (error instanceof Incompatibility) this.failures.set(key, error);
-      throw error;
-    } finally {
-      this.findings = holder;
+      if (!(error instanceof Incompatibility)) throw error;
+      if (today !== undefined) return this.refusedStep(index, error, true);
+      // Nothing can even step over these bytes.
+      const reason = this.refuse(error.path, error.reason, true);
+      return { stored: { kind: 'custom', serializer: new StoredReader(() => refuseValue(reason)) } };
     }
   }
 }
 
-export function mismatch(node: SnapshotNode, today: Counterpart, path: string): Incompatibility {
-  return new Incompatibility(
-    path,
-    `stored as ${nodeName(node)}, but today it is ${today && typeName(today)}, which cannot hold every such value. Keep the type, or give the new field a new name.`,
-  );
+/** The type whose ordinary coder reads the stored bytes and converts the value. */
+export function convertingType({ stored, convert }: Step, name = 'value'): TypeDescriptor {
+  return convert ? { kind: 'mapped', name, base: stored, to: unchanged, from: unchanged, convert } : stored;
 }
 
-export function containsGeneric(root: ResolvedType): boolean {
-  return [...typesWithin(root)].some((type) => type.kind === 'generic');
+export function mismatchReason(node: SnapshotNode, today: ResolvedType): string {
+  return `stored as ${nodeName(node)}, but today it is ${typeName(today)}, which cannot hold every such value. Keep the type, or convert the values with migratedFrom.`;
+}
+
+export function mismatch(node: SnapshotNode, today: ResolvedType, path: string): Incompatibility {
+  return new Incompatibility(path, mismatchReason(node, today));
 }

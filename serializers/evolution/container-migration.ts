@@ -1,105 +1,69 @@
 // Stored containers against today's.
 import { Incompatibility } from '../core/index.js';
 import {
-  resolve,
   childrenOf,
+  type Conversion,
+  type ListType,
   type MapType,
+  resolve,
   type ResolvedType,
   type TypeDescriptor,
-  typeName,
 } from '../model/index.js';
-import { type Comparison, COSTS, type Counterpart, mismatch, type Step } from './comparison.js';
-import { type Convert, convertParts, unchanged } from './converters.js';
-import {
-  type ContainerSnapshot,
-  type NodeIndex,
-  nodeName,
-  type NullableSnapshot,
-  withParts,
-} from './snapshot.js';
+import { type Comparison, type Counterpart, mismatch, type Step } from './comparison.js';
+import { calling, convertParts, inTurn } from './conversion-code.js';
+import { mapAsRecord, recordAsMap, requireEmpty } from './conversions.js';
+import { type ContainerSnapshot, type NodeIndex, withParts } from './snapshot.js';
 
-export function migrateContainer(
-  node: ContainerSnapshot,
-  today: Counterpart,
-  path: string,
-  comparison: Comparison,
-): Step {
+/** Where a stored part goes. A part without a type has no place today. */
+interface Place {
+  readonly step: string;
+  readonly type?: TypeDescriptor;
+}
+
+export function migrateContainer(node: ContainerSnapshot, today: Counterpart, path: string, comparison: Comparison): Step {
   // With no counterpart, or a generic one, the parts have the same.
-  const counterparts =
-    today && today.kind !== 'generic' ? partsOfAlike(node, today, path, comparison) : undefined;
-  const isRehoused = counterparts !== undefined && isRecord(node) !== isRecord(today!);
-  comparison.changeIf(isRehoused, COSTS.form);
-  const converts: Convert[] = [];
+  const places = today && today.kind !== 'generic' ? placesIn(today, node, path, comparison) : undefined;
+  const changesForm = places !== undefined && isRecord(node) !== isRecord(today!);
+  const conversions: (Conversion | undefined)[] = [];
   const stored = withParts(node, (index: NodeIndex): TypeDescriptor => {
-    const { type = today, step = '[]' } = counterparts?.[converts.length] ?? {};
+    const { type, step } = places?.[conversions.length] ?? { type: today, step: '[]' };
     const partPath = path + step.replace(/^<(left|right)>$/, '.$1');
+    let part = comparison.step(index, type, partPath);
+    if (today && !type) {
+      const reason = "stored data may hold more elements than today's tuple has. Keep its rest, or shorten it with migratedFrom.";
+      part = { stored: part.stored, convert: calling(requireEmpty, comparison.refuse(path, reason)) };
+    }
     // An object would turn its converted keys back into text.
-    const part = isRehoused ? comparison.step(index, type, partPath) : comparison.part(index, type, partPath);
-    converts.push(part.convert);
+    if (!changesForm) part = comparison.asPart(part);
+    conversions.push(part.convert);
     return part.stored;
   }) as ResolvedType;
-  if (!isRehoused) return { stored, convert: convertParts(stored, converts, comparison.storedContext) };
-  const convert = convertParts({ ...(stored as MapType), layout: 'MAP' }, converts, comparison.storedContext);
-  return {
-    stored,
-    convert: isRecord(node)
-      ? (object) => convert(new Map(Object.entries(object as object)))
-      : (map) => asRecord(convert(map) as Map<unknown, unknown>),
-  };
+  const { storedContext } = comparison;
+  if (!changesForm) return { stored, convert: convertParts(stored, conversions, storedContext) };
+  const ofMap = convertParts({ ...(stored as MapType), layout: 'MAP' }, conversions, storedContext);
+  return { stored, convert: isRecord(node) ? inTurn(calling(recordAsMap), ofMap) : inTurn(ofMap, calling(mapAsRecord)) };
 }
 
 function isRecord(type: ContainerSnapshot | ResolvedType): boolean {
   return type.kind === 'map' && type.layout === 'RECORD';
 }
 
-/** Generic keys may be anything. Such a map is left for today's checks to refuse. */
-function asRecord(map: Map<unknown, unknown>): unknown {
-  return [...map.keys()].every((key) => typeof key === 'string') ? Object.fromEntries(map) : map;
-}
-
-function partsOfAlike(
-  node: ContainerSnapshot,
-  today: ResolvedType,
-  path: string,
-  comparison: Comparison,
-): ReturnType<typeof childrenOf> {
+function placesIn(today: ResolvedType, node: ContainerSnapshot, path: string, comparison: Comparison): Place[] {
   if (today.kind !== node.kind) throw mismatch(node, today, path);
-  comparison.changeIf('layout' in node && 'layout' in today && node.layout !== today.layout);
-  const parts = childrenOf(today);
-  if ('elements' in node && parts.length !== node.elements.length) {
+  comparison.note('changed', 'layout' in node && 'layout' in today && node.layout !== today.layout);
+  if (!('elements' in node && 'elements' in today)) return childrenOf(today);
+  const [before, now] = [node.elements.length, today.elements.length];
+  const rest = today.kind === 'tuple' ? today.rest : undefined;
+  if (before < now || (before > now && !rest)) {
     throw new Incompatibility(
       path,
-      `stored with ${node.elements.length} fields, but today it has ${parts.length}. Only a POJO can gain or lose fields.`,
+      `stored with ${before} fields, but today it has ${now}. Keep its length, or convert it with migratedFrom.`,
     );
   }
-  return parts;
-}
-
-function keeps(descriptor: TypeDescriptor, absent: NullableSnapshot['absent']): boolean {
-  const type = resolve(descriptor);
-  if (type.kind === 'union') return type.members.some((member) => keeps(member, absent));
-  return type.kind === 'nullable' && (type.absent === absent || keeps(type.inner, absent));
-}
-
-export function migrateNullable(
-  node: NullableSnapshot,
-  today: Counterpart,
-  path: string,
-  comparison: Comparison,
-): Step {
-  const [storedAbsent, otherAbsent] = node.absent === 'null' ? [null, undefined] : [undefined, null];
-  const isKept = today === undefined || today.kind === 'generic' || keeps(today, node.absent);
-  if (!isKept && today.kind !== 'nullable') {
-    throw new Incompatibility(
-      path,
-      `stored data may hold ${node.absent}, which ${typeName(today)} does not admit. Keep it ${nodeName(node)}.`,
-    );
-  }
-  const isSameLevel = today?.kind === 'nullable' && today.absent === node.absent;
-  comparison.changeIf(!isSameLevel, isKept ? COSTS.bytes : COSTS.form);
-  const inner = comparison.part(node.inner, isSameLevel ? today.inner : today, path);
-  const stored = { ...node, inner: inner.stored };
-  if (isKept && inner.convert === unchanged) return { stored, convert: unchanged };
-  const absent = isKept ? storedAbsent : otherAbsent;
-  return { stored, convert: (value) => (value === storedAbsent ? absent : inner.convert(value)) };
+  comparison.note('changed', before !== now || (node.rest === undefined) !== (rest === undefined));
+  const places = node.elements.map((_element, at) => ({
+    step: `[${at}]`,
+    type: today.elements.at(at) ?? (resolve(rest!) as ListType).element,
+  }));
+  return [...places, { step: '', type: rest }];
 }

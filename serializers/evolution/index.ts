@@ -1,9 +1,14 @@
 export { Codec, type CodecBytes } from '../core/index.js';
 export { carriedSnapshot } from './carried-snapshot.js';
 export { DescribedCodec } from './codec.js';
-export { ADDED_FIELD_REMEDY, fillerFor } from './converters.js';
+export { Adoption } from './adoption.js';
+export type { Review } from './comparison.js';
+export { ADDED_FIELD_REMEDY, checking, fillerFor, migrating } from './conversion-code.js';
+export { renamingReason, unreadable } from './conversions.js';
+export { earlierSnapshotsOf } from './earlier-versions.js';
+export { matchFields } from './field-matching.js';
 export { DescribedSerializer } from './described-serializer.js';
-export { planMigration, readerWithoutType } from './migration.js';
+export { compareSnapshot, planMigration, readerWithoutType, reviewSnapshot } from './migration.js';
 export {
   type NodeIndex,
   nodeName,

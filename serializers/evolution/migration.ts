@@ -1,99 +1,99 @@
 // Walks a snapshot and today's type side by side, and makes a reader of the stored bytes out of the ordinary coders.
+import { type Code, Incompatibility, madeBy, type StoredRead } from '../core/index.js';
 import {
-  DeserializationError,
-  Incompatibility,
-  PathError,
-  readFailure,
-  type StoredRead,
-} from '../core/index.js';
-import {
-  admits,
   type MappedType,
   resolve,
   type ResolvedType,
   type SerializerContext,
   storedNamesOf,
-  type TypeDescriptor,
   typeName,
 } from '../model/index.js';
-import { Comparison, containsGeneric, COSTS, type Counterpart, mismatch, type Step } from './comparison.js';
-import { migrateContainer, migrateNullable } from './container-migration.js';
-import { unchanged } from './converters.js';
-import { migrateOpaque, migrateRegistrations } from './opaque-migration.js';
+import { holdsAbsent, optionsWithin, storedOptionsWithin } from './alternatives.js';
+import { Comparison, convertingType, type Counterpart, type Findings, mismatch, type Review, type Step } from './comparison.js';
+import { migrateContainer } from './container-migration.js';
+import { calling, inTurn, unchanged } from './conversion-code.js';
+import { checked, readerOf } from './conversions.js';
+import { migrateGeneric, migrateOpaque, migrateRegistrations } from './opaque-migration.js';
 import { migratePojo } from './pojo-migration.js';
+import { migrateRevision } from './revision-migration.js';
 import { migrateScalar } from './scalar-migration.js';
 import { type MappedSnapshot, type NodeIndex, nodeName, type Snapshot } from './snapshot.js';
-import { migrateIntoUnion, migrateUnion } from './union-migration.js';
+import { migrateSubclasses } from './subclass-migration.js';
+import { migrateNullable, migrateUnion } from './union-migration.js';
 
 export interface MigrationPlan {
   /** Whether today's coder would misread bytes in Flink's layouts. */
   readonly isNeeded: boolean;
+  /** The stored values on which `read` fails. If there are none, it reads the whole version. */
+  readonly refusals: readonly Incompatibility[];
+  /** A type whose coder, in any format, reads the stored bytes as today's values. */
+  readonly stored: { readonly type: ResolvedType; readonly context: SerializerContext };
   readonly read: StoredRead;
 }
 
-/** Undefined if today's coder reads the stored bytes as they are. */
-export function planMigration(
-  snapshot: Snapshot,
-  today: ResolvedType,
-  context: SerializerContext,
-): StoredRead | undefined {
-  const { isNeeded, read } = compareSnapshot(snapshot, today, context);
+/**
+ * Judges a whole version, and throws an `Incompatibility` if any stored value could not be read. It returns undefined
+ * if today's coder reads the stored bytes as they are.
+ */
+export function planMigration(snapshot: Snapshot, today: ResolvedType, context: SerializerContext): StoredRead | undefined {
+  const { isNeeded, refusals, read } = compareSnapshot(snapshot, today, context);
+  if (refusals.length > 0) throw refusals[0];
   return isNeeded ? read : undefined;
 }
 
-/** Throws an `Incompatibility` if nothing reads the stored bytes as today's values. */
-export function compareSnapshot(
-  snapshot: Snapshot,
-  today: ResolvedType,
-  context: SerializerContext,
-): MigrationPlan {
-  const name = typeName(today);
+/** Refuses value by value. It throws an `Incompatibility` only if no stored value at all could be read. */
+export function compareSnapshot(snapshot: Snapshot, today: ResolvedType, context: SerializerContext): MigrationPlan {
   const comparison = new Comparison(snapshot, context, compare);
-  const { stored, convert } = comparison.step(0, today, name);
-  migrateRegistrations(name, comparison);
-  comparison.findings.isComplete = true;
-  const { cost, needsCheck, keepsGenericValues } = comparison.findings.total();
-  comparison.storedContext.keepsGenericValues = keepsGenericValues;
-  const storedCoder = comparison.storedContext.coderFor(resolve(stored));
-  const todaysCoder = context.coderFor(today);
+  const { step, findings } = compareRoots(today, comparison);
+  if (findings.unreadable) throw findings.unreadable;
+  const { traits, refusals } = findings;
+  const { storedContext } = comparison;
+  storedContext.keepsGenericValues = traits.has('keepsGenericValues');
+  const check = traits.has('unchecked') ? calling(checked, context.coderFor(today)) : undefined;
+  const type = resolve(convertingType({ ...step, convert: inTurn(step.convert, check) }, typeName(today)));
   return {
-    isNeeded: cost > 0,
-    read(input) {
-      const value = storedCoder.read(input);
-      try {
-        return needsCheck ? todaysCoder.copy(convert(value), 0) : convert(value);
-      } catch (error) {
-        throw error instanceof PathError ? error.as(DeserializationError) : readFailure(error, name);
-      }
-    },
+    isNeeded: traits.has('changed'),
+    refusals,
+    stored: { type, context: storedContext },
+    read: madeBy(readerOf, storedContext.coderFor(type)),
   };
+}
+
+/** Says what today's type would refuse, drop and fill in. It evaluates no default, and calls no `migratedFrom`. */
+export function reviewSnapshot(snapshot: Snapshot, today: ResolvedType, context: SerializerContext): Review {
+  return compareRoots(today, new Comparison(snapshot, context, compare)).findings;
+}
+
+function compareRoots(today: ResolvedType, comparison: Comparison): { step: Step; findings: Findings } {
+  const name = typeName(today);
+  const step = comparison.step(0, today, name);
+  migrateRegistrations(name, comparison);
+  const [root] = comparison.findings.parts;
+  const findings = comparison.findings.total();
+  findings.unreadable = root.unreadable ?? comparison.findings.unreadable;
+  return { step, findings };
 }
 
 /** Reads values as they were stored, with an empty class of the same name for each class. */
 export function readerWithoutType(snapshot: Snapshot, context: SerializerContext): StoredRead {
   const comparison = new Comparison(snapshot, context, compare);
   const { stored } = comparison.step(0, undefined, nodeName(snapshot.nodes[0]));
-  const coder = comparison.storedContext.coderFor(resolve(stored));
-  return (input) => coder.read(input);
+  const [refusal] = comparison.findings.total().refusals;
+  if (refusal) throw refusal;
+  return readerOf(comparison.storedContext.coderFor(resolve(stored)));
 }
 
 function compare(index: NodeIndex, today: Counterpart, path: string, comparison: Comparison): Step {
-  const node = comparison.snapshot.nodes[index];
-  if (node.kind === 'generic') return fromGeneric(today, comparison);
-  if (node.kind !== 'nullable' && today?.kind === 'nullable') {
-    comparison.changeIf(true);
-    if (node.kind === 'literal' && node.value === null && admits(today, 'null'))
-      return { stored: node, convert: unchanged };
-    return comparison.step(index, today.inner, path);
-  }
-  if (node.kind !== 'nullable' && node.kind !== 'union' && today?.kind === 'union') {
-    comparison.changeIf(true);
-    return migrateIntoUnion(index, today, path, comparison);
-  }
+  const node = comparison.nodes[index];
+  const isAlike = today === undefined || today.kind === 'pojo' || (today.kind === 'generic' && !today.migration);
+  if (node.kind === 'pojo' && node.subclasses.length > 0 && isAlike)
+    return migrateSubclasses(node, today, path, comparison);
+  const step = today && (migrateRevision(index, today, path, comparison) ?? migrateInto(index, today, path, comparison));
+  if (step) return step;
+  if (node.kind === 'generic') return migrateGeneric(today, comparison);
   if (node.kind === 'custom' || 'definition' in node) return migrateOpaque(node, today, path, comparison);
   if (node.kind === 'mapped') return migrateMapped(node, today, path, comparison);
-  if (today?.kind === 'mapped') return intoMapped(index, today, path, comparison);
-  comparison.changeIf(today?.kind === 'generic', COSTS.stranger);
+  comparison.note('changed', today?.kind === 'generic');
   switch (node.kind) {
     case 'basic':
     case 'enum':
@@ -105,24 +105,40 @@ function compare(index: NodeIndex, today: Counterpart, path: string, comparison:
     case 'nullable':
       return migrateNullable(node, today, path, comparison);
     case 'union':
-      return migrateUnion(node.members, today, path, comparison);
+      return migrateUnion(index, today, path, comparison);
     default:
       return migrateContainer(node, today, path, comparison);
   }
 }
 
-function fromGeneric(today: Counterpart, comparison: Comparison): Step {
-  const stored: TypeDescriptor = { kind: 'generic' };
-  const { findings } = comparison;
-  if (today === undefined) return { stored, convert: unchanged };
-  findings.keepsGenericValues = containsGeneric(today);
-  if (today.kind === 'generic') {
-    comparison.changeIf(comparison.context.choose(today).family !== 'generic');
-    return { stored, convert: unchanged };
+/** Undefined unless today's type wraps the stored one: in `NULLABLE`, `OPTIONAL`, `UNION` or `MAPPED`. */
+function migrateInto(index: NodeIndex, today: ResolvedType, path: string, comparison: Comparison): Step | undefined {
+  const node = comparison.nodes[index];
+  const options = (): ReturnType<typeof storedOptionsWithin> => storedOptionsWithin(index, comparison.nodes);
+  if (today.kind === 'mapped') {
+    const isDescribed = options().every(({ kind }) => !UNMAPPABLE_KINDS.has(kind));
+    return isDescribed ? intoMapped(index, today, path, comparison) : undefined;
   }
-  comparison.changeIf(true, COSTS.stranger);
-  findings.needsCheck = true;
-  return { stored, convert: comparison.adoption.as(today) };
+  if (today.kind !== 'nullable' && today.kind !== 'union') return undefined;
+  if (!node.revision) {
+    if (node.kind === 'generic' || node.kind === 'nullable') return undefined;
+    if (node.kind === 'mapped' && !hasMappedOption(today)) return undefined;
+    if (node.kind === 'literal' && node.value === null && holdsAbsent(today, 'null')) {
+      comparison.note('changed');
+      return { stored: node };
+    }
+    const mayBeAbsent = options().some((each) => each.kind === 'nullable' || (each.kind === 'literal' && each.value === null));
+    if (node.kind === 'union' && mayBeAbsent) return undefined;
+  }
+  if (today.kind === 'union') return migrateUnion(index, today, path, comparison);
+  comparison.note('changed');
+  return comparison.step(index, today.inner, path);
+}
+
+const UNMAPPABLE_KINDS = new Set(['mapped', 'generic', 'custom', 'avro', 'protobuf', 'json']);
+
+function hasMappedOption(today: ResolvedType): boolean {
+  return [...optionsWithin(today)].some((option) => option.kind === 'mapped' || option.migration);
 }
 
 /** Its name says what the base's values mean: cents are not dollars, though both are a LONG. */
@@ -132,28 +148,21 @@ function migrateMapped(node: MappedSnapshot, today: Counterpart, path: string, c
   if (successor && !storedNamesOf(successor, comparison.context).includes(node.name)) {
     throw new Incompatibility(
       path,
-      `stored as ${node.name}, but today it is ${successor.name}. If they mean the same, keep the name '${node.name}'.`,
+      `stored as ${node.name}, but today it is ${successor.name}. If they mean the same, keep the name '${node.name}'. If not, convert the values with migratedFrom.`,
     );
   }
-  comparison.changeIf(!successor, COSTS.loss);
-  comparison.changeIf(successor !== undefined && comparison.context.choose(successor).family !== 'flink');
+  comparison.note('lossy', today !== undefined && !successor);
+  comparison.note('changed', !successor || comparison.context.choose(successor).family !== 'flink');
   // Even the generic serializer hands a mapped value to its own coder.
   const base = comparison.within(false, () => comparison.part(node.base, successor?.base ?? today, path));
-  const { to = unchanged, from = unchanged } = successor ?? {};
-  return {
-    stored: {
-      kind: 'mapped',
-      name: node.name,
-      base: base.stored,
-      to,
-      from,
-    },
-    convert: unchanged,
-  };
+  const { to = unchanged, from } = successor ?? {};
+  const convert = from ? undefined : (value: Code): Code => value;
+  return { stored: { kind: 'mapped', name: node.name, base: base.stored, to, from: from ?? unchanged, convert } };
 }
 
 function intoMapped(index: NodeIndex, today: MappedType, path: string, comparison: Comparison): Step {
-  comparison.changeIf(true, COSTS.loss);
+  comparison.note('changed');
+  comparison.note('lossy');
   const { stored, convert } = comparison.step(index, today.base, path);
-  return { stored, convert: (value) => today.from(convert(value)) };
+  return { stored, convert: inTurn(convert, calling(today.from)) };
 }

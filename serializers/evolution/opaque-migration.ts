@@ -8,11 +8,35 @@ import {
   textToBytes,
   type TypeSerializer,
 } from '../core/index.js';
-import { evolutionOf, typeName } from '../model/index.js';
-import { type Comparison, COSTS, type Counterpart, mismatch, type Step } from './comparison.js';
-import { unchanged } from './converters.js';
+import { evolutionOf, resolve, type ResolvedType, typesWithin } from '../model/index.js';
+import { type Comparison, type Counterpart, mismatch, type Step } from './comparison.js';
 import type { SchemaNode } from './snapshot.js';
 import { StoredReader } from './stored-context.js';
+
+export function migrateGeneric(today: Counterpart, comparison: Comparison): Step {
+  const stored = { kind: 'generic' } as const;
+  if (today === undefined) return { stored };
+  comparison.note('keepsGenericValues', containsGeneric(today));
+  if (today.kind === 'generic') {
+    comparison.note('changed', comparison.context.choose(today).family !== 'generic');
+    return { stored };
+  }
+  comparison.note('changed');
+  comparison.note('unchecked');
+  return { stored, convert: comparison.adoption.conversionTo(today) };
+}
+
+/** Also in an earlier type. */
+export function containsGeneric(root: ResolvedType): boolean {
+  const roots = new Set([root]);
+  for (const each of roots) {
+    for (const type of typesWithin(each)) {
+      if (type.kind === 'generic') return true;
+      if (type.migration) roots.add(resolve(type.migration.earlier));
+    }
+  }
+  return false;
+}
 
 export function migrateOpaque(
   node: CustomNode | SchemaNode,
@@ -25,7 +49,7 @@ export function migrateOpaque(
     node.kind === 'custom'
       ? customRead(node, today, path, comparison)
       : schemaRead(node, today, coder, path, comparison);
-  return { stored: { kind: 'custom', serializer: new StoredReader(read, coder) }, convert: unchanged };
+  return { stored: { kind: 'custom', serializer: new StoredReader(read, coder) } };
 }
 
 function schemaRead(
@@ -38,17 +62,10 @@ function schemaRead(
   if (today !== undefined && today.kind !== node.kind) throw mismatch(node, today, path);
   const evolution = evolutionOf(node.kind, comparison.context);
   const read = evolution.readerFor(node.definition, today, path);
-  comparison.changeIf(read !== undefined);
-  // Protobuf and JSON read almost any bytes of their own kind, so only the definitions tell which member was meant.
-  if (today !== undefined) {
-    const storedName = evolution.nameIn?.(node.definition);
-    const definition = evolution.define(today) as object;
-    const isSame = Object.entries(node.definition as object).every(
-      ([key, part]) => JSON.stringify(part) === JSON.stringify(Reflect.get(definition, key)),
-    );
-    if (!isSame)
-      comparison.findings.doubt += storedName && storedName !== typeName(today) ? COSTS.stranger : COSTS.loss;
-  }
+  comparison.note('changed', read !== undefined);
+  // Protobuf and JSON read almost any bytes of their own kind, so only the name tells which member of a union was meant.
+  const storedName = evolution.nameIn?.(node.definition);
+  if (today && storedName) comparison.note('lossy', storedName !== evolution.nameIn!(evolution.define(today)));
   return read ?? ((input) => coder?.read(input));
 }
 
@@ -57,9 +74,8 @@ function customRead(node: CustomNode, today: Counterpart, path: string, comparis
   const serializer = choice?.family === 'custom' ? choice.serializer : registeredAs(node, comparison);
   if (serializer === undefined) throw serializerGone(node, path);
   const read = readerFor(node, serializer, path);
-  comparison.findings.needsCheck = choice?.family !== 'custom';
-  comparison.changeIf(choice?.family !== 'custom', COSTS.stranger);
-  comparison.changeIf(read !== undefined);
+  comparison.note('unchecked', today !== undefined && choice?.family !== 'custom');
+  comparison.note('changed', choice?.family !== 'custom' || read !== undefined);
   return read ?? ((input) => serializer.deserialize(input));
 }
 
@@ -75,11 +91,16 @@ export function migrateRegistrations(path: string, comparison: Comparison): void
       registeredAs(node, comparison) ??
       // A codec's snapshot cannot say which are in use.
       (comparison.snapshot.layouts && ofClass.at(0));
-    if (serializer === undefined && isInUse) throw serializerGone(node, `${path}<${name}>`);
-    const read = serializer && readerFor(node, serializer, `${path}<${name}>`);
-    if (serializer === undefined || read === undefined) continue;
-    comparison.changeIf(true);
-    comparison.storedContext.replaceSerializer(serializer, read);
+    try {
+      if (serializer === undefined && isInUse) throw serializerGone(node, `${path}<${name}>`);
+      const read = serializer && readerFor(node, serializer, `${path}<${name}>`);
+      if (serializer === undefined || read === undefined) continue;
+      comparison.note('changed');
+      comparison.storedContext.replaceSerializer(serializer, read);
+    } catch (error) {
+      if (!(error instanceof Incompatibility)) throw error;
+      comparison.refuse(error.path, error.reason, true);
+    }
   }
 }
 

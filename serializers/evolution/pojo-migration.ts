@@ -1,258 +1,230 @@
-import { type Class, fieldStep, Incompatibility, once } from '../core/index.js';
+// A stored POJO against today's, field by field.
+import { type Class, type Code, fieldStep, Incompatibility, js, NOTHING, Path, type Scope } from '../core/index.js';
 import {
   constantFinder,
-  isOptional,
+  constantsByValue,
+  type Conversion,
+  lower,
+  type MapType,
   type PojoField,
   type PojoType,
-  type TypeDescriptor,
+  type ProductNode,
   prototypeOf,
   resolve,
   storedNamesOf,
-  wireNameOf,
+  type TypeDescriptor,
+  hasMigrationWithin,
 } from '../model/index.js';
-import {
-  type Comparison,
-  containsGeneric,
-  COSTS,
-  type Counterpart,
-  mismatch,
-  type Step,
-} from './comparison.js';
-import {
-  ADDED_FIELD_REMEDY,
-  type Convert,
-  convertRecord,
-  type FieldSource,
-  fillerFor,
-  isObject,
-  unchanged,
-} from './converters.js';
-import { namingRemedy, type PojoNode } from './snapshot.js';
+import { holdsAbsent, storedOptionsWithin } from './alternatives.js';
+import { type Comparison, type Counterpart, mismatch, type Step } from './comparison.js';
+import { calling, checking, compileConvert, type Convert, convertAt, fillerFor, inTurn } from './conversion-code.js';
+import { convertValue, refuseValue, renamingReason } from './conversions.js';
+import { matchFields } from './field-matching.js';
+import { containsGeneric } from './opaque-migration.js';
+import { buildFromStored, MISSING_FIELD, orDefault, OTHER_PROPERTIES, type OtherProperties, takesDefault } from './record-conversion.js';
+import { namingRemedy, type NodeIndex, type PojoNode } from './snapshot.js';
 
-type StoredField = PojoNode['fields'][number];
+/** What becomes of one stored field. */
+interface StoredField {
+  readonly name: string;
+  readonly step: Step;
+  readonly successor?: PojoField;
+  /** Set if it becomes one of an open object's other properties. */
+  readonly isMoved?: boolean;
+  /** Why a record that has a value for it cannot be read. */
+  readonly refusal?: string;
+}
 
-export function migratePojo(
-  node: PojoNode,
-  counterpart: Counterpart,
-  path: string,
-  comparison: Comparison,
-): Step {
+/** For a node without subclasses. */
+export function migratePojo(node: PojoNode, counterpart: Counterpart, path: string, comparison: Comparison): Step {
   const today = counterpart?.kind === 'pojo' ? counterpart : undefined;
   if (counterpart && counterpart.kind !== 'generic' && !today) throw mismatch(node, counterpart, path);
   if (today) compareRecords(node, today, path, comparison);
-
-  const fields = node.fields.map((field) => {
-    const successor = today && successorOf(field, node, today);
-    const fieldPath = path + fieldStep(successor?.name ?? field.name);
-    const takesDefault = successor !== undefined && wasOptional(field, successor, comparison);
-    comparison.changeIf(takesDefault, COSTS.form);
-    const type: TypeDescriptor | undefined = takesDefault
-      ? { kind: 'nullable', absent: 'undefined', inner: successor.type }
-      : today
-        ? successor && counterpartOf(field, successor, node, comparison)
-        : counterpart;
-    comparison.changeIf(successor?.name !== field.name, successor ? COSTS.bytes : COSTS.loss);
-    const step = comparison.within(node.carrier === 'generic', () =>
-      comparison.part(field.type, type, fieldPath),
-    );
-    return { name: field.name, successor, step, takesDefault };
-  });
+  const target = node.isPlain ? undefined : classFor(node, counterpart, path, comparison);
+  const isGeneric = node.carrier === 'generic';
+  const { fields, rest } = comparison.within(isGeneric, () => ({
+    fields: today
+      ? migrateFields(node, today, path, comparison)
+      : node.fields.map(({ name, type }): StoredField => ({ name, step: comparison.part(type, counterpart, path + fieldStep(name)) })),
+    rest: node.rest === undefined ? undefined : comparison.part(node.rest, today ? (today.rest ?? ANYTHING) : counterpart, path),
+  }));
+  const build = today && recordBuilder(node, fields, today, path, comparison);
   const stored: PojoType = {
     kind: 'pojo',
     name: node.name,
-    class: node.isPlain ? undefined : classFor(node, counterpart, path, comparison),
+    class: target,
     javaClass: node.javaClass,
     wireName: node.javaClass ?? node.name,
     aliases: [],
     transients: [],
-    fields: fields.map(({ name, step }) => ({ name, type: step.stored, aliases: [] })),
+    fields: fields.map(({ name, step, successor, isMoved, refusal }) => ({
+      name,
+      type: step.stored,
+      aliases: [],
+      ...(today && !successor && !isMoved && !refusal && { isDropped: true }),
+    })),
+    rest: rest?.stored,
+    build: isGeneric ? undefined : build,
   };
-  const subclasses = migrateSubclasses(node, counterpart, path, comparison);
-  comparison.storedContext.addPojo(stored, { carrier: node.carrier, subclasses, today });
-  if (today === undefined) return { stored, convert: unchanged };
-
-  const sources = today.fields.map((field): FieldSource => {
-    const source = fields.find(({ successor }) => successor === field);
-    if (source === undefined) return addedField(field, node, path, comparison);
-    const { convert } = source.step;
-    const fill = source.takesDefault && fillerFor(field, comparison.context);
-    const orDefault: Convert = fill ? (value) => (value === undefined ? fill() : convert(value)) : convert;
-    return { names: [source.name], convert: orDefault, otherwise: () => orDefault(undefined) };
-  });
-  const isAsToday =
-    node.carrier !== 'generic' &&
-    stored.class === today.class &&
-    node.subclasses.length === 0 &&
-    fields.length === sources.length &&
-    fields.every(
-      ({ name }, index) => name === today.fields[index].name && sources[index].convert === unchanged,
-    ) &&
-    // The keys of a plain object depend on which fields are optional.
-    (today.class !== undefined || !today.fields.some(isOptional));
-  if (isAsToday) return { stored, convert: unchanged };
-
-  const convertOwn = withConstants(
-    convertRecord(today, sources, comparison.context),
-    node,
-    today,
-    comparison,
-  );
-  const prototype = prototypeOf(stored);
-  const convert: Convert = (value) => {
-    if (!isObject(value)) return value;
-    if (Object.getPrototypeOf(value) === prototype) return convertOwn(value);
-    const subclass = subclasses().find(({ type }) => prototypeOf(type) === Object.getPrototypeOf(value));
-    return (subclass?.convert ?? comparison.adoption.as(today))(value);
-  };
-  return { stored, convert };
+  comparison.storedContext.addPojo(stored, { carrier: node.carrier, subclasses: () => [], today });
+  if (!build || !isGeneric) return { stored };
+  const conversions = [...fields.map(({ step, successor, isMoved }) => (successor || isMoved ? step.convert : undefined)), rest?.convert];
+  return { stored, convert: convertGenericObject(stored, today, conversions, build, comparison) };
 }
 
-/** Where the bytes had no name for a constant, today's fields may show it. */
-function withConstants(convert: Convert, node: PojoNode, today: PojoType, { snapshot }: Comparison): Convert {
-  const isByValue =
-    node.carrier === 'avro' || (node.carrier === 'flink' && node.javaClass && !snapshot.layouts);
+const ANYTHING: TypeDescriptor = { kind: 'generic' };
+
+function migrateFields(node: PojoNode, today: PojoType, path: string, comparison: Comparison): StoredField[] {
+  const { sources, undeclared, mayBeRenaming } = matchFields(node.fields.map(({ name }) => name), today);
+  const successors = new Map(today.fields.map((field, at) => [sources[at], field]));
+  const added = today.fields.filter((_field, at) => sources[at] === undefined);
+  const unexplained = new Set(undeclared);
+  const fields = node.fields.map(({ name, type }): StoredField => {
+    const successor = successors.get(name);
+    const fieldPath = path + fieldStep(successor?.name ?? name);
+    comparison.note('changed', successor?.name !== name);
+    if (successor) {
+      comparison.findings.read.push({ path: fieldPath, owner: today, field: successor });
+      return { name, successor, step: comparison.part(type, counterpartOf(type, successor, node, comparison), fieldPath) };
+    }
+    const isDeclared = !unexplained.has(name);
+    if (!isDeclared && !mayBeRenaming && today.rest) {
+      const inner = (resolve(today.rest) as MapType).value;
+      return { name, isMoved: true, step: comparison.part(type, { kind: 'nullable', absent: 'undefined', inner }, fieldPath) };
+    }
+    comparison.findings.dropped.push({ path: fieldPath, owner: today, name, isDeclared });
+    comparison.note('lossy', !isDeclared);
+    const step = comparison.part(type, undefined, fieldPath);
+    if (isDeclared || !mayBeRenaming) return { name, step };
+    const reason = renamingReason(name, added[0].name);
+    return { name, step, refusal: comparison.refuse(fieldPath, reason, !mayBeMissing(type, comparison)) };
+  });
+  for (const field of added) {
+    const fieldPath = path + fieldStep(field.name);
+    comparison.findings.filled.push({ path: fieldPath, owner: today, field });
+    comparison.note('changed');
+    if (!fillerFor(field, comparison.context)) comparison.refuse(fieldPath, MISSING_FIELD, node.rest === undefined);
+  }
+  if (node.rest !== undefined && !today.rest) comparison.refuse(path, OTHER_PROPERTIES);
+  comparison.note('changed', node.rest === undefined && today.rest !== undefined);
+  return fields;
+}
+
+function mayBeMissing(index: NodeIndex, { nodes }: Comparison): boolean {
+  return nodes[index].kind === 'generic' || storedOptionsWithin(index, nodes).some((node) => node.kind === 'nullable' && node.absent === 'undefined');
+}
+
+/** The type that a stored field is read as, before its default takes the place of a missing value. */
+function counterpartOf(index: NodeIndex, successor: PojoField, owner: PojoNode, comparison: Comparison): TypeDescriptor {
+  const type = resolve(successor.type);
+  const node = comparison.nodes[index];
+  const isForMigration = type.migration && !node.revision && holdsAbsent(resolve(type.migration.earlier), 'undefined');
+  if (takesDefault(successor) && !node.revision && !isForMigration && type.kind !== 'generic' && mayBeMissing(index, comparison)) {
+    comparison.note('changed', node.kind === 'nullable');
+    return { kind: 'nullable', absent: 'undefined', inner: type };
+  }
+  // Flink's POJO has a null flag for every field, so one that becomes nullable keeps its bytes.
+  const hasUnusedFlag = owner.carrier === 'flink' && !['nullable', 'generic', 'literal', 'mapped'].includes(node.kind);
+  const mayBeAbsent = node.kind === 'union' && storedOptionsWithin(index, comparison.nodes).some(({ kind }) => kind === 'nullable' || kind === 'literal' || kind === 'generic');
+  return hasUnusedFlag && !mayBeAbsent && type.kind === 'nullable' && !type.migration ? type.inner : type;
+}
+
+type Build = (values: readonly Code[], target: Code, scope: Scope) => Code;
+
+/** Its values are the stored fields, then the rest. Under the generic serializer, the variable `value` is the object. */
+function recordBuilder(node: PojoNode, fields: readonly StoredField[], today: PojoType, path: string, comparison: Comparison): Build {
+  const { context, adoption, snapshot } = comparison;
+  const places = new Map(fields.map(({ successor }, at) => [successor, at]));
+  // Where the bytes had no name for a constant, today's fields may show it.
+  const isByValue = node.carrier === 'avro' || (node.carrier === 'flink' && node.javaClass && !snapshot.layouts);
   const constantLike = isByValue && constantFinder(today);
-  if (!constantLike) return convert;
-  return (value) => {
-    const instance = convert(value) as object;
-    return constantLike(instance)?.value ?? instance;
+  const othersIn = (values: readonly Code[]): OtherProperties | undefined => {
+    if (node.rest !== undefined)
+      return { holder: values[fields.length], except: [], isRest: true, fit: (type) => inTurn(adoption.conversionTo(type), checking(type, context)) };
+    if (node.carrier !== 'generic') return undefined;
+    return { holder: js`value`, except: fields.map(({ name }) => name), isRest: false, fit: (type) => adoption.conversionTo(type) };
   };
+  return (values, target, scope) => {
+    const refusals = fields.map(({ name, refusal }, at) =>
+      refusal ? js`if (${values[at]} !== undefined) ${scope.constant(refuseValue)}(${refusal}, ${path}, ${fieldStep(name)});` : NOTHING,
+    );
+    const plan = {
+      today,
+      path,
+      context,
+      values: today.fields.map((field) => {
+        const value = places.has(field) ? values[places.get(field)!] : undefined;
+        return value && orDefault(field, value, value, context, scope);
+      }),
+      moved: fields.flatMap(({ name, isMoved }, at) => (isMoved ? { name, value: values[at] } : [])),
+      others: othersIn(values),
+    };
+    if (!constantLike) return js`${refusals} ${buildFromStored(plan, target, scope)}`;
+    const built = scope.name('built');
+    return js`${refusals} ${buildFromStored(plan, built, scope)}
+      const ${target} = ${scope.constant(constantLike)}(${built})?.value ?? ${built};`;
+  };
+}
+
+/** The generic serializer has built the object as it was stored, and may have stored anything in its place. */
+function convertGenericObject(stored: PojoType, today: PojoType, conversions: readonly (Conversion | undefined)[], build: Build, comparison: Comparison): Conversion {
+  const convertOwn = compileConvert(comparison.context, (emit) => {
+    const parts = (lower(stored) as ProductNode).fields.map((field, at) => {
+      const item = emit.name(field.name);
+      const { code, result } = convertAt(conversions[at], item, new Path(today.name).step(field.step), emit);
+      return { code: js`const ${item} = ${field.get(js`value`, emit)}; ${code}`, result };
+    });
+    const result = js`record`;
+    return { code: js`${parts.map(({ code }) => code)} ${build(parts.map((part) => part.result), result, emit)}`, result };
+  });
+  const constants = today.class && constantsByValue(today.class);
+  const convertOther: Convert = (value) => {
+    // Nothing says whether its fields are of before a migration or of after it.
+    if (hasMigrationWithin(today))
+      refuseValue(`stored as another class than ${stored.name}, which its snapshot does not describe. Read it with the type that wrote it.`);
+    return comparison.adoption.as(today)(value);
+  };
+  return calling(convertValue, (value) => {
+    if (typeof value !== 'object' || value === null || constants?.has(value)) return value;
+    const prototype: unknown = Object.getPrototypeOf(value) ?? Object.prototype;
+    return prototype === prototypeOf(stored) ? convertOwn(value) : convertOther(value);
+  });
 }
 
 function compareRecords(node: PojoNode, today: PojoType, path: string, comparison: Comparison): void {
   const names = storedNamesOf(today, comparison.context);
-  if (!names.includes(node.name)) {
-    if (!mayBeRecompiled(node.name, names[0], comparison)) throw otherName(node.name, today, path);
-    comparison.findings.doubt += COSTS.stranger;
+  if (!names.includes(node.name) && !mayBeRecompiled(node.name, names[0], comparison)) {
+    const remedy = namingRemedy(node.name) ?? `If it was renamed, give it the former name '${node.name}'.`;
+    throw new Incompatibility(path, `stored as ${node.name}, but today it is ${today.name}. ${remedy}`);
   }
-  comparison.changeIf(comparison.context.choose(today).family !== node.carrier);
+  comparison.note('changed', comparison.context.choose(today).family !== node.carrier);
   // Avro writes fields in their declared order, and the generic serializer writes the class.
   if (node.carrier === 'avro')
-    comparison.changeIf(node.fields.some((field, index) => field.name !== today.fields.at(index)?.name));
+    comparison.note('changed', node.fields.some((field, index) => field.name !== today.fields.at(index)?.name));
   if (node.carrier !== 'generic') return;
-  comparison.changeIf(node.name !== names[0] || node.isPlain !== (today.class === undefined));
-  comparison.findings.needsCheck = true;
-  comparison.findings.keepsGenericValues = containsGeneric(today);
+  comparison.note('changed', node.name !== names[0] || node.isPlain !== (today.class === undefined));
+  comparison.note('unchecked');
+  comparison.note('keepsGenericValues', containsGeneric(today));
 }
 
 /** A class without a name of its own is called after its code, which any edit changes. Its place still says which it is. */
-function mayBeRecompiled(
-  storedName: string,
-  todaysName: string,
-  { context: { classes } }: Comparison,
-): boolean {
+function mayBeRecompiled(storedName: string, todaysName: string, comparison: Comparison): boolean {
   const [stem, todaysStem] = [storedName, todaysName].map((name) => name.split('#')[0]);
-  const isClaimed = classes.known.some((other) => classes.namesOf(other).includes(storedName));
-  return storedName.includes('#') && (stem === '' || stem === todaysStem) && !isClaimed;
+  return storedName.includes('#') && (stem === '' || stem === todaysStem) && classesNamed(storedName, comparison).length === 0;
 }
 
-function otherName(storedName: string, today: PojoType, path: string): Incompatibility {
-  const change = `stored as ${storedName}, but today it is ${today.name}.`;
-  return new Incompatibility(
-    path,
-    `${change} ${namingRemedy(storedName) ?? `If it was renamed, give it the former name '${storedName}'.`}`,
-  );
+function classesNamed(name: string, { context: { classes } }: Comparison): Class[] {
+  return classes.known.filter((known) => classes.namesOf(known).includes(name));
 }
 
-/** A field's own name wins over an alias. */
-function successorOf(field: StoredField, node: PojoNode, today: PojoType): PojoField | undefined {
-  const predecessorOf = ({ name, aliases }: PojoField): string | undefined =>
-    [name, ...aliases].find((candidate) => node.fields.some((stored) => stored.name === candidate));
-  return (
-    today.fields.find(({ name }) => name === field.name) ??
-    today.fields.find(
-      (candidate) => candidate.aliases.includes(field.name) && predecessorOf(candidate) === field.name,
-    )
-  );
-}
-
-/** Whether stored records may lack a field that today has a default in place of being optional. */
-function wasOptional(field: StoredField, successor: PojoField, { snapshot }: Comparison): boolean {
-  const node = snapshot.nodes[field.type];
-  const mayBeMissing = node.kind === 'nullable' && node.absent === 'undefined';
-  return mayBeMissing && successor.default !== undefined && resolve(successor.type).kind !== 'nullable';
-}
-
-/** Flink's POJO has a null flag for every field, so one that becomes nullable keeps its bytes. */
-function counterpartOf(
-  field: StoredField,
-  successor: PojoField,
-  node: PojoNode,
-  comparison: Comparison,
-): PojoField['type'] {
-  const type = resolve(successor.type);
-  const { kind } = comparison.snapshot.nodes[field.type];
-  const hasUnusedFlag =
-    node.carrier === 'flink' && !['nullable', 'generic', 'literal', 'mapped'].includes(kind);
-  return hasUnusedFlag && type.kind === 'nullable' ? type.inner : type;
-}
-
-function addedField(field: PojoField, node: PojoNode, path: string, comparison: Comparison): FieldSource {
-  const fill = fillerFor(field, comparison.context);
-  if (!fill)
-    throw new Incompatibility(
-      path + fieldStep(field.name),
-      `stored data has no such field. ${ADDED_FIELD_REMEDY}`,
-    );
-  comparison.changeIf(true, resolve(field.type).kind === 'literal' ? COSTS.guess : COSTS.form);
-  // The generic serializer also kept the fields that had no description.
-  if (node.carrier === 'generic') return comparison.adoption.sourceOf(field);
-  return { names: [], convert: unchanged, otherwise: fill };
-}
-
-function classFor({ name }: PojoNode, counterpart: Counterpart, path: string, comparison: Comparison): Class {
-  if (counterpart?.kind !== 'generic') {
-    return (counterpart?.kind === 'pojo' && counterpart.class) || comparison.storedContext.placeholder(name);
-  }
-  const { classes } = comparison.context;
-  const [found, ...others] = classes.known.filter((known) => classes.namesOf(known).includes(name));
-  if (found && others.length === 0) return found;
+/** The class of the objects that the stored type's own reader would build. */
+function classFor({ name, carrier }: PojoNode, counterpart: Counterpart, path: string, comparison: Comparison): Class {
+  const mustBeReal = counterpart?.kind === 'generic';
+  const found = mustBeReal || (carrier === 'generic' && counterpart) ? classesNamed(name, comparison) : [];
+  if (found.length === 1) return found[0];
+  if (!mustBeReal) return comparison.storedContext.placeholder(name);
   throw new Incompatibility(
     path,
-    `stored as ${name}, but today's config knows ${found ? 'several classes' : 'no class'} of that name. Describe it, or register it with registerKryoType.`,
-  );
-}
-
-interface StoredSubclass {
-  readonly type: PojoType;
-  readonly isTagged: boolean;
-  readonly convert: Convert;
-}
-
-/** The result is for read time: in a recursive type, a subclass's step may still be under way. */
-function migrateSubclasses(
-  node: PojoNode,
-  counterpart: Counterpart,
-  path: string,
-  comparison: Comparison,
-): () => StoredSubclass[] {
-  const todays = counterpart?.kind === 'pojo' ? comparison.context.subclassesOf(counterpart) : undefined;
-  const tagCount = node.subclasses.filter((subclass) => subclass.isTagged).length;
-  comparison.changeIf(node.carrier === 'avro' && tagCount !== todays?.tagged.length);
-  const steps = node.subclasses.map(({ name, wireName, isTagged, type }, tag) => {
-    const subclassPath = `${path}<${name}>`;
-    const [successor, rival] =
-      todays?.known().filter((candidate) => storedNamesOf(candidate, comparison.context).includes(name)) ??
-      [];
-    if (todays && (!successor || rival)) {
-      throw new Incompatibility(
-        subclassPath,
-        `stored data may hold the subclass ${name}, which today's config ${rival ? 'has twice' : 'does not know'}. ${namingRemedy(name) ?? 'Register it with registerPojoType.'}`,
-      );
-    }
-    comparison.changeIf(
-      !successor ||
-        (isTagged
-          ? todays?.tagged[tag] !== successor
-          : wireNameOf(successor, comparison.context) !== wireName),
-    );
-    return comparison.step(type, successor ?? counterpart, subclassPath);
-  });
-  return once(() =>
-    node.subclasses.map(({ name, wireName, isTagged }, index) => ({
-      type: comparison.storedContext.asSubclass(resolve(steps[index].stored), name, wireName),
-      isTagged,
-      convert: steps[index].convert,
-    })),
+    `stored as ${name}, but today's config knows ${found.length > 0 ? 'several classes' : 'no class'} of that name. Describe it, or register it with registerKryoType.`,
   );
 }

@@ -1,89 +1,155 @@
 // Stored types that have no parts, against today's.
-import { describeValue, Incompatibility } from '../core/index.js';
+import { describeValue, js } from '../core/index.js';
 import {
+  type BasicType,
+  type Conversion,
   type EnumType,
   type LiteralType,
+  lower,
   type ResolvedType,
+  type ScalarNode,
   SCALARS,
+  type SerializerContext,
   TYPED_ARRAYS,
   type TypedArrayType,
   widens,
 } from '../model/index.js';
-import { type Comparison, COSTS, type Counterpart, mismatch, type Step } from './comparison.js';
-import { type Convert, unchanged } from './converters.js';
+import { type Comparison, type Counterpart, mismatch, mismatchReason, type Step } from './comparison.js';
+import { calling, compileConvert, inTurn } from './conversion-code.js';
+import { convertMember, memberOr, narrowest, refuseValue } from './conversions.js';
 import { literalIn, type ScalarSnapshot } from './snapshot.js';
 
-export function migrateScalar(
-  node: ScalarSnapshot,
-  today: Counterpart,
+export function migrateScalar(node: ScalarSnapshot, today: Counterpart, path: string, comparison: Comparison): Step {
+  const stored = node.kind === 'literal' ? literalIn(node) : node;
+  if (today === undefined || today.kind === 'generic') return { stored };
+  if (stored.kind === 'basic') return { stored, convert: convertBasic(stored, today, path, comparison) };
+  if (stored.kind === 'typedArray') return { stored, convert: convertArray(stored, today, path, comparison) };
+  const members = membersOf(stored);
+  const found = members.map((member) => successorOf(member, [today], comparison));
+  const isEnum = stored.kind === 'enum' && today.kind === 'enum';
+  if (!isEnum && found.every((values) => values.length === 0)) throw mismatch(node, today, path);
+  const isInPlace = isEnum
+    ? members.every(({ value }, ordinal) => today.members.at(ordinal)?.value === value)
+    : stored.kind === today.kind;
+  comparison.note('changed', !isInPlace);
+  return migrateMembers(stored, [today], path, comparison);
+}
+
+/** Each member of an enum goes its own way, to whichever of today's types has it. */
+export function migrateMembers(
+  stored: EnumType | LiteralType,
+  targets: readonly ResolvedType[],
   path: string,
   comparison: Comparison,
 ): Step {
-  const stored = node.kind === 'literal' ? literalIn(node) : node;
-  if (today === undefined || today.kind === 'generic') return { stored, convert: unchanged };
-  let convert: Convert | undefined;
-  if (stored.kind === 'literal') convert = keptValues(stored, today, comparison);
-  else if (stored.kind === 'typedArray') convert = widenedArray(stored, today, comparison);
-  else if (stored.kind === 'enum')
-    convert =
-      today.kind === 'enum'
-        ? renumberedEnum(stored, today, path, comparison)
-        : keptValues(stored, today, comparison);
-  else if (today.kind === 'basic' && widens(stored.name, today.name)) {
-    convert = (today.name !== stored.name && SCALARS[today.name].adopt) || unchanged;
-    comparison.changeIf(today.name !== stored.name, convert === unchanged ? COSTS.bytes : COSTS.form);
-  }
-  if (convert === undefined) throw mismatch(node, today, path);
-  return { stored, convert };
-}
-
-function keptValues(
-  stored: LiteralType | EnumType,
-  today: ResolvedType,
-  comparison: Comparison,
-): Convert | undefined {
-  const isWidened = stored.kind === 'literal' && (today.kind === 'enum' || today.kind === 'basic');
-  if (today.kind !== 'literal' && !isWidened) return undefined;
-  comparison.changeIf(today.kind !== stored.kind, today.kind === 'basic' ? COSTS.form : COSTS.bytes);
-  const coder = comparison.context.coderFor(today);
-  const members = stored.kind === 'enum' ? stored.members : [stored];
-  try {
-    return members.every(({ value }) => coder.copy(value, 0) === value) ? unchanged : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-function widenedArray(
-  { element }: TypedArrayType,
-  today: ResolvedType,
-  comparison: Comparison,
-): Convert | undefined {
-  if (today.kind !== 'typedArray' || !widens(element, today.element)) return undefined;
-  if (today.element === element) return unchanged;
-  comparison.changeIf(true, COSTS.form);
-  const wider = TYPED_ARRAYS[today.element] as { from(items: unknown, convert?: Convert): unknown };
-  return (value) => wider.from(value, SCALARS[today.element].adopt);
-}
-
-function renumberedEnum(stored: EnumType, today: EnumType, path: string, comparison: Comparison): Convert {
-  const changed = new Map<unknown, unknown>();
-  const byName = new Map(today.members.map(({ name }, ordinal) => [name, ordinal]));
-  const byValue = new Map(today.members.map(({ value }, ordinal) => [value, ordinal] as const).reverse());
-  const ordinals = stored.members.map(({ name, value }) => {
-    const saysWhatItIs = typeof value === 'string' || name === String(value);
-    const ordinal = byName.get(name) ?? (saysWhatItIs ? byValue.get(value) : undefined);
-    if (ordinal === undefined) {
-      const shown = /^\w+$/.test(name) ? name : describeValue(name);
-      throw new Incompatibility(
-        path,
-        `stored data may hold the member ${shown}, which is gone. Keep it in the enum.`,
-      );
+  const [changed, refusals] = [new Map<unknown, unknown>(), new Map<unknown, string>()];
+  const members = membersOf(stored);
+  for (const member of members) {
+    const values = successorOf(member, targets, comparison);
+    if (values.length === 1) {
+      if (values[0] !== member.value) changed.set(member.value, values[0]);
+      continue;
     }
-    if (today.members[ordinal].value !== value) changed.set(value, today.members[ordinal].value);
-    return ordinal;
-  });
-  comparison.changeIf(ordinals.some((ordinal, storedOrdinal) => ordinal !== storedOrdinal));
-  comparison.changeIf(changed.size > 0, COSTS.form);
-  return changed.size === 0 ? unchanged : (value) => changed.get(value) ?? value;
+    const shown = /^\w+$/.test(member.name) ? member.name : describeValue(member.name);
+    const reason =
+      values.length === 0
+        ? `stored data may hold the member ${shown}, which today's type lacks. Add it to the enum, or give the enum an otherwise.`
+        : `stored data may hold the member ${shown}, which has several values today. Choose one with migratedFrom.`;
+    refusals.set(member.value, comparison.refuse(path, reason, refusals.size + 1 === members.length));
+  }
+  if (changed.size + refusals.size === 0) return { stored };
+  comparison.note('changed');
+  return { stored, convert: calling(convertMember, changed, refusals) };
+}
+
+interface Member {
+  readonly name: string;
+  readonly value: unknown;
+}
+
+function membersOf(type: EnumType | LiteralType): readonly Member[] {
+  return type.kind === 'enum' ? type.members : [{ name: String(type.value), value: type.value }];
+}
+
+/** Today's values for a stored member: where a type lists it, or else holds it, or else says what stands for it. */
+function successorOf(member: Member, targets: readonly ResolvedType[], comparison: Comparison): unknown[] {
+  let values = targets.flatMap((target) => listedIn(target, member));
+  if (values.length === 0) values = targets.flatMap((target) => heldBy(target, member.value, comparison.context));
+  if (values.length === 0) {
+    values = targets.flatMap((target) => (target.kind === 'enum' ? (target.otherwise ?? []) : []));
+    comparison.note('lossy', values.length > 0);
+  }
+  return [...new Set(values)];
+}
+
+const memberIndexes = new WeakMap<EnumType, { byName: Map<string, unknown>; values: Set<unknown> }>();
+
+function listedIn(type: ResolvedType, { name, value }: Member): unknown[] {
+  if (type.kind === 'literal') return type.value === value ? [value] : [];
+  if (type.kind !== 'enum') return [];
+  if (!memberIndexes.has(type)) {
+    const byName = new Map(type.members.map((member) => [member.name, member.value]));
+    memberIndexes.set(type, { byName, values: new Set(byName.values()) });
+  }
+  const { byName, values } = memberIndexes.get(type)!;
+  // The number of a named member says nothing of its meaning.
+  const saysWhatItIs = typeof value === 'string' || name === String(value);
+  if (name === String(value) && values.has(value) && typeof value !== typeof byName.get(name)) return [value];
+  if (byName.has(name) && (typeof value === 'string' || typeof value === 'number')) return [byName.get(name)];
+  return saysWhatItIs && values.has(value) ? [value] : [];
+}
+
+function heldBy(type: ResolvedType, value: unknown, context: SerializerContext): unknown[] {
+  if (type.kind === 'generic') return type.class ? [] : [value];
+  if (type.kind !== 'basic') return [];
+  const adopted = SCALARS[type.name].adopt?.(value) ?? value;
+  try {
+    const copy = context.coderFor(type).copy(adopted, 0);
+    return typeof copy === 'object' || copy === adopted ? [copy] : [];
+  } catch {
+    return [];
+  }
+}
+
+function convertBasic(stored: BasicType, today: ResolvedType, path: string, comparison: Comparison): Conversion | undefined {
+  if (today.kind === 'basic' && today.name === stored.name) return undefined;
+  comparison.note('changed');
+  const node = lower(today);
+  if (node.kind !== 'scalar') throw mismatch(stored, today, path);
+  const adopt = node.adopt && calling(node.adopt);
+  if (today.kind === 'basic' && widens(stored.name, today.name)) return adopt;
+  const isNarrower =
+    today.kind === 'basic'
+      ? widens(today.name, stored.name) || (widens('BYTE', stored.name) && widens('BYTE', today.name))
+      : node.values!.some((value) => typeof value === SCALARS[stored.name].category);
+  if (!isNarrower) throw mismatch(stored, today, path);
+  if (today.kind === 'enum' && today.otherwise !== undefined) {
+    comparison.note('lossy');
+    return calling(memberOr, new Set(node.values), today.otherwise);
+  }
+  const reason = comparison.refuse(path, mismatchReason(stored, today));
+  const narrowed = today.kind === 'basic' ? inTurn(calling(narrowest), adopt) : undefined;
+  return inTurn(narrowed, requireExact(node, reason, comparison.context));
+}
+
+/** After a rollback, today's type is the narrower one, and still holds many of the stored values. */
+function requireExact({ test, isExact }: ScalarNode, reason: string, context: SerializerContext): Conversion {
+  const value = js`value`;
+  return calling(
+    compileConvert(context, (emit) => ({
+      code: js`if (!((${test(value, emit)}) && (${isExact?.(value, emit) ?? js`true`}))) ${emit.constant(refuseValue)}(${reason});`,
+      result: value,
+    })),
+  );
+}
+
+function convertArray(stored: TypedArrayType, today: ResolvedType, path: string, comparison: Comparison): Conversion | undefined {
+  if (today.kind !== 'typedArray') throw mismatch(stored, today, path);
+  if (today.element === stored.element) return undefined;
+  // A CHAR array holds code units, which are no other array's numbers.
+  if (today.element === 'CHAR' || stored.element === 'CHAR') throw mismatch(stored, today, path);
+  const element = convertBasic({ kind: 'basic', name: stored.element }, { kind: 'basic', name: today.element }, `${path}[]`, comparison);
+  const item = js`item`;
+  return (value, scope) =>
+    js`${scope.constant(TYPED_ARRAYS[today.element])}.from(${value}, (${item}) => ${element?.(item, scope) ?? item})`;
 }

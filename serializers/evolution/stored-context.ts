@@ -75,7 +75,7 @@ export class StoredContext implements SerializerContext {
         return serializer && (this.replacedSerializers.get(serializer) ?? serializer);
       },
       pojoFor: (target) =>
-        [...this.pojos.keys()].find((type) => type.class === target) ?? classes.pojoFor(target),
+        [...this.pojos].find(([type, { today }]) => today?.class === target || type.class === target)?.[0] ?? classes.pojoFor(target),
     };
   }
 
@@ -83,9 +83,15 @@ export class StoredContext implements SerializerContext {
     this.pojos.set(type, stored);
   }
 
+  /** A copy of a stored POJO that differs in how it is built, or in its subclasses. */
+  variantOf(type: PojoType, build: PojoType['build'], subclasses?: StoredPojo['subclasses']): PojoType {
+    const [variant, stored] = [{ ...type, build }, this.pojos.get(type)!];
+    this.pojos.set(variant, { ...stored, subclasses: subclasses ?? stored.subclasses });
+    return variant;
+  }
+
   /** A subclass that a registered serializer carried has no fields, only its names. */
-  asSubclass(stored: ResolvedType, name: string, wireName: string): PojoType {
-    if (stored.kind === 'pojo') return stored;
+  customSubclass(stored: ResolvedType, name: string, wireName: string): PojoType {
     const type: PojoType = {
       kind: 'pojo',
       name,
@@ -95,7 +101,8 @@ export class StoredContext implements SerializerContext {
       fields: [],
       transients: [],
     };
-    this.customSubclasses.set(type, stored);
+    const serializer = new StoredReader((input) => this.coderFor(stored).read(input));
+    this.customSubclasses.set(type, { kind: 'custom', serializer });
     return type;
   }
 

@@ -16,21 +16,39 @@ type IndexOf = (type: TypeDescriptor) => NodeIndex;
 
 /** The described type with the serializer chosen for each part: all that its bytes depend on. */
 export function takeSnapshot(root: ResolvedType, context: SerializerContext): Snapshot {
-  const nodes: SnapshotNode[] = [];
-  const indices = new Map<ResolvedType, NodeIndex>();
-  const indexOf: IndexOf = (descriptor) => {
+  return new NodeTable(context).snapshotOf(root);
+}
+
+/** Gives each type a node, and the types inside it too. */
+export class NodeTable {
+  readonly nodes: SnapshotNode[] = [];
+  readonly indices = new Map<ResolvedType, NodeIndex>();
+
+  constructor(
+    private readonly context: SerializerContext,
+    /** Types to describe in place of others. */
+    private readonly replacements: ReadonlyMap<ResolvedType, ResolvedType> = new Map(),
+  ) {}
+
+  readonly indexOf: IndexOf = (descriptor) => {
     const type = resolve(descriptor);
-    let index = indices.get(type);
+    if (this.replacements.has(type)) return this.indexOf(this.replacements.get(type)!);
+    let index = this.indices.get(type);
     if (index === undefined) {
-      indices.set(type, (index = indices.size));
-      const node = nodeFor(type, context, indexOf);
-      nodes[index] = type.migration ? { ...node, revision: revisionOf(type) } : node;
+      this.indices.set(type, (index = this.indices.size));
+      const node = nodeFor(type, this.context, this.indexOf);
+      this.nodes[index] = type.migration ? { ...node, revision: revisionOf(type) } : node;
     }
     return index;
   };
-  indexOf(root);
-  const isGeneric = [...indices.keys()].some((type) => context.choose(type).family === 'generic');
-  return { nodes, classes: isGeneric ? registrations(context) : [] };
+
+  /** For an empty table. */
+  snapshotOf(root: ResolvedType): Snapshot {
+    const { context, nodes, indices } = this;
+    this.indexOf(root);
+    const isGeneric = [...indices.keys()].some((type) => context.choose(type).family === 'generic');
+    return { nodes, classes: isGeneric ? registrations(context) : [] };
+  }
 }
 
 function registrations({ classes }: SerializerContext): Snapshot['classes'] {

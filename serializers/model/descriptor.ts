@@ -3,7 +3,6 @@ import {
   type Code,
   describeValue,
   fieldStep,
-  type Path,
   type Scope,
   type TypeSerializer,
 } from '../core/index.js';
@@ -103,8 +102,8 @@ export interface MappedType {
   readonly convert?: Conversion;
 }
 
-/** An expression for what the variable `value` becomes. `path` is for its errors. */
-export type Conversion = (value: Code, path: Path, scope: Scope) => Code;
+/** An expression for what a stored value becomes. It evaluates the expression `value` exactly once. */
+export type Conversion = (value: Code, scope: Scope) => Code;
 
 export interface LazyType {
   readonly kind: 'lazy';
@@ -250,6 +249,10 @@ function targetOf(type: LazyType): TypeDescriptor {
 /** How many times the type has been declared `migratedFrom` an earlier one. */
 export function revisionOf({ migration }: ResolvedType): number {
   return migration ? 1 + revisionOf(resolve(migration.earlier)) : 0;
+}
+
+export function hasMigrationWithin(root: ResolvedType): boolean {
+  return [...typesWithin(root)].some((type) => type.migration !== undefined);
 }
 
 /** The types directly inside a type, each with its step in a path. */

@@ -39,6 +39,7 @@ export {
   enumOfNames,
   type EnumType,
   type GenericType,
+  hasMigrationWithin,
   type JsonType,
   type ListType,
   type LiteralType,

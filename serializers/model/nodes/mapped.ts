@@ -19,9 +19,9 @@ export function mappedNode(type: MappedType, partOf: PartMaker): MappedNode {
       const convert = js`${result} = ${emit.constant(toBase)}(${value});`;
       return { code: js`let ${result}; ${emit.locate(convert, path)}`, result };
     },
-    build: (base, target, path, emit) =>
-      type.convert
-        ? js`const ${target} = ${type.convert(base, path, emit)};`
-        : js`let ${target}; ${emit.locate(js`${target} = ${emit.constant(type.from, 'from')}(${base});`, path)}`,
+    build(base, target, path, emit) {
+      const built = type.convert?.(base, emit) ?? js`${emit.constant(type.from, 'from')}(${base})`;
+      return js`let ${target}; ${emit.locate(js`${target} = ${built};`, path)}`;
+    },
   };
 }

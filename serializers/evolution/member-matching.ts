@@ -1,0 +1,156 @@
+// Which member of today's union takes over from each stored one. It is the member with the very same structure, or
+// with its name or former name, or with its literal tag, or else the only one that can hold it whole.
+import { Incompatibility } from '../core/index.js';
+import { resolve, type ResolvedType } from '../model/index.js';
+import { alternativesOf, holdsAbsent } from './alternatives.js';
+import type { Comparison, Pair } from './comparison.js';
+import { MemberIndex, type Slot, storedNameOf, storedSlotsOf } from './member-index.js';
+import { namingRemedy, type NodeIndex, nodeName } from './snapshot.js';
+
+/** A member of today's union, or the refusal. With `'by value'`, each value finds its own member. */
+export type Successor = ResolvedType | Incompatibility | 'by value';
+
+export function matchMembers(stored: readonly NodeIndex[], today: ResolvedType, path: string, comparison: Comparison): Successor[] {
+  const matcher = new MemberMatcher(stored, today, path, comparison);
+  const twins = matcher.twins();
+  const declared = stored.map((index, at) => twins[at] ?? matcher.byNameOrTag(index));
+  const taken = new Set(declared);
+  return stored.map((index, at) => declared[at] ?? matcher.onlyHolder(index, taken));
+}
+
+class MemberMatcher {
+  private readonly index: MemberIndex;
+  private readonly slots: Map<NodeIndex, Slot[]>;
+  /** The stored members, by name, by tag and by set of tags. One that several have tells none of them apart. */
+  private readonly bearers: Map<string, NodeIndex[]>;
+
+  constructor(
+    private readonly stored: readonly NodeIndex[],
+    private readonly today: ResolvedType,
+    private readonly path: string,
+    private readonly comparison: Comparison,
+  ) {
+    this.index = new MemberIndex(alternativesOf(today), comparison.context);
+    this.slots = new Map(stored.map((index) => [index, storedSlotsOf(index, comparison.nodes)]));
+    this.bearers = grouped(
+      [...this.slots].flatMap(([index, slots]) => {
+        const tags = slots.flatMap(({ tag }) => tag ?? []);
+        const marks = [`name ${this.nameOf(index)}`, `tags ${tags.toSorted().join()}`, ...tags];
+        return marks.map((mark) => [mark, index] as const);
+      }),
+    );
+  }
+
+  /** For each stored member, today's with the same structure. Members that nothing tells apart keep their order. */
+  twins(): (ResolvedType | undefined)[] {
+    const { structures, nodes } = this.comparison;
+    const forms = grouped(this.index.forms.map((form) => [structures.ofToday(form.type), form] as const));
+    const counts = grouped(this.stored.map((index) => [structures.ofStored(index), index] as const));
+    const seen = new Map<number, number>();
+    return this.stored.map((index) => {
+      const structure = structures.ofStored(index);
+      const rank = seen.get(structure) ?? 0;
+      seen.set(structure, rank + 1);
+      const all = forms.get(structure) ?? [];
+      const own = all.filter(({ member, type }) => member === type);
+      // A snapshot does not say which class a generic member was for.
+      if (nodes[index].kind === 'generic' && own.length > 0 && own.length < counts.get(structure)!.length) return undefined;
+      if (own.length > 0) return (own.at(rank) ?? own[0]).member;
+      return all.length === 1 ? all[0].member : undefined;
+    });
+  }
+
+  byNameOrTag(index: NodeIndex): ResolvedType | undefined {
+    const name = this.nameOf(index);
+    const named = name === undefined ? [] : this.index.named(name);
+    if (named.length === 1 && this.isOwn(`name ${name}`)) return named[0];
+    const slots = this.slots.get(index)!;
+    const tags = slots.filter(({ tag }) => tag !== undefined);
+    const own = tags.filter(({ tag }) => this.isOwn(tag!));
+    const all = `tags ${tags.map(({ tag }) => tag).sort().join()}`;
+    const tagged = own.length > 0 ? own.flatMap((slot) => this.index.tagged([slot])) : this.isOwn(all) ? this.index.tagged(tags) : [];
+    const agreeing = [...new Set(tagged)].filter(
+      (member) => !this.index.contradicts(member, slots) && (named.length === 0 || named.includes(member)),
+    );
+    return agreeing.length === 1 ? agreeing[0] : undefined;
+  }
+
+  /** `taken` has the members that continue another stored member. */
+  onlyHolder(index: NodeIndex, taken: ReadonlySet<unknown>): Successor {
+    const node = this.comparison.nodes[index];
+    const isNull = node.kind === 'literal' && node.value === null && holdsAbsent(this.today, 'null');
+    if (!node.revision && (isNull || node.kind === 'generic' || node.kind === 'custom')) return 'by value';
+    const keepers = this.candidatesFor(index)
+      .map((member) => ({ member, ...this.comparison.trial(index, member, this.path) }))
+      .filter((trial) => !trial.findings.traits.has('lossy') && !(taken.has(trial.member) && inventsTag(trial)));
+    const holders = keepers.filter(({ findings }) => !findings.traits.has('refused'));
+    const described = holders.filter(({ member }) => member.kind !== 'generic');
+    const isScalar = node.kind === 'basic' || node.kind === 'enum' || node.kind === 'literal';
+    // A number that is the same number in each holder has one meaning.
+    const isSameInAll = isScalar && described.every(({ step }) => step.convert === undefined);
+    if (described.length === 1 || (described.length > 1 && isSameInAll)) return described[0].member;
+    if (node.kind === 'enum' && !node.revision && !keepers.some(({ member }) => member.migration)) return 'by value';
+    if (described.length > 1) return this.ambiguity(index);
+    const generic = this.index.members.find((member) => member.kind === 'generic' && !member.class);
+    if (generic) return generic;
+    // It holds some of the values, or else it knows best what changed.
+    const free = keepers.filter(({ member }) => !taken.has(member));
+    const partial = free.filter(({ findings }) => !findings.unreadable);
+    if (partial.length === 1) return partial[0].member;
+    const alike = free.filter(({ member }) => member.kind === node.kind && !isScalar);
+    return partial.length === 0 && alike.length === 1 ? alike[0].member : this.absence(index);
+  }
+
+  private candidatesFor(index: NodeIndex): ResolvedType[] {
+    const name = this.nameOf(index);
+    const named = name === undefined ? [] : this.index.named(name);
+    // A class that was named after its code may have been edited since.
+    if (name === undefined || named.length > 1 || name.includes('#')) {
+      const roomy = this.index.withRoomFor(this.slots.get(index)!);
+      return named.length > 1 && this.comparison.nodes[index].kind !== 'pojo' ? named : roomy;
+    }
+    return named;
+  }
+
+  private nameOf(index: NodeIndex): string | undefined {
+    return storedNameOf(this.comparison.nodes[index], this.comparison.context);
+  }
+
+  private isOwn(mark: string): boolean {
+    return this.bearers.get(mark)!.length === 1;
+  }
+
+  private ambiguity(index: NodeIndex): Incompatibility {
+    const name = this.describe(index);
+    const remedy = namingRemedy(name) ?? 'Keep it in the union as it was, or choose the member with migratedFrom.';
+    return new Incompatibility(this.path, `stored as ${name}, which several members of today's union could be. ${remedy}`);
+  }
+
+  private absence(index: NodeIndex): Incompatibility {
+    const [node, name] = [this.comparison.nodes[index], this.nameOf(index)];
+    const ofObject = name === undefined ? 'If a member has lost fields, list them in its removed.' : `If it was renamed, give it the former name '${name}'.`;
+    const remedy = `Keep it in the union, or convert it with migratedFrom. ${node.kind === 'pojo' ? (namingRemedy(node.name) ?? ofObject) : ''}`;
+    return new Incompatibility(this.path, `stored as ${this.describe(index)}, which no member of today's union can hold whole. ${remedy.trim()}`);
+  }
+
+  /** An object without a name is shown by its fields. */
+  private describe(index: NodeIndex): string {
+    const { nodes } = this.comparison;
+    const node = nodes[index];
+    if (node.kind !== 'pojo' || node.name !== Object.name) return this.nameOf(index) ?? nodeName(node);
+    return `{ ${node.fields.map(({ name, type }) => `${name}: ${nodeName(nodes[type])}`).join(', ')} }`;
+  }
+}
+
+function inventsTag({ findings }: Pair): boolean {
+  return findings.filled.some(({ field }) => resolve(field.type).kind === 'literal');
+}
+
+function grouped<Key, Item>(entries: readonly (readonly [Key, Item])[]): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const [key, item] of entries) {
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)!.push(item);
+  }
+  return groups;
+}
