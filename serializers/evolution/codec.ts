@@ -9,6 +9,7 @@ import {
   headerBytes,
   Incompatibility,
   MESSAGE,
+  once,
   REBUILD,
   type RebuildRecipe,
   SELF_DESCRIBING,
@@ -17,6 +18,7 @@ import {
 import type { ResolvedType, SerializerContext } from '../model/index.js';
 import { carriedSnapshot, snapshotToCarry } from './carried-snapshot.js';
 import { traitsOfType } from './described-serializer.js';
+import { earlierSnapshotsOf } from './earlier-versions.js';
 import { generateMethods } from './generate-methods.js';
 import { compareSnapshot } from './migration.js';
 import { readSnapshot, type Snapshot, writeSnapshot } from './snapshot.js';
@@ -44,9 +46,10 @@ export class DescribedCodec<T> extends Codec<T> {
 
   /** The same codec with a reader for each version of its history, and no compiler. `drey compile` writes it to a file. */
   precompiled(): Codec<T> {
+    this.addEarlierVersions();
     const others = [...this.history].filter(([fingerprint]) => fingerprint !== this.fingerprint);
-    const readers = others.map(([fingerprint, snapshot]) => [fingerprint, this.compile(snapshot)] as const);
-    return constructed(Codec<T>, { ...this.unit, readers });
+    const readers = others.map(([fingerprint, snapshot]) => [fingerprint, this.compile(snapshot, fingerprint)] as const);
+    return constructed(Codec<T>, { ...this.unit, readers, partialRefusals: [...this.partialRefusals] });
   }
 
   /** The user's classes, functions and serializers, by their places in the description. */
@@ -73,9 +76,10 @@ export class DescribedCodec<T> extends Codec<T> {
 
   protected override readerOfUnknownVersion(header: Header): VersionReader {
     const { fingerprint } = header;
+    if (!this.history.has(fingerprint)) this.addEarlierVersions();
     const known = this.history.get(fingerprint);
     if (known !== undefined) {
-      const reader = this.compile(known);
+      const reader = this.compile(known, fingerprint);
       this.readers.set(fingerprint, reader);
       return reader;
     }
@@ -88,6 +92,11 @@ export class DescribedCodec<T> extends Codec<T> {
     });
   }
 
+  /** The versions that `migratedFrom` describes need no history. */
+  private readonly addEarlierVersions = once(() => {
+    for (const snapshot of earlierSnapshotsOf(this.type, this.context)) this.addVersion(writeSnapshot(snapshot));
+  });
+
   private carriedReader(header: Header): VersionReader {
     const { carriedReaders } = this;
     const reader = carriedReaders.get(header.fingerprint) ?? this.compile(carriedSnapshot(header));
@@ -99,9 +108,13 @@ export class DescribedCodec<T> extends Codec<T> {
     return reader;
   }
 
-  private compile(snapshot: Snapshot): VersionReader {
+  /** The reader refuses value by value. Given a fingerprint, this notes whether it would refuse any. */
+  private compile(snapshot: Snapshot, fingerprint?: string): VersionReader {
     try {
-      return compareSnapshot(snapshot, this.type, this.context).read;
+      const { read, refusals } = compareSnapshot(snapshot, this.type, this.context);
+      const [first] = refusals;
+      if (first && fingerprint) this.partialRefusals.set(fingerprint, { path: first.path, reason: first.reason });
+      return read;
     } catch (error) {
       if (error instanceof Incompatibility) return { path: error.path, reason: error.reason };
       throw error;

@@ -30,8 +30,10 @@ export type Counterpart = ResolvedType | undefined;
 export type Trait =
   /** Today's coder would misread the stored bytes. */
   | 'changed'
-  /** A field is dropped without being declared as removed, or the value may mean something else. */
+  /** A field is dropped without being declared as removed, or a value gives way to an enum's `otherwise`. */
   | 'lossy'
+  /** A type becomes mapped or stops being so, and its values may mean something else. */
+  | 'reinterpreted'
   /** Some stored values, or all, cannot be read. */
   | 'refused'
   /** Stored values may contradict their description, as the generic serializer checks none. */

@@ -2,7 +2,7 @@ export { Codec, type CodecBytes } from '../core/index.js';
 export { carriedSnapshot } from './carried-snapshot.js';
 export { DescribedCodec } from './codec.js';
 export { Adoption } from './adoption.js';
-export type { Review } from './comparison.js';
+export { convertingType, type Review } from './comparison.js';
 export { ADDED_FIELD_REMEDY, checking, fillerFor, migrating } from './conversion-code.js';
 export { renamingReason, unreadable } from './conversions.js';
 export { earlierSnapshotsOf } from './earlier-versions.js';
@@ -18,4 +18,5 @@ export {
   writeSnapshot,
 } from './snapshot.js';
 export { takeSnapshot } from './take-snapshot.js';
+export { readUntrustedSnapshot } from './untrusted-snapshot.js';
 export { canonicalNode } from './version.js';

@@ -26,6 +26,9 @@ export interface Form {
 export class MemberIndex {
   /** Each member's own form comes before any earlier one. */
   readonly forms: Form[];
+  readonly mapped: ResolvedType[];
+  /** The member that holds any value, if there is one. */
+  readonly generic: ResolvedType | undefined;
   private readonly entries = new Map<string, Set<ResolvedType>>();
   private readonly tags = new Map<ResolvedType, Map<string, Set<string | undefined>>>();
 
@@ -33,6 +36,8 @@ export class MemberIndex {
     readonly members: readonly ResolvedType[],
     context: SerializerContext,
   ) {
+    this.mapped = members.filter(({ kind }) => kind === 'mapped');
+    this.generic = members.find((member) => member.kind === 'generic' && !member.class);
     this.forms = members.map((member) => ({ member, type: member }));
     for (const member of members) for (const type of earlierFormsOf(member)) this.forms.push({ member, type });
     for (const { member, type } of this.forms) {

@@ -18,6 +18,10 @@ export function matchMembers(stored: readonly NodeIndex[], today: ResolvedType, 
   return stored.map((index, at) => declared[at] ?? matcher.onlyHolder(index, taken));
 }
 
+interface Trial extends Pair {
+  readonly member: ResolvedType;
+}
+
 class MemberMatcher {
   private readonly index: MemberIndex;
   private readonly slots: Map<NodeIndex, Slot[]>;
@@ -80,9 +84,7 @@ class MemberMatcher {
     const node = this.comparison.nodes[index];
     const isNull = node.kind === 'literal' && node.value === null && holdsAbsent(this.today, 'null');
     if (!node.revision && (isNull || node.kind === 'generic' || node.kind === 'custom')) return 'by value';
-    const keepers = this.candidatesFor(index)
-      .map((member) => ({ member, ...this.comparison.trial(index, member, this.path) }))
-      .filter((trial) => !trial.findings.traits.has('lossy') && !(taken.has(trial.member) && inventsTag(trial)));
+    const keepers = this.keepersOf(index, taken);
     const holders = keepers.filter(({ findings }) => !findings.traits.has('refused'));
     const described = holders.filter(({ member }) => member.kind !== 'generic');
     const isScalar = node.kind === 'basic' || node.kind === 'enum' || node.kind === 'literal';
@@ -91,14 +93,31 @@ class MemberMatcher {
     if (described.length === 1 || (described.length > 1 && isSameInAll)) return described[0].member;
     if (node.kind === 'enum' && !node.revision && !keepers.some(({ member }) => member.migration)) return 'by value';
     if (described.length > 1) return this.ambiguity(index);
-    const generic = this.index.members.find((member) => member.kind === 'generic' && !member.class);
-    if (generic) return generic;
+    if (this.index.generic) return this.index.generic;
     // It holds some of the values, or else it knows best what changed.
     const free = keepers.filter(({ member }) => !taken.has(member));
     const partial = free.filter(({ findings }) => !findings.unreadable);
     if (partial.length === 1) return partial[0].member;
     const alike = free.filter(({ member }) => member.kind === node.kind && !isScalar);
     return partial.length === 0 && alike.length === 1 ? alike[0].member : this.absence(index);
+  }
+
+  /** The members that would drop nothing. One that continues another stored member must keep the value's meaning too. */
+  private keepersOf(index: NodeIndex, taken: ReadonlySet<unknown>): Trial[] {
+    const keeping = (members: readonly ResolvedType[]): Trial[] =>
+      members
+        .map((member) => ({ member, ...this.comparison.trial(index, member, this.path) }))
+        .filter(({ findings }) => !findings.traits.has('lossy'))
+        .filter((trial) => !taken.has(trial.member) || !(inventsTag(trial) || trial.findings.traits.has('reinterpreted')));
+    const keepers = keeping(this.candidatesFor(index).filter((member) => member.kind !== 'mapped' || this.isMapped(index) || member.migration));
+    if (keepers.some(({ findings }) => !findings.unreadable)) return keepers;
+    // A member may have become mapped, or have stopped being so.
+    const free = (this.isMapped(index) ? this.index.members : this.index.mapped).filter((member) => !taken.has(member));
+    return [...keepers, ...keeping(free).filter(({ findings }) => !findings.unreadable)];
+  }
+
+  private isMapped(index: NodeIndex): boolean {
+    return this.comparison.nodes[index].kind === 'mapped';
   }
 
   private candidatesFor(index: NodeIndex): ResolvedType[] {

@@ -151,7 +151,7 @@ function migrateMapped(node: MappedSnapshot, today: Counterpart, path: string, c
       `stored as ${node.name}, but today it is ${successor.name}. If they mean the same, keep the name '${node.name}'. If not, convert the values with migratedFrom.`,
     );
   }
-  comparison.note('lossy', today !== undefined && !successor);
+  comparison.note('reinterpreted', today !== undefined && !successor);
   comparison.note('changed', !successor || comparison.context.choose(successor).family !== 'flink');
   // Even the generic serializer hands a mapped value to its own coder.
   const base = comparison.within(false, () => comparison.part(node.base, successor?.base ?? today, path));
@@ -162,7 +162,7 @@ function migrateMapped(node: MappedSnapshot, today: Counterpart, path: string, c
 
 function intoMapped(index: NodeIndex, today: MappedType, path: string, comparison: Comparison): Step {
   comparison.note('changed');
-  comparison.note('lossy');
+  comparison.note('reinterpreted');
   const { stored, convert } = comparison.step(index, today.base, path);
   return { stored, convert: inTurn(convert, calling(today.from)) };
 }

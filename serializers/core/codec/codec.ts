@@ -22,7 +22,7 @@ import {
   sealBatch,
   skipHeaderOf,
 } from './frames.js';
-import type { CodecUnit, GeneratedMethods, VersionReader } from './generated.js';
+import type { CodecUnit, GeneratedMethods, Refusal, VersionReader } from './generated.js';
 import type { StreamSource } from './stream-source.js';
 import { messageToText, textToMessage } from './text.js';
 
@@ -60,6 +60,8 @@ export class Codec<T> extends TypeSerializer<T> {
   readonly fingerprint: string;
   /** @internal */
   protected readonly readers: Map<string, VersionReader>;
+  /** @internal */
+  protected readonly partialRefusals: Map<string, Refusal>;
   private generated: GeneratedMethods | undefined = undefined;
   /** By the high half of the fingerprint, so that a message of another version needs no parsed header. */
   private readonly recentVersions = new Map<number, RecentVersion>();
@@ -71,6 +73,7 @@ export class Codec<T> extends TypeSerializer<T> {
     this.isImmutable = unit.isImmutable;
     this.snapshotName = unit.name;
     this.fingerprint = unit.fingerprint;
+    this.partialRefusals = new Map(unit.partialRefusals);
     this.readers = new Map(unit.readers).set(unit.fingerprint, (input) => unit.coder.read(input));
   }
 
@@ -265,7 +268,7 @@ export class Codec<T> extends TypeSerializer<T> {
   }
 
   /**
-   * Says whether this codec can read another version's messages. The result's `reader` is the codec itself, which has
+   * Says whether this codec can read every message of another version. The result's `reader` is the codec itself, which has
    * then learned that version.
    * @example
    * ```ts
@@ -283,8 +286,9 @@ export class Codec<T> extends TypeSerializer<T> {
       const fingerprint = this.addVersion(snapshot);
       if (fingerprint === this.fingerprint) return undefined;
       const reader = this.findReader({ kind: MESSAGE, fingerprint });
-      if (typeof reader !== 'function') throw new Incompatibility(reader.path, reader.reason);
-      return reader;
+      const refusal = typeof reader === 'function' ? this.partialRefusals.get(fingerprint) : reader;
+      if (refusal) throw new Incompatibility(refusal.path, refusal.reason);
+      return reader as StoredRead;
     });
     return result.verdict === 'after-migration' ? { ...result, reader: this } : result;
   }

@@ -45,4 +45,6 @@ export interface CodecUnit {
   readonly methods: () => GeneratedMethods;
   /** The readers of other versions, by fingerprint. */
   readonly readers: readonly (readonly [fingerprint: string, reader: VersionReader])[];
+  /** For each of those versions of which only some values can be read, the first reason. */
+  readonly partialRefusals?: readonly (readonly [fingerprint: string, refusal: Refusal])[];
 }

@@ -32,6 +32,7 @@ import { flinkFormat } from '../flink/index.js';
 import { bindUnion, type Bound, NO_VALUES } from './bind-union.js';
 import { defaultValue } from './defaults.js';
 import { describedScalar } from './derived-scalars.js';
+import { descriptionIn } from './description.js';
 import { fixedBytes, PRIMITIVES, SAFE_LONG, withLogicalType } from './logical-types.js';
 import { isPrimitiveName, lookUp, namespaceOf, qualified, unqualified } from './names.js';
 import type { Definition } from './schema-json.js';
@@ -85,6 +86,7 @@ export function bindSchema(type: AvroType, rule: NameRule = 'any name'): GivenBi
     const binder = new Binder(type, NAME_RULES[rule]);
     const { records, context } = binder;
     binding = { ...binder.bind(type.schema, ''), records, context, name: typeName(type), given: type.schema };
+    Object.assign(binding.schema, { description: descriptionIn(type.schema) });
     bindings.set(type, binding);
   }
   return binding;

@@ -23,9 +23,9 @@ import {
   typeIn,
 } from './container-format.js';
 import { fingerprintOf } from './export-schema.js';
-import { compileTolerantReader } from './reader.js';
 import { schemaText } from './schema-json.js';
 import type { Binding } from './schema.js';
+import { compileTolerantReader } from './stored-reader.js';
 import { compileWriter } from './writer.js';
 
 /** Java's default. */

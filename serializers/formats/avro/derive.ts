@@ -1,6 +1,7 @@
 // The Avro schema of a described type. Migration derives it again from a snapshot, so the bytes must not depend on
 // what a snapshot lacks: classes, defaults, and where LAZY stands. Names and boxes take no bytes.
 import { js } from '../../core/index.js';
+import { convertingType, migrating } from '../../evolution/index.js';
 import {
   check,
   isAbsent,
@@ -16,6 +17,7 @@ import {
   type ProductNode,
   prototypeOf,
   type ResolvedType,
+  revisionOf,
   type ScalarNode,
   type SequenceNode,
   type SerializerContext,
@@ -41,9 +43,11 @@ import {
 
 const SUBCLASS_REMEDY = 'An Avro schema lists every class: register the subclass with registerPojoType.';
 
-export function deriveBinding(type: ResolvedType, context: SerializerContext): Binding {
-  const derivation = new Derivation(context);
-  return { schema: derivation.schemaOf(lower(type)), name: typeName(type), context, types: derivation.types };
+/** With `'earliest'`, the schema is that of the types before every `migratedFrom`, and reading runs the migrations. */
+export function deriveBinding(root: ResolvedType, context: SerializerContext, version: 'today' | 'earliest' = 'today'): Binding {
+  const derivation = new Derivation(context, version === 'earliest');
+  const schema = derivation.schemaOf(lower(root));
+  return { schema, name: typeName(root), context, root, types: derivation.types };
 }
 
 class Derivation {
@@ -52,7 +56,7 @@ class Derivation {
   /** The named schemas, which are defined once and may be met again while their fields are derived. */
   private readonly named = new Map<Node, Schema>();
 
-  constructor(private readonly context: SerializerContext) {}
+  constructor(private readonly context: SerializerContext, private readonly isEarliest: boolean) {}
 
   schemaOf(node: Node): Schema {
     const loose = this.looseSchemaOf(node, false);
@@ -63,6 +67,9 @@ class Derivation {
 
   /** A union that this returns may repeat a kind of branch, as it may yet become part of a larger one. */
   private looseSchemaOf(node: Node, isInUnion: boolean): Schema {
+    const type: ResolvedType = node.type;
+    const hasSubclasses = type.kind === 'pojo' && this.context.subclassesOf(type).tagged.length > 0;
+    if (this.isEarliest && revisionOf(type) > 0 && !hasSubclasses) return this.earlier(type, isInUnion);
     if (node.kind === 'opaque' || this.isOpaque(node.type)) return { kind: 'opaque', type: node.type };
     switch (node.kind) {
       case 'scalar':
@@ -93,6 +100,11 @@ class Derivation {
     }
   }
 
+  private earlier(type: ResolvedType, isInUnion: boolean): Schema {
+    const step = { stored: type.migration!.earlier, convert: migrating(type, this.context) };
+    return this.looseSchemaOf(lower(convertingType(step)), isInUnion);
+  }
+
   private isOpaque(type: ResolvedType): boolean {
     return !['flink', 'avro'].includes(this.context.choose(type).family);
   }
@@ -106,6 +118,7 @@ class Derivation {
       aliases: [],
       type,
       symbols,
+      fallback: type.otherwise,
     }));
   }
 
@@ -166,6 +179,7 @@ class Derivation {
               ? this.schemaOf(part)
               : this.enumeration(part as ScalarNode, kind + capitalised(name)),
           declared,
+          isRest,
         })),
     );
   }
@@ -184,9 +198,10 @@ class Derivation {
 
   private pojoOrSubclass(base: PojoType): Schema {
     const { tagged } = this.context.subclassesOf(base);
-    const branches = [base, ...tagged].map((type): Schema =>
-      this.isOpaque(type) ? { kind: 'opaque', type } : this.product(lower(type) as ProductNode),
-    );
+    const branches = [base, ...tagged].map((type): Schema => {
+      if (this.isEarliest && type.migration) return this.earlier(type, true);
+      return this.isOpaque(type) ? { kind: 'opaque', type } : this.product(lower(type) as ProductNode);
+    });
     if (tagged.length === 0) return branches[0];
     const choose: UnionSchema['choose'] = (value, _path, emit, use) =>
       js`switch (${value} == null ? null : Object.getPrototypeOf(${value})) {

@@ -1,16 +1,22 @@
 // From bound schemas to JSON: derived schemas, canonical forms and fingerprints.
 import { bytesToText, crc64, textToBytes } from '../../core/index.js';
 import { takeSnapshot, writeSnapshot } from '../../evolution/index.js';
-import type { AvroSchema, ResolvedType } from '../../model/index.js';
+import { type AvroSchema, hasMigrationWithin, type ResolvedType } from '../../model/index.js';
 import { defaultJsonOf } from './defaults.js';
+import { snapshotTextOf, withDescription } from './description.js';
 import { namespaceOf, unqualified } from './names.js';
-import { type Binding, type FieldSchema, type Named, namedOf, type Schema, valuesOf } from './schema.js';
+import { type Binding, type EnumSchema, type FieldSchema, type Named, namedOf, type Schema, valuesOf } from './schema.js';
 
 /** What decides the bytes, what also decides their meaning, all that other readers use, or also the described types. */
 type Detail = 'canonical' | 'logical' | 'full' | 'described';
 
 export function exportSchema(binding: Binding, detail: Detail = 'full'): AvroSchema {
-  return new Export(binding, detail).schemaOf(binding.schema);
+  const json = new Export(binding, detail).schemaOf(binding.schema);
+  const { root } = binding;
+  // Without it, a reader could not tell the data from that of before a migratedFrom.
+  const isDescribed = root && (detail === 'described' || (detail === 'full' && hasMigrationWithin(root)));
+  if (!isDescribed) return json;
+  return withDescription(json, { fingerprint: String(fingerprintOf(binding)), snapshot: snapshotTextOf(binding) });
 }
 
 /** Attributes are in the order of the canonical form. */
@@ -38,7 +44,7 @@ class Export {
       case 'map':
         return { type: 'map', values: this.schemaOf(valuesOf(schema)), ...described };
       case 'enum':
-        return { ...this.names(schema), type: 'enum', symbols: [...schema.symbols] };
+        return { ...this.names(schema), type: 'enum', symbols: [...schema.symbols], ...this.fallback(schema) };
       case 'record':
         return {
           ...this.names(schema),
@@ -64,6 +70,11 @@ class Export {
     };
   }
 
+  private fallback({ type, symbols, fallback }: EnumSchema): object {
+    const ordinal = type.members.findIndex(({ value }) => value === fallback);
+    return this.detail === 'full' && ordinal >= 0 ? { default: symbols[ordinal] } : {};
+  }
+
   private names({ name, aliases }: Named): object {
     if (this.detail !== 'full') return { name };
     return { name: unqualified(name), namespace: namespaceOf(name), ...listed(aliases) };
@@ -79,7 +90,7 @@ class Export {
   private defaultOf({ declared, schema }: FieldSchema): unknown {
     if (!declared?.default)
       return declared && schema.kind === 'union' && schema.branches[0].kind === 'null' ? null : undefined;
-    return defaultJsonOf(declared.default.value, { ...this.binding, schema });
+    return defaultJsonOf(declared.default.value, { ...this.binding, schema, root: undefined });
   }
 }
 

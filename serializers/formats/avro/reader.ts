@@ -7,10 +7,9 @@ import {
   js,
   NOTHING,
   Path,
-  readFailure,
   textToBytes,
 } from '../../core/index.js';
-import { ADDED_FIELD_REMEDY, fillerFor, planMigration, readSnapshot } from '../../evolution/index.js';
+import { ADDED_FIELD_REMEDY, fillerFor, planMigration, readSnapshot, unreadable } from '../../evolution/index.js';
 import {
   type BasicType,
   literalOf,
@@ -23,13 +22,15 @@ import {
 import { readBlockCount, readInt, readScalar, readWidened, skipScalar } from './primitive-reads.js';
 import {
   alternativesOf,
+  ambiguity,
   canRead,
   counterpartsOf,
+  isDescribed,
   membersOf,
+  refuseLostFields,
   scalarReading,
   sourcesOf,
   succeeds,
-  unreadable,
 } from './resolution.js';
 import {
   type Binding,
@@ -43,7 +44,7 @@ import {
   type ScalarSchema,
   type Schema,
   type UnionSchema,
-  unpaidValuesOf,
+  excessValuesOf,
 } from './schema.js';
 import { readFrame } from './wire.js';
 
@@ -57,7 +58,7 @@ type Read = (source: ReaderSource, target: Code, place: Place) => Code;
 export function compileReader(
   stored: Schema,
   today: Binding,
-  resolution = new Resolution(today),
+  resolution = new Resolution(stored, today),
 ): Coder['read'] {
   const source = new ReaderSource(resolution);
   return source.compile(
@@ -66,27 +67,12 @@ export function compileReader(
   );
 }
 
-/** For two schemas with one fingerprint: whether today's own reader gives the right values for the stored bytes. */
-export function readsAsIs(stored: Schema, today: Binding): boolean {
-  const resolution = new Resolution(today);
-  return succeeds(() => compileReader(stored, today, resolution)) && resolution.isAsIs;
-}
-
-/** For data at hand. As in Java, a branch or symbol that `today` lacks is an error only once a value has it. */
-export function compileTolerantReader(stored: Schema, today: Binding): Coder['read'] {
-  try {
-    return compileReader(stored, today, new Resolution(today, true));
-  } catch (error) {
-    throw error instanceof Incompatibility
-      ? unreadable(error.reason, error.path)
-      : readFailure(error, today.name);
-  }
-}
-
 /** What the functions of one reader share. */
-class Resolution {
+export class Resolution {
   readonly context: SerializerContext;
   readonly isDerived: boolean;
+  /** Whether the stored schema was derived too, so that drey's stricter rules hold. */
+  readonly isDescribed: boolean;
   readonly types: Binding['types'];
   /** The stored records that have a function of their own, for each schema that reads them. */
   readonly readers = new Map<RecordSchema, Map<Schema, Reader>>();
@@ -96,6 +82,7 @@ class Resolution {
   readonly strict: Resolution;
 
   constructor(
+    stored: Schema,
     today: Binding,
     readonly isTolerant = false,
     isTrial = false,
@@ -103,7 +90,8 @@ class Resolution {
     this.context = today.context;
     this.types = today.types;
     this.isDerived = today.given === undefined;
-    this.strict = isTrial ? this : new Resolution(today, false, true);
+    this.isDescribed = this.isDerived && isDescribed(stored);
+    this.strict = isTrial ? this : new Resolution(stored, today, false, true);
   }
 }
 
@@ -140,7 +128,7 @@ class ReaderSource {
 
   /** For the root, a branch or an item: a record counts its own fields. */
   counted(stored: Schema, place: Place, read: Code): Code {
-    return js`${this.emit.countEmpty(unpaidValuesOf(stored), place.path)} ${read}`;
+    return js`${this.emit.countEmpty(excessValuesOf(stored), place.path)} ${read}`;
   }
 
   /** `siblings` are the alternatives of the stored union, if there is one. */
@@ -173,7 +161,9 @@ class ReaderSource {
     const candidates = counterpartsOf(stored, siblings, alternatives, isDerived, place.text);
     const readsAll = (candidate: Schema): boolean =>
       succeeds(() => new ReaderSource(strict).readAs(stored, candidate, this.emit.name('trial'), place));
-    const today = (candidates.length > 1 && candidates.find(readsAll)) || candidates[0];
+    const holders = candidates.length > 1 ? candidates.filter(readsAll) : candidates;
+    if (holders.length > 1 && this.resolution.isDescribed) throw ambiguity(stored, place.text);
+    const today = holders.at(0) ?? candidates[0];
     this.resolution.isAsIs &&= alternatives.indexOf(today) === siblings.indexOf(stored);
     return this.readAndBuild(stored, today, target, place);
   }
@@ -276,7 +266,7 @@ class ReaderSource {
     const { emit } = this;
     const members = membersOf(stored, today);
     const reasonFor = (ordinal: number): string =>
-      `stored data may hold the symbol ${stored.symbols[ordinal]}, which is gone. Keep it, or give the enum a default.`;
+      `stored data may hold the symbol ${stored.symbols[ordinal]}, which is gone. Keep it, or give the enum ${this.resolution.isDerived ? 'an otherwise' : 'a default'}.`;
     const gone = members.indexOf(undefined);
     if (gone >= 0 && !this.resolution.isTolerant) throw new Incompatibility(text, reasonFor(gone));
     const ordinal = emit.name('ordinal');
@@ -335,6 +325,8 @@ class ReaderSource {
 
   private record(stored: RecordSchema, today: RecordSchema, target: Code, place: Place): Code {
     const sources = sourcesOf(stored, today, this.resolution.isDerived);
+    if (stored !== today && this.resolution.isDerived)
+      refuseLostFields(stored, today, sources, this.resolution.isDescribed, place.text);
     const variables = today.fields.map((field) => this.emit.name(field.name));
     const reads = stored.fields.map((source) => {
       const index = sources.indexOf(source);
@@ -349,16 +341,17 @@ class ReaderSource {
       return this.read(source.schema, schema, variables[index], place.step(step));
     });
     const fills = today.fields.map((field, index) =>
-      sources[index] ? NOTHING : js`const ${variables[index]} = ${this.filler(field, place)}();`,
+      sources[index] ? NOTHING : js`const ${variables[index]} = ${this.filler(field, place)};`,
     );
     return js`${reads} ${fills} ${today.build(variables, target, this.emit)}`;
   }
 
-  private filler({ declared, step }: FieldSchema, place: Place): Code {
+  private filler({ declared, step, isRest, schema }: FieldSchema, place: Place): Code {
+    if (isRest) return schema.kind === 'map' ? js`{}` : js`[]`;
     const { context, isDerived } = this.resolution;
     // In a given schema, a union with null is not yet a default.
     const fill = declared && (isDerived || declared.default) && fillerFor(declared, context);
-    if (fill) return this.emit.constant(fill, 'fill');
+    if (fill) return fill(this.emit);
     const remedy = isDerived
       ? ADDED_FIELD_REMEDY
       : 'Give the field a default that its type holds, or name its old name as an alias.';

@@ -1,5 +1,7 @@
-// The rules for reading what one schema wrote as another: Avro's, and for a described type also those of snapshots.
-import { DeserializationError, Incompatibility } from '../../core/index.js';
+// Avro's rules for reading what one schema wrote as another. They serve given schemas, other programs' data, and
+// files that drey wrote before its schemas carried a snapshot.
+import { fieldStep, Incompatibility } from '../../core/index.js';
+import { renamingReason } from '../../evolution/index.js';
 import { type BasicName, SCALARS, widens } from '../../model/index.js';
 import { isWidening } from './logical-types.js';
 import { escapeName, fullNameOf, namespaceOf, qualified, unnumbered, unqualified } from './names.js';
@@ -42,7 +44,7 @@ export function alternativesOf(schema: Schema, side: 'stored' | 'today', isDeriv
   return expand(schema, []);
 }
 
-/** Those of today's alternatives that may read one of the `stored` alternatives, the closest first. */
+/** Those of today's alternatives that may read one of the `stored` alternatives. */
 export function counterpartsOf(
   branch: Schema,
   stored: readonly Schema[],
@@ -53,21 +55,18 @@ export function counterpartsOf(
   const isAmongOthers = [stored, candidates].some(
     (all) => all.filter(({ kind }) => kind !== 'null').length > 1,
   );
-  const readable = candidates.filter(
-    (candidate) =>
-      canRead(branch, candidate, isDerived) &&
-      !(isDerived && isAmongOthers && isUnrelated(branch, candidate)),
-  );
+  const readable = candidates.filter((candidate) => canRead(branch, candidate, isDerived));
   const named = namedOf(branch);
   const identity = isDerived && branch.kind === 'record' ? branch.described : undefined;
   const twin = isDerived && !identity && readable.length > 1 ? twinOf(branch, stored, readable) : undefined;
   if (twin) return [twin];
+  if (isDerived && isAmongOthers && isUnnamed(branch)) return membersForObject(branch, stored, readable, path);
   const found = identity
     ? readable.filter((candidate) => namedOf(candidate)?.storedNames?.includes(identity))
     : named
       ? namesakesOf(named, stored, readable, isDerived)
-      : closestOf(branch, readable);
-  if (found.length > 0) return isDerived && isUnnamed(branch) ? closestRecordsOf(branch, found, path) : found;
+      : sameOrPromoted(branch, readable);
+  if (found.length > 0) return found;
   // A derived schema's names are not the user's choice, so they matter only where there are several to tell apart.
   if (isDerived && readable.length === 1 && stored.filter(({ kind }) => kind === branch.kind).length === 1)
     return readable;
@@ -86,34 +85,44 @@ function isUnnamed(schema: Schema): schema is RecordSchema {
   return schema.kind === 'record' && unqualified(unnumbered(schema.name)) === Object.name;
 }
 
-/** Those that drop the fewest fields first. No candidate may win by a literal field that another could have added. */
-function closestRecordsOf(stored: RecordSchema, candidates: readonly Schema[], path: string): Schema[] {
-  const ranked = (candidates as RecordSchema[]).map((today) => {
+/** An object without a name goes to the member with its literal tag, or else to those that keep all its fields. */
+function membersForObject(stored: RecordSchema, siblings: readonly Schema[], candidates: readonly Schema[], path: string): Schema[] {
+  const tagOf = ({ name, schema }: FieldSchema): string | undefined =>
+    schema.kind === 'record' && /(^|\.)Literal_/.test(schema.name) ? `${name} ${unnumbered(schema.name)}` : undefined;
+  const shared = new Set(siblings.flatMap((other) => (other !== stored && other.kind === 'record' ? other.fields.map(tagOf) : [])));
+  const members = (candidates as RecordSchema[]).flatMap((today) => {
     const sources = sourcesOf(stored, today, true);
-    const addsLiteral = today.fields.some(({ schema }, index) => !sources[index] && 'literal' in schema);
-    return { today, addsLiteral, kept: sources.filter(Boolean).length };
+    const tags = today.fields.flatMap(({ schema }, at) => ('literal' in schema && sources[at] && tagOf(sources[at]) ? { schema, source: sources[at] } : []));
+    if (tags.some(({ schema, source }) => !canRead(source.schema, schema, true))) return [];
+    return { today, isTagged: tags.some(({ source }) => !shared.has(tagOf(source))), isWhole: lostFieldsOf(stored, today, sources).length === 0 };
   });
-  const [first, second] = ranked.sort((one, other) => other.kept - one.kept);
-  if (first.addsLiteral && second?.addsLiteral && first.kept === second.kept)
-    throw new Incompatibility(
-      path,
-      "stored as an object, which several members of today's union could be. Name it.",
-    );
-  return ranked.map(({ today }) => today);
+  const tagged = members.filter(({ isTagged }) => isTagged);
+  const found = tagged.length === 1 ? tagged : members.filter(({ isWhole }) => isWhole);
+  if (found.length > 0) return found.map(({ today }) => today);
+  throw new Incompatibility(path, "stored as an object, which no member of today's union can hold whole. Keep it in the union, or convert it with migratedFrom.");
 }
 
-/** An object without a name is known by its literal fields, or else by any: its successor has one of them. */
-function isUnrelated(stored: Schema, today: Schema): boolean {
-  if (!isUnnamed(stored) || today.kind !== 'record') return false;
-  const literals = stored.fields.filter(({ schema }) => schema.kind === 'record' && schema.snapshot);
-  const marks = literals.length > 0 ? literals : stored.fields;
-  const kept = sourcesOf(stored, today, true);
-  const carriesOn = (field: FieldSchema): boolean => {
-    if (!kept.includes(field)) return false;
-    const { schema } = today.fields[kept.indexOf(field)];
-    return !('literal' in schema) || canRead(field.schema, schema, true);
-  };
-  return marks.length > 0 && !marks.some(carriesOn);
+export function ambiguity(stored: Schema, path: string): Incompatibility {
+  return new Incompatibility(path, `stored as ${describe(stored, true)}, which several members of today's union could be. Keep it in the union as it was, or choose the member with migratedFrom.`);
+}
+
+/** The stored fields that today's record neither reads nor lists as removed. */
+function lostFieldsOf(stored: RecordSchema, today: RecordSchema, sources: readonly (FieldSchema | undefined)[]): FieldSchema[] {
+  const { removed = [], transients = [] } = today.product?.kind === 'pojo' ? today.product : {};
+  const declared = new Set([...removed, ...transients].flatMap((name) => [name, escapeName(name)]));
+  const read = new Set(sources);
+  return stored.fields.filter((field) => !read.has(field) && !declared.has(field.name));
+}
+
+/** For a described type. Another program's file may have columns that the type leaves out, beside any that it adds. */
+export function refuseLostFields(stored: RecordSchema, today: RecordSchema, sources: readonly (FieldSchema | undefined)[], isDescribed: boolean, path: string): void {
+  const [lost] = lostFieldsOf(stored, today, sources);
+  if (lost === undefined) return;
+  const added = today.fields.find(({ isRest }, at) => !sources[at] && !isRest);
+  const refusal = (reason: string): Incompatibility => new Incompatibility(path + fieldStep(lost.name), reason);
+  if (today.product?.kind !== 'pojo' || today.product.rest)
+    throw refusal(`stored data has the field ${lost.name}, which today's type would lose. Describe the field, or convert the values with migratedFrom.`);
+  if (isDescribed && added) throw refusal(renamingReason(lost.name, added.name));
 }
 
 /** The candidate of the same structure. If nothing tells several apart, they keep their order. */
@@ -122,12 +131,16 @@ function twinOf(
   stored: readonly Schema[],
   candidates: readonly Schema[],
 ): Schema | undefined {
-  const outline = outlineOf(branch, true);
-  const [before, now] = [stored, candidates].map((schemas) =>
-    schemas.filter((schema) => outlineOf(schema, isDescribed(branch)) === outline),
-  );
+  const known = isDescribed(branch) ? outlines.withTypes : outlines.plain;
+  const outline = (schema: Schema): string => {
+    if (!known.has(schema)) known.set(schema, outlineOf(schema, known === outlines.withTypes));
+    return known.get(schema)!;
+  };
+  const [before, now] = [stored, candidates].map((schemas) => schemas.filter((schema) => outline(schema) === outline(branch)));
   return now.at(before.indexOf(branch)) ?? now[0];
 }
+
+const outlines = { withTypes: new WeakMap<Schema, string>(), plain: new WeakMap<Schema, string>() };
 
 function outlineOf(schema: Schema, withTypes: boolean, seen = new Set<Schema>()): string {
   const inner = (part: Schema): string => outlineOf(part, withTypes, seen);
@@ -141,7 +154,7 @@ function outlineOf(schema: Schema, withTypes: boolean, seen = new Set<Schema>())
   return `${unnumbered(schema.name)}{${schema.fields.map((field) => field.name + inner(field.schema)).join()}}`;
 }
 
-function isDescribed(schema: Schema, seen = new Set<Schema>()): boolean {
+export function isDescribed(schema: Schema, seen = new Set<Schema>()): boolean {
   if (seen.has(schema)) return false;
   seen.add(schema);
   return schema.described !== undefined || partsOf(schema).some((part) => isDescribed(part, seen));
@@ -183,8 +196,8 @@ function namesakesOf(
   return rivals.length === 1 && similar.length === 1 ? similar : [];
 }
 
-/** The same type wins over the first that it is promoted to. */
-function closestOf(branch: Schema, readable: readonly Schema[]): Schema[] {
+/** The same type wins over one that it is promoted to. Among those, Avro takes the first, and drey asks. */
+function sameOrPromoted(branch: Schema, readable: readonly Schema[]): Schema[] {
   if (branch.kind === 'bytes' && branch.snapshot && readable.some(({ kind }) => kind === 'opaque'))
     return readable.filter(({ kind }) => kind === 'opaque');
   if ('items' in branch) return [...readable];
@@ -192,7 +205,10 @@ function closestOf(branch: Schema, readable: readonly Schema[]): Schema[] {
   const same = readable.filter((each) =>
     described ? each.described === described : branchName(each) === branchName(branch),
   );
-  return (same.length > 0 ? same : readable).slice(0, 1);
+  if (same.length > 0 || !described) return (same.length > 0 ? same : readable).slice(0, 1);
+  // Promotions that give the same value, such as LONG and DOUBLE for an INT, count as one.
+  const formOf = (each: Schema): unknown => (Object.hasOwn(SCALARS, each.described ?? '') ? SCALARS[each.described as BasicName].category : each);
+  return readable.filter((each, at) => readable.findIndex((other) => formOf(other) === formOf(each)) === at);
 }
 
 /** Names aside, and without looking inside. */
@@ -289,13 +305,3 @@ export function succeeds(compare: () => unknown): boolean {
   }
 }
 
-/** The error for data that an Incompatibility's reason applies to. */
-export function unreadable(reason: string, root: string, steps = ''): DeserializationError {
-  const split = reason.indexOf('. ');
-  const problem = {
-    expected: 'data that the type can read',
-    received: `a mismatch: ${reason.slice(0, split)}`,
-    remedy: reason.slice(split + 2),
-  };
-  return new DeserializationError(problem, root, steps);
-}

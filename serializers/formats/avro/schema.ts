@@ -80,8 +80,8 @@ export interface EnumSchema extends Named {
   readonly kind: 'enum';
   readonly type: EnumType;
   readonly symbols: readonly string[];
-  /** The symbol for a stored one that is gone. */
-  readonly fallback?: string;
+  /** The value for a stored symbol that the enum lacks. */
+  readonly fallback?: string | number;
 }
 
 /** The items of a `Map` are records of a key and a value: Avro's map has the same bytes as an array of those. */
@@ -97,6 +97,8 @@ export interface FieldSchema extends Named {
   readonly schema: Schema;
   /** Says what the field holds when stored data lacks it. */
   readonly declared?: PojoField;
+  /** Set for the other properties of an open object, or the other elements of a tuple. */
+  readonly isRest?: true;
   /** Its default as a given schema spells it. */
   readonly defaultJson?: unknown;
 }
@@ -105,6 +107,8 @@ export interface RecordSchema extends Named {
   readonly kind: 'record';
   /** Filled in after the record is made, as they may refer to it. */
   readonly fields: FieldSchema[];
+  /** What the record stands for, unless it is only a box. */
+  readonly product?: ProductNode['type'];
   /** The one value of a record that stands for a literal. */
   readonly literal?: LiteralType;
   /** Checks the value, and gives `use` an expression for each field. */
@@ -130,9 +134,19 @@ interface Annotations {
   readonly described?: string;
   /** In a stored schema, the snapshot of the serializer that filled these bytes, or of a literal, in base64. */
   readonly snapshot?: string;
+  /** On the root of a stored schema. */
+  readonly description?: Description;
   /** The steps from a value to the one that is written, and from the one that is read to a value. */
   readonly opens?: readonly MappedNode[];
   readonly builds?: readonly MappedNode['build'][];
+}
+
+/** The described type that a schema was derived from. */
+export interface Description {
+  /** That of the schema, in decimal. */
+  readonly fingerprint: string;
+  /** In base64. */
+  readonly snapshot: string;
 }
 
 /** A whole schema. */
@@ -143,6 +157,8 @@ export interface Binding {
   readonly context: SerializerContext;
   /** Absent if the schema was derived from a description, so that nobody chose its names and logical types. */
   readonly given?: AvroSchema;
+  /** The type that the schema was derived from, if it was. */
+  readonly root?: ResolvedType;
   /** What each field or item of a derived schema was derived from. */
   readonly types?: ReadonlyMap<Schema, ResolvedType>;
 }
@@ -163,6 +179,7 @@ export function productRecord(type: ProductNode['type'], named: Named, subclassR
   return {
     kind: 'record',
     ...named,
+    product: type,
     fields: [],
     open: (value, path, emit, fields) =>
       node().open(value, path, emit, {
@@ -234,7 +251,7 @@ const VALUES_PER_BYTE = 16;
  * How many of a record's values count against the limit on elements without bytes. Nulls and records take none, so
  * a schema could otherwise make one byte stand for any amount of memory.
  */
-export function unpaidValuesOf(schema: Schema): number {
+export function excessValuesOf(schema: Schema): number {
   return Math.max(0, valuesIn(schema) - VALUES_PER_BYTE * (minSizeOf(schema) + 1));
 }
 

@@ -26,7 +26,7 @@ import {
   type RecordSchema,
   type ScalarSchema,
   type Schema,
-  unpaidValuesOf,
+  excessValuesOf,
 } from './schema.js';
 import { framed, putInt, putLong, putString } from './wire.js';
 
@@ -65,7 +65,7 @@ class WriterSource {
 
   /** For the root, a branch or an item, as the reader counts them. */
   private counted(schema: Schema, path: Path, write: Code): Code {
-    return js`${write} ${this.emit.countEmpty(unpaidValuesOf(schema), path)}`;
+    return js`${write} ${this.emit.countEmpty(excessValuesOf(schema), path)}`;
   }
 
   private write(schema: Schema, value: Code, path: Path, [mapping, ...others] = schema.opens ?? []): Code {

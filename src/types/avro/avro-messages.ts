@@ -17,12 +17,13 @@ import {
   compileReader,
   compileTolerantReader,
   compileWriter,
+  deriveBinding,
   describedSchemaText,
   fingerprintOf,
   readsAsIs,
   storedAvroType,
 } from '../../../serializers/formats/avro/index.js';
-import type { AvroSchema } from '../../../serializers/model/index.js';
+import { type AvroSchema, hasMigrationWithin, resolve, type ResolvedType } from '../../../serializers/model/index.js';
 import type { ExecutionConfig } from '../../config/index.js';
 import type { TypeInformation } from '../type-information.js';
 import { avroBindingOf, ownSchemaOf } from './avro-schema.js';
@@ -72,6 +73,18 @@ export class AvroMessages<T> extends TypeSerializer<T> {
     this.read = compileReader(today.schema, today);
     this.known.set(this.fingerprint, today);
     for (const other of options.writtenWith ?? []) this.learn(avroBindingOf(other, options.config));
+    if (today.root && hasMigrationWithin(today.root)) this.learnEarlierTypes(today.root);
+  }
+
+  /** Learns the types that `migratedFrom` names: the root's chain, and the type as it was before any migration. */
+  private learnEarlierTypes(root: ResolvedType): void {
+    const { context } = this.today;
+    for (let type = root; type.migration; type = resolve(type.migration.earlier))
+      this.learn(deriveBinding(resolve(type.migration.earlier), context));
+    const earliest = deriveBinding(root, context, 'earliest');
+    const fingerprint = fingerprintOf(earliest);
+    if (fingerprint === this.fingerprint) throw sameFingerprint(earliest);
+    if (!this.known.has(fingerprint)) this.otherReaders.set(fingerprint, compileReader(earliest.schema, earliest));
   }
 
   /** The schema of the messages that this writes, and of container files of the type. */
@@ -83,13 +96,7 @@ export class AvroMessages<T> extends TypeSerializer<T> {
     const [stored, fingerprint] = [storedAs(describedSchemaText(writer)), fingerprintOf(writer)];
     const twin = this.known.get(fingerprint);
     if (twin && readsAsIs(stored.schema, twin)) return;
-    if (twin && (twin === this.today || !readsAsIs(storedAs(describedSchemaText(twin)).schema, writer))) {
-      throw badMessage(
-        'types that a message tells apart',
-        `two forms of ${writer.name} with one fingerprint, whose bytes mean different things`,
-        "A fingerprint leaves out units, scales and other serializers' versions: rename the field that changed, and give it its old name as an alias.",
-      );
-    }
+    if (twin && (twin === this.today || !readsAsIs(storedAs(describedSchemaText(twin)).schema, writer))) throw sameFingerprint(writer);
     this.known.set(fingerprint, writer);
     this.otherReaders.set(fingerprint, compileTolerantReader(stored.schema, this.today));
   }
@@ -180,6 +187,14 @@ function storedAs(schema: string): Binding {
 
 function nameFor(fingerprint: bigint): string {
   return `AvroMessages(${fingerprint})`;
+}
+
+function sameFingerprint({ name }: Binding): DeserializationError {
+  return badMessage(
+    'types that a message tells apart',
+    `two forms of ${name} with one fingerprint, whose bytes mean different things`,
+    "A fingerprint leaves out units, scales, migrations and other serializers' versions: rename the field that changed, and give it its old name as an alias.",
+  );
 }
 
 function badMessage(expected: string, received: string, remedy: string): DeserializationError {

@@ -16,6 +16,11 @@ import type { TypeInformation } from '../type-information.js';
 /** Any type as Avro, whatever mode the config is in. The config's registrations still count. */
 export function avroBindingOf(type: TypeInformation, config?: ExecutionConfig): Binding {
   const root = resolve(descriptorOf(type, 'the type'));
+  if (root.kind === 'avro' && root.migration) {
+    throw new TypeDeclarationError([
+      'Types.AVRO: expected no migratedFrom on the type of an Avro file or message, as a given schema cannot say which version wrote it. Use the aliases and defaults of the schema, or convert the values after reading.',
+    ]);
+  }
   return bindingOf(
     root,
     ConfigContext.verified(root, ownConfig(config).disableForceKryo().enableForceAvro()).forOtherPrograms(),
