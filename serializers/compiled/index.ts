@@ -15,6 +15,7 @@ export * from '../core/io/varint.js';
 export { isProtoDisabled, NodeBuffer, textToBytes } from '../core/platform/index.js';
 export * from '../core/platform/realm.js';
 export { versionReader } from '../core/snapshot.js';
+export * from '../evolution/conversions.js';
 export { customCoder } from '../formats/custom/custom-coder.js';
 export * from '../formats/flink/streamed-forms.js';
 export * from '../formats/native/strings.js';

@@ -15,7 +15,16 @@ import {
   type TypeDescriptor,
 } from '../model/index.js';
 import { alternativesOf, holdsAbsent } from './alternatives.js';
-import { asFunction, calling, checking, compileConvert, type Convert, convertParts, inTurn, migrating } from './conversion-code.js';
+import {
+  asFunction,
+  calling,
+  checking,
+  compileConvert,
+  type Convert,
+  convertParts,
+  inTurn,
+  migrating,
+} from './conversion-code.js';
 import { convertValue, memberOr, refuseValue } from './conversions.js';
 import { MemberIndex, slotsOfValue } from './member-index.js';
 import { buildFromStored } from './record-conversion.js';
@@ -31,7 +40,11 @@ export class Adoption {
   /** `storedRevision` is that of the value itself. The values inside it are taken to predate every migration. */
   as(type: TypeDescriptor, storedRevision = 0): Convert {
     const conversion = this.conversionTo(type, storedRevision);
-    if (!this.functions.has(conversion)) this.functions.set(conversion, asFunction(this.context, () => conversion));
+    if (!this.functions.has(conversion))
+      this.functions.set(
+        conversion,
+        asFunction(this.context, () => conversion),
+      );
     return this.functions.get(conversion)!;
   }
 
@@ -40,7 +53,10 @@ export class Adoption {
     const { context, conversions } = this;
     if (revisionOf(type) > storedRevision) {
       const { earlier } = type.migration!;
-      return inTurn(inTurn(this.conversionTo(earlier, storedRevision), checking(earlier, context)), migrating(type, context));
+      return inTurn(
+        inTurn(this.conversionTo(earlier, storedRevision), checking(earlier, context)),
+        migrating(type, context),
+      );
     }
     if (!conversions.has(type)) {
       // What a recursive type finds while its own conversion is being built.
@@ -52,12 +68,18 @@ export class Adoption {
 
   private create(type: ResolvedType): Conversion | undefined {
     const node = lower(type);
-    if (type.kind === 'enum' && type.otherwise !== undefined) return calling(otherwiseOf(type.members, type.otherwise));
+    if (type.kind === 'enum' && type.otherwise !== undefined)
+      return calling(otherwiseOf(type.members, type.otherwise));
     if (node.kind === 'scalar') return node.adopt && calling(node.adopt);
-    if (node.kind === 'opaque' || node.kind === 'mapped') return type.kind === 'protobuf' ? calling(withoutClasses) : undefined;
+    if (node.kind === 'opaque' || node.kind === 'mapped')
+      return type.kind === 'protobuf' ? calling(withoutClasses) : undefined;
     if (type.kind === 'union') return calling(this.union(type));
     if (type.kind === 'pojo') return calling(convertValue, this.record(type));
-    return convertParts(type, childrenOf(type).map((child) => this.conversionTo(child.type)), this.context);
+    return convertParts(
+      type,
+      childrenOf(type).map((child) => this.conversionTo(child.type)),
+      this.context,
+    );
   }
 
   /** The rules for a stored member hold for each value: its class, its tag, its very structure, or its only holder. */
@@ -66,7 +88,11 @@ export class Adoption {
     const index = once(() => new MemberIndex(alternativesOf(type), context));
     const checks = new Map<ResolvedType, Convert>();
     const attempt = (member: ResolvedType, fit: () => unknown): { value: unknown }[] => {
-      if (!checks.has(member)) checks.set(member, asFunction(context, () => checking(member, context)));
+      if (!checks.has(member))
+        checks.set(
+          member,
+          asFunction(context, () => checking(member, context)),
+        );
       const { drops } = this;
       try {
         const value = checks.get(member)!(fit());
@@ -78,20 +104,36 @@ export class Adoption {
         this.drops = drops;
       }
     };
-    const isPlainlyToday = once(() => new Set(index().members.filter((member) => !hasMigrationWithin(member))));
+    const isPlainlyToday = once(
+      () => new Set(index().members.filter((member) => !hasMigrationWithin(member))),
+    );
     const fit: Convert = (value) => {
-      if ((value === null && holdsAbsent(type, 'null')) || (value === undefined && holdsAbsent(type, 'undefined'))) return value;
+      if (
+        (value === null && holdsAbsent(type, 'null')) ||
+        (value === undefined && holdsAbsent(type, 'undefined'))
+      )
+        return value;
       const slots = slotsOfValue(value);
-      const named = isObject(value) && classOfValue(value) !== Object ? index().named(classOfValue(value).name) : [];
+      const named =
+        isObject(value) && classOfValue(value) !== Object ? index().named(classOfValue(value).name) : [];
       const tagged = new Set(slots.slice(1).flatMap((slot) => (slot.tag ? index().tagged([slot]) : [])));
-      const declared = named.length > 0 ? named : [...tagged].filter((member) => !index().contradicts(member, slots));
+      const declared =
+        named.length > 0 ? named : [...tagged].filter((member) => !index().contradicts(member, slots));
       if (declared.length === 1) return this.as(declared[0])(value);
       const candidates = declared.length > 1 ? declared : index().members;
-      if (candidates.some((member) => isPlainlyToday().has(member) && attempt(member, () => value).length > 0)) return value;
+      if (
+        candidates.some((member) => isPlainlyToday().has(member) && attempt(member, () => value).length > 0)
+      )
+        return value;
       const holders = candidates.flatMap((member) => attempt(member, () => this.as(member)(value)));
       if (holders.length === 1) return holders[0].value;
-      const problem = holders.length === 0 ? "no member of today's union can hold whole" : "several members of today's union could be";
-      return refuseValue(`stored as ${describeValue(value)}, which ${problem}. Choose the member with migratedFrom(Types.GENERIC(), …).`);
+      const problem =
+        holders.length === 0
+          ? "no member of today's union can hold whole"
+          : "several members of today's union could be";
+      return refuseValue(
+        `stored as ${describeValue(value)}, which ${problem}. Choose the member with migratedFrom(Types.GENERIC(), …).`,
+      );
     };
     return remembering(fit);
   }
@@ -99,21 +141,34 @@ export class Adoption {
   private record(type: PojoType): Convert {
     const { context } = this;
     const convert = compileConvert(context, (emit) => {
-      const others = { holder: js`value`, except: [], isRest: false, fit: (part: TypeDescriptor) => this.conversionTo(part) };
+      const others = {
+        holder: js`value`,
+        except: [],
+        isRest: false,
+        fit: (part: TypeDescriptor) => this.conversionTo(part),
+      };
       const plan = { today: type, path: type.name, context, values: [], others };
       return { code: buildFromStored(plan, js`record`, emit), result: js`record` };
     });
     const names = [Object.name, type.name, ...type.aliases];
-    const known = new Set([...type.fields.flatMap(({ name, aliases }) => [name, ...aliases]), ...type.transients, ...(type.removed ?? [])]);
+    const known = new Set([
+      ...type.fields.flatMap(({ name, aliases }) => [name, ...aliases]),
+      ...type.transients,
+      ...(type.removed ?? []),
+    ]);
     return (value) => {
       if (!isObject(value)) return value;
       const storedClass = classOfValue(value);
       if (type.class && value instanceof type.class) {
         if (constantsByValue(type.class).has(value) || context.choose(type).family === 'custom') return value;
-        if (storedClass !== type.class) return this.as(context.subclassesOf(type).describe(storedClass))(value);
+        if (storedClass !== type.class)
+          return this.as(context.subclassesOf(type).describe(storedClass))(value);
       } else if (!names.includes(storedClass.name)) {
         const remedy = `If the class was renamed, give ${type.name} the former name '${storedClass.name}'.`;
-        throw new DeserializationError({ expected: `a stored ${type.name}`, received: describeValue(value), remedy }, type.name);
+        throw new DeserializationError(
+          { expected: `a stored ${type.name}`, received: describeValue(value), remedy },
+          type.name,
+        );
       }
       if (!type.rest && Object.keys(value).some((key) => !known.has(key))) this.drops++;
       return convert(value);

@@ -8,6 +8,7 @@ import {
   type Header,
   headerBytes,
   Incompatibility,
+  madeBy,
   MESSAGE,
   once,
   REBUILD,
@@ -17,6 +18,7 @@ import {
 } from '../core/index.js';
 import type { ResolvedType, SerializerContext } from '../model/index.js';
 import { carriedSnapshot, snapshotToCarry } from './carried-snapshot.js';
+import { namingVersion } from './conversions.js';
 import { traitsOfType } from './described-serializer.js';
 import { earlierSnapshotsOf } from './earlier-versions.js';
 import { generateMethods } from './generate-methods.js';
@@ -48,7 +50,9 @@ export class DescribedCodec<T> extends Codec<T> {
   precompiled(): Codec<T> {
     this.addEarlierVersions();
     const others = [...this.history].filter(([fingerprint]) => fingerprint !== this.fingerprint);
-    const readers = others.map(([fingerprint, snapshot]) => [fingerprint, this.compile(snapshot, fingerprint)] as const);
+    const readers = others.map(
+      ([fingerprint, snapshot]) => [fingerprint, this.compile(snapshot, fingerprint)] as const,
+    );
     return constructed(Codec<T>, { ...this.unit, readers, partialRefusals: [...this.partialRefusals] });
   }
 
@@ -94,12 +98,14 @@ export class DescribedCodec<T> extends Codec<T> {
 
   /** The versions that `migratedFrom` describes need no history. */
   private readonly addEarlierVersions = once(() => {
-    for (const snapshot of earlierSnapshotsOf(this.type, this.context)) this.addVersion(writeSnapshot(snapshot));
+    for (const snapshot of earlierSnapshotsOf(this.type, this.context))
+      this.addVersion(writeSnapshot(snapshot));
   });
 
   private carriedReader(header: Header): VersionReader {
     const { carriedReaders } = this;
-    const reader = carriedReaders.get(header.fingerprint) ?? this.compile(carriedSnapshot(header));
+    const reader =
+      carriedReaders.get(header.fingerprint) ?? this.compile(carriedSnapshot(header), header.fingerprint);
     // The least recently used comes first.
     carriedReaders.delete(header.fingerprint);
     if (carriedReaders.size === MOST_CARRIED_VERSIONS)
@@ -108,13 +114,14 @@ export class DescribedCodec<T> extends Codec<T> {
     return reader;
   }
 
-  /** The reader refuses value by value. Given a fingerprint, this notes whether it would refuse any. */
-  private compile(snapshot: Snapshot, fingerprint?: string): VersionReader {
+  /** The reader refuses value by value. For a version in the history, this notes whether it would refuse any. */
+  private compile(snapshot: Snapshot, fingerprint: string): VersionReader {
     try {
       const { read, refusals } = compareSnapshot(snapshot, this.type, this.context);
-      const [first] = refusals;
-      if (first && fingerprint) this.partialRefusals.set(fingerprint, { path: first.path, reason: first.reason });
-      return read;
+      if (refusals.length === 0) return read;
+      const [{ path, reason }] = refusals;
+      if (this.history.has(fingerprint)) this.partialRefusals.set(fingerprint, { path, reason });
+      return madeBy(namingVersion, read, fingerprint);
     } catch (error) {
       if (error instanceof Incompatibility) return { path: error.path, reason: error.reason };
       throw error;

@@ -1,5 +1,5 @@
 // The state of one comparison between a snapshot and today's type. Each pair of types is compared once.
-import { Incompatibility, js } from '../core/index.js';
+import { constructed, Incompatibility, js, madeBy } from '../core/index.js';
 import {
   type Conversion,
   type PojoField,
@@ -12,9 +12,9 @@ import {
 } from '../model/index.js';
 import { Adoption } from './adoption.js';
 import { asFunction, calling, unchanged } from './conversion-code.js';
-import { refuseValue } from './conversions.js';
+import { refuseValue, refusingReader, StoredReader } from './conversions.js';
 import { type NodeIndex, nodeName, type Snapshot, type SnapshotNode } from './snapshot.js';
-import { StoredContext, StoredReader } from './stored-context.js';
+import { StoredContext } from './stored-context.js';
 import { Structures } from './structures.js';
 
 /** A type that reads the stored bytes, and what turns the value that it gives into today's. */
@@ -137,7 +137,7 @@ export class Comparison {
     this.refuse(path, reason, isEveryValue);
     return {
       stored: this.trial(index, undefined, path).step.stored,
-      convert: (value, scope) => js`(${value}, ${scope.constant(refuseValue)}(${reason}))`,
+      convert: (value, scope) => js`(${value}, ${scope.constant(refuseValue)}(${reason}, ${path}))`,
     };
   }
 
@@ -207,7 +207,9 @@ export class Comparison {
       if (today !== undefined) return this.refusedStep(index, error, true);
       // Nothing can even step over these bytes.
       const reason = this.refuse(error.path, error.reason, true);
-      return { stored: { kind: 'custom', serializer: new StoredReader(() => refuseValue(reason)) } };
+      return {
+        stored: { kind: 'custom', serializer: constructed(StoredReader, madeBy(refusingReader, reason)) },
+      };
     }
   }
 }

@@ -20,7 +20,12 @@ interface Place {
   readonly type?: TypeDescriptor;
 }
 
-export function migrateContainer(node: ContainerSnapshot, today: Counterpart, path: string, comparison: Comparison): Step {
+export function migrateContainer(
+  node: ContainerSnapshot,
+  today: Counterpart,
+  path: string,
+  comparison: Comparison,
+): Step {
   // With no counterpart, or a generic one, the parts have the same.
   const places = today && today.kind !== 'generic' ? placesIn(today, node, path, comparison) : undefined;
   const changesForm = places !== undefined && isRecord(node) !== isRecord(today!);
@@ -30,7 +35,8 @@ export function migrateContainer(node: ContainerSnapshot, today: Counterpart, pa
     const partPath = path + step.replace(/^<(left|right)>$/, '.$1');
     let part = comparison.step(index, type, partPath);
     if (today && !type) {
-      const reason = "stored data may hold more elements than today's tuple has. Keep its rest, or shorten it with migratedFrom.";
+      const reason =
+        "stored data may hold more elements than today's tuple has. Keep its rest, or shorten it with migratedFrom.";
       part = { stored: part.stored, convert: calling(requireEmpty, comparison.refuse(path, reason)) };
     }
     // An object would turn its converted keys back into text.
@@ -41,14 +47,22 @@ export function migrateContainer(node: ContainerSnapshot, today: Counterpart, pa
   const { storedContext } = comparison;
   if (!changesForm) return { stored, convert: convertParts(stored, conversions, storedContext) };
   const ofMap = convertParts({ ...(stored as MapType), layout: 'MAP' }, conversions, storedContext);
-  return { stored, convert: isRecord(node) ? inTurn(calling(recordAsMap), ofMap) : inTurn(ofMap, calling(mapAsRecord)) };
+  return {
+    stored,
+    convert: isRecord(node) ? inTurn(calling(recordAsMap), ofMap) : inTurn(ofMap, calling(mapAsRecord)),
+  };
 }
 
 function isRecord(type: ContainerSnapshot | ResolvedType): boolean {
   return type.kind === 'map' && type.layout === 'RECORD';
 }
 
-function placesIn(today: ResolvedType, node: ContainerSnapshot, path: string, comparison: Comparison): Place[] {
+function placesIn(
+  today: ResolvedType,
+  node: ContainerSnapshot,
+  path: string,
+  comparison: Comparison,
+): Place[] {
   if (today.kind !== node.kind) throw mismatch(node, today, path);
   comparison.note('changed', 'layout' in node && 'layout' in today && node.layout !== today.layout);
   if (!('elements' in node && 'elements' in today)) return childrenOf(today);

@@ -1,5 +1,14 @@
 // Builds the code that turns a stored value into today's. Where a conversion is undefined, the value stays as it is.
-import { type Code, commaList, js, lazyFunction, NOTHING, Path, type Scope } from '../core/index.js';
+import {
+  type Code,
+  commaList,
+  js,
+  lazyFunction,
+  NOTHING,
+  onlyMethod,
+  Path,
+  type Scope,
+} from '../core/index.js';
 import {
   admits,
   type Choice,
@@ -34,7 +43,10 @@ export function calling<Constants extends unknown[]>(
     js`${scope.constant(target)}(${commaList([value, ...constants.map((each) => literalOf(each, scope))])})`;
 }
 
-export function inTurn(first: Conversion | undefined, second: Conversion | undefined): Conversion | undefined {
+export function inTurn(
+  first: Conversion | undefined,
+  second: Conversion | undefined,
+): Conversion | undefined {
   return first && second ? (value, scope) => second(first(value, scope), scope) : (first ?? second);
 }
 
@@ -55,10 +67,18 @@ export function asFunction(context: SerializerContext, conversion: () => Convers
 }
 
 /** Declares a variable for the converted value, and gives its errors the path. */
-export function convertAt(conversion: Conversion | undefined, value: Code, path: Path, emit: Emitter): Result {
+export function convertAt(
+  conversion: Conversion | undefined,
+  value: Code,
+  path: Path,
+  emit: Emitter,
+): Result {
   if (conversion === undefined) return { code: NOTHING, result: value };
   const result = emit.name('converted');
-  return { code: js`let ${result}; ${emit.locate(js`${result} = ${conversion(value, emit)};`, path)}`, result };
+  return {
+    code: js`let ${result}; ${emit.locate(js`${result} = ${conversion(value, emit)};`, path)}`,
+    result,
+  };
 }
 
 /** Rebuilds a container that has been read already, given a conversion for each of the types that it declares. */
@@ -87,18 +107,25 @@ export function convertParts(
 
 /** Passes a value of the earlier type through the type's `migratedFrom`, and checks the result. */
 export function migrating(today: ResolvedType, context: SerializerContext): Conversion {
-  return calling(runMigration, today.migration!.migrate, checkerOf(context).coderFor(today), typeName(today));
+  return calling(
+    runMigration,
+    today.migration!.migrate,
+    onlyMethod(checkerOf(context).coderFor(today), 'copy'),
+    typeName(today),
+  );
 }
 
 export function checking(type: TypeDescriptor, context: SerializerContext): Conversion {
-  return calling(checked, checkerOf(context).coderFor(resolve(type)));
+  return calling(checked, onlyMethod(checkerOf(context).coderFor(resolve(type)), 'copy'));
 }
 
 const checkers = new WeakMap<SerializerContext, SerializerContext>();
 
 /** The generic serializer checks no field of a POJO, so this context gives those POJOs to the family that does. */
 function checkerOf(context: SerializerContext): SerializerContext {
-  if (context.choose({ kind: 'pojo', name: '', aliases: [], fields: [], transients: [] }).family !== 'generic')
+  if (
+    context.choose({ kind: 'pojo', name: '', aliases: [], fields: [], transients: [] }).family !== 'generic'
+  )
     return context;
   let checker = checkers.get(context);
   if (checker === undefined) {
@@ -113,12 +140,15 @@ function checkerOf(context: SerializerContext): SerializerContext {
 }
 
 /** An expression for a field that stored data lacks, if the field says what it then holds. */
-export function fillerFor(field: PojoField, context: SerializerContext): ((scope: Scope) => Code) | undefined {
+export function fillerFor(
+  field: PojoField,
+  context: SerializerContext,
+): ((scope: Scope) => Code) | undefined {
   const { default: declared } = field;
   const type = resolve(field.type);
   if (declared) {
     return (scope) =>
-      js`${scope.method(context.coderFor(type), 'copy')}(${literalOf(declared.value, scope)}, 0)`;
+      js`${scope.method(context.coderFor(type), 'copy')}(${scope.constant(declared, 'byDefault')}.value, 0)`;
   }
   if (type.kind === 'literal') return (scope) => literalOf(type.value, scope);
   if (admits(type, 'undefined')) return () => js`undefined`;

@@ -1,6 +1,8 @@
 // What the code of a migration calls while it reads. The reading code adds the path to each error.
 import {
   type Coder,
+  type DataInput,
+  type DataOutput,
   describeValue,
   DeserializationError,
   fieldStep,
@@ -8,8 +10,50 @@ import {
   PathError,
   readFailure,
   type StoredRead,
+  TypeSerializer,
 } from '../core/index.js';
 import { BigDecimal, Instant } from '../model/index.js';
+
+/** Stands where a custom or schema-based serializer stood. `today` checks and copies what it reads. */
+export class StoredReader extends TypeSerializer<unknown> {
+  constructor(
+    private readonly read: StoredRead,
+    private readonly today?: Coder,
+  ) {
+    super();
+  }
+
+  serialize(value: unknown, output: DataOutput): void {
+    this.today?.write(value, output);
+  }
+
+  deserialize(input: DataInput): unknown {
+    return this.read(input);
+  }
+
+  override copy(value: unknown): unknown {
+    return this.today ? this.today.copy(value, 0) : value;
+  }
+}
+
+export function deserializerOf(serializer: Pick<TypeSerializer<unknown>, 'deserialize'>): StoredRead {
+  return (input) => serializer.deserialize(input);
+}
+
+export function refusingReader(reason: string): StoredRead {
+  return () => refuseValue(reason);
+}
+
+/** A reader whose errors say which version the value was of. */
+export function namingVersion(read: StoredRead, fingerprint: string): StoredRead {
+  return (input) => {
+    try {
+      return read(input);
+    } catch (error) {
+      throw error instanceof DeserializationError ? Object.assign(error, { fingerprint }) : error;
+    }
+  };
+}
 
 export function readerOf(coder: Pick<Coder, 'read'>): StoredRead {
   return (input) => coder.read(input);
@@ -106,7 +150,12 @@ export function convertValue(value: unknown, convert: (value: unknown) => unknow
   }
 }
 
-export function convertField(value: unknown, convert: (value: unknown) => unknown, root: string, step: string): unknown {
+export function convertField(
+  value: unknown,
+  convert: (value: unknown) => unknown,
+  root: string,
+  step: string,
+): unknown {
   try {
     return convertValue(value, convert);
   } catch (error) {

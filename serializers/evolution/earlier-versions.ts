@@ -20,11 +20,14 @@ export function earlierSnapshotsOf(root: ResolvedType, context: SerializerContex
     snapshots.set(text, snapshot);
     const stepBack = (types: readonly ResolvedType[]): void => {
       for (const keepsClass of [true, false])
-        pending.push(new Map([...replacements, ...types.map((type) => [type, earlierOf(type, keepsClass)] as const)]));
+        pending.push(
+          new Map([...replacements, ...types.map((type) => [type, earlierOf(type, keepsClass)] as const)]),
+        );
     };
     const migrated = [...table.indices.keys()].filter((type) => type.migration);
     if (migrated.length > 0 && snapshots.size <= MOST_COMBINATIONS ** 2) stepBack(migrated);
-    if (migrated.length > 1) for (const type of migrated) if (combinations++ < MOST_COMBINATIONS) stepBack([type]);
+    if (migrated.length > 1)
+      for (const type of migrated) if (combinations++ < MOST_COMBINATIONS) stepBack([type]);
   }
   return [...snapshots.values()].slice(1);
 }
@@ -32,6 +35,7 @@ export function earlierSnapshotsOf(root: ResolvedType, context: SerializerContex
 /** An earlier version of a class is best described as a plain object, although instances were stored. */
 function earlierOf(type: ResolvedType, keepsClass: boolean): ResolvedType {
   const earlier = resolve(type.migration!.earlier);
-  if (!keepsClass || type.kind !== 'pojo' || earlier.kind !== 'pojo' || earlier.class || !type.class) return earlier;
+  if (!keepsClass || type.kind !== 'pojo' || earlier.kind !== 'pojo' || earlier.class || !type.class)
+    return earlier;
   return { ...earlier, class: type.class, javaClass: earlier.javaClass ?? type.javaClass };
 }

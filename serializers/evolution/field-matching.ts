@@ -15,8 +15,15 @@ export interface FieldMatch {
 export function matchFields(storedNames: readonly string[], today: PojoType): FieldMatch {
   const unread = new Set(storedNames);
   const namesakes = today.fields.map(({ name }) => (unread.delete(name) ? name : undefined));
-  const sources = today.fields.map(({ aliases }, at) => namesakes[at] ?? aliases.find((alias) => unread.delete(alias)));
+  const sources = today.fields.map(
+    ({ aliases }, at) => namesakes[at] ?? aliases.find((alias) => unread.delete(alias)),
+  );
   const declared = new Set([...(today.removed ?? []), ...today.transients]);
   const undeclared = [...unread].filter((name) => !declared.has(name));
-  return { sources, dropped: [...unread], undeclared, mayBeRenaming: undeclared.length > 0 && sources.includes(undefined) };
+  return {
+    sources,
+    dropped: [...unread],
+    undeclared,
+    mayBeRenaming: undeclared.length > 0 && sources.includes(undefined),
+  };
 }

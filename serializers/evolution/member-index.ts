@@ -39,9 +39,12 @@ export class MemberIndex {
     this.mapped = members.filter(({ kind }) => kind === 'mapped');
     this.generic = members.find((member) => member.kind === 'generic' && !member.class);
     this.forms = members.map((member) => ({ member, type: member }));
-    for (const member of members) for (const type of earlierFormsOf(member)) this.forms.push({ member, type });
+    for (const member of members)
+      for (const type of earlierFormsOf(member)) this.forms.push({ member, type });
     for (const { member, type } of this.forms) {
-      namesOf(type, context).forEach((name, rank) => this.add(`${rank === 0 ? 'name' : 'former name'} ${name}`, member));
+      namesOf(type, context).forEach((name, rank) =>
+        this.add(`${rank === 0 ? 'name' : 'former name'} ${name}`, member),
+      );
       if (type.kind === 'pojo' && type.rest) this.add('open', member);
       const tags = this.tags.get(member) ?? new Map<string, Set<string | undefined>>();
       this.tags.set(member, tags);
@@ -83,7 +86,9 @@ export class MemberIndex {
       ])
       .map((keys) => keys.map((key) => this.get(key)))
       .reduce((least, sets) => (sizeOf(sets) < sizeOf(least) ? sets : least));
-    return [...new Set(rarest.flatMap((set) => [...set]))].filter((member) => !this.contradicts(member, slots));
+    return [...new Set(rarest.flatMap((set) => [...set]))].filter(
+      (member) => !this.contradicts(member, slots),
+    );
   }
 
   private add(key: string, member: ResolvedType): void {
@@ -108,25 +113,34 @@ function earlierFormsOf(member: ResolvedType): ResolvedType[] {
 function slotAt(place: string, type: ResolvedType | SnapshotNode): Slot {
   if (type.kind !== 'literal') return { place };
   const { value } = 'isBigint' in type ? literalIn(type) : type;
-  return { place, tag: `${place}=${typeof value === 'string' ? JSON.stringify(value) : describeValue(value)}` };
+  return {
+    place,
+    tag: `${place}=${typeof value === 'string' ? JSON.stringify(value) : describeValue(value)}`,
+  };
 }
 
 function slotsOf(type: ResolvedType): Slot[] {
   // A literal that was migrated has had another value.
   const at = (place: string, part: TypeDescriptor): Slot[] =>
-    resolve(part).migration ? [slotAt(place, resolve(part)), ...earlierFormsOf(resolve(part)).map((form) => slotAt(place, form))] : [slotAt(place, resolve(part))];
-  if (type.kind === 'tuple') return [{ place: TUPLE }, ...type.elements.flatMap((element, index) => at(`[${index}]`, element))];
+    resolve(part).migration
+      ? [slotAt(place, resolve(part)), ...earlierFormsOf(resolve(part)).map((form) => slotAt(place, form))]
+      : [slotAt(place, resolve(part))];
+  if (type.kind === 'tuple')
+    return [{ place: TUPLE }, ...type.elements.flatMap((element, index) => at(`[${index}]`, element))];
   if (type.kind !== 'pojo') return [slotAt(SCALAR_OR_OTHER, type)];
   return [
     { place: OBJECT },
-    ...type.fields.flatMap((field) => [field.name, ...field.aliases].flatMap((name) => at(fieldStep(name), field.type))),
+    ...type.fields.flatMap((field) =>
+      [field.name, ...field.aliases].flatMap((name) => at(fieldStep(name), field.type)),
+    ),
     ...[...(type.removed ?? []), ...type.transients].map((name) => ({ place: fieldStep(name) })),
   ];
 }
 
 export function storedSlotsOf(index: NodeIndex, nodes: readonly SnapshotNode[]): Slot[] {
   const node = nodes[index];
-  if (node.kind === 'pojo') return [{ place: OBJECT }, ...node.fields.map(({ name, type }) => slotAt(fieldStep(name), nodes[type]))];
+  if (node.kind === 'pojo')
+    return [{ place: OBJECT }, ...node.fields.map(({ name, type }) => slotAt(fieldStep(name), nodes[type]))];
   if (node.kind !== 'tuple') return [slotAt(SCALAR_OR_OTHER, node)];
   // Today's tuple may keep the later elements in its rest, so only their literals count.
   const elements = node.elements.map((element, at) => slotAt(`[${at}]`, nodes[element]));
@@ -135,9 +149,13 @@ export function storedSlotsOf(index: NodeIndex, nodes: readonly SnapshotNode[]):
 
 /** For a value that was stored with no description. Any primitive may be a tag. */
 export function slotsOfValue(value: unknown): Slot[] {
-  if (typeof value !== 'object' || value === null || Array.isArray(value) || ArrayBuffer.isView(value)) return [{ place: SCALAR_OR_OTHER }];
+  if (typeof value !== 'object' || value === null || Array.isArray(value) || ArrayBuffer.isView(value))
+    return [{ place: SCALAR_OR_OTHER }];
   const properties = Object.entries(value).filter(([, item]) => Object(item) !== item && item !== undefined);
-  return [{ place: OBJECT }, ...properties.map(([key, item]) => slotAt(fieldStep(key), { kind: 'literal', value: item as string }))];
+  return [
+    { place: OBJECT },
+    ...properties.map(([key, item]) => slotAt(fieldStep(key), { kind: 'literal', value: item as string })),
+  ];
 }
 
 function namesOf(type: ResolvedType, context: SerializerContext): readonly string[] {
@@ -153,6 +171,7 @@ function namesOf(type: ResolvedType, context: SerializerContext): readonly strin
 /** Undefined for a type that nobody has named, such as a list or one of zod's objects. */
 export function storedNameOf(node: SnapshotNode, context: SerializerContext): string | undefined {
   if ('definition' in node) return evolutionOf(node.kind, context).nameIn?.(node.definition);
-  const isNamed = node.kind === 'custom' || node.kind === 'mapped' || (node.kind === 'pojo' && node.name !== Object.name);
+  const isNamed =
+    node.kind === 'custom' || node.kind === 'mapped' || (node.kind === 'pojo' && node.name !== Object.name);
   return isNamed ? node.name : undefined;
 }

@@ -10,7 +10,12 @@ import { namingRemedy, type NodeIndex, nodeName } from './snapshot.js';
 /** A member of today's union, or the refusal. With `'by value'`, each value finds its own member. */
 export type Successor = ResolvedType | Incompatibility | 'by value';
 
-export function matchMembers(stored: readonly NodeIndex[], today: ResolvedType, path: string, comparison: Comparison): Successor[] {
+export function matchMembers(
+  stored: readonly NodeIndex[],
+  today: ResolvedType,
+  path: string,
+  comparison: Comparison,
+): Successor[] {
   const matcher = new MemberMatcher(stored, today, path, comparison);
   const twins = matcher.twins();
   const declared = stored.map((index, at) => twins[at] ?? matcher.byNameOrTag(index));
@@ -58,7 +63,8 @@ class MemberMatcher {
       const all = forms.get(structure) ?? [];
       const own = all.filter(({ member, type }) => member === type);
       // A snapshot does not say which class a generic member was for.
-      if (nodes[index].kind === 'generic' && own.length > 0 && own.length < counts.get(structure)!.length) return undefined;
+      if (nodes[index].kind === 'generic' && own.length > 0 && own.length < counts.get(structure)!.length)
+        return undefined;
       if (own.length > 0) return (own.at(rank) ?? own[0]).member;
       return all.length === 1 ? all[0].member : undefined;
     });
@@ -71,8 +77,16 @@ class MemberMatcher {
     const slots = this.slots.get(index)!;
     const tags = slots.filter(({ tag }) => tag !== undefined);
     const own = tags.filter(({ tag }) => this.isOwn(tag!));
-    const all = `tags ${tags.map(({ tag }) => tag).sort().join()}`;
-    const tagged = own.length > 0 ? own.flatMap((slot) => this.index.tagged([slot])) : this.isOwn(all) ? this.index.tagged(tags) : [];
+    const all = `tags ${tags
+      .map(({ tag }) => tag)
+      .sort()
+      .join()}`;
+    const tagged =
+      own.length > 0
+        ? own.flatMap((slot) => this.index.tagged([slot]))
+        : this.isOwn(all)
+          ? this.index.tagged(tags)
+          : [];
     const agreeing = [...new Set(tagged)].filter(
       (member) => !this.index.contradicts(member, slots) && (named.length === 0 || named.includes(member)),
     );
@@ -91,7 +105,8 @@ class MemberMatcher {
     // A number that is the same number in each holder has one meaning.
     const isSameInAll = isScalar && described.every(({ step }) => step.convert === undefined);
     if (described.length === 1 || (described.length > 1 && isSameInAll)) return described[0].member;
-    if (node.kind === 'enum' && !node.revision && !keepers.some(({ member }) => member.migration)) return 'by value';
+    if (node.kind === 'enum' && !node.revision && !keepers.some(({ member }) => member.migration))
+      return 'by value';
     if (described.length > 1) return this.ambiguity(index);
     if (this.index.generic) return this.index.generic;
     // It holds some of the values, or else it knows best what changed.
@@ -108,11 +123,20 @@ class MemberMatcher {
       members
         .map((member) => ({ member, ...this.comparison.trial(index, member, this.path) }))
         .filter(({ findings }) => !findings.traits.has('lossy'))
-        .filter((trial) => !taken.has(trial.member) || !(inventsTag(trial) || trial.findings.traits.has('reinterpreted')));
-    const keepers = keeping(this.candidatesFor(index).filter((member) => member.kind !== 'mapped' || this.isMapped(index) || member.migration));
+        .filter(
+          (trial) =>
+            !taken.has(trial.member) || !(inventsTag(trial) || trial.findings.traits.has('reinterpreted')),
+        );
+    const keepers = keeping(
+      this.candidatesFor(index).filter(
+        (member) => member.kind !== 'mapped' || this.isMapped(index) || member.migration,
+      ),
+    );
     if (keepers.some(({ findings }) => !findings.unreadable)) return keepers;
     // A member may have become mapped, or have stopped being so.
-    const free = (this.isMapped(index) ? this.index.members : this.index.mapped).filter((member) => !taken.has(member));
+    const free = (this.isMapped(index) ? this.index.members : this.index.mapped).filter(
+      (member) => !taken.has(member),
+    );
     return [...keepers, ...keeping(free).filter(({ findings }) => !findings.unreadable)];
   }
 
@@ -141,15 +165,25 @@ class MemberMatcher {
 
   private ambiguity(index: NodeIndex): Incompatibility {
     const name = this.describe(index);
-    const remedy = namingRemedy(name) ?? 'Keep it in the union as it was, or choose the member with migratedFrom.';
-    return new Incompatibility(this.path, `stored as ${name}, which several members of today's union could be. ${remedy}`);
+    const remedy =
+      namingRemedy(name) ?? 'Keep it in the union as it was, or choose the member with migratedFrom.';
+    return new Incompatibility(
+      this.path,
+      `stored as ${name}, which several members of today's union could be. ${remedy}`,
+    );
   }
 
   private absence(index: NodeIndex): Incompatibility {
     const [node, name] = [this.comparison.nodes[index], this.nameOf(index)];
-    const ofObject = name === undefined ? 'If a member has lost fields, list them in its removed.' : `If it was renamed, give it the former name '${name}'.`;
+    const ofObject =
+      name === undefined
+        ? 'If a member has lost fields, list them in its removed.'
+        : `If it was renamed, give it the former name '${name}'.`;
     const remedy = `Keep it in the union, or convert it with migratedFrom. ${node.kind === 'pojo' ? (namingRemedy(node.name) ?? ofObject) : ''}`;
-    return new Incompatibility(this.path, `stored as ${this.describe(index)}, which no member of today's union can hold whole. ${remedy.trim()}`);
+    return new Incompatibility(
+      this.path,
+      `stored as ${this.describe(index)}, which no member of today's union can hold whole. ${remedy.trim()}`,
+    );
   }
 
   /** An object without a name is shown by its fields. */

@@ -1,5 +1,5 @@
 // Walks a snapshot and today's type side by side, and makes a reader of the stored bytes out of the ordinary coders.
-import { type Code, Incompatibility, madeBy, type StoredRead } from '../core/index.js';
+import { type Code, Incompatibility, madeBy, onlyMethod, type StoredRead } from '../core/index.js';
 import {
   type MappedType,
   resolve,
@@ -9,7 +9,15 @@ import {
   typeName,
 } from '../model/index.js';
 import { holdsAbsent, optionsWithin, storedOptionsWithin } from './alternatives.js';
-import { Comparison, convertingType, type Counterpart, type Findings, mismatch, type Review, type Step } from './comparison.js';
+import {
+  Comparison,
+  convertingType,
+  type Counterpart,
+  type Findings,
+  mismatch,
+  type Review,
+  type Step,
+} from './comparison.js';
 import { migrateContainer } from './container-migration.js';
 import { calling, inTurn, unchanged } from './conversion-code.js';
 import { checked, readerOf } from './conversions.js';
@@ -35,14 +43,22 @@ export interface MigrationPlan {
  * Judges a whole version, and throws an `Incompatibility` if any stored value could not be read. It returns undefined
  * if today's coder reads the stored bytes as they are.
  */
-export function planMigration(snapshot: Snapshot, today: ResolvedType, context: SerializerContext): StoredRead | undefined {
+export function planMigration(
+  snapshot: Snapshot,
+  today: ResolvedType,
+  context: SerializerContext,
+): StoredRead | undefined {
   const { isNeeded, refusals, read } = compareSnapshot(snapshot, today, context);
   if (refusals.length > 0) throw refusals[0];
   return isNeeded ? read : undefined;
 }
 
 /** Refuses value by value. It throws an `Incompatibility` only if no stored value at all could be read. */
-export function compareSnapshot(snapshot: Snapshot, today: ResolvedType, context: SerializerContext): MigrationPlan {
+export function compareSnapshot(
+  snapshot: Snapshot,
+  today: ResolvedType,
+  context: SerializerContext,
+): MigrationPlan {
   const comparison = new Comparison(snapshot, context, compare);
   const { step, findings } = compareRoots(today, comparison);
   if (findings.unreadable) throw findings.unreadable;
@@ -55,7 +71,7 @@ export function compareSnapshot(snapshot: Snapshot, today: ResolvedType, context
     isNeeded: traits.has('changed'),
     refusals,
     stored: { type, context: storedContext },
-    read: madeBy(readerOf, storedContext.coderFor(type)),
+    read: madeBy(readerOf, onlyMethod(storedContext.coderFor(type), 'read')),
   };
 }
 
@@ -85,10 +101,12 @@ export function readerWithoutType(snapshot: Snapshot, context: SerializerContext
 
 function compare(index: NodeIndex, today: Counterpart, path: string, comparison: Comparison): Step {
   const node = comparison.nodes[index];
-  const isAlike = today === undefined || today.kind === 'pojo' || (today.kind === 'generic' && !today.migration);
+  const isAlike =
+    today === undefined || today.kind === 'pojo' || (today.kind === 'generic' && !today.migration);
   if (node.kind === 'pojo' && node.subclasses.length > 0 && isAlike)
     return migrateSubclasses(node, today, path, comparison);
-  const step = today && (migrateRevision(index, today, path, comparison) ?? migrateInto(index, today, path, comparison));
+  const step =
+    today && (migrateRevision(index, today, path, comparison) ?? migrateInto(index, today, path, comparison));
   if (step) return step;
   if (node.kind === 'generic') return migrateGeneric(today, comparison);
   if (node.kind === 'custom' || 'definition' in node) return migrateOpaque(node, today, path, comparison);
@@ -112,7 +130,12 @@ function compare(index: NodeIndex, today: Counterpart, path: string, comparison:
 }
 
 /** Undefined unless today's type wraps the stored one: in `NULLABLE`, `OPTIONAL`, `UNION` or `MAPPED`. */
-function migrateInto(index: NodeIndex, today: ResolvedType, path: string, comparison: Comparison): Step | undefined {
+function migrateInto(
+  index: NodeIndex,
+  today: ResolvedType,
+  path: string,
+  comparison: Comparison,
+): Step | undefined {
   const node = comparison.nodes[index];
   const options = (): ReturnType<typeof storedOptionsWithin> => storedOptionsWithin(index, comparison.nodes);
   if (today.kind === 'mapped') {
@@ -127,7 +150,9 @@ function migrateInto(index: NodeIndex, today: ResolvedType, path: string, compar
       comparison.note('changed');
       return { stored: node };
     }
-    const mayBeAbsent = options().some((each) => each.kind === 'nullable' || (each.kind === 'literal' && each.value === null));
+    const mayBeAbsent = options().some(
+      (each) => each.kind === 'nullable' || (each.kind === 'literal' && each.value === null),
+    );
     if (node.kind === 'union' && mayBeAbsent) return undefined;
   }
   if (today.kind === 'union') return migrateUnion(index, today, path, comparison);
@@ -157,7 +182,9 @@ function migrateMapped(node: MappedSnapshot, today: Counterpart, path: string, c
   const base = comparison.within(false, () => comparison.part(node.base, successor?.base ?? today, path));
   const { to = unchanged, from } = successor ?? {};
   const convert = from ? undefined : (value: Code): Code => value;
-  return { stored: { kind: 'mapped', name: node.name, base: base.stored, to, from: from ?? unchanged, convert } };
+  return {
+    stored: { kind: 'mapped', name: node.name, base: base.stored, to, from: from ?? unchanged, convert },
+  };
 }
 
 function intoMapped(index: NodeIndex, today: MappedType, path: string, comparison: Comparison): Step {

@@ -1,8 +1,10 @@
 // Stored values whose bytes only their own serializer understands.
 import {
   type Coder,
+  constructed,
   type CustomNode,
   Incompatibility,
+  madeBy,
   readerOfVersion,
   type StoredRead,
   textToBytes,
@@ -10,8 +12,8 @@ import {
 } from '../core/index.js';
 import { evolutionOf, resolve, type ResolvedType, typesWithin } from '../model/index.js';
 import { type Comparison, type Counterpart, mismatch, type Step } from './comparison.js';
+import { deserializerOf, readerOf, StoredReader } from './conversions.js';
 import type { SchemaNode } from './snapshot.js';
-import { StoredReader } from './stored-context.js';
 
 export function migrateGeneric(today: Counterpart, comparison: Comparison): Step {
   const stored = { kind: 'generic' } as const;
@@ -49,7 +51,7 @@ export function migrateOpaque(
     node.kind === 'custom'
       ? customRead(node, today, path, comparison)
       : schemaRead(node, today, coder, path, comparison);
-  return { stored: { kind: 'custom', serializer: new StoredReader(read, coder) } };
+  return { stored: { kind: 'custom', serializer: constructed(StoredReader, read, coder) } };
 }
 
 function schemaRead(
@@ -65,8 +67,9 @@ function schemaRead(
   comparison.note('changed', read !== undefined);
   // Protobuf and JSON read almost any bytes of their own kind, so only the name tells which member of a union was meant.
   const storedName = evolution.nameIn?.(node.definition);
-  if (today && storedName) comparison.note('lossy', storedName !== evolution.nameIn!(evolution.define(today)));
-  return read ?? ((input) => coder?.read(input));
+  if (today && storedName)
+    comparison.note('lossy', storedName !== evolution.nameIn!(evolution.define(today)));
+  return read ?? madeBy(readerOf, coder!);
 }
 
 function customRead(node: CustomNode, today: Counterpart, path: string, comparison: Comparison): StoredRead {
@@ -76,7 +79,7 @@ function customRead(node: CustomNode, today: Counterpart, path: string, comparis
   const read = readerFor(node, serializer, path);
   comparison.note('unchecked', today !== undefined && choice?.family !== 'custom');
   comparison.note('changed', choice?.family !== 'custom' || read !== undefined);
-  return read ?? ((input) => serializer.deserialize(input));
+  return read ?? madeBy(deserializerOf, serializer);
 }
 
 /** The serializers that the generic one called by class. */
@@ -117,7 +120,7 @@ function readerFor(
   const compatibility = serializer.resolveCompatibility(textToBytes(node.snapshot, 'base64'));
   if (compatibility.verdict === 'incompatible')
     throw new Incompatibility(`${path}<${compatibility.path}>`, compatibility.reason);
-  return compatibility.verdict === 'as-is' ? undefined : (input) => compatibility.reader.deserialize(input);
+  return compatibility.verdict === 'as-is' ? undefined : madeBy(deserializerOf, compatibility.reader);
 }
 
 function serializerGone(node: CustomNode, path: string): Incompatibility {

@@ -1,5 +1,14 @@
 // A stored POJO against today's, field by field.
-import { type Class, type Code, fieldStep, Incompatibility, js, NOTHING, Path, type Scope } from '../core/index.js';
+import {
+  type Class,
+  type Code,
+  fieldStep,
+  Incompatibility,
+  js,
+  NOTHING,
+  Path,
+  type Scope,
+} from '../core/index.js';
 import {
   constantFinder,
   constantsByValue,
@@ -17,11 +26,26 @@ import {
 } from '../model/index.js';
 import { holdsAbsent, storedOptionsWithin } from './alternatives.js';
 import { type Comparison, type Counterpart, mismatch, type Step } from './comparison.js';
-import { calling, checking, compileConvert, type Convert, convertAt, fillerFor, inTurn } from './conversion-code.js';
+import {
+  calling,
+  checking,
+  compileConvert,
+  type Convert,
+  convertAt,
+  fillerFor,
+  inTurn,
+} from './conversion-code.js';
 import { convertValue, refuseValue, renamingReason } from './conversions.js';
 import { matchFields } from './field-matching.js';
 import { containsGeneric } from './opaque-migration.js';
-import { buildFromStored, MISSING_FIELD, orDefault, OTHER_PROPERTIES, type OtherProperties, takesDefault } from './record-conversion.js';
+import {
+  buildFromStored,
+  MISSING_FIELD,
+  orDefault,
+  OTHER_PROPERTIES,
+  type OtherProperties,
+  takesDefault,
+} from './record-conversion.js';
 import { namingRemedy, type NodeIndex, type PojoNode } from './snapshot.js';
 
 /** What becomes of one stored field. */
@@ -36,7 +60,12 @@ interface StoredField {
 }
 
 /** For a node without subclasses. */
-export function migratePojo(node: PojoNode, counterpart: Counterpart, path: string, comparison: Comparison): Step {
+export function migratePojo(
+  node: PojoNode,
+  counterpart: Counterpart,
+  path: string,
+  comparison: Comparison,
+): Step {
   const today = counterpart?.kind === 'pojo' ? counterpart : undefined;
   if (counterpart && counterpart.kind !== 'generic' && !today) throw mismatch(node, counterpart, path);
   if (today) compareRecords(node, today, path, comparison);
@@ -45,8 +74,14 @@ export function migratePojo(node: PojoNode, counterpart: Counterpart, path: stri
   const { fields, rest } = comparison.within(isGeneric, () => ({
     fields: today
       ? migrateFields(node, today, path, comparison)
-      : node.fields.map(({ name, type }): StoredField => ({ name, step: comparison.part(type, counterpart, path + fieldStep(name)) })),
-    rest: node.rest === undefined ? undefined : comparison.part(node.rest, today ? (today.rest ?? ANYTHING) : counterpart, path),
+      : node.fields.map(({ name, type }): StoredField => ({
+          name,
+          step: comparison.part(type, counterpart, path + fieldStep(name)),
+        })),
+    rest:
+      node.rest === undefined
+        ? undefined
+        : comparison.part(node.rest, today ? (today.rest ?? ANYTHING) : counterpart, path),
   }));
   const build = today && recordBuilder(node, fields, today, path, comparison);
   const stored: PojoType = {
@@ -68,14 +103,20 @@ export function migratePojo(node: PojoNode, counterpart: Counterpart, path: stri
   };
   comparison.storedContext.addPojo(stored, { carrier: node.carrier, subclasses: () => [], today });
   if (!build || !isGeneric) return { stored };
-  const conversions = [...fields.map(({ step, successor, isMoved }) => (successor || isMoved ? step.convert : undefined)), rest?.convert];
+  const conversions = [
+    ...fields.map(({ step, successor, isMoved }) => (successor || isMoved ? step.convert : undefined)),
+    rest?.convert,
+  ];
   return { stored, convert: convertGenericObject(stored, today, conversions, build, comparison) };
 }
 
 const ANYTHING: TypeDescriptor = { kind: 'generic' };
 
 function migrateFields(node: PojoNode, today: PojoType, path: string, comparison: Comparison): StoredField[] {
-  const { sources, undeclared, mayBeRenaming } = matchFields(node.fields.map(({ name }) => name), today);
+  const { sources, undeclared, mayBeRenaming } = matchFields(
+    node.fields.map(({ name }) => name),
+    today,
+  );
   const successors = new Map(today.fields.map((field, at) => [sources[at], field]));
   const added = today.fields.filter((_field, at) => sources[at] === undefined);
   const unexplained = new Set(undeclared);
@@ -85,12 +126,20 @@ function migrateFields(node: PojoNode, today: PojoType, path: string, comparison
     comparison.note('changed', successor?.name !== name);
     if (successor) {
       comparison.findings.read.push({ path: fieldPath, owner: today, field: successor });
-      return { name, successor, step: comparison.part(type, counterpartOf(type, successor, node, comparison), fieldPath) };
+      return {
+        name,
+        successor,
+        step: comparison.part(type, counterpartOf(type, successor, node, comparison), fieldPath),
+      };
     }
     const isDeclared = !unexplained.has(name);
     if (!isDeclared && !mayBeRenaming && today.rest) {
       const inner = (resolve(today.rest) as MapType).value;
-      return { name, isMoved: true, step: comparison.part(type, { kind: 'nullable', absent: 'undefined', inner }, fieldPath) };
+      return {
+        name,
+        isMoved: true,
+        step: comparison.part(type, { kind: 'nullable', absent: 'undefined', inner }, fieldPath),
+      };
     }
     comparison.findings.dropped.push({ path: fieldPath, owner: today, name, isDeclared });
     comparison.note('lossy', !isDeclared);
@@ -103,7 +152,8 @@ function migrateFields(node: PojoNode, today: PojoType, path: string, comparison
     const fieldPath = path + fieldStep(field.name);
     comparison.findings.filled.push({ path: fieldPath, owner: today, field });
     comparison.note('changed');
-    if (!fillerFor(field, comparison.context)) comparison.refuse(fieldPath, MISSING_FIELD, node.rest === undefined);
+    if (!fillerFor(field, comparison.context))
+      comparison.refuse(fieldPath, MISSING_FIELD, node.rest === undefined);
   }
   if (node.rest !== undefined && !today.rest) comparison.refuse(path, OTHER_PROPERTIES);
   comparison.note('changed', node.rest === undefined && today.rest !== undefined);
@@ -111,42 +161,81 @@ function migrateFields(node: PojoNode, today: PojoType, path: string, comparison
 }
 
 function mayBeMissing(index: NodeIndex, { nodes }: Comparison): boolean {
-  return nodes[index].kind === 'generic' || storedOptionsWithin(index, nodes).some((node) => node.kind === 'nullable' && node.absent === 'undefined');
+  return (
+    nodes[index].kind === 'generic' ||
+    storedOptionsWithin(index, nodes).some((node) => node.kind === 'nullable' && node.absent === 'undefined')
+  );
 }
 
 /** The type that a stored field is read as, before its default takes the place of a missing value. */
-function counterpartOf(index: NodeIndex, successor: PojoField, owner: PojoNode, comparison: Comparison): TypeDescriptor {
+function counterpartOf(
+  index: NodeIndex,
+  successor: PojoField,
+  owner: PojoNode,
+  comparison: Comparison,
+): TypeDescriptor {
   const type = resolve(successor.type);
   const node = comparison.nodes[index];
-  const isForMigration = type.migration && !node.revision && holdsAbsent(resolve(type.migration.earlier), 'undefined');
-  if (takesDefault(successor) && !node.revision && !isForMigration && type.kind !== 'generic' && mayBeMissing(index, comparison)) {
+  const isForMigration =
+    type.migration && !node.revision && holdsAbsent(resolve(type.migration.earlier), 'undefined');
+  if (
+    takesDefault(successor) &&
+    !node.revision &&
+    !isForMigration &&
+    type.kind !== 'generic' &&
+    mayBeMissing(index, comparison)
+  ) {
     comparison.note('changed', node.kind === 'nullable');
     return { kind: 'nullable', absent: 'undefined', inner: type };
   }
   // Flink's POJO has a null flag for every field, so one that becomes nullable keeps its bytes.
-  const hasUnusedFlag = owner.carrier === 'flink' && !['nullable', 'generic', 'literal', 'mapped'].includes(node.kind);
-  const mayBeAbsent = node.kind === 'union' && storedOptionsWithin(index, comparison.nodes).some(({ kind }) => kind === 'nullable' || kind === 'literal' || kind === 'generic');
+  const hasUnusedFlag =
+    owner.carrier === 'flink' && !['nullable', 'generic', 'literal', 'mapped'].includes(node.kind);
+  const mayBeAbsent =
+    node.kind === 'union' &&
+    storedOptionsWithin(index, comparison.nodes).some(
+      ({ kind }) => kind === 'nullable' || kind === 'literal' || kind === 'generic',
+    );
   return hasUnusedFlag && !mayBeAbsent && type.kind === 'nullable' && !type.migration ? type.inner : type;
 }
 
 type Build = (values: readonly Code[], target: Code, scope: Scope) => Code;
 
 /** Its values are the stored fields, then the rest. Under the generic serializer, the variable `value` is the object. */
-function recordBuilder(node: PojoNode, fields: readonly StoredField[], today: PojoType, path: string, comparison: Comparison): Build {
+function recordBuilder(
+  node: PojoNode,
+  fields: readonly StoredField[],
+  today: PojoType,
+  path: string,
+  comparison: Comparison,
+): Build {
   const { context, adoption, snapshot } = comparison;
   const places = new Map(fields.map(({ successor }, at) => [successor, at]));
   // Where the bytes had no name for a constant, today's fields may show it.
-  const isByValue = node.carrier === 'avro' || (node.carrier === 'flink' && node.javaClass && !snapshot.layouts);
+  const isByValue =
+    node.carrier === 'avro' || (node.carrier === 'flink' && node.javaClass && !snapshot.layouts);
   const constantLike = isByValue && constantFinder(today);
   const othersIn = (values: readonly Code[]): OtherProperties | undefined => {
     if (node.rest !== undefined)
-      return { holder: values[fields.length], except: [], isRest: true, fit: (type) => inTurn(adoption.conversionTo(type), checking(type, context)) };
+      return {
+        holder: values[fields.length],
+        except: [],
+        isRest: true,
+        fit: (type) => inTurn(adoption.conversionTo(type), checking(type, context)),
+      };
     if (node.carrier !== 'generic') return undefined;
-    return { holder: js`value`, except: fields.map(({ name }) => name), isRest: false, fit: (type) => adoption.conversionTo(type) };
+    return {
+      holder: js`value`,
+      except: fields.map(({ name }) => name),
+      isRest: false,
+      fit: (type) => adoption.conversionTo(type),
+    };
   };
   return (values, target, scope) => {
     const refusals = fields.map(({ name, refusal }, at) =>
-      refusal ? js`if (${values[at]} !== undefined) ${scope.constant(refuseValue)}(${refusal}, ${path}, ${fieldStep(name)});` : NOTHING,
+      refusal
+        ? js`if (${values[at]} !== undefined) ${scope.constant(refuseValue)}(${refusal}, ${path}, ${fieldStep(name)});`
+        : NOTHING,
     );
     const plan = {
       today,
@@ -167,7 +256,13 @@ function recordBuilder(node: PojoNode, fields: readonly StoredField[], today: Po
 }
 
 /** The generic serializer has built the object as it was stored, and may have stored anything in its place. */
-function convertGenericObject(stored: PojoType, today: PojoType, conversions: readonly (Conversion | undefined)[], build: Build, comparison: Comparison): Conversion {
+function convertGenericObject(
+  stored: PojoType,
+  today: PojoType,
+  conversions: readonly (Conversion | undefined)[],
+  build: Build,
+  comparison: Comparison,
+): Conversion {
   const convertOwn = compileConvert(comparison.context, (emit) => {
     const parts = (lower(stored) as ProductNode).fields.map((field, at) => {
       const item = emit.name(field.name);
@@ -175,13 +270,22 @@ function convertGenericObject(stored: PojoType, today: PojoType, conversions: re
       return { code: js`const ${item} = ${field.get(js`value`, emit)}; ${code}`, result };
     });
     const result = js`record`;
-    return { code: js`${parts.map(({ code }) => code)} ${build(parts.map((part) => part.result), result, emit)}`, result };
+    return {
+      code: js`${parts.map(({ code }) => code)} ${build(
+        parts.map((part) => part.result),
+        result,
+        emit,
+      )}`,
+      result,
+    };
   });
   const constants = today.class && constantsByValue(today.class);
   const convertOther: Convert = (value) => {
     // Nothing says whether its fields are of before a migration or of after it.
     if (hasMigrationWithin(today))
-      refuseValue(`stored as another class than ${stored.name}, which its snapshot does not describe. Read it with the type that wrote it.`);
+      refuseValue(
+        `stored as another class than ${stored.name}, which its snapshot does not describe. Read it with the type that wrote it.`,
+      );
     return comparison.adoption.as(today)(value);
   };
   return calling(convertValue, (value) => {
@@ -200,7 +304,10 @@ function compareRecords(node: PojoNode, today: PojoType, path: string, compariso
   comparison.note('changed', comparison.context.choose(today).family !== node.carrier);
   // Avro writes fields in their declared order, and the generic serializer writes the class.
   if (node.carrier === 'avro')
-    comparison.note('changed', node.fields.some((field, index) => field.name !== today.fields.at(index)?.name));
+    comparison.note(
+      'changed',
+      node.fields.some((field, index) => field.name !== today.fields.at(index)?.name),
+    );
   if (node.carrier !== 'generic') return;
   comparison.note('changed', node.name !== names[0] || node.isPlain !== (today.class === undefined));
   comparison.note('unchecked');
@@ -210,7 +317,11 @@ function compareRecords(node: PojoNode, today: PojoType, path: string, compariso
 /** A class without a name of its own is called after its code, which any edit changes. Its place still says which it is. */
 function mayBeRecompiled(storedName: string, todaysName: string, comparison: Comparison): boolean {
   const [stem, todaysStem] = [storedName, todaysName].map((name) => name.split('#')[0]);
-  return storedName.includes('#') && (stem === '' || stem === todaysStem) && classesNamed(storedName, comparison).length === 0;
+  return (
+    storedName.includes('#') &&
+    (stem === '' || stem === todaysStem) &&
+    classesNamed(storedName, comparison).length === 0
+  );
 }
 
 function classesNamed(name: string, { context: { classes } }: Comparison): Class[] {
@@ -218,7 +329,12 @@ function classesNamed(name: string, { context: { classes } }: Comparison): Class
 }
 
 /** The class of the objects that the stored type's own reader would build. */
-function classFor({ name, carrier }: PojoNode, counterpart: Counterpart, path: string, comparison: Comparison): Class {
+function classFor(
+  { name, carrier }: PojoNode,
+  counterpart: Counterpart,
+  path: string,
+  comparison: Comparison,
+): Class {
   const mustBeReal = counterpart?.kind === 'generic';
   const found = mustBeReal || (carrier === 'generic' && counterpart) ? classesNamed(name, comparison) : [];
   if (found.length === 1) return found[0];

@@ -51,7 +51,9 @@ export function buildFromStored(plan: RecordPlan, target: Code, scope: Scope): C
   const fields = today.fields.map((field, at): Result => {
     const [value, result] = [values[at], scope.name(field.name)];
     if (value) return { code: NOTHING, result: value };
-    const fill = fillerFor(field, plan.context)?.(scope) ?? js`${scope.constant(refuseValue)}(${MISSING_FIELD}, ${plan.path}, ${fieldStep(field.name)})`;
+    const fill =
+      fillerFor(field, plan.context)?.(scope) ??
+      js`${scope.constant(refuseValue)}(${MISSING_FIELD}, ${plan.path}, ${fieldStep(field.name)})`;
     if (others === undefined) return { code: js`const ${result} = ${fill};`, result };
     const key = scope.name('key');
     if (field.aliases.length > 0) keys.push(key);
@@ -67,7 +69,13 @@ export function buildFromStored(plan: RecordPlan, target: Code, scope: Scope): C
 }
 
 /** The value, or the default in place of an undefined that the field does not admit. */
-export function orDefault(field: PojoField, value: Code, present: Code, context: SerializerContext, scope: Scope): Code {
+export function orDefault(
+  field: PojoField,
+  value: Code,
+  present: Code,
+  context: SerializerContext,
+  scope: Scope,
+): Code {
   if (!takesDefault(field)) return present;
   return js`(${value} === undefined ? ${fillerFor(field, context)!(scope)} : ${present})`;
 }
@@ -87,14 +95,26 @@ function located(conversion: Conversion, value: Code, root: string, step: string
 }
 
 /** `keys` are the variables that may name a property which a field took under an alias. */
-function restFor({ today, others, moved = [], path }: RecordPlan, keys: readonly Code[], lacking: Code, scope: Scope): Result {
+function restFor(
+  { today, others, moved = [], path }: RecordPlan,
+  keys: readonly Code[],
+  lacking: Code,
+  scope: Scope,
+): Result {
   const [rest, result] = [scope.name('others'), scope.name('rest')];
   const additions = moved.map(
-    ({ name, value }) => js`if (${value} !== undefined) ${scope.constant(addProperty)}(${result}, ${name}, ${value});`,
+    ({ name, value }) =>
+      js`if (${value} !== undefined) ${scope.constant(addProperty)}(${result}, ${name}, ${value});`,
   );
-  if (others === undefined) return { code: today.rest ? js`const ${result} = {}; ${additions}` : NOTHING, result };
+  if (others === undefined)
+    return { code: today.rest ? js`const ${result} = {}; ${additions}` : NOTHING, result };
   const removed = today.rest && others.isRest ? [] : (today.removed ?? []);
-  const known = new Set([...others.except, ...today.fields.map(({ name }) => name), ...today.transients, ...removed]);
+  const known = new Set([
+    ...others.except,
+    ...today.fields.map(({ name }) => name),
+    ...today.transients,
+    ...removed,
+  ]);
   const collect = js`const ${rest} = ${scope.constant(restOf)}(${others.holder}, ${scope.constant(known, 'known')});
     ${keys.map((key) => js`if (${key} !== undefined) delete ${rest}[${key}];`)}`;
   if (today.rest) {
@@ -102,6 +122,13 @@ function restFor({ today, others, moved = [], path }: RecordPlan, keys: readonly
     const converted = conversion ? located(conversion, rest, path, '', scope) : rest;
     return { code: js`${collect} const ${result} = { ...${converted} }; ${additions}`, result };
   }
-  if (others.isRest) return { code: js`${collect} ${scope.constant(refuseOtherKeys)}(${rest}, ${OTHER_PROPERTIES}, ${path});`, result };
-  return { code: js`if (${lacking} !== undefined) { ${collect} ${scope.constant(refuseRenamedKeys)}(${rest}, ${lacking}, ${path}); }`, result };
+  if (others.isRest)
+    return {
+      code: js`${collect} ${scope.constant(refuseOtherKeys)}(${rest}, ${OTHER_PROPERTIES}, ${path});`,
+      result,
+    };
+  return {
+    code: js`if (${lacking} !== undefined) { ${collect} ${scope.constant(refuseRenamedKeys)}(${rest}, ${lacking}, ${path}); }`,
+    result,
+  };
 }

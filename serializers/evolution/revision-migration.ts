@@ -1,18 +1,18 @@
 // `migratedFrom`. A snapshot numbers each type by the length of its chain, which says whether stored data predates it.
 import { Incompatibility } from '../core/index.js';
-import {
-  resolve,
-  type ResolvedType,
-  revisionOf,
-  typeName,
-} from '../model/index.js';
+import { resolve, type ResolvedType, revisionOf, typeName } from '../model/index.js';
 import { optionsOf, optionsWithin, storedOptionsWithin } from './alternatives.js';
 import type { Comparison, Step } from './comparison.js';
 import { checking, inTurn, migrating } from './conversion-code.js';
 import type { NodeIndex } from './snapshot.js';
 
 /** Undefined if the revisions leave the pair to the ordinary rules. */
-export function migrateRevision(index: NodeIndex, today: ResolvedType, path: string, comparison: Comparison): Step | undefined {
+export function migrateRevision(
+  index: NodeIndex,
+  today: ResolvedType,
+  path: string,
+  comparison: Comparison,
+): Step | undefined {
   const node = comparison.nodes[index];
   const [stored, current] = [node.revision ?? 0, revisionOf(today)];
   if (stored === 0 && current === 0) return undefined;

@@ -19,7 +19,12 @@ import { calling, compileConvert, inTurn } from './conversion-code.js';
 import { convertMember, memberOr, narrowest, refuseValue } from './conversions.js';
 import { literalIn, type ScalarSnapshot } from './snapshot.js';
 
-export function migrateScalar(node: ScalarSnapshot, today: Counterpart, path: string, comparison: Comparison): Step {
+export function migrateScalar(
+  node: ScalarSnapshot,
+  today: Counterpart,
+  path: string,
+  comparison: Comparison,
+): Step {
   const stored = node.kind === 'literal' ? literalIn(node) : node;
   if (today === undefined || today.kind === 'generic') return { stored };
   if (stored.kind === 'basic') return { stored, convert: convertBasic(stored, today, path, comparison) };
@@ -74,7 +79,8 @@ function membersOf(type: EnumType | LiteralType): readonly Member[] {
 /** Today's values for a stored member: where a type lists it, or else holds it, or else says what stands for it. */
 function successorOf(member: Member, targets: readonly ResolvedType[], comparison: Comparison): unknown[] {
   let values = targets.flatMap((target) => listedIn(target, member));
-  if (values.length === 0) values = targets.flatMap((target) => heldBy(target, member.value, comparison.context));
+  if (values.length === 0)
+    values = targets.flatMap((target) => heldBy(target, member.value, comparison.context));
   if (values.length === 0) {
     values = targets.flatMap((target) => (target.kind === 'enum' ? (target.otherwise ?? []) : []));
     comparison.note('lossy', values.length > 0);
@@ -111,7 +117,12 @@ function heldBy(type: ResolvedType, value: unknown, context: SerializerContext):
   }
 }
 
-function convertBasic(stored: BasicType, today: ResolvedType, path: string, comparison: Comparison): Conversion | undefined {
+function convertBasic(
+  stored: BasicType,
+  today: ResolvedType,
+  path: string,
+  comparison: Comparison,
+): Conversion | undefined {
   if (today.kind === 'basic' && today.name === stored.name) return undefined;
   comparison.note('changed');
   const node = lower(today);
@@ -143,12 +154,22 @@ function requireExact({ test, isExact }: ScalarNode, reason: string, context: Se
   );
 }
 
-function convertArray(stored: TypedArrayType, today: ResolvedType, path: string, comparison: Comparison): Conversion | undefined {
+function convertArray(
+  stored: TypedArrayType,
+  today: ResolvedType,
+  path: string,
+  comparison: Comparison,
+): Conversion | undefined {
   if (today.kind !== 'typedArray') throw mismatch(stored, today, path);
   if (today.element === stored.element) return undefined;
   // A CHAR array holds code units, which are no other array's numbers.
   if (today.element === 'CHAR' || stored.element === 'CHAR') throw mismatch(stored, today, path);
-  const element = convertBasic({ kind: 'basic', name: stored.element }, { kind: 'basic', name: today.element }, `${path}[]`, comparison);
+  const element = convertBasic(
+    { kind: 'basic', name: stored.element },
+    { kind: 'basic', name: today.element },
+    `${path}[]`,
+    comparison,
+  );
   const item = js`item`;
   return (value, scope) =>
     js`${scope.constant(TYPED_ARRAYS[today.element])}.from(${value}, (${item}) => ${element?.(item, scope) ?? item})`;

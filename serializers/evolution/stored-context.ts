@@ -1,46 +1,26 @@
 import {
   type Class,
   type Coder,
-  type DataInput,
-  type DataOutput,
+  constructed,
+  madeBy,
   type StoredRead,
-  TypeSerializer,
+  type TypeSerializer,
 } from '../core/index.js';
 import {
   type Choice,
   type ClassCatalog,
   coderCache,
   type Formats,
+  placeholderClass,
   type PojoType,
   type ResolvedType,
   type SerializerContext,
   type Subclasses,
 } from '../model/index.js';
+import { readerOf, StoredReader } from './conversions.js';
 import type { PojoNode } from './snapshot.js';
 
 const REASON = 'the snapshot says so';
-
-/** Stands where a custom or schema-based serializer stood. `today` checks and copies what it reads. */
-export class StoredReader extends TypeSerializer<unknown> {
-  constructor(
-    private readonly read: StoredRead,
-    private readonly today?: Coder,
-  ) {
-    super();
-  }
-
-  serialize(value: unknown, output: DataOutput): void {
-    this.today?.write(value, output);
-  }
-
-  deserialize(input: DataInput): unknown {
-    return this.read(input);
-  }
-
-  override copy(value: unknown): unknown {
-    return this.today ? this.today.copy(value, 0) : value;
-  }
-}
 
 interface StoredPojo {
   readonly carrier: PojoNode['carrier'];
@@ -75,7 +55,8 @@ export class StoredContext implements SerializerContext {
         return serializer && (this.replacedSerializers.get(serializer) ?? serializer);
       },
       pojoFor: (target) =>
-        [...this.pojos].find(([type, { today }]) => today?.class === target || type.class === target)?.[0] ?? classes.pojoFor(target),
+        [...this.pojos].find(([type, { today }]) => today?.class === target || type.class === target)?.[0] ??
+        classes.pojoFor(target),
     };
   }
 
@@ -101,7 +82,7 @@ export class StoredContext implements SerializerContext {
       fields: [],
       transients: [],
     };
-    const serializer = new StoredReader((input) => this.coderFor(stored).read(input));
+    const serializer = constructed(StoredReader, madeBy(readerOf, this.coderFor(stored)));
     this.customSubclasses.set(type, { kind: 'custom', serializer });
     return type;
   }
@@ -114,7 +95,7 @@ export class StoredContext implements SerializerContext {
   placeholder(name: string): Class {
     let placeholder = this.placeholders.get(name);
     if (placeholder === undefined)
-      this.placeholders.set(name, (placeholder = Object.defineProperty(class {}, 'name', { value: name })));
+      this.placeholders.set(name, (placeholder = madeBy(placeholderClass, name)));
     return placeholder;
   }
 

@@ -27,7 +27,12 @@ export class Structures {
     return this.numberOf(this.today.nodes, this.today.indexOf(type), LEVELS, this.todaysNumbers);
   }
 
-  private numberOf(nodes: readonly SnapshotNode[], index: NodeIndex, levels: number, known: Map<string, number>): number {
+  private numberOf(
+    nodes: readonly SnapshotNode[],
+    index: NodeIndex,
+    levels: number,
+    known: Map<string, number>,
+  ): number {
     if (levels === 0) return -1;
     const place = `${index} ${levels}`;
     let number = known.get(place);

@@ -16,7 +16,12 @@ import { type Comparison, convertingType, type Counterpart, type Step } from './
 import { asFunction, calling, type Convert, inTurn } from './conversion-code.js';
 import { namingRemedy, type PojoNode, type SnapshotNode } from './snapshot.js';
 
-export function migrateSubclasses(node: PojoNode & SnapshotNode, today: Counterpart, path: string, comparison: Comparison): Step {
+export function migrateSubclasses(
+  node: PojoNode & SnapshotNode,
+  today: Counterpart,
+  path: string,
+  comparison: Comparison,
+): Step {
   const { storedContext } = comparison;
   const own = unwrapped(comparison.step(comparison.addNode({ ...node, subclasses: [] }), today, path));
   const steps = subclassSteps(node, today, path, comparison);
@@ -26,8 +31,15 @@ export function migrateSubclasses(node: PojoNode & SnapshotNode, today: Counterp
     node.subclasses.map(({ name, wireName, isTagged }, at) => {
       const { stored, convert } = unwrapped(steps[at]);
       if (stored.kind !== 'pojo')
-        return { isTagged, type: storedContext.customSubclass(resolve(convertingType(steps[at])), name, wireName) };
-      return { isTagged, convert, type: isGeneric || !convert ? stored : storedContext.variantOf(stored, builderOf(stored, convert)) };
+        return {
+          isTagged,
+          type: storedContext.customSubclass(resolve(convertingType(steps[at])), name, wireName),
+        };
+      return {
+        isTagged,
+        convert,
+        type: isGeneric || !convert ? stored : storedContext.variantOf(stored, builderOf(stored, convert)),
+      };
     }),
   );
   const base = own.stored as PojoType;
@@ -35,9 +47,12 @@ export function migrateSubclasses(node: PojoNode & SnapshotNode, today: Counterp
   const convertOwn = asFunction(storedContext, () => own.convert);
   const byPrototype = once(() => {
     const converted = subclasses().filter((subclass) => 'convert' in subclass);
-    return new Map<unknown, Convert>(converted.map(({ type, convert }) => [prototypeOf(type), asFunction(storedContext, () => convert)]));
+    return new Map<unknown, Convert>(
+      converted.map(({ type, convert }) => [prototypeOf(type), asFunction(storedContext, () => convert)]),
+    );
   });
-  const convert: Convert = (value) => (byPrototype().get(Object.getPrototypeOf(value ?? 0)) ?? convertOwn)(value);
+  const convert: Convert = (value) =>
+    (byPrototype().get(Object.getPrototypeOf(value ?? 0)) ?? convertOwn)(value);
   return { stored: storedContext.variantOf(base, undefined, subclasses), convert: calling(convert) };
 }
 
@@ -57,23 +72,41 @@ function builderOf(type: PojoType, convert: Conversion | undefined): PojoType['b
   };
 }
 
-function subclassSteps(node: PojoNode & SnapshotNode, today: Counterpart, path: string, comparison: Comparison): Step[] {
+function subclassSteps(
+  node: PojoNode & SnapshotNode,
+  today: Counterpart,
+  path: string,
+  comparison: Comparison,
+): Step[] {
   const { context, nodes } = comparison;
-  if (today?.kind !== 'pojo') return node.subclasses.map(({ name, type }) => comparison.step(type, today, `${path}<${name}>`));
+  if (today?.kind !== 'pojo')
+    return node.subclasses.map(({ name, type }) => comparison.step(type, today, `${path}<${name}>`));
   const { tagged, known } = context.subclassesOf(today);
   const byName = new Map<string, PojoType[]>();
   for (const subclass of known())
-    for (const name of new Set(storedNamesOf(subclass, context))) byName.set(name, [...(byName.get(name) ?? []), subclass]);
-  comparison.note('changed', node.carrier === 'avro' && node.subclasses.filter(({ isTagged }) => isTagged).length !== tagged.length);
+    for (const name of new Set(storedNamesOf(subclass, context)))
+      byName.set(name, [...(byName.get(name) ?? []), subclass]);
+  comparison.note(
+    'changed',
+    node.carrier === 'avro' && node.subclasses.filter(({ isTagged }) => isTagged).length !== tagged.length,
+  );
   return node.subclasses.map(({ name, wireName, isTagged, type }, tag) => {
     const subclassPath = `${path}<${name}>`;
-    const refuse = (reason: string): Step => comparison.refusedStep(type, new Incompatibility(subclassPath, reason));
+    const refuse = (reason: string): Step =>
+      comparison.refusedStep(type, new Incompatibility(subclassPath, reason));
     const [successor, rival] = byName.get(name) ?? [];
     if (!successor || rival)
-      return refuse(`stored data may hold the subclass ${name}, which today's config ${rival ? 'has twice' : 'does not know'}. ${namingRemedy(name) ?? 'Register it with registerPojoType.'}`);
+      return refuse(
+        `stored data may hold the subclass ${name}, which today's config ${rival ? 'has twice' : 'does not know'}. ${namingRemedy(name) ?? 'Register it with registerPojoType.'}`,
+      );
     if (revisionOf(today) > (node.revision ?? 0) && revisionOf(successor) <= (nodes[type].revision ?? 0))
-      return refuse(`stored data may hold the subclass ${name}, which the migratedFrom of ${today.name} cannot build. Give ${name} a migratedFrom of its own.`);
-    comparison.note('changed', isTagged ? tagged[tag] !== successor : wireNameOf(successor, context) !== wireName);
+      return refuse(
+        `stored data may hold the subclass ${name}, which the migratedFrom of ${today.name} cannot build. Give ${name} a migratedFrom of its own.`,
+      );
+    comparison.note(
+      'changed',
+      isTagged ? tagged[tag] !== successor : wireNameOf(successor, context) !== wireName,
+    );
     return comparison.step(type, successor, subclassPath);
   });
 }

@@ -10,7 +10,12 @@ import { migrateGeneric, migrateOpaque } from './opaque-migration.js';
 import { migrateMembers } from './scalar-migration.js';
 import { type NodeIndex, nodeName, type NullableSnapshot } from './snapshot.js';
 
-export function migrateNullable(node: NullableSnapshot, today: Counterpart, path: string, comparison: Comparison): Step {
+export function migrateNullable(
+  node: NullableSnapshot,
+  today: Counterpart,
+  path: string,
+  comparison: Comparison,
+): Step {
   const todaysInner = innerAtSameLevel(node, today);
   comparison.note('changed', todaysInner === undefined);
   return aroundInner(node, comparison.part(node.inner, todaysInner ?? today, path), today, path, comparison);
@@ -20,14 +25,25 @@ function innerAtSameLevel(node: NullableSnapshot, today: Counterpart): ResolvedT
   return today?.kind === 'nullable' && today.absent === node.absent ? resolve(today.inner) : undefined;
 }
 
-function aroundInner(node: NullableSnapshot, inner: Step, today: Counterpart, path: string, comparison: Comparison): Step {
+function aroundInner(
+  node: NullableSnapshot,
+  inner: Step,
+  today: Counterpart,
+  path: string,
+  comparison: Comparison,
+): Step {
   const stored = { kind: 'nullable', absent: node.absent, inner: inner.stored } as const;
   const ofInner = convertParts(stored, [inner.convert], comparison.storedContext);
   return { stored, convert: inTurn(ofInner, convertAbsent(node, today, path, comparison)) };
 }
 
 /** Where today's type admits only the other of null and undefined, that one takes its place. */
-function convertAbsent(node: NullableSnapshot, today: Counterpart, path: string, comparison: Comparison): Conversion | undefined {
+function convertAbsent(
+  node: NullableSnapshot,
+  today: Counterpart,
+  path: string,
+  comparison: Comparison,
+): Conversion | undefined {
   if (today === undefined || today.kind === 'generic' || holdsAbsent(today, node.absent)) return undefined;
   const absent = node.absent === 'null' ? null : undefined;
   if (holdsAbsent(today, absent === null ? 'undefined' : 'null')) return calling(replaceAbsent, absent);
@@ -36,7 +52,12 @@ function convertAbsent(node: NullableSnapshot, today: Counterpart, path: string,
 }
 
 /** Either side, or both, is a union. Unions and nullable types directly inside count as part of it. */
-export function migrateUnion(root: NodeIndex, today: Counterpart, path: string, comparison: Comparison): Step {
+export function migrateUnion(
+  root: NodeIndex,
+  today: Counterpart,
+  path: string,
+  comparison: Comparison,
+): Step {
   const { nodes } = comparison;
   const enclosing = new Set<NodeIndex>();
   const optionsAt = (index: NodeIndex): readonly NodeIndex[] | undefined =>
@@ -60,7 +81,8 @@ export function migrateUnion(root: NodeIndex, today: Counterpart, path: string, 
     if (optionsAt(index) === undefined) {
       const successor = successors?.next().value ?? today;
       comparison.note('changed', successor !== placed);
-      if (successor instanceof Incompatibility) return comparison.refusedStep(index, successor, index === root);
+      if (successor instanceof Incompatibility)
+        return comparison.refusedStep(index, successor, index === root);
       if (successor !== 'by value') return comparison.step(index, successor, path);
       return migrateByValue(index, today!, index === root, path, comparison);
     }
@@ -82,7 +104,13 @@ export function migrateUnion(root: NodeIndex, today: Counterpart, path: string, 
   return migrate(root, today);
 }
 
-function migrateByValue(index: NodeIndex, today: ResolvedType, isRoot: boolean, path: string, comparison: Comparison): Step {
+function migrateByValue(
+  index: NodeIndex,
+  today: ResolvedType,
+  isRoot: boolean,
+  path: string,
+  comparison: Comparison,
+): Step {
   const node = comparison.nodes[index];
   if (node.kind === 'literal') return { stored: { kind: 'literal', value: null } };
   if (node.kind === 'generic') return migrateGeneric(today, comparison);

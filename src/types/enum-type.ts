@@ -1,5 +1,5 @@
 import type { EnumType } from '../../serializers/model/index.js';
-import { optionMistakes } from './arguments.js';
+import { OBJECT, optionMistakes } from './arguments.js';
 import { mistake, refuseMistakes } from './type-declaration-error.js';
 import { TypeInformation } from './type-information.js';
 
@@ -38,9 +38,13 @@ export function enumType(
   if (new Set(members.map(({ name }) => name)).size < members.length)
     mistakes.push('Types.ENUM: a member is listed twice. Remove one.');
   const type: EnumType = { kind: 'enum', members, otherwise: options?.otherwise };
+  refuseMistakes(mistakes);
   refuseMistakes([
-    ...mistakes,
-    ...optionMistakes('Types.ENUM', options ?? {}, { otherwise: ['a member', () => true] }),
+    ...(OBJECT[1](options)
+      ? optionMistakes('Types.ENUM', options, { otherwise: ['a member', () => true] })
+      : [
+          mistake('Types.ENUM', 'options', options, 'Pass the members as one array, and then { otherwise }.'),
+        ]),
     ...otherwiseMistakes(type, 'Types.ENUM'),
   ]);
   return new TypeInformation(type);

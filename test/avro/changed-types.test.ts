@@ -21,8 +21,15 @@ async function agree(t, before, today, values) {
   const file = await bytesOf(writeAvroContainer(boxes, holding(before)));
   const read = readAvroContainer(file, holding(today)).toArray();
   const title = `${before} to ${today}`;
-  if (verdict === 'incompatible') await t.throwsAsync(read, { instanceOf: DeserializationError }, title);
-  else t.deepEqual(await read.catch((error) => error.message), reader.decodeAll(old.encodeAll(boxes)), title);
+  const outcome = await read.catch((error) => (error instanceof DeserializationError ? 'refused' : error));
+  // A file, like a codec, refuses only the values that it cannot hold.
+  const byCodec = async () =>
+    holding(today).createCodec().decodeAll(holding(before).createCodec().encodeAll(boxes));
+  const expected =
+    verdict === 'incompatible'
+      ? await byCodec().catch(() => 'refused')
+      : reader.decodeAll(old.encodeAll(boxes));
+  t.deepEqual(outcome, expected, title);
   return verdict;
 }
 
@@ -63,7 +70,7 @@ test('a list does not become a set', async (t) =>
 test('a refusal names the described types', async (t) => {
   const file = await bytesOf(writeAvroContainer([{ value: 'a' }], holding(CHAR)));
   await t.throwsAsync(readAvroContainer(file, holding(INT)).toArray(), {
-    message: /^Box\.value: .* stored as CHAR, but today it is INT\./,
+    message: /^Box\.value: .* stored as CHAR, but today it is INT,/,
   });
 });
 

@@ -162,9 +162,13 @@ test("another writer's file is resolved against a described type by name", async
 test('a type that does not fit the file names the field', async (t) => {
   const file = await write([{ n: 1 }, { n: null }], Types.POJO('R', { n: Types.NULLABLE(Types.LONG) }));
   const cases = [
-    [{ n: Types.LONG }, 'R.n', 'stored as null, but today it is LONG'],
-    [{ n: Types.NULLABLE(Types.DATE) }, 'R.n', 'stored as LONG, but today it is [null, DATE]'],
-    [{ m: Types.LONG }, 'R.m', 'stored data has no such field'],
+    [{ n: Types.LONG }, 'R.n', 'stored data may hold null, which LONG does not admit'],
+    [
+      { n: Types.NULLABLE(Types.DATE) },
+      'R.n',
+      'stored as LONG, but today it is DATE, which cannot hold every such value',
+    ],
+    [{ n: Types.NULLABLE(Types.LONG), m: Types.LONG }, 'R.m', 'stored data has no such field'],
   ];
   for (const [fields, path, reason] of cases) {
     const error = await t.throwsAsync(read(file, Types.POJO('R', fields)), {
@@ -183,7 +187,7 @@ test('a subclass in a file is never read as its parent', async (t) => {
   const values = [new Point(1, 2), new Marked(3, 4)];
   const file = await write(values, points, { config });
   t.deepEqual(await read(file, points, { config }), values);
-  await t.throwsAsync(read(file, points), { message: /stored as record drey.Marked/ });
+  await t.throwsAsync(read(file, points), { message: /<Marked>: .* may hold the subclass Marked/ });
 });
 
 test('the fields of other serializers are skipped, read and migrated', async (t) => {

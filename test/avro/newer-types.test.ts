@@ -69,7 +69,9 @@ test('a literal takes no bytes', async (t) => {
   t.throws(() => serializerOf(circles).encode({ value: { kind: 'square', size: 1 } }), {
     message: /expected 'circle'/,
   });
-  await t.throwsAsync(throughFile([{ kind: 'circle', size: 1 }], circles, squares), { message: /kind/ });
+  await t.throwsAsync(throughFile([{ kind: 'circle', size: 1 }], circles, squares), {
+    message: /stored as Circle/,
+  });
 });
 
 test("another writer's text is read as a literal or a UUID, if it is one", async (t) => {

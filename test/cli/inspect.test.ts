@@ -33,7 +33,7 @@ test('an Avro file: its header, its count and its first records', async (t) => {
   });
   t.deepEqual(data.first, [{ id: '1152921504606846976', tags: { a: 'NaN' }, raw: 'AQI=' }]);
   const { stdout } = await drey('inspect', 'events');
-  t.is(lines(stdout)[0], `Avro container: 3 records, ${bytes.length} B, codec deflate`);
+  t.is(lines(stdout)[0], `Avro container: 3 records, ${(bytes.length / 1000).toFixed(1)} kB, codec deflate`);
   t.regex(stdout, /First 3 records\n.*id: 1152921504606846976n/s);
 });
 

@@ -11,7 +11,10 @@ export const AFTER = { count: Types.INT, sum: Types.LONG, highest: Types.NULLABL
 class Totals extends KeyedProcessFunction {
   constructor(fields) {
     super();
-    this.descriptor = new ValueStateDescriptor('total', Types.POJO('Total', fields));
+    this.descriptor = new ValueStateDescriptor(
+      'total',
+      Types.POJO('Total', fields, { removed: 'note' in fields ? [] : ['note'] }),
+    );
     this.extra = Object.keys(fields).at(-1);
   }
   open() {

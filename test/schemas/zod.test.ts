@@ -271,8 +271,9 @@ test('a list of values may grow', (t) => {
   t.is(migrated(literal(['a', 'b']), literal(['b', true, 'a']), 'b'), 'b');
   t.is(migrated(literal([1, 2]), z.enum({ Two: 2, One: 1 }), 2), 2);
   t.is(migrated(z.null(), z.string().nullable(), null), null);
-  t.throws(() => migrated(z.enum(['a', 'b']), literal('b'), 'b'), {
-    message: /cannot hold every such value/,
+  t.is(migrated(z.enum(['a', 'b']), literal('b'), 'b'), 'b');
+  t.throws(() => migrated(z.enum(['a', 'b']), literal('b'), 'a'), {
+    message: /the member a, which today's type lacks/,
   });
 });
 

@@ -49,7 +49,7 @@ test('a random type is read as a field of a changed record, from every mode in e
     const writer = POJO('Box', { gone: type, kept: type, count: INT }).createCodec({
       config: configFor(from),
     });
-    const changed = POJO('Box', { count: INT64, kept: type, added: NULLABLE(INT) });
+    const changed = POJO('Box', { count: INT64, kept: type, added: NULLABLE(INT) }, { removed: ['gone'] });
     const reader = changed.createCodec({
       config: configFor(to),
       history: [writer.snapshot()],
@@ -110,7 +110,7 @@ test("old code learns a newer deploy's version, or names the field that it canno
   const widened = POJO('Price', { cents: DOUBLE }).createCodec();
   for (const newer of [added, widened]) old.learn(newer.snapshot());
   t.deepEqual(old.decode(added.encode({ cents: 1999, note: 'x' })), { cents: 1999 });
-  const error = t.throws(() => old.decode(widened.encode({ cents: 0.5 })), { message: /Stored as DOUBLE/ });
+  const error = t.throws(() => old.decode(widened.encode({ cents: 0.5 })), { message: /stored as DOUBLE/ });
   t.like(error, { path: 'Price.cents', fingerprint: widened.fingerprint });
 });
 

@@ -50,7 +50,12 @@ for (const from of MODES) {
           id: INT64,
           tags: LIST(STRING),
         },
-        { formerNames: ['User'], aliases: { name: ['nick'] }, defaults: { tags: ['new'] } },
+        {
+          formerNames: ['User'],
+          aliases: { name: ['nick'] },
+          defaults: { tags: ['new'] },
+          removed: ['gone'],
+        },
       );
       const value = instance(OldUser, {
         id: 7,
@@ -113,19 +118,19 @@ test('an incompatible change gives the path and the reason', (t) => {
     evolve(POJO('P', { list: LIST(before) }), POJO('P', { list: LIST(today) }), { list: [value] });
   t.deepEqual(change(INT, FLOAT, 1), [
     'P.list[]',
-    'stored as INT, but today it is FLOAT, which cannot hold every such value. Keep the type, or give the new field a new name.',
+    'stored as INT, but today it is FLOAT, which cannot hold every such value. Keep the type, or convert the values with migratedFrom.',
   ]);
   t.deepEqual(change(ENUM(['A', 'B']), ENUM(['A']), 'A'), [
     'P.list[]',
-    'stored data may hold the member B, which is gone. Keep it in the enum.',
+    "stored data may hold the member B, which today's type lacks. Add it to the enum, or give the enum an otherwise.",
   ]);
   t.deepEqual(change(NULLABLE(INT), INT, 1), [
     'P.list[]',
-    'stored data may hold null, which INT does not admit. Keep it NULLABLE.',
+    'stored data may hold null, which INT does not admit. Keep it NULLABLE, or convert it with migratedFrom.',
   ]);
   t.deepEqual(change(Types.TUPLE(INT), Types.TUPLE(INT, INT), [1]), [
     'P.list[]',
-    'stored with 1 fields, but today it has 2. Only a POJO can gain or lose fields.',
+    'stored with 1 fields, but today it has 2. Keep its length, or convert it with migratedFrom.',
   ]);
   t.deepEqual(change(POJO('A', {}), POJO('B', {}), {}), [
     'P.list[]',
@@ -133,7 +138,7 @@ test('an incompatible change gives the path and the reason', (t) => {
   ]);
   t.deepEqual(change(POJO('A', {}), POJO('A', { n: INT }), {}), [
     'P.list[].n',
-    'stored data has no such field. Give the field a default, make it nullable, or name its old name as an alias.',
+    'stored data has no such field. Give the field a default, make it nullable, name its old name as an alias, or compute it with migratedFrom.',
   ]);
 });
 
@@ -157,7 +162,7 @@ test('a recursive type migrates at every level', (t) => {
 
 test('undescribed generic data is fitted to a POJO, or refused value by value', (t) => {
   const [Old, Today] = [classNamed('Cost'), classNamed('Cost')];
-  const today = POJO(Today, { total: INT64, count: INT }, { defaults: { count: 0 } });
+  const today = POJO(Today, { total: INT64, count: INT }, { defaults: { count: 0 }, removed: ['gone'] });
   t.deepEqual(evolve(Types.GENERIC(), today, instance(Old, { total: 5, gone: new (classNamed('Gone'))() })), [
     'after-migration',
     instance(Today, { total: 5n, count: 0 }),
@@ -167,7 +172,7 @@ test('undescribed generic data is fitted to a POJO, or refused value by value', 
     message: /^Cost\.total: expected a bigint/,
   });
   t.throws(() => evolve(Types.GENERIC(), today, instance(Old, {})), {
-    message: /^Cost\.total: expected a stored value, got none/,
+    message: /^Cost\.total: .* stored data has no such field/,
   });
   t.throws(() => evolve(Types.GENERIC(), today, instance(classNamed('Other'), { total: 5 })), {
     message: /expected a stored Cost, got an instance of Other/,

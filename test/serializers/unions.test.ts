@@ -100,7 +100,10 @@ test('a member that is gone does not pass for another', (t) => {
   t.throws(() => migrated(UNION(withX, withY), UNION(withY, STRING), { x: 1 }), { message: /no member/ });
   const urls = Types.MAPPED(URL, STRING, { to: String, from: (href) => new URL(href) });
   t.throws(() => migrated(UNION(urls, STRING), UNION(STRING, INT), 'a'), { message: /no member/ });
-  t.is(migrated(UNION(INT, STRING), UNION(STRING, Types.BIG_DEC, LONG), 1), 1);
+  t.throws(() => migrated(UNION(INT, STRING), UNION(STRING, Types.BIG_DEC, LONG), 1), {
+    message: /several members/,
+  });
+  t.is(migrated(UNION(INT, STRING), UNION(STRING, DOUBLE, LONG), 1), 1);
 });
 
 test('random unions that are reordered, or gain a member, give the stored value or a refusal', (t) => {
@@ -167,7 +170,11 @@ test('random widenings of keys, members and fields give the value that a plain c
     around(
       (item, isToday) =>
         isToday
-          ? POJO('Inner', { kind: LITERAL(1), now: NULLABLE(item) }, { aliases: { now: ['then'] } })
+          ? POJO(
+              'Inner',
+              { kind: LITERAL(1), now: NULLABLE(item) },
+              { aliases: { now: ['then'] }, removed: ['gone'] },
+            )
           : POJO('Inner', { then: NULLABLE(item), gone: INT }),
       (items) => fc.option(items).map((then) => ({ then, gone: 1 })),
       (item) =>

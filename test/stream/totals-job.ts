@@ -31,7 +31,10 @@ class Totals extends KeyedProcessFunction {
     Object.assign(this, {
       Total,
       initial,
-      descriptor: new ValueStateDescriptor(stateName, Types.POJO(Total, fields)),
+      descriptor: new ValueStateDescriptor(
+        stateName,
+        Types.POJO(Total, fields, { removed: 'note' in fields ? [] : ['note'] }),
+      ),
     });
   }
   open() {

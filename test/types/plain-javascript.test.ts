@@ -11,7 +11,7 @@ class Late extends TypeSerializer {
 const MISTAKES = [
   [
     () => POJO('P', { a: INT }, { alias: { a: ['b'] } }),
-    "P: expected one of the options name, formerNames, javaClass, subclasses, extends, transient, defaults, aliases, got 'alias'. Correct its name.",
+    "P: expected one of the options name, formerNames, javaClass, removed, subclasses, extends, rest, transient, defaults, aliases, got 'alias'. Correct its name.",
   ],
   [
     () => POJO('P', { a: INT }, { aliases: { a: 'b' } }),

@@ -44,7 +44,11 @@ import {
 const SUBCLASS_REMEDY = 'An Avro schema lists every class: register the subclass with registerPojoType.';
 
 /** With `'earliest'`, the schema is that of the types before every `migratedFrom`, and reading runs the migrations. */
-export function deriveBinding(root: ResolvedType, context: SerializerContext, version: 'today' | 'earliest' = 'today'): Binding {
+export function deriveBinding(
+  root: ResolvedType,
+  context: SerializerContext,
+  version: 'today' | 'earliest' = 'today',
+): Binding {
   const derivation = new Derivation(context, version === 'earliest');
   const schema = derivation.schemaOf(lower(root));
   return { schema, name: typeName(root), context, root, types: derivation.types };
@@ -56,7 +60,10 @@ class Derivation {
   /** The named schemas, which are defined once and may be met again while their fields are derived. */
   private readonly named = new Map<Node, Schema>();
 
-  constructor(private readonly context: SerializerContext, private readonly isEarliest: boolean) {}
+  constructor(
+    private readonly context: SerializerContext,
+    private readonly isEarliest: boolean,
+  ) {}
 
   schemaOf(node: Node): Schema {
     const loose = this.looseSchemaOf(node, false);

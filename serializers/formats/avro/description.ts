@@ -1,6 +1,12 @@
 // A derived schema can carry the snapshot of its type. Data with such a schema is then migrated as a codec's is.
 import { bytesToText, DeserializationError, textToBytes } from '../../core/index.js';
-import { readSnapshot, readUntrustedSnapshot, type Snapshot, takeSnapshot, writeSnapshot } from '../../evolution/index.js';
+import {
+  readSnapshot,
+  readUntrustedSnapshot,
+  type Snapshot,
+  takeSnapshot,
+  writeSnapshot,
+} from '../../evolution/index.js';
 import { type AvroSchema, hasMigrationWithin } from '../../model/index.js';
 import type { Binding, Description } from './schema.js';
 
@@ -13,7 +19,8 @@ export function snapshotTextOf({ root, context }: Binding): string {
 
 /** A union can have no attribute, so its first branch gets it. */
 export function withDescription(json: AvroSchema, description: Description): AvroSchema {
-  if (Array.isArray(json)) return [withDescription(json[0] as AvroSchema, description), ...(json.slice(1) as AvroSchema[])];
+  if (Array.isArray(json))
+    return [withDescription(json[0] as AvroSchema, description), ...(json.slice(1) as AvroSchema[])];
   return { ...(typeof json === 'string' ? { type: json } : json), [ATTRIBUTE]: description };
 }
 
@@ -32,7 +39,12 @@ export function snapshotIn(description: Description, today: Binding): Snapshot |
   try {
     return readUntrustedSnapshot(textToBytes(description.snapshot, 'base64'));
   } catch (error) {
-    if (!(error instanceof DeserializationError) || hasRevisions(description) || hasMigrationWithin(today.root!)) throw error;
+    if (
+      !(error instanceof DeserializationError) ||
+      hasRevisions(description) ||
+      hasMigrationWithin(today.root!)
+    )
+      throw error;
     return undefined;
   }
 }

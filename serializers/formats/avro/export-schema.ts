@@ -5,7 +5,15 @@ import { type AvroSchema, hasMigrationWithin, type ResolvedType } from '../../mo
 import { defaultJsonOf } from './defaults.js';
 import { snapshotTextOf, withDescription } from './description.js';
 import { namespaceOf, unqualified } from './names.js';
-import { type Binding, type EnumSchema, type FieldSchema, type Named, namedOf, type Schema, valuesOf } from './schema.js';
+import {
+  type Binding,
+  type EnumSchema,
+  type FieldSchema,
+  type Named,
+  namedOf,
+  type Schema,
+  valuesOf,
+} from './schema.js';
 
 /** What decides the bytes, what also decides their meaning, all that other readers use, or also the described types. */
 type Detail = 'canonical' | 'logical' | 'full' | 'described';
@@ -16,7 +24,10 @@ export function exportSchema(binding: Binding, detail: Detail = 'full'): AvroSch
   // Without it, a reader could not tell the data from that of before a migratedFrom.
   const isDescribed = root && (detail === 'described' || (detail === 'full' && hasMigrationWithin(root)));
   if (!isDescribed) return json;
-  return withDescription(json, { fingerprint: String(fingerprintOf(binding)), snapshot: snapshotTextOf(binding) });
+  return withDescription(json, {
+    fingerprint: String(fingerprintOf(binding)),
+    snapshot: snapshotTextOf(binding),
+  });
 }
 
 /** Attributes are in the order of the canonical form. */
@@ -44,7 +55,12 @@ class Export {
       case 'map':
         return { type: 'map', values: this.schemaOf(valuesOf(schema)), ...described };
       case 'enum':
-        return { ...this.names(schema), type: 'enum', symbols: [...schema.symbols], ...this.fallback(schema) };
+        return {
+          ...this.names(schema),
+          type: 'enum',
+          symbols: [...schema.symbols],
+          ...this.fallback(schema),
+        };
       case 'record':
         return {
           ...this.names(schema),

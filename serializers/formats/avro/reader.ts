@@ -9,7 +9,13 @@ import {
   Path,
   textToBytes,
 } from '../../core/index.js';
-import { ADDED_FIELD_REMEDY, fillerFor, planMigration, readSnapshot, unreadable } from '../../evolution/index.js';
+import {
+  ADDED_FIELD_REMEDY,
+  fillerFor,
+  planMigration,
+  readSnapshot,
+  unreadable,
+} from '../../evolution/index.js';
 import {
   type BasicType,
   literalOf,

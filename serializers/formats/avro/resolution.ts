@@ -60,7 +60,8 @@ export function counterpartsOf(
   const identity = isDerived && branch.kind === 'record' ? branch.described : undefined;
   const twin = isDerived && !identity && readable.length > 1 ? twinOf(branch, stored, readable) : undefined;
   if (twin) return [twin];
-  if (isDerived && isAmongOthers && isUnnamed(branch)) return membersForObject(branch, stored, readable, path);
+  if (isDerived && isAmongOthers && isUnnamed(branch))
+    return membersForObject(branch, stored, readable, path);
   const found = identity
     ? readable.filter((candidate) => namedOf(candidate)?.storedNames?.includes(identity))
     : named
@@ -86,28 +87,53 @@ function isUnnamed(schema: Schema): schema is RecordSchema {
 }
 
 /** An object without a name goes to the member with its literal tag, or else to those that keep all its fields. */
-function membersForObject(stored: RecordSchema, siblings: readonly Schema[], candidates: readonly Schema[], path: string): Schema[] {
+function membersForObject(
+  stored: RecordSchema,
+  siblings: readonly Schema[],
+  candidates: readonly Schema[],
+  path: string,
+): Schema[] {
   const tagOf = ({ name, schema }: FieldSchema): string | undefined =>
-    schema.kind === 'record' && /(^|\.)Literal_/.test(schema.name) ? `${name} ${unnumbered(schema.name)}` : undefined;
-  const shared = new Set(siblings.flatMap((other) => (other !== stored && other.kind === 'record' ? other.fields.map(tagOf) : [])));
+    schema.kind === 'record' && /(^|\.)Literal_/.test(schema.name)
+      ? `${name} ${unnumbered(schema.name)}`
+      : undefined;
+  const shared = new Set(
+    siblings.flatMap((other) => (other !== stored && other.kind === 'record' ? other.fields.map(tagOf) : [])),
+  );
   const members = (candidates as RecordSchema[]).flatMap((today) => {
     const sources = sourcesOf(stored, today, true);
-    const tags = today.fields.flatMap(({ schema }, at) => ('literal' in schema && sources[at] && tagOf(sources[at]) ? { schema, source: sources[at] } : []));
+    const tags = today.fields.flatMap(({ schema }, at) =>
+      'literal' in schema && sources[at] && tagOf(sources[at]) ? { schema, source: sources[at] } : [],
+    );
     if (tags.some(({ schema, source }) => !canRead(source.schema, schema, true))) return [];
-    return { today, isTagged: tags.some(({ source }) => !shared.has(tagOf(source))), isWhole: lostFieldsOf(stored, today, sources).length === 0 };
+    return {
+      today,
+      isTagged: tags.some(({ source }) => !shared.has(tagOf(source))),
+      isWhole: lostFieldsOf(stored, today, sources).length === 0,
+    };
   });
   const tagged = members.filter(({ isTagged }) => isTagged);
   const found = tagged.length === 1 ? tagged : members.filter(({ isWhole }) => isWhole);
   if (found.length > 0) return found.map(({ today }) => today);
-  throw new Incompatibility(path, "stored as an object, which no member of today's union can hold whole. Keep it in the union, or convert it with migratedFrom.");
+  throw new Incompatibility(
+    path,
+    "stored as an object, which no member of today's union can hold whole. Keep it in the union, or convert it with migratedFrom.",
+  );
 }
 
 export function ambiguity(stored: Schema, path: string): Incompatibility {
-  return new Incompatibility(path, `stored as ${describe(stored, true)}, which several members of today's union could be. Keep it in the union as it was, or choose the member with migratedFrom.`);
+  return new Incompatibility(
+    path,
+    `stored as ${describe(stored, true)}, which several members of today's union could be. Keep it in the union as it was, or choose the member with migratedFrom.`,
+  );
 }
 
 /** The stored fields that today's record neither reads nor lists as removed. */
-function lostFieldsOf(stored: RecordSchema, today: RecordSchema, sources: readonly (FieldSchema | undefined)[]): FieldSchema[] {
+function lostFieldsOf(
+  stored: RecordSchema,
+  today: RecordSchema,
+  sources: readonly (FieldSchema | undefined)[],
+): FieldSchema[] {
   const { removed = [], transients = [] } = today.product?.kind === 'pojo' ? today.product : {};
   const declared = new Set([...removed, ...transients].flatMap((name) => [name, escapeName(name)]));
   const read = new Set(sources);
@@ -115,13 +141,22 @@ function lostFieldsOf(stored: RecordSchema, today: RecordSchema, sources: readon
 }
 
 /** For a described type. Another program's file may have columns that the type leaves out, beside any that it adds. */
-export function refuseLostFields(stored: RecordSchema, today: RecordSchema, sources: readonly (FieldSchema | undefined)[], isDescribed: boolean, path: string): void {
+export function refuseLostFields(
+  stored: RecordSchema,
+  today: RecordSchema,
+  sources: readonly (FieldSchema | undefined)[],
+  isDescribed: boolean,
+  path: string,
+): void {
   const [lost] = lostFieldsOf(stored, today, sources);
   if (lost === undefined) return;
   const added = today.fields.find(({ isRest }, at) => !sources[at] && !isRest);
-  const refusal = (reason: string): Incompatibility => new Incompatibility(path + fieldStep(lost.name), reason);
+  const refusal = (reason: string): Incompatibility =>
+    new Incompatibility(path + fieldStep(lost.name), reason);
   if (today.product?.kind !== 'pojo' || today.product.rest)
-    throw refusal(`stored data has the field ${lost.name}, which today's type would lose. Describe the field, or convert the values with migratedFrom.`);
+    throw refusal(
+      `stored data has the field ${lost.name}, which today's type would lose. Describe the field, or convert the values with migratedFrom.`,
+    );
   if (isDescribed && added) throw refusal(renamingReason(lost.name, added.name));
 }
 
@@ -136,7 +171,9 @@ function twinOf(
     if (!known.has(schema)) known.set(schema, outlineOf(schema, known === outlines.withTypes));
     return known.get(schema)!;
   };
-  const [before, now] = [stored, candidates].map((schemas) => schemas.filter((schema) => outline(schema) === outline(branch)));
+  const [before, now] = [stored, candidates].map((schemas) =>
+    schemas.filter((schema) => outline(schema) === outline(branch)),
+  );
   return now.at(before.indexOf(branch)) ?? now[0];
 }
 
@@ -207,7 +244,8 @@ function sameOrPromoted(branch: Schema, readable: readonly Schema[]): Schema[] {
   );
   if (same.length > 0 || !described) return (same.length > 0 ? same : readable).slice(0, 1);
   // Promotions that give the same value, such as LONG and DOUBLE for an INT, count as one.
-  const formOf = (each: Schema): unknown => (Object.hasOwn(SCALARS, each.described ?? '') ? SCALARS[each.described as BasicName].category : each);
+  const formOf = (each: Schema): unknown =>
+    Object.hasOwn(SCALARS, each.described ?? '') ? SCALARS[each.described as BasicName].category : each;
   return readable.filter((each, at) => readable.findIndex((other) => formOf(other) === formOf(each)) === at);
 }
 
@@ -304,4 +342,3 @@ export function succeeds(compare: () => unknown): boolean {
     throw error;
   }
 }
-

@@ -20,7 +20,9 @@ export function compileTolerantReader(stored: Schema, today: Binding): Coder['re
   try {
     return compileFor(stored, today, true);
   } catch (error) {
-    throw error instanceof Incompatibility ? unreadable(error.reason, error.path) : readFailure(error, today.name);
+    throw error instanceof Incompatibility
+      ? unreadable(error.reason, error.path)
+      : readFailure(error, today.name);
   }
 }
 
@@ -58,6 +60,7 @@ export function readsAsIs(stored: Schema, today: Binding): boolean {
 /** A tool that changes a schema may keep its attributes, so the description must be of this very schema. */
 function descriptionOf(stored: Schema, today: Binding): Description | undefined {
   const { description } = stored;
-  const isOwn = description?.fingerprint === String(description && fingerprintOf({ ...today, schema: stored }));
+  const isOwn =
+    description?.fingerprint === String(description && fingerprintOf({ ...today, schema: stored }));
   return today.root && isOwn ? description : undefined;
 }

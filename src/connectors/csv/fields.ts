@@ -20,6 +20,8 @@ export interface CsvField {
   readonly cell: CellType;
   /** A name in the header, or a number from 1. */
   readonly column: string | number;
+  /** The names that its column had in earlier files. They do not count if the `columns` option names the column. */
+  readonly aliases: readonly string[];
   readonly default?: { readonly value: unknown };
 }
 
@@ -46,7 +48,7 @@ export function csvRecordType(
   }
   const product = node.kind === 'product' ? withConstantsByValue(node) : undefined;
   const wrappers = product ? cellTypeOf(descriptor).wrappers.filter((each) => each.kind === 'mapped') : [];
-  const parts = product ? partsOf(product) : [{ name: '0', type: descriptor }];
+  const parts: ReturnType<typeof partsOf> = product ? partsOf(product) : [{ name: '0', type: descriptor }];
   const chosen = new Map(Object.entries(columns));
   for (const [name, column] of chosen) {
     if (!parts.some((part) => part.name === name)) {
@@ -65,6 +67,7 @@ export function csvRecordType(
   const fields = parts.map((part, index) => ({
     ...part,
     cell: cellTypeOf(part.type),
+    aliases: goesByName && !chosen.has(part.name) ? (part.aliases ?? []) : [],
     column: chosen.get(part.name) ?? (goesByName ? part.name : index + 1),
   }));
   return {
@@ -75,7 +78,9 @@ export function csvRecordType(
   };
 }
 
-function partsOf({ type }: ProductNode): Pick<CsvField, 'name' | 'type' | 'default'>[] {
+function partsOf({
+  type,
+}: ProductNode): (Pick<CsvField, 'name' | 'type' | 'default'> & { aliases?: readonly string[] })[] {
   if (type.kind !== 'pojo')
     return type.elements.map((element, index) => ({ name: String(index), type: element }));
   return type.fields.map((field) => {

@@ -100,12 +100,20 @@ function candidateOf(row: CsvRow, scanner: RowScanner, fields: readonly CsvField
   const [exact, bySymbols, byLetters] = [String, withSymbols, lettersOf].map((keyOf) =>
     indexesByKey(names.map(keyOf)),
   );
-  const matches = fields.map(({ name, column }) => {
-    if (typeof column === 'number') return column <= names.length ? [column - 1] : [];
+  const cellsNamed = (column: string, isDeclared: boolean): number[] | undefined => {
     // Symbols count where a name in `columns` has some: `Price ($)` is not `Price (€)`.
-    const goesByLetters = column === name || withSymbols(column) === lettersOf(column);
+    const goesByLetters = isDeclared || withSymbols(column) === lettersOf(column);
     const [loose, key] = goesByLetters ? [byLetters, lettersOf(column)] : [bySymbols, withSymbols(column)];
-    return exact.get(column) ?? (key === '' ? undefined : loose.get(key)) ?? [];
+    return exact.get(column) ?? (key === '' ? undefined : loose.get(key));
+  };
+  const matches = fields.map(({ name, column, aliases }) => {
+    if (typeof column === 'number') return column <= names.length ? [column - 1] : [];
+    // The field's own name wins over its aliases.
+    return (
+      cellsNamed(column, column === name) ??
+      aliases.map((alias) => cellsNamed(alias, true)).find(Boolean) ??
+      []
+    );
   });
   return { row, scanner, names, matches, found: matches.filter((indexes) => indexes.length > 0).length };
 }

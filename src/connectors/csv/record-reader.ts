@@ -45,7 +45,8 @@ export function compileRecordReader<T>(
       takesNull || takesUndefined ? js`marker = ${emit.constant(markerIn)}(cell);` : NOTHING;
     return js`index = ${index}; cell = cells[${index}]; marker = undefined;
       ${figure ? figureMarker : bareText}
-      ${readCell(field.cell, conventions[at], emit)}
+      ${emptyCellTakesDefault(field) ? js`if (cell.trim() === '') value = ${valueWithoutColumn(field, emit)}; else` : NOTHING}
+      { ${readCell(field.cell, conventions[at], emit)} }
       const ${values[at]} = value;`;
   });
   const kind = product?.type.kind === 'row' ? [js`'INSERT'`] : [];
@@ -64,10 +65,23 @@ export function compileRecordReader<T>(
   }`);
 }
 
+/** Where an empty cell is no value of the type, as it is for text or null, the file lacks the value. */
+function emptyCellTakesDefault({
+  default: declared,
+  cell: { leaf, takesNull, takesUndefined },
+}: CsvField): boolean {
+  if (declared === undefined || takesNull || takesUndefined) return false;
+  const choices = choicesOf(leaf);
+  if (choices) return choices.every(({ text }) => text.trim() !== '');
+  return leaf.kind === 'scalar'
+    ? leaf.type.kind === 'basic' && !['STRING', 'CHAR', 'BYTES', 'BUFFER'].includes(leaf.type.name)
+    : true;
+}
+
 function valueWithoutColumn(field: CsvField, emit: Emitter): Code {
   if (field.default === undefined) return js`undefined`;
   const coder = emit.constant(emit.context.coderFor(resolve(field.type)), 'coder');
-  return js`${coder}.copy(${emit.constant(field.default.value, 'byDefault')}, 0)`;
+  return js`${coder}.copy(${emit.constant(field.default, 'byDefault')}.value, 0)`;
 }
 
 /** Sets `value` from `cell`. Where the cell stands for no value, `marker` has its text. */
@@ -124,7 +138,8 @@ const IS_PLAIN_TEXT = js`cell.length > 0 &&
 
 function textReader(node: Node, context: SerializerContext): (text: string) => unknown {
   const choices = choicesOf(node);
-  if (choices !== undefined) return choiceReader(choices);
+  if (choices !== undefined)
+    return choiceReader(choices, node.type.kind === 'enum' ? node.type.otherwise : undefined);
   if (node.kind !== 'scalar') return jsonReader(node, context);
   const { text: form } = node;
   if (form === undefined) return detach;
@@ -136,7 +151,7 @@ function textReader(node: Node, context: SerializerContext): (text: string) => u
 }
 
 /** Takes any letter case that fits one value only. */
-function choiceReader(choices: readonly Choice[]): (text: string) => unknown {
+function choiceReader(choices: readonly Choice[], otherwise: unknown): (text: string) => unknown {
   const spellings = [
     ...choices.map(({ alias, value }) => [alias, value] as const),
     ...choices.map(({ text, value }) => [text, value] as const),
@@ -151,6 +166,7 @@ function choiceReader(choices: readonly Choice[]): (text: string) => unknown {
   return (text) => {
     let value = exact.get(text);
     if (value === undefined) value = loose.get(text.trim().toLowerCase());
+    if (value === undefined && text.trim() !== '' && !loose.has(text.trim().toLowerCase())) value = otherwise;
     if (value === undefined) throw badCell(expected);
     return value;
   };

@@ -23,7 +23,12 @@ import {
   readsAsIs,
   storedAvroType,
 } from '../../../serializers/formats/avro/index.js';
-import { type AvroSchema, hasMigrationWithin, resolve, type ResolvedType } from '../../../serializers/model/index.js';
+import {
+  type AvroSchema,
+  hasMigrationWithin,
+  resolve,
+  type ResolvedType,
+} from '../../../serializers/model/index.js';
 import type { ExecutionConfig } from '../../config/index.js';
 import type { TypeInformation } from '../type-information.js';
 import { avroBindingOf, ownSchemaOf } from './avro-schema.js';
@@ -84,7 +89,8 @@ export class AvroMessages<T> extends TypeSerializer<T> {
     const earliest = deriveBinding(root, context, 'earliest');
     const fingerprint = fingerprintOf(earliest);
     if (fingerprint === this.fingerprint) throw sameFingerprint(earliest);
-    if (!this.known.has(fingerprint)) this.otherReaders.set(fingerprint, compileReader(earliest.schema, earliest));
+    if (!this.known.has(fingerprint))
+      this.otherReaders.set(fingerprint, compileReader(earliest.schema, earliest));
   }
 
   /** The schema of the messages that this writes, and of container files of the type. */
@@ -96,7 +102,8 @@ export class AvroMessages<T> extends TypeSerializer<T> {
     const [stored, fingerprint] = [storedAs(describedSchemaText(writer)), fingerprintOf(writer)];
     const twin = this.known.get(fingerprint);
     if (twin && readsAsIs(stored.schema, twin)) return;
-    if (twin && (twin === this.today || !readsAsIs(storedAs(describedSchemaText(twin)).schema, writer))) throw sameFingerprint(writer);
+    if (twin && (twin === this.today || !readsAsIs(storedAs(describedSchemaText(twin)).schema, writer)))
+      throw sameFingerprint(writer);
     this.known.set(fingerprint, writer);
     this.otherReaders.set(fingerprint, compileTolerantReader(stored.schema, this.today));
   }
