@@ -1,4 +1,4 @@
-import { localPrototype, localPrototypeOf } from './platform/realm.js';
+import { HIDES_FIELDS, localPrototype, localPrototypeOf } from './platform/realm.js';
 
 /** Any class, whatever its constructor takes. One with a private constructor is known by its prototype. */
 export type Class<T = unknown> =
@@ -19,6 +19,24 @@ export function lineage(target: Class): Class[] {
     if (Object.hasOwn(prototype, 'constructor')) classes.push(prototype.constructor as Class);
   }
   return classes;
+}
+
+const instancePrototypes = new WeakMap<Class, object>();
+
+/** In the instances that drey builds, these fields are undefined while unset, whatever the class's prototype holds. */
+export function hideInheritedFields(target: Class, names: readonly string[]): void {
+  if (names.length === 0) return;
+  const fields = Object.fromEntries(names.map((name) => [name, { value: undefined, writable: true }]));
+  const prototype: unknown = Object.create(target.prototype as object, {
+    ...fields,
+    [HIDES_FIELDS]: { value: true },
+  });
+  instancePrototypes.set(target, prototype as object);
+}
+
+/** The prototype of the instances that drey builds. */
+export function instancePrototypeOf(target: Class): object {
+  return instancePrototypes.get(target) ?? (target.prototype as object);
 }
 
 export function isSubclass(candidate: Class, ancestor: Class): boolean {

@@ -1,4 +1,11 @@
-export { type Class, classOfInstance, isSubclass, lineage } from './class.js';
+export {
+  type Class,
+  classOfInstance,
+  hideInheritedFields,
+  instancePrototypeOf,
+  isSubclass,
+  lineage,
+} from './class.js';
 export { BatchWriter } from './codec/batch-writer.js';
 export { Codec, type CodecBytes, fingerprintOf } from './codec/codec.js';
 export { decodeBatches } from './codec/decode-stream.js';

@@ -12,7 +12,10 @@ export type SerializerKind =
 /** What can be written as a `T`: the same, with any of its arrays, sets and maps `readonly`. */
 export type Encodable<T> = T | ReadonlyWithin<T>;
 
-/** The same type with `readonly` collections at every depth. Classes with methods stay as they are. */
+/**
+ * The same type with `readonly` collections at every depth. Classes with methods stay as they are. The generated
+ * interface of a Protobuf `Timestamp` also takes a `Date`.
+ */
 export type ReadonlyWithin<T> =
   T extends Map<infer Key, infer Value>
     ? ReadonlyMap<Key, ReadonlyWithin<Value>>
@@ -24,7 +27,13 @@ export type ReadonlyWithin<T> =
           : { readonly [Index in keyof T]: ReadonlyWithin<T[Index]> }
         : T extends Record<string, unknown>
           ? { readonly [Name in keyof T]: ReadonlyWithin<T[Name]> }
-          : T;
+          : T extends object
+            ? keyof T extends 'seconds' | 'nanos'
+              ? T | (T extends { seconds: bigint; nanos: number } ? Date : never)
+              : [Extract<T[keyof T], CallableFunction>] extends [never]
+                ? { readonly [Name in keyof T]: ReadonlyWithin<T[Name]> }
+                : T
+            : T;
 
 /**
  * Turns values into bytes and back. To write your own, implement `serialize` and `deserialize`.

@@ -52,6 +52,7 @@ export {
   ParameterTool,
   RestartStrategies,
   type RestartStrategy,
+  type RegisteredDescription,
   type SerializerSource,
 } from '../config/index.js';
 export {

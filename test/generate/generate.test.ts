@@ -57,6 +57,8 @@ export const order: Infer<typeof s.Order> = {
 };
 export const event: Infer<typeof s.AllEvents> = { 'b.Created': { id: 1 } };
 export const cart: Infer<typeof s.Cart> = { cartId: 1n, state: s.State.PAID, items: [{ sku: '', sizes: [] }], notes: {}, name: '' };
+s.Cart.createCodec().encode({ ...cart, at: new Date(0) });
+export const seconds: bigint | undefined = s.Cart.createCodec().copy(cart).at?.seconds;
 // @ts-expect-error
 export const wrongId: s.Order['id'] = 1;
 // @ts-expect-error
@@ -117,12 +119,32 @@ test('defaults keep their digits and their text, and longs may be numbers', asyn
     t.true(stdout.includes(text), text);
 });
 
+test('custom options may be optional, lines may end in CR, and an unset field has no value', async (t) => {
+  const lines = [
+    'syntax = "proto3"; import "google/protobuf/descriptor.proto";',
+    '// Options, as the APIs of Temporal and etcd declare them.',
+    'extend google.protobuf.FieldOptions { optional bool personal = 50001; }',
+    'message Pay {',
+    '  extend google.protobuf.MessageOptions { optional string since = 50002; }',
+    '  oneof how { string voucher = 1 [(personal) = true]; int64 cents = 2; bool free = 3; }',
+    '  optional int64 tip = 4;',
+    '}',
+  ];
+  const { module, complaints } = await generated(t, { 'pay.proto': lines.join('\r') }, 'pay.proto');
+  t.is(await complaints('export const unset: s.Pay = { tip: undefined, cents: null };'), '');
+  const codec = module.Pay.createCodec();
+  const { voucher, cents, free, tip, how } = codec.decode(codec.encode({ free: false }));
+  t.deepEqual([voucher, cents, free, tip, how], [undefined, undefined, false, undefined, 'free']);
+});
+
 test('a file that cannot be used is named, with the remedy', async (t) => {
   const { drey } = project(t, {
     ...FILES,
     'a.avsc': '{',
     'b.avsc': '["int", "int"]',
     'c.proto': 'import "gone.proto";',
+    'empty.proto': 'syntax = "proto3";',
+    'wide.proto': Buffer.from('\ufeffmessage A {}', 'utf16le'),
     'd.proto': 'message A { optional B b = 1; }',
   });
   const cases = {
@@ -131,7 +153,9 @@ test('a file that cannot be used is named, with the remedy', async (t) => {
     'b.avsc': /b.avsc: .*duplicate union branch/,
     'c.proto': /c.proto: expected the imported file gone.proto, got none. .*--include/,
     'd.proto': /d.proto: .*'B'/,
-    'e.proto': /e.proto: ENOENT/,
+    'e.proto': /e.proto.*ENOENT/,
+    'empty.proto': /empty.proto: expected a message or an enum, got a file that defines none/,
+    'wide.proto': /wide.proto.*UTF-8/,
     'package.json': /package.json: expected a .ts, .avsc, .avdl or .proto file/,
   };
   for (const [file, message] of Object.entries(cases)) {

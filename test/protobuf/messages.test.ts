@@ -8,6 +8,7 @@ import {
   TypeDeclarationError,
   Types,
 } from 'drey';
+import protobuf from 'protobufjs';
 import { classOf, message, order, plain, record, root, sources } from './schemas.js';
 
 const bytesOf = (hex) => new Uint8Array(Buffer.from(hex, 'hex'));
@@ -327,4 +328,33 @@ test("an instance's own fields are told from its class's defaults, in any order"
   for (const fields of [{}, { a: 7 }, { d: 1, a: 7 }, { b: NaN, valueOf: 0, d: 0 }])
     for (const value of [fields, type.create(fields)]) t.deepEqual({ ...serializer.copy(value) }, fields);
   t.throws(() => serializer.copy(type.create({ typo: 1, d: 1 })), { message: /^M.typo: expected only/ });
+});
+
+test('an unset optional or oneof field is undefined, and the class keeps its defaults', (t) => {
+  const M = message(
+    'oneof how { string voucher = 1; int64 cents = 2; bool free = 3; } optional int64 tip = 4;',
+  );
+  const serializer = Types.PROTOBUF(M).createSerializer();
+  const decoded = serializer.decode(serializer.encode({ free: true }));
+  const anything = Types.GENERIC().createSerializer();
+  for (const pay of [
+    decoded,
+    serializer.copy(decoded),
+    anything.copy(decoded),
+    anything.decode(anything.encode(decoded)),
+  ]) {
+    t.true(pay instanceof M.ctor);
+    t.deepEqual([pay.voucher, pay.cents, pay.tip, pay.how], [undefined, undefined, undefined, 'free']);
+    t.deepEqual(Object.keys(pay), ['free']);
+  }
+  decoded.tip = 0n;
+  t.deepEqual({ ...serializer.copy(decoded) }, { free: true, tip: 0n });
+  t.is(M.create().voucher, '');
+});
+
+test('an optional extension leaves a root that can be sent to a worker', (t) => {
+  const M = message('extensions 10 to 20; extend M { optional bool personal = 10; }');
+  const serializer = Types.PROTOBUF(M).createSerializer();
+  t.deepEqual({ ...serializer.copy({ '.M.personal': false }) }, { '.M.personal': false });
+  t.notThrows(() => protobuf.Root.fromJSON(M.root.toJSON()).resolveAll());
 });

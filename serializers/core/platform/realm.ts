@@ -23,11 +23,15 @@ export const RealDate = (isFakeDate(Date.prototype) ? Object.getPrototypeOf(Date
 
 const twins = new WeakMap<object, object>();
 
+/** Marks a prototype that only hides some fields of a class's prototype, and so stands for that one. */
+export const HIDES_FIELDS: unique symbol = Symbol.for('drey.hidesFields');
+
 /** This realm's counterpart of another realm's built-in prototype. Any other prototype is its own counterpart. */
 export function localPrototype(prototype: object | null): object | null {
   if (prototype === Object.prototype || prototype === null) return prototype;
   if (prototype instanceof RealDate) return isFakeDate(prototype) ? RealDate.prototype : prototype;
-  if (prototype instanceof Object) return prototype;
+  if (prototype instanceof Object)
+    return Object.hasOwn(prototype, HIDES_FIELDS) ? (Object.getPrototypeOf(prototype) as object) : prototype;
   let twin = twins.get(prototype);
   if (twin === undefined) twins.set(prototype, (twin = findTwin(prototype) ?? prototype));
   return twin;

@@ -3,6 +3,7 @@ import {
   type Coder,
   type Expectation,
   invalidValue,
+  localPrototypeOf,
   readFailure,
   type TypeSerializer,
   writeFailure,
@@ -25,7 +26,8 @@ export function customCoder(
   const checkClass = (value: unknown): void => {
     if (
       target === undefined ||
-      (value instanceof target && (coversSubclasses || Object.getPrototypeOf(value) === target.prototype))
+      (value instanceof target &&
+        (coversSubclasses || localPrototypeOf(value as object) === target.prototype))
     )
       return;
     throw invalidValue(expectation, value);

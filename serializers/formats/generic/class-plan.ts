@@ -1,4 +1,11 @@
-import { type Class, lineage, once, SerializationError, type TypeSerializer } from '../../core/index.js';
+import {
+  type Class,
+  instancePrototypeOf,
+  lineage,
+  once,
+  SerializationError,
+  type TypeSerializer,
+} from '../../core/index.js';
 import {
   type Constant,
   constantNamed,
@@ -49,7 +56,7 @@ export function planClass(
   names: ClassReferences,
 ): ClassPlan {
   const { classes } = context;
-  const prototype = target && (target.prototype as object);
+  const prototype = target && instancePrototypeOf(target);
   const serializer = target ? classes.serializerFor(target) : undefined;
   const hidden = target && !serializer ? uncarriedStateOf(target) : undefined;
   const baseTag = serializer ? 0 : baseTagOf(target);

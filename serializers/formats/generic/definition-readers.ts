@@ -6,6 +6,8 @@ import {
   describeValue,
   DeserializationError,
   fieldStep,
+  HEAP_BYTES,
+  instancePrototypeOf,
   readFailure,
 } from '../../core/index.js';
 import {
@@ -33,6 +35,8 @@ type Read = (reader: Reader) => unknown;
 export class DefinitionReader {
   isCompiled = false;
   read!: Read;
+  /** About what each value takes, apart from the values inside it. */
+  heapBytes: number = HEAP_BYTES.table;
   readonly definition: Definition;
 
   constructor(
@@ -133,6 +137,10 @@ export class DefinitionReaders {
     keys: readonly string[],
   ): Read {
     if (isDictionary(keys)) throw badBytes('the keys of a layout', 'those of a dictionary');
+    definitionReader.heapBytes =
+      prototype === null
+        ? HEAP_BYTES.table + keys.length * HEAP_BYTES.entry
+        : 2 * HEAP_BYTES.object + keys.length * HEAP_BYTES.slot;
     let uses = 0;
     return (reader) => {
       const object = reader.objects.add(Object.create(prototype) as Fields);
@@ -154,7 +162,9 @@ export class DefinitionReaders {
       const object: object = base
         ? Object.setPrototypeOf(base.read(reader), prototype)
         : reader.objects.add(Object.create(prototype));
-      for (let left = readCount(input, 2); left > 0; left--) {
+      const count = readCount(input, 2);
+      input.reserveHeap((base?.heapBytes ?? 0) + count * HEAP_BYTES.entry);
+      for (let left = count; left > 0; left--) {
         const isEnumerable = !skipTag(input, HIDDEN);
         const key = readText(input, input.readUnsignedByte());
         // Setting the length of an array would allocate that much.
@@ -200,7 +210,7 @@ export class DefinitionReaders {
     const lack = target && !hasUnexportedParts(target) ? uncarriedStateOf(target) : undefined;
     const fits =
       baseTagOf(target) === baseTag || (target !== null && this.planner.names.isPlaceholder(target));
-    if (fits && !lack) return target && (target.prototype as object);
+    if (fits && !lack) return target && instancePrototypeOf(target);
     throw new DeserializationError({
       expected: `${target?.name ?? 'a class'} as it was written`,
       received: lack ? `a class with ${lack}` : 'a class with another built-in ancestor',

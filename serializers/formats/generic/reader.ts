@@ -97,8 +97,9 @@ export class Reader {
     return isCacheable ? takeCached(cache, input, input.position) : this.value();
   }
 
-  private nested(source: Pick<DefinitionReader, 'read'>): unknown {
+  private nested(source: Pick<DefinitionReader, 'read' | 'heapBytes'>): unknown {
     const { input } = this;
+    input.reserveHeap(source.heapBytes);
     input.descend();
     const value = source.read(this);
     input.depth--;

@@ -5,6 +5,8 @@ import {
   commaList,
   type DataInput,
   fieldStep,
+  HEAP_BYTES,
+  instancePrototypeOf,
   js,
   MAX_DEPTH,
   NOTHING,
@@ -19,6 +21,7 @@ import {
   type FieldSchema,
   isOptional,
   isPackable,
+  type MessageSchema,
   type ScalarValues,
   tagOfValues,
   UNKNOWN_FIELDS,
@@ -53,9 +56,10 @@ export const readerOf = /* @__PURE__ */ perMessage<FieldsReader>('read', (messag
 class ReaderSource extends MessageScope {
   finish(): FieldsReader['read'] {
     const fields = [...this.variables];
-    const keepRun = js`if (runEnd !== runStart) unknown = ${this.constant(keepUnknown)}(unknown, bytes, runStart, runEnd);`;
+    const keepRun = js`if (runEnd !== runStart) unknown = ${this.constant(keepUnknown)}(unknown, input, runStart, runEnd);`;
     return this.compile(js`function read(input, position, limit, endTag, earlier, depth) {
       if (depth > ${MAX_DEPTH}) ${this.constant(refuseDepth)}();
+      input.reserveHeap(${heapBytesOf(this.message)}, ${this.message.name});
       const { bytes, view, end } = input;
       let step = '', unknown, runStart = 0, runEnd = 0;
       ${fields.map(([field, variable]) => js`let ${variable} = ${this.initialValue(field)};`)}
@@ -120,7 +124,8 @@ class ReaderSource extends MessageScope {
     if (label === 'map') return at(tagOf(number, DELIMITED), this.entry(field, variable));
     if (label !== 'repeated')
       return at(tag, js`${this.choose(field, variable)} ${this.value(values, tag, variable, variable)}`);
-    const item = js`let item; ${this.value(values, tag, js`item`, js`undefined`)} ${this.whole(values, js`item`)} ${variable}.push(item);`;
+    const item = js`let item; ${this.value(values, tag, js`item`, js`undefined`)} ${this.whole(values, js`item`)}
+      input.reserveHeap(${HEAP_BYTES.slot + HEAP_BYTES.boxed}); ${variable}.push(item);`;
     if (!isPackable(values)) return at(tag, item);
     const packed = js`${this.takeStop()}
       ${this.packedFloats(values as ScalarValues, variable)}
@@ -182,8 +187,7 @@ class ReaderSource extends MessageScope {
       ${this.whole(values, js`item`)}
       position = stop;
       const key = String(entry.key);
-      if (${this.constant(INHERITED_KEYS, 'inherited')}.has(key)) ${this.constant(addProperty)}(${map}, key, item);
-      else ${map}[key] = item;`;
+      ${this.constant(addProperty)}(${map}, key, item);`;
   }
 
   /** Declares `message`, through a constructor that shares the class's prototype. */
@@ -195,13 +199,21 @@ class ReaderSource extends MessageScope {
     const optional = [...this.variables].filter(([field]) => isOptional(field));
     const parameters = commaList(always.map(([, variable]) => variable));
     this.declare(js`function ${twin}(${parameters}) { ${always.map((field) => assign(js`this`, field))} }
-      ${twin}.prototype = ${this.constant(this.message.class.prototype, 'prototype')};`);
+      ${twin}.prototype = ${this.constant(instancePrototypeOf(this.message.class), 'prototype')};`);
     return js`const message = new ${twin}(${parameters});
       ${optional.map((field) => js`if (${field[1]} !== undefined) ${assign(js`message`, field)}`)}`;
   }
 }
 
-const INHERITED_KEYS = /* @__PURE__ */ new Set(/* @__PURE__ */ Object.getOwnPropertyNames(Object.prototype));
+/** What a message takes before any of its fields has been read. Two bytes of input are enough to ask for one. */
+function heapBytesOf({ fields }: MessageSchema): number {
+  const sizeOf = ({ label, values }: FieldSchema): number => {
+    if (label === 'repeated') return HEAP_BYTES.array;
+    if (label === 'map') return HEAP_BYTES.table;
+    return values.kind === 'scalar' && values.name === 'bytes' ? HEAP_BYTES.typedArray : 0;
+  };
+  return fields.reduce<number>((sum, field) => sum + HEAP_BYTES.slot + sizeOf(field), HEAP_BYTES.object);
+}
 
 function refuseDepth(): never {
   throw badBytes(`at most ${MAX_DEPTH} levels of nesting`, 'more');

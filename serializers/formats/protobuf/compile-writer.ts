@@ -1,9 +1,11 @@
 // Generates the function that checks a message and writes its fields.
 import {
+  anyOf,
   type Code,
   type DataOutput,
   describeValue,
   fieldStep,
+  instancePrototypeOf,
   js,
   MAX_DEPTH,
   MAX_VAR_UINT_BYTES,
@@ -73,10 +75,10 @@ class WriterSource extends MessageScope {
     const fields = [...this.variables];
     const message = this.constant(this.message, 'message');
     const names = this.constant(new Set(fields.map(([field]) => field.name)), 'names');
-    const isUsual = [this.message.class, Object].map(({ prototype }) =>
-      hasPrototype(js`value`, prototype as object, this),
-    );
-    return js`if (value == null || !(${isUsual[0]} || ${isUsual[1]})) value = ${this.constant(acceptMessage)}(${message}, value);
+    const { class: target } = this.message;
+    const prototypes = new Set([instancePrototypeOf(target), target.prototype as object, Object.prototype]);
+    const isUsual = anyOf(Array.from(prototypes, (prototype) => hasPrototype(js`value`, prototype, this)));
+    return js`if (value == null || !${isUsual}) value = ${this.constant(acceptMessage)}(${message}, value);
       const keys = Object.keys(value);
       let seen = 0;
       ${fields.map(([{ name }, variable]) => this.load(name, variable))}

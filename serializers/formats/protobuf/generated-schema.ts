@@ -3,7 +3,14 @@
 import { type Class, DataOutput, isPlainObject } from '../../core/index.js';
 import { ENCODINGS } from './encodings.js';
 import type { ScalarName } from './scalar-types.js';
-import { type FieldSchema, type Label, type MessageSchema, scalarValues, UNKNOWN_FIELDS } from './schema.js';
+import {
+  type FieldSchema,
+  hideDefaults,
+  type Label,
+  type MessageSchema,
+  scalarValues,
+  UNKNOWN_FIELDS,
+} from './schema.js';
 import { DELIMITED, END_GROUP, START_GROUP, tagOf } from './wire.js';
 
 type Fields = Record<string, unknown>;
@@ -56,6 +63,7 @@ export function generatedSchema(target: GeneratedClass): MessageSchema {
     );
     try {
       schema.fields.push(...fieldsOf(target));
+      hideDefaults(schema);
     } catch (error) {
       schemas.delete(target);
       throw error;

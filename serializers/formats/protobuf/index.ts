@@ -3,5 +3,5 @@ export { isGeneratedClass } from './generated-schema.js';
 export { protobufJson } from './json/opaque-json.js';
 export { bareSerializer, type BareSerializer } from './message-coder.js';
 export { protobufFormat, schemaOf } from './protobuf-format.js';
-export { isReflectedType, reflectedSchema } from './reflected-schema.js';
+export { dropExtensionOneofs, isReflectedType, reflectedSchema } from './reflected-schema.js';
 export type { FieldSchema, MessageSchema } from './schema.js';

@@ -4,6 +4,7 @@ import type { Class } from '../../core/index.js';
 import type { ScalarName } from './scalar-types.js';
 import {
   type FieldSchema,
+  hideDefaults,
   isPackable,
   type Label,
   type MessageSchema,
@@ -17,10 +18,25 @@ export function isReflectedType(value: unknown): value is Protobuf.Type {
   return typeof value === 'object' && value !== null && 'fieldsArray' in value && 'ctor' in value;
 }
 
+/**
+ * protobufjs wraps each `optional` field of proto3 in a oneof, also an extension, which is no field of the type or the
+ * package that declares it. Such a oneof looks like a message, and protobufjs cannot read its own JSON of it.
+ */
+export function dropExtensionOneofs(namespace: Protobuf.NamespaceBase): void {
+  for (const member of [...namespace.nestedArray]) {
+    if ('nestedArray' in member) dropExtensionOneofs(member as Protobuf.Namespace);
+    const oneof = 'extend' in member ? (member as Protobuf.Field).partOf : null;
+    if (oneof) namespace.remove(oneof.remove(member as Protobuf.Field));
+  }
+}
+
+const tidiedRoots = new WeakSet<Protobuf.Root>();
+
 export function reflectedSchema(type: Protobuf.Type): MessageSchema {
   let schema = schemas.get(type);
   if (schema === undefined) {
-    type.root.resolveAll();
+    if (!tidiedRoots.has(type.root)) dropExtensionOneofs(type.root);
+    tidiedRoots.add(type.root.resolveAll() as Protobuf.Root);
     schemas.set(
       type,
       (schema = {
@@ -31,6 +47,7 @@ export function reflectedSchema(type: Protobuf.Type): MessageSchema {
       }),
     );
     schema.fields.push(...type.fieldsArray.map(fieldSchema));
+    hideDefaults(schema);
   }
   return schema;
 }

@@ -1,5 +1,5 @@
 // What drey needs to know of a message, whether reflection or generated code has told it.
-import type { Class } from '../../core/index.js';
+import { type Class, hideInheritedFields } from '../../core/index.js';
 import { enumScalar, type Scalar, type ScalarName, scalarNamed } from './scalar-types.js';
 import { DELIMITED, START_GROUP, tagOf } from './wire.js';
 
@@ -49,6 +49,16 @@ export const UNKNOWN_FIELDS = '$unknowns';
 /** Whether the field can be unset. A decoded message has every other as an own property. */
 export function isOptional(field: FieldSchema): boolean {
   return field.label === 'optional';
+}
+
+/** protobufjs keeps a default, such as `''` or a `Long`, on the prototype, where it makes an unset field look set. */
+export function hideDefaults({ class: target, fields }: MessageSchema): void {
+  const defaults = target.prototype as Record<string, unknown>;
+  const names = fields.filter(isOptional).map(({ name }) => name);
+  hideInheritedFields(
+    target,
+    names.filter((name) => (defaults[name] ?? null) !== null),
+  );
 }
 
 export function scalarValues(name: ScalarName, members?: ScalarValues['members']): ScalarValues {

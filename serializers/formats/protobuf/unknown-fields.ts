@@ -1,6 +1,6 @@
 // The fields that a schema lacks. A message keeps them in one array of bytes: an array for each would take a
 // hundred times their size.
-import { type DataInput, type DataOutput, decode } from '../../core/index.js';
+import { type DataInput, type DataOutput, decode, HEAP_BYTES } from '../../core/index.js';
 import { acceptArray } from './fields.js';
 import { refuse } from './scalar-types.js';
 import { UNKNOWN_FIELDS } from './schema.js';
@@ -9,11 +9,15 @@ import { skipField, takeSize } from './wire.js';
 /** Adds a run of fields to those that are `kept`. */
 export function keepUnknown(
   kept: [Uint8Array] | undefined,
-  bytes: Uint8Array,
+  input: DataInput,
   start: number,
   end: number,
 ): [Uint8Array] {
-  if (kept === undefined) return [bytes.slice(start, end)];
+  const { bytes } = input;
+  if (kept === undefined) {
+    input.reserveHeap(HEAP_BYTES.array + HEAP_BYTES.typedArray);
+    return [bytes.slice(start, end)];
+  }
   const [before] = kept;
   const length = before.length + end - start;
   const fits = length <= before.buffer.byteLength;

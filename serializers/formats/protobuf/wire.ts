@@ -5,6 +5,7 @@ import {
   type DataOutput,
   type DeserializationError,
   halves,
+  HEAP_BYTES,
   invalidValue,
   MAX_VAR_UINT_BYTES,
   MAX_VARINT64_BYTES,
@@ -102,6 +103,7 @@ export function takeString(input: DataInput, position: number): string {
 }
 
 export function takeBytes(input: DataInput, position: number): Uint8Array {
+  input.reserveHeap(HEAP_BYTES.typedArray);
   return input.readBytes(takeSize(input, position));
 }
 

@@ -3,7 +3,11 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import type * as Protobuf from 'protobufjs';
-import { type FieldSchema, reflectedSchema } from '../../../serializers/formats/protobuf/index.js';
+import {
+  dropExtensionOneofs,
+  type FieldSchema,
+  reflectedSchema,
+} from '../../../serializers/formats/protobuf/index.js';
 import {
   arrayOf,
   comment,
@@ -14,6 +18,7 @@ import {
   type Property,
   SchemaFileError,
 } from './module.js';
+import { definesNothing, readSchemaFile } from './schema-file.js';
 
 type Declared = Protobuf.Type | Protobuf.Enum;
 
@@ -26,11 +31,26 @@ export async function addProtobuf(
 ): Promise<void> {
   const { default: protobuf } = await import('protobufjs');
   const root = new protobuf.Root();
-  root.resolvePath = (origin, target) => (origin ? importedPath(origin, target, folders, protobuf) : target);
-  for (const path of paths)
-    inFile(path, () => root.loadSync(resolve(path), { alternateCommentMode: true }).resolveAll());
+  const loaded = new Set<string>();
+  // protobufjs's own loader would read any bytes as UTF-8, and a comment as going on past a carriage return.
+  const load = (path: string): void => {
+    if (loaded.has(path)) return;
+    loaded.add(path);
+    const builtIn = protobuf.common.get(path);
+    if (builtIn) return void root.addJSON(builtIn.nested!);
+    const { imports = [], weakImports = [] } = inFile(path, () =>
+      protobuf.parse(readSchemaFile(path), root, { alternateCommentMode: true }),
+    );
+    for (const target of [...imports, ...weakImports]) load(importedPath(path, target, folders, protobuf));
+  };
+  for (const path of paths) {
+    load(resolve(path));
+    dropExtensionOneofs(root);
+    inFile(path, () => root.resolveAll());
+  }
 
   const declared = declaredIn(root);
+  if (declared.length === 0) throw definesNothing(paths[0], 'a message or an enum');
   const spelled = module.namesFor(declared.map(({ fullName }) => fullName.slice(1)));
   const names = new Map(declared.map((each, index) => [each, spelled[index]]));
   module.add(
@@ -92,7 +112,7 @@ function propertyOf(
   const type = {
     map: `{ [key: string]: ${value} }`,
     repeated: arrayOf(value),
-    optional: `${value} | null`,
+    optional: `${value} | null | undefined`,
     implicit: value,
     required: value,
   }[label];

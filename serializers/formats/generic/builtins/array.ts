@@ -1,4 +1,10 @@
-import { badBytes, LONGEST_PREALLOCATED, readFailure, writeFailure } from '../../../core/index.js';
+import {
+  badBytes,
+  HEAP_BYTES,
+  LONGEST_PREALLOCATED,
+  readFailure,
+  writeFailure,
+} from '../../../core/index.js';
 import { DOUBLES, INTEGERS, SPARSE, VALUES } from '../format.js';
 import { readCount, unknownTag, writeTagAndCount } from '../primitives.js';
 import { ROOT } from '../properties.js';
@@ -12,6 +18,7 @@ const MAX_LENGTH = 2 ** 32 - 1;
 
 export const ARRAY: Builtin<unknown[]> = {
   class: Array,
+  heapBytes: HEAP_BYTES.array,
 
   extraKeys: (array) => (hasOnlyElements(array) ? NO_KEYS : keysAfterLength(array)),
 
@@ -89,6 +96,7 @@ function writeValues(array: unknown[], writer: Writer, location: ValueLocation):
 
 function readValues(reader: Reader): unknown[] {
   const length = readCount(reader.input, 1);
+  reader.input.reserveHeap(length * (HEAP_BYTES.slot + HEAP_BYTES.boxed));
   const array = reader.objects.add(new Array<unknown>(Math.min(length, LONGEST_PREALLOCATED)));
   let index = 0;
   try {
@@ -117,7 +125,9 @@ function writeSparse(array: unknown[], writer: Writer, location: ValueLocation):
 function readSparse(reader: Reader): unknown[] {
   const { input } = reader;
   const array = reader.objects.add(sparseArray(input.readVarUint()));
-  for (let left = readCount(input, 2); left > 0; left--) {
+  const count = readCount(input, 2);
+  input.reserveHeap(HEAP_BYTES.table + count * HEAP_BYTES.entry);
+  for (let left = count; left > 0; left--) {
     const index = input.readVarUint();
     if (index >= array.length) throw badBytes(`an index below ${array.length}`, String(index));
     try {

@@ -1,5 +1,12 @@
 // A view is carried as the bytes that it shows, in a buffer of its own: the rest may be a pool of others' data.
-import { badBytes, type Class, hostView, NodeBuffer, SerializationError } from '../../../core/index.js';
+import {
+  badBytes,
+  type Class,
+  HEAP_BYTES,
+  hostView,
+  NodeBuffer,
+  SerializationError,
+} from '../../../core/index.js';
 import { addedKeys, type Builtin, hasOnlyElements, missing, NO_KEYS } from './builtin.js';
 
 type TypedArray = ArrayBufferView & ArrayLike<unknown>;
@@ -21,6 +28,7 @@ function binary<T extends object>(form: BinaryForm<T>): Builtin<T> {
   const { elementSize, bytesOf, from } = form;
   return {
     class: form.class,
+    heapBytes: HEAP_BYTES.typedArray,
     extraKeys: form.extraKeys,
     write(value, { output }) {
       const bytes = bytesOf(value);

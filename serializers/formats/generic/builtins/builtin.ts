@@ -17,6 +17,8 @@ export interface Builtin<T extends object = object> {
   readonly class: Class<T>;
   /** Whether its instances are frozen, so that none can become one of a subclass. */
   readonly isFinal?: boolean;
+  /** About what an empty instance takes of the heap. Two bytes of input are enough to ask for one. */
+  readonly heapBytes: number;
   /** The names of the own properties that are not part of the contents. */
   extraKeys(value: T): readonly string[];
   write(value: T, writer: Writer, location: ValueLocation): void;
@@ -87,5 +89,5 @@ export function missing(name: string): Builtin {
       remedy: 'Read the data under a later version of Node.js, or in a later browser.',
     });
   };
-  return { class: class {}, extraKeys: addedKeys, write: refuse, read: refuse, copy: refuse };
+  return { class: class {}, heapBytes: 0, extraKeys: addedKeys, write: refuse, read: refuse, copy: refuse };
 }

@@ -1,5 +1,5 @@
 // The contents are taken with the built-in methods, which a subclass may have overridden.
-import { describeValue, readFailure, writeFailure } from '../../../core/index.js';
+import { describeValue, HEAP_BYTES, readFailure, writeFailure } from '../../../core/index.js';
 import { readCount } from '../primitives.js';
 import { ROOT } from '../properties.js';
 import { addedKeys, type Builtin, withoutProxy } from './builtin.js';
@@ -20,6 +20,7 @@ function entryStep(isAtKey: boolean, key: unknown): string {
 
 export const MAP: Builtin<Map<unknown, unknown>> = {
   class: Map,
+  heapBytes: HEAP_BYTES.table,
   extraKeys: addedKeys,
 
   write(given, writer, location) {
@@ -39,7 +40,9 @@ export const MAP: Builtin<Map<unknown, unknown>> = {
 
   read(reader) {
     const map = reader.objects.add(new Map<unknown, unknown>());
-    for (let left = readCount(reader.input, 2); left > 0; left--) {
+    const size = readCount(reader.input, 2);
+    reader.input.reserveHeap(size * HEAP_BYTES.entry);
+    for (let left = size; left > 0; left--) {
       let isAtKey = true;
       let key: unknown;
       try {
@@ -71,6 +74,7 @@ export const MAP: Builtin<Map<unknown, unknown>> = {
 
 export const SET: Builtin<Set<unknown>> = {
   class: Set,
+  heapBytes: HEAP_BYTES.table,
   extraKeys: addedKeys,
 
   write(given, writer, location) {
@@ -90,6 +94,7 @@ export const SET: Builtin<Set<unknown>> = {
   read(reader) {
     const set = reader.objects.add(new Set<unknown>());
     const size = readCount(reader.input, 1);
+    reader.input.reserveHeap(size * HEAP_BYTES.entry);
     try {
       for (let index = 0; index < size; index++) set.add(reader.value());
     } catch (error) {

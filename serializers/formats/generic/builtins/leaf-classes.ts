@@ -1,5 +1,12 @@
 // Built-in classes whose instances hold no other object.
-import { badBytes, type Class, describeValue, RealDate, SerializationError } from '../../../core/index.js';
+import {
+  badBytes,
+  type Class,
+  describeValue,
+  HEAP_BYTES,
+  RealDate,
+  SerializationError,
+} from '../../../core/index.js';
 import { BigDecimal, Instant, LocalDate, LocalDateTime, LocalTime } from '../../../model/index.js';
 import { writePrimitive } from '../primitives.js';
 import { addedKeys, type Builtin, keysAfterLength, NO_KEYS, withoutProxy } from './builtin.js';
@@ -9,15 +16,20 @@ const realDate = withoutProxy(getTime, (date: Date) => new Date(date.getTime()))
 
 export const DATE: Builtin<Date> = {
   class: RealDate,
+  heapBytes: HEAP_BYTES.date,
   extraKeys: addedKeys,
   write: (date, { output }) => output.writeDouble(getTime.call(realDate(date))),
   read: ({ input, objects }) => objects.add(new Date(input.readDouble())),
   copy: (date, { objects }) => objects.add(new Date(getTime.call(realDate(date)))),
 };
 
+/** V8 keeps the frames of the stack on which an error was made. */
+const ERROR_BYTES = 1024;
+
 /** All that an error has is in its properties, but only the constructor makes an object that Node takes for one. */
 export const ERROR: Builtin<Error> = {
   class: Error,
+  heapBytes: ERROR_BYTES,
   // Node gives each of its own errors a hidden toString.
   extraKeys: (error) =>
     Object.getOwnPropertyNames(error).filter(
@@ -69,6 +81,7 @@ export function madeOf<T extends object, const Types extends readonly (keyof Pri
   };
   return {
     class: target,
+    heapBytes: HEAP_BYTES.table,
     extraKeys,
     write(value, { output }) {
       for (const part of checkedPartsOf(value)) writePrimitive(output, part);
