@@ -79,7 +79,7 @@ function checkExamples(project, logger) {
     for (const tag of ['@example', '@see'])
       if (tagsOf(entry, tag).length === 0) logger.warn(`${entry.name} needs ${tag}.`);
     const methods = (entry.children ?? []).filter(
-      (each) => each.kindOf(ReflectionKind.Method) && !each.flags.isInherited,
+      (each) => each.kindOf(ReflectionKind.Method) && !each.flags.isInherited && !each.name.startsWith('['),
     );
     const examples = [entry, ...methods].flatMap((each) => tagsOf(each, '@example'));
     for (const method of methods) {

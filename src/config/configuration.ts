@@ -46,7 +46,14 @@ export class Configuration extends GlobalJobParameters {
     this.addAll(source);
   }
 
-  /** The same as `new Configuration(source)`. */
+  /**
+   * The same as `new Configuration(source)`.
+   *
+   * @example
+   * ```ts
+   * Configuration.fromMap({ rest: { port: 8081 } }).toMap(); // Map { 'rest.port' => '8081' }
+   * ```
+   */
   static fromMap(source: ConfigurationSource): Configuration {
     return new Configuration(source);
   }
@@ -61,7 +68,14 @@ export class Configuration extends GlobalJobParameters {
     return this.read(key, TEXT, defaultValue);
   }
 
-  /** Sets text. */
+  /**
+   * Sets text.
+   *
+   * @example
+   * ```ts
+   * new Configuration().setString('region', 'eu').getString('region'); // 'eu'
+   * ```
+   */
   setString(key: string, value: string): this {
     return this.write(key, TEXT, value);
   }
@@ -71,7 +85,14 @@ export class Configuration extends GlobalJobParameters {
     return this.read(key, INT, defaultValue);
   }
 
-  /** Sets a 32-bit integer. */
+  /**
+   * Sets a 32-bit integer.
+   *
+   * @example
+   * ```ts
+   * new Configuration().setInteger('limit', 16).getInteger('limit'); // 16
+   * ```
+   */
   setInteger(key: string, value: number): this {
     return this.write(key, INT, value);
   }
@@ -81,7 +102,15 @@ export class Configuration extends GlobalJobParameters {
     return this.read(key, LONG, defaultValue);
   }
 
-  /** Sets a safe integer, or a bigint. */
+  /**
+   * Sets a safe integer, or a bigint.
+   *
+   * @example
+   * ```ts
+   * const settings = new Configuration().setLong('offset', 5_000_000_000);
+   * [settings.getLong('offset'), settings.getBigInt('offset')]; // [5000000000, 5000000000n]
+   * ```
+   */
   setLong(key: string, value: number | bigint): this {
     return this.write(key, typeof value === 'bigint' ? BIG_INTEGER : LONG, value);
   }
@@ -96,7 +125,14 @@ export class Configuration extends GlobalJobParameters {
     return this.read(key, DOUBLE, defaultValue);
   }
 
-  /** Sets a number. */
+  /**
+   * Sets a number.
+   *
+   * @example
+   * ```ts
+   * new Configuration().setDouble('rate', 0.5).getDouble('rate'); // 0.5
+   * ```
+   */
   setDouble(key: string, value: number): this {
     return this.write(key, DOUBLE, value);
   }
@@ -106,7 +142,14 @@ export class Configuration extends GlobalJobParameters {
     return this.getDouble(key, defaultValue);
   }
 
-  /** The same as {@link setDouble}. */
+  /**
+   * The same as {@link setDouble}.
+   *
+   * @example
+   * ```ts
+   * new Configuration().setFloat('rate', 0.1).getFloat('rate'); // 0.1
+   * ```
+   */
   setFloat(key: string, value: number): this {
     return this.setDouble(key, value);
   }
@@ -116,7 +159,14 @@ export class Configuration extends GlobalJobParameters {
     return this.read(key, BOOLEAN, defaultValue);
   }
 
-  /** Sets a boolean. */
+  /**
+   * Sets a boolean.
+   *
+   * @example
+   * ```ts
+   * new Configuration().setBoolean('dry-run', true).getBoolean('dry-run'); // true
+   * ```
+   */
   setBoolean(key: string, value: boolean): this {
     return this.write(key, BOOLEAN, value);
   }
@@ -130,7 +180,14 @@ export class Configuration extends GlobalJobParameters {
     );
   }
 
-  /** Sets a duration. */
+  /**
+   * Sets a duration.
+   *
+   * @example
+   * ```ts
+   * new Configuration().setDuration('timeout', '10 s').getDuration('timeout'); // 10000
+   * ```
+   */
   setDuration(key: string, value: Duration): this {
     return this.write(key, DURATION, value);
   }
@@ -140,7 +197,14 @@ export class Configuration extends GlobalJobParameters {
     return this.read(key, BYTES, defaultValue);
   }
 
-  /** Sets a copy of some bytes. */
+  /**
+   * Sets a copy of some bytes.
+   *
+   * @example
+   * ```ts
+   * new Configuration().setBytes('salt', Uint8Array.of(1, 2)).getBytes('salt'); // Uint8Array [1, 2]
+   * ```
+   */
   setBytes(key: string, value: Uint8Array): this {
     return this.write(key, BYTES, value);
   }
@@ -150,7 +214,15 @@ export class Configuration extends GlobalJobParameters {
     return this.values.has(key);
   }
 
-  /** Removes a key, and says whether it had a value. */
+  /**
+   * Removes a key, and says whether it had a value.
+   *
+   * @example
+   * ```ts
+   * const settings = new Configuration({ region: 'eu' });
+   * if (settings.containsKey('region')) settings.removeKey('region');
+   * ```
+   */
   removeKey(key: string): boolean {
     return this.values.delete(key);
   }
@@ -160,7 +232,15 @@ export class Configuration extends GlobalJobParameters {
     return new Set(this.values.keys());
   }
 
-  /** Copies every entry of `source`, over those already here, with `prefix` before each key. */
+  /**
+   * Copies every entry of `source`, over those already here, with `prefix` before each key.
+   *
+   * @example
+   * ```ts
+   * const defaults = new Configuration({ region: 'eu' });
+   * defaults.clone().addAll({ port: 5432 }, 'database.').keySet(); // Set { 'region', 'database.port' }
+   * ```
+   */
   addAll(source: ConfigurationSource, prefix = ''): this {
     for (const [name, value] of Configuration.entriesOf(source)) {
       const key = prefix + name;

@@ -54,7 +54,14 @@ export class ExecutionConfig {
     if (configuration !== undefined) this.configure(configuration);
   }
 
-  /** Sets options by Flink's keys. Options that it does not mention stay as they are. */
+  /**
+   * Sets options by Flink's keys. Options that it does not mention stay as they are.
+   *
+   * @example
+   * ```ts
+   * env.getConfig().configure({ 'parallelism.default': 4, 'pipeline.object-reuse': true });
+   * ```
+   */
   configure(configuration: ConfigurationSource): this {
     const { options, parameters, others } = readSettings(configuration);
     for (const [key, value] of options) this.options.set(key, value);
@@ -72,7 +79,14 @@ export class ExecutionConfig {
     return this.getOption('parallelism.default');
   }
 
-  /** Sets how many subtasks run each operator: 1 or more, or -1 for the environment's default. */
+  /**
+   * Sets how many subtasks run each operator: 1 or more, or -1 for the environment's default.
+   *
+   * @example
+   * ```ts
+   * new ExecutionConfig().setParallelism(4).getParallelism(); // 4
+   * ```
+   */
   setParallelism(parallelism: number): this {
     return parallelism === KEEP_PARALLELISM ? this : this.setOption('parallelism.default', parallelism);
   }
@@ -82,7 +96,14 @@ export class ExecutionConfig {
     return this.getOption('pipeline.max-parallelism');
   }
 
-  /** Sets the number of key groups, from 1 to 32768. Parallelism cannot exceed it, now or after a restore. */
+  /**
+   * Sets the number of key groups, from 1 to 32768. Parallelism cannot exceed it, now or after a restore.
+   *
+   * @example
+   * ```ts
+   * new ExecutionConfig().setMaxParallelism(512).getMaxParallelism(); // 512
+   * ```
+   */
   setMaxParallelism(maxParallelism: number): this {
     return this.setOption('pipeline.max-parallelism', maxParallelism);
   }
@@ -92,7 +113,14 @@ export class ExecutionConfig {
     return this.getOption('execution.runtime-mode');
   }
 
-  /** Sets whether records stream between stages, or each stage finishes first. */
+  /**
+   * Sets whether records stream between stages, or each stage finishes first.
+   *
+   * @example
+   * ```ts
+   * new ExecutionConfig().setExecutionMode('BATCH').getExecutionMode(); // 'BATCH'
+   * ```
+   */
   setExecutionMode(mode: ExecutionMode): this {
     return this.setOption('execution.runtime-mode', mode);
   }
@@ -102,12 +130,29 @@ export class ExecutionConfig {
     return this.getOption('pipeline.closure-cleaner-level');
   }
 
-  /** Sets how much of their enclosing scopes functions take to the workers. */
+  /**
+   * Sets how much of their enclosing scopes functions take to the workers.
+   *
+   * @example
+   * ```ts
+   * new ExecutionConfig().setClosureCleanerLevel('TOP_LEVEL').getClosureCleanerLevel(); // 'TOP_LEVEL'
+   * ```
+   * @see docs/closures.md
+   */
   setClosureCleanerLevel(level: ClosureCleanerLevel): this {
     return this.setOption('pipeline.closure-cleaner-level', level);
   }
 
-  /** Sets the closure cleaner to `RECURSIVE`, the default. */
+  /**
+   * Sets the closure cleaner to `RECURSIVE`, the default.
+   *
+   * @example
+   * ```ts
+   * const config = new ExecutionConfig().disableClosureCleaner();
+   * config.enableClosureCleaner().isClosureCleanerEnabled(); // true
+   * ```
+   * @see docs/closures.md
+   */
   enableClosureCleaner(): this {
     return this.setClosureCleanerLevel('RECURSIVE');
   }
@@ -122,7 +167,15 @@ export class ExecutionConfig {
     return this.getClosureCleanerLevel() !== 'NONE';
   }
 
-  /** Skips the copies between operators and decodes into reused instances. Functions must not keep their input. */
+  /**
+   * Skips the copies between operators and decodes into reused instances. Functions must not keep their input.
+   *
+   * @example
+   * ```ts
+   * const config = new ExecutionConfig().enableObjectReuse();
+   * config.disableObjectReuse().isObjectReuseEnabled(); // false
+   * ```
+   */
   enableObjectReuse(): this {
     return this.setOption('pipeline.object-reuse', true);
   }
@@ -142,7 +195,16 @@ export class ExecutionConfig {
     return this.parameters;
   }
 
-  /** Sets parameters that every rich function can read. */
+  /**
+   * Sets parameters that every rich function can read.
+   *
+   * @example
+   * ```ts
+   * const config = new ExecutionConfig().setGlobalJobParameters(ParameterTool.fromArgs(['--limit', '16']));
+   * config.getGlobalJobParameters().toMap().get('limit'); // '16'
+   * ```
+   * @see docs/configuration.md#parameters
+   */
   setGlobalJobParameters(parameters: GlobalJobParameters): this {
     if (typeof parameters?.toMap !== 'function') {
       const expected = 'a Configuration, a ParameterTool or a subclass of GlobalJobParameters';
@@ -164,7 +226,16 @@ export class ExecutionConfig {
     return buildStrategy(this.getOption('restart-strategy.type') ?? byDefault, (key) => this.getOption(key));
   }
 
-  /** Sets what the job does after a failure. {@link RestartStrategies} makes the strategies. */
+  /**
+   * Sets what the job does after a failure. {@link RestartStrategies} makes the strategies.
+   *
+   * @example
+   * ```ts
+   * const config = new ExecutionConfig().setRestartStrategy(RestartStrategies.fixedDelayRestart(3, '10 s'));
+   * config.getRestartStrategy().type; // 'fixed-delay'
+   * ```
+   * @see docs/configuration.md#restarts
+   */
   setRestartStrategy(strategy: RestartStrategy): this {
     this.restartStrategy = checkStrategy({ ...strategy });
     return this;
@@ -181,6 +252,11 @@ export class ExecutionConfig {
   /**
    * Sets how often a failed job is run again: 0 for never, or -1 for the configured restart strategy.
    * @deprecated Use {@link setRestartStrategy} with `RestartStrategies.fixedDelayRestart`.
+   * @example
+   * ```ts
+   * const config = new ExecutionConfig().setNumberOfExecutionRetries(3).setExecutionRetryDelay('5 s');
+   * [config.getNumberOfExecutionRetries(), config.getExecutionRetryDelay()]; // [3, 5000]
+   * ```
    */
   setNumberOfExecutionRetries(retries: number): this {
     this.retries = readValue('setNumberOfExecutionRetries', integer(-1), retries);
@@ -209,7 +285,14 @@ export class ExecutionConfig {
     return this.getOption('task.cancellation.interval');
   }
 
-  /** Sets how long a cancelled task may stay stuck in a synchronous function before its thread is ended. */
+  /**
+   * Sets how long a cancelled task may stay stuck in a synchronous function before its thread is ended.
+   *
+   * @example
+   * ```ts
+   * new ExecutionConfig().setTaskCancellationInterval('5 s').getTaskCancellationInterval(); // 5000
+   * ```
+   */
   setTaskCancellationInterval(interval: Duration): this {
     return this.setOption('task.cancellation.interval', interval);
   }
@@ -219,12 +302,28 @@ export class ExecutionConfig {
     return this.getOption('task.cancellation.timeout');
   }
 
-  /** Sets how long a cancelled task may take to close before its thread is ended. 0 means no limit. */
+  /**
+   * Sets how long a cancelled task may take to close before its thread is ended. 0 means no limit.
+   *
+   * @example
+   * ```ts
+   * new ExecutionConfig().setTaskCancellationTimeout('1 min').getTaskCancellationTimeout(); // 60000
+   * ```
+   */
   setTaskCancellationTimeout(timeout: Duration): this {
     return this.setOption('task.cancellation.timeout', timeout);
   }
 
-  /** Sends POJOs through the generic serializer. This wins over {@link enableForceAvro}. */
+  /**
+   * Sends POJOs through the generic serializer. This wins over {@link enableForceAvro}.
+   *
+   * @example
+   * ```ts
+   * const config = new ExecutionConfig().enableForceKryo();
+   * config.disableForceKryo().isForceKryoEnabled(); // false
+   * ```
+   * @see docs/serializers.md
+   */
   enableForceKryo(): this {
     return this.setOption('pipeline.force-kryo', true);
   }
@@ -239,7 +338,16 @@ export class ExecutionConfig {
     return this.getOption('pipeline.force-kryo');
   }
 
-  /** Writes POJOs as Avro, with schemas derived from their fields. */
+  /**
+   * Writes POJOs as Avro, with schemas derived from their fields.
+   *
+   * @example
+   * ```ts
+   * const config = new ExecutionConfig().enableForceAvro();
+   * config.disableForceAvro().isForceAvroEnabled(); // false
+   * ```
+   * @see docs/avro.md
+   */
   enableForceAvro(): this {
     return this.setOption('pipeline.force-avro', true);
   }
@@ -259,7 +367,17 @@ export class ExecutionConfig {
     return this.setOption('pipeline.generic-types', true);
   }
 
-  /** Makes each fallback to the generic serializer an error that names the field. */
+  /**
+   * Makes each fallback to the generic serializer an error that names the field.
+   *
+   * @example
+   * ```ts
+   * const config = new ExecutionConfig().disableGenericTypes();
+   * config.hasGenericTypesDisabled(); // true
+   * config.enableGenericTypes().isGenericTypesEnabled(); // true
+   * ```
+   * @see docs/serializers.md
+   */
   disableGenericTypes(): this {
     return this.setOption('pipeline.generic-types', false);
   }
@@ -279,7 +397,16 @@ export class ExecutionConfig {
     return this.setOption('pipeline.auto-type-registration', true);
   }
 
-  /** Leaves short tags to the classes that were registered by hand. */
+  /**
+   * Leaves short tags to the classes that were registered by hand.
+   *
+   * @example
+   * ```ts
+   * const config = new ExecutionConfig().disableAutoTypeRegistration();
+   * config.enableAutoTypeRegistration().isAutoTypeRegistrationDisabled(); // false
+   * ```
+   * @see docs/generic-format.md
+   */
   disableAutoTypeRegistration(): this {
     return this.setOption('pipeline.auto-type-registration', false);
   }
@@ -305,7 +432,15 @@ export class ExecutionConfig {
     return this;
   }
 
-  /** The classes given to {@link registerKryoType}, in order. */
+  /**
+   * The classes given to {@link registerKryoType}, in order.
+   *
+   * @example
+   * ```ts
+   * class Deposit {}
+   * new ExecutionConfig().registerKryoType(Deposit).getRegisteredKryoTypes(); // [Deposit]
+   * ```
+   */
   getRegisteredKryoTypes(): Class[] {
     return [...this.kryoTypes];
   }
@@ -328,7 +463,15 @@ export class ExecutionConfig {
     return this;
   }
 
-  /** The classes given to {@link registerPojoType}, in order. */
+  /**
+   * The classes given to {@link registerPojoType}, in order.
+   *
+   * @example
+   * ```ts
+   * class Dog {}
+   * new ExecutionConfig().registerPojoType(Types.POJO(Dog, {})).getRegisteredPojoTypes(); // [Dog]
+   * ```
+   */
   getRegisteredPojoTypes(): Class[] {
     return [...this.pojoTypes];
   }

@@ -5,6 +5,18 @@ import { maskedEntries } from './secrets.js';
 /**
  * Parameters that every rich function of a job can read. Use a {@link Configuration}, a {@link ParameterTool} or
  * your own subclass: functions get an instance of the class that was set.
+ *
+ * @example
+ * ```ts
+ * class Limits extends GlobalJobParameters {
+ *   cents = 500;
+ *   override toMap() {
+ *     return new Map([['cents', String(this.cents)]]);
+ *   }
+ * }
+ * env.getConfig().setGlobalJobParameters(new Limits());
+ * ```
+ * @see docs/configuration.md#parameters
  */
 export class GlobalJobParameters {
   /** The parameters as text, for the web view and Flink's web UI. Override it to show your own. */

@@ -43,7 +43,14 @@ export class ParameterTool extends GlobalJobParameters {
     return new ParameterTool(values, flags);
   }
 
-  /** Reads environment variables, under their own names. */
+  /**
+   * Reads environment variables, under their own names.
+   *
+   * @example
+   * ```ts
+   * const region = ParameterTool.fromEnvironment().get('REGION', 'eu');
+   * ```
+   */
   static fromEnvironment(
     environment: Readonly<Record<string, string | undefined>> = environmentVariables(),
   ): ParameterTool {
@@ -55,7 +62,17 @@ export class ParameterTool extends GlobalJobParameters {
     return ParameterTool.fromMap(parseTextFile(path, parseProperties));
   }
 
-  /** Copies the entries of a map or an object. */
+  /**
+   * Copies the entries of a map or an object.
+   *
+   * @example
+   * ```ts
+   * const parameters = ParameterTool.fromMap({ input: 'orders.csv' });
+   * parameters.has('input'); // true
+   * parameters.getRequired('input'); // 'orders.csv'
+   * parameters.getNumberOfParameters(); // 1
+   * ```
+   */
   static fromMap(source: ConfigurationSource): ParameterTool {
     return new ParameterTool(new Configuration(source));
   }
@@ -78,7 +95,14 @@ export class ParameterTool extends GlobalJobParameters {
     return this.valuesFor(key).getString(key);
   }
 
-  /** The parameter as a 32-bit integer. */
+  /**
+   * The parameter as a 32-bit integer.
+   *
+   * @example
+   * ```ts
+   * ParameterTool.fromArgs(['--limit', '16']).getInt('limit'); // 16
+   * ```
+   */
   getInt(key: string, defaultValue?: number): number {
     return this.valuesFor(key).getInteger(key, defaultValue);
   }
@@ -88,12 +112,27 @@ export class ParameterTool extends GlobalJobParameters {
     return this.valuesFor(key).getLong(key, defaultValue);
   }
 
-  /** The parameter as an exact integer of any size. */
+  /**
+   * The parameter as an exact integer of any size.
+   *
+   * @example
+   * ```ts
+   * ParameterTool.fromArgs(['--id', '9007199254740993']).getBigInt('id'); // 9007199254740993n
+   * ```
+   */
   getBigInt(key: string, defaultValue?: bigint): bigint {
     return this.valuesFor(key).getBigInt(key, defaultValue);
   }
 
-  /** The parameter as a number. */
+  /**
+   * The parameter as a number.
+   *
+   * @example
+   * ```ts
+   * const parameters = ParameterTool.fromArgs(['--rate', '0.5']);
+   * [parameters.getDouble('rate'), parameters.getFloat('tax', 0.2)]; // [0.5, 0.2]
+   * ```
+   */
   getDouble(key: string, defaultValue?: number): number {
     return this.valuesFor(key).getDouble(key, defaultValue);
   }
@@ -103,12 +142,26 @@ export class ParameterTool extends GlobalJobParameters {
     return this.getDouble(key, defaultValue);
   }
 
-  /** The parameter as a duration, in milliseconds. */
+  /**
+   * The parameter as a duration, in milliseconds.
+   *
+   * @example
+   * ```ts
+   * ParameterTool.fromArgs(['--window', '5 min']).getDuration('window'); // 300000
+   * ```
+   */
   getDuration(key: string, defaultValue?: Duration): number {
     return this.valuesFor(key).getDuration(key, defaultValue);
   }
 
-  /** The parameter as a boolean: `true` or `false` in any letter case. A bare `--flag` is true. */
+  /**
+   * The parameter as a boolean: `true` or `false` in any letter case. A bare `--flag` is true.
+   *
+   * @example
+   * ```ts
+   * ParameterTool.fromArgs(['--dry-run']).getBoolean('dry-run', false); // true
+   * ```
+   */
   getBoolean(key: string, defaultValue?: boolean): boolean {
     return this.values.getBoolean(key, defaultValue);
   }
@@ -118,7 +171,14 @@ export class ParameterTool extends GlobalJobParameters {
     return this.values.keySet().size;
   }
 
-  /** The parameters of both. Where both have a key, `other` wins. */
+  /**
+   * The parameters of both. Where both have a key, `other` wins.
+   *
+   * @example
+   * ```ts
+   * const parameters = ParameterTool.fromPropertiesFile('job.properties').mergeWith(ParameterTool.fromArgs());
+   * ```
+   */
   mergeWith(other: ParameterTool): ParameterTool {
     const ownFlags = [...this.flags].filter((key) => !other.has(key));
     return new ParameterTool(
@@ -127,7 +187,16 @@ export class ParameterTool extends GlobalJobParameters {
     );
   }
 
-  /** A copy of the parameters as a {@link Configuration}. */
+  /**
+   * A copy of the parameters as a {@link Configuration}.
+   *
+   * @example
+   * ```ts
+   * const parameters = ParameterTool.fromArgs(['--limit', '16']);
+   * parameters.getConfiguration().getInteger('limit'); // 16
+   * parameters.toMap(); // Map { 'limit' => '16' }
+   * ```
+   */
   getConfiguration(): Configuration {
     return this.values.clone();
   }

@@ -52,12 +52,28 @@ export class FileSink<T> implements Sink<T> {
     this.folder = absolutePath(folder);
   }
 
-  /** A line for each record: a string, a number, or an object with its own `toString`. */
+  /**
+   * A line for each record: a string, a number, or an object with its own `toString`.
+   *
+   * @example
+   * ```ts
+   * env.fromElements('first line', 'second line').sinkTo(FileSink.text('lines', { gzip: true }));
+   * ```
+   */
   static text<T>(folder: string | URL, options: TextSinkOptions = {}): FileSink<T> {
     return new FileSink('text', folder, checkOptions('FileSink.text', options, TEXT_OPTIONS));
   }
 
-  /** A row for each record of a POJO, tuple or row type. Text that a spreadsheet would run gets an apostrophe. */
+  /**
+   * A row for each record of a POJO, tuple or row type. Text that a spreadsheet would run gets an apostrophe.
+   *
+   * @example
+   * ```ts
+   * const sales = Types.POJO('Sale', { price: Types.DOUBLE });
+   * env.fromCollection([{ price: 2.5 }], sales).sinkTo(FileSink.csv('sales'));
+   * ```
+   * @see docs/csv.md#writing
+   */
   static csv<T>(folder: string | URL, options: CsvSinkOptions = {}): FileSink<T> {
     return new FileSink(
       'csv',
@@ -71,7 +87,15 @@ export class FileSink<T> implements Sink<T> {
     return new FileSink('jsonLines', folder, checkOptions('FileSink.jsonLines', options, TEXT_OPTIONS));
   }
 
-  /** Avro container files, with the schema of the stream's type. */
+  /**
+   * Avro container files, with the schema of the stream's type.
+   *
+   * @example
+   * ```ts
+   * const sales = Types.POJO('Sale', { price: Types.DOUBLE });
+   * env.fromCollection([{ price: 2.5 }], sales).sinkTo(FileSink.avro('sales', { codec: 'deflate' }));
+   * ```
+   */
   static avro<T>(folder: string | URL, options: AvroSinkOptions = {}): FileSink<T> {
     return new FileSink(
       'avro',

@@ -163,7 +163,14 @@ export class FileSource<T> implements Source<T> {
     return watches.get(this);
   }
 
-  /** Each line, without its line end. */
+  /**
+   * Each line, without its line end.
+   *
+   * @example
+   * ```ts
+   * const lines = await FileSource.text('notes.txt').toArray();
+   * ```
+   */
   static text(paths: InputPaths, options: TextSourceOptions = {}): FileSource<string> {
     return new FileSource(
       'text',
@@ -173,12 +180,22 @@ export class FileSource<T> implements Source<T> {
     );
   }
 
-  /** A record from each row. Columns match fields by header, whatever the letter case, spaces and punctuation. */
+  /**
+   * A record from each row. Columns match fields by header, whatever the letter case, spaces and punctuation.
+   * @see docs/csv.md
+   */
   static csv<T>(paths: InputPaths, type: TypeInformation<T>, options: CsvSourceOptions = {}): FileSource<T> {
     return new FileSource('csv', paths, type, checkOptions('FileSource.csv', options, CSV_OPTIONS));
   }
 
-  /** A record from each line of JSON. Large integers stay exact. Without a type, records are plain JSON values. */
+  /**
+   * A record from each line of JSON. Large integers stay exact. Without a type, records are plain JSON values.
+   *
+   * @example
+   * ```ts
+   * env.fromSource(FileSource.jsonLines('events', Types.POJO('Event', { id: Types.INT64 }))).print();
+   * ```
+   */
   static jsonLines<T = unknown>(
     paths: InputPaths,
     type = Types.GENERIC() as TypeInformation<T>,
@@ -195,6 +212,11 @@ export class FileSource<T> implements Source<T> {
   /**
    * The records of Avro container files, resolved from each file's schema to `type`. Without a type, records have
    * the shape of their file's schema, and longs are bigints.
+   *
+   * @example
+   * ```ts
+   * for await (const records of FileSource.avro('weather.avro').batches()) console.log(records.length);
+   * ```
    */
   static avro<T = unknown>(
     paths: InputPaths,

@@ -135,7 +135,14 @@ export class TypeInformation<T = unknown> {
     return standardSchemas.get(this) as StandardSchemaProperties<T>;
   }
 
-  /** Such as `Order` or `LIST(STRING)`. */
+  /**
+   * Such as `Order` or `LIST(STRING)`.
+   *
+   * @example
+   * ```ts
+   * Types.LIST(Types.STRING).toString(); // 'LIST(STRING)'
+   * ```
+   */
   toString(): string {
     return typeName(this.descriptor);
   }

@@ -3,7 +3,18 @@ import { invalidValue, isIntegerBetween } from '../../core/index.js';
 const DECIMAL = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
 const MOST_LEADING_ZEROS = 100;
 
-/** An exact decimal, as Java's: `unscaled` × 10 to the power of minus `scale`. So 1.50 and 1.5 differ. */
+/**
+ * An exact decimal, as Java's: `unscaled` × 10 to the power of minus `scale`. So 1.50 and 1.5 differ.
+ *
+ * @example
+ * ```ts
+ * const price = BigDecimal.parse('12.50');
+ * price.toString(); // '12.50'
+ * price.toJSON(); // '12.50'
+ * price.toNumber(); // 12.5
+ * ```
+ * @see docs/types.md
+ */
 export class BigDecimal {
   /** 123.45 is `new BigDecimal(12345n, 2)`. */
   constructor(

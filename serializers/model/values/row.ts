@@ -4,7 +4,16 @@ export const ROW_KINDS = ['INSERT', 'UPDATE_AFTER', 'UPDATE_BEFORE', 'DELETE'] a
 /** What a row means in a changelog. */
 export type RowKind = 'INSERT' | 'UPDATE_BEFORE' | 'UPDATE_AFTER' | 'DELETE';
 
-/** Flink's Row: fields by position, and the kind of change that they stand for. */
+/**
+ * Flink's Row: fields by position, and the kind of change that they stand for.
+ *
+ * @example
+ * ```ts
+ * const rows = Types.ROW(Types.STRING, Types.INT).createCodec();
+ * rows.decode(rows.encode(Row.of('Ada', 36))).fields; // ['Ada', 36]
+ * ```
+ * @see docs/types.md
+ */
 export class Row<Fields extends readonly unknown[] = unknown[]> {
   /** Keeps the array; it makes no copy. */
   constructor(

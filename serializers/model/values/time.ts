@@ -24,7 +24,17 @@ const FORMS = {
   },
 };
 
-/** A day of the ISO calendar, in no time zone. */
+/**
+ * A day of the ISO calendar, in no time zone.
+ *
+ * @example
+ * ```ts
+ * const day = LocalDate.parse('2024-02-29');
+ * LocalDate.ofEpochDay(day.toEpochDay() + 1).toString(); // '2024-03-01'
+ * day.toJSON(); // '2024-02-29'
+ * ```
+ * @see docs/types.md
+ */
 export class LocalDate {
   /** The day must exist. */
   constructor(
@@ -67,7 +77,17 @@ export class LocalDate {
   }
 }
 
-/** A time of day to the nanosecond, in no time zone. */
+/**
+ * A time of day to the nanosecond, in no time zone.
+ *
+ * @example
+ * ```ts
+ * const time = LocalTime.parse('13:14:15');
+ * LocalTime.ofSecondOfDay(time.toSecondOfDay() + 60).toString(); // '13:15:15'
+ * time.toJSON(); // '13:14:15'
+ * ```
+ * @see docs/types.md
+ */
 export class LocalTime {
   /** Each part must be within its range. */
   constructor(
@@ -115,7 +135,17 @@ export class LocalTime {
   }
 }
 
-/** A day and a time, in no time zone. */
+/**
+ * A day and a time, in no time zone.
+ *
+ * @example
+ * ```ts
+ * const start = LocalDateTime.parse('2024-02-29T13:14:15');
+ * start.date.toString(); // '2024-02-29'
+ * start.toJSON(); // '2024-02-29T13:14:15'
+ * ```
+ * @see docs/types.md
+ */
 export class LocalDateTime {
   /** Joins the two. */
   constructor(
@@ -151,7 +181,17 @@ export class LocalDateTime {
   }
 }
 
-/** A moment to the nanosecond. */
+/**
+ * A moment to the nanosecond.
+ *
+ * @example
+ * ```ts
+ * const moment = Instant.parse('2024-02-29T13:14:15+01:00');
+ * moment.toString(); // '2024-02-29T12:14:15Z'
+ * Instant.fromDate(moment.toDate()).toJSON(); // '2024-02-29T12:14:15Z'
+ * ```
+ * @see docs/types.md
+ */
 export class Instant {
   /** The moment must lie within a billion years of year 0. */
   constructor(

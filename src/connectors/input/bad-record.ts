@@ -12,7 +12,19 @@ export interface BadRecord {
   readonly problem: string;
 }
 
-/** A file, or a record in it, that cannot be read. A restart would not help, so the job fails at once. */
+/**
+ * A file, or a record in it, that cannot be read. A restart would not help, so the job fails at once.
+ *
+ * @example
+ * ```ts
+ * try {
+ *   await FileSource.csv('sales.csv', Types.POJO('Sale', { price: Types.DOUBLE })).toArray();
+ * } catch (error) {
+ *   if (error instanceof FileInputError) console.error(error.file, error.line, error.problem);
+ * }
+ * ```
+ * @see docs/files.md#bad-records
+ */
 export class FileInputError extends Error {
   /** The name of this class. */
   override readonly name = 'FileInputError';

@@ -64,7 +64,18 @@ const PANEL_TITLES: Partial<Record<Figure, string>> = {
   batchBytes: 'Size in batches (bytes)',
 };
 
-/** What {@link compareModes} found. `console.log` prints it as a table. */
+/**
+ * What {@link compareModes} found. `console.log` prints it as a table.
+ *
+ * @example
+ * ```ts
+ * const comparison = compareModes(Types.POJO('Point', { x: Types.INT }), [{ x: 1 }, { x: 2 }]);
+ * console.log(comparison.toString());
+ * fs.writeFileSync('modes.json', JSON.stringify(comparison.toJSON()));
+ * fs.writeFileSync('modes.svg', comparison.toSVG());
+ * ```
+ * @see docs/comparing-modes.md
+ */
 export class ModeComparison implements ModeComparisonData {
   /** @internal */
   constructor(

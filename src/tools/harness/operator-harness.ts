@@ -25,7 +25,18 @@ export interface HarnessOptions<In, Second> extends HarnessSetup<In, Second> {
   readonly restore?: HarnessCheckpoint;
 }
 
-/** An operator's serialized state and timers, from {@link OperatorHarness.snapshot}. */
+/**
+ * An operator's serialized state and timers, from {@link OperatorHarness.snapshot}.
+ *
+ * @example
+ * ```ts
+ * const sums = (input: DataStream<number>) => input.keyBy((n) => n % 2).reduce((a, b) => a + b);
+ * const before = await OperatorHarness.open(sums);
+ * const checkpoint: HarnessCheckpoint = await before.snapshot();
+ * const after = await OperatorHarness.open(sums, { restore: checkpoint });
+ * ```
+ * @see docs/testing.md
+ */
 export class HarnessCheckpoint {
   /** @internal */
   constructor(
@@ -47,6 +58,7 @@ export class HarnessCheckpoint {
  * await harness.processElement(3);
  * harness.takeOutput(); // [1, 4]
  * ```
+ * @see docs/testing.md
  */
 export class OperatorHarness<In, Out, Second = never> {
   private readonly scheduler = new Scheduler(false);
@@ -90,12 +102,39 @@ export class OperatorHarness<In, Out, Second = never> {
     return this.feedRecord(0, value, timestamp);
   }
 
-  /** Feeds a record to the second input. */
+  /**
+   * Feeds a record to the second input.
+   *
+   * @example
+   * ```ts
+   * const harness = await OperatorHarness.open((ids: DataStream<number>, names: DataStream<string>) =>
+   *   ids.connect(names).map({ map1: (id) => `id ${id}`, map2: (name) => `name ${name}` }),
+   * );
+   * await harness.processElement2('Ada');
+   * await harness.processWatermark1(1000);
+   * await harness.processWatermark2(1000);
+   * ```
+   */
   processElement2(value: Second, timestamp?: number): Promise<void> {
     return this.feedRecord(1, value, timestamp);
   }
 
-  /** Moves the event time of all inputs forward, and fires the timers and windows that it reaches. */
+  /**
+   * Moves the event time of all inputs forward, and fires the timers and windows that it reaches.
+   *
+   * @example
+   * ```ts
+   * const late = new OutputTag<number>('late');
+   * const sums = (input: DataStream<number>) =>
+   *   input.windowAll(TumblingEventTimeWindows.of('10 s')).sideOutputLateData(late).reduce((a, b) => a + b);
+   * const harness = await OperatorHarness.open(sums, { sideOutputs: [late] });
+   * await harness.processElement(1, 2000);
+   * await harness.processWatermark(10_000);
+   * harness.takeRecords(); // [{ value: 1, timestamp: 9999 }]
+   * await harness.processElement(2, 3000);
+   * harness.takeSideOutput(late); // [2]
+   * ```
+   */
   async processWatermark(watermark: number): Promise<void> {
     await Promise.all([this.processWatermark1(watermark), this.processWatermark2(watermark)]);
   }
@@ -110,7 +149,19 @@ export class OperatorHarness<In, Out, Second = never> {
     return this.feedWatermark(1, watermark);
   }
 
-  /** Moves processing time forward, and fires the timers and windows up to it. It starts at 0. `Date.now` is untouched. */
+  /**
+   * Moves processing time forward, and fires the timers and windows up to it. It starts at 0. `Date.now` is untouched.
+   *
+   * @example
+   * ```ts
+   * const harness = await OperatorHarness.open((input: DataStream<number>) =>
+   *   input.windowAll(TumblingProcessingTimeWindows.of('10 s')).reduce((a, b) => a + b),
+   * );
+   * await harness.processElement(1);
+   * await harness.setProcessingTime(10_000);
+   * harness.takeOutput(); // [1]
+   * ```
+   */
   setProcessingTime(time: number): Promise<void> {
     return this.step(() => {
       if (!Number.isSafeInteger(time) || time < this.time)
@@ -139,7 +190,19 @@ export class OperatorHarness<In, Out, Second = never> {
     return records.splice(0).map(({ value }) => value as Side);
   }
 
-  /** Takes a checkpoint, for the option `restore` of another harness. This one goes on. */
+  /**
+   * Takes a checkpoint, for the option `restore` of another harness. This one goes on.
+   *
+   * @example
+   * ```ts
+   * const sums = (input: DataStream<number>) => input.keyBy((n) => n % 2).reduce((a, b) => a + b);
+   * const before = await OperatorHarness.open(sums);
+   * await before.processElement(1);
+   * const after = await OperatorHarness.open(sums, { restore: await before.snapshot() });
+   * await after.processElement(3);
+   * after.takeOutput(); // [4]
+   * ```
+   */
   snapshot(): Promise<HarnessCheckpoint> {
     return this.step(async () => {
       await this.passBarrier('continue');
@@ -147,7 +210,18 @@ export class OperatorHarness<In, Out, Second = never> {
     });
   }
 
-  /** Ends the input, so that every window and timer fires. */
+  /**
+   * Ends the input, so that every window and timer fires.
+   *
+   * @example
+   * ```ts
+   * const harness = await OperatorHarness.open((input: DataStream<number>) => input.countWindowAll(5).reduce((a, b) => a + b));
+   * await harness.processElement(1);
+   * await harness.endInput();
+   * harness.takeOutput(); // [1]
+   * await harness.close();
+   * ```
+   */
   endInput(): Promise<void> {
     return this.step(async () => {
       this.ending = 'ended';
