@@ -24,6 +24,7 @@ import {
 import { jsonReader } from './json.js';
 import { protobufReader } from './protobuf.js';
 import { hasCode, NO_SUCH_SCHEMA, type SchemaId, type WholeSchema } from './registry-client.js';
+import { refuseRules } from './rules.js';
 import type { SchemaRegistry } from './schema-registry.js';
 
 /** How to read a registry's messages. */
@@ -32,6 +33,16 @@ export interface DeserializerOptions {
   readonly part?: 'key' | 'value';
   /** Says which subclasses and serializers are registered. */
   readonly config?: ExecutionConfig;
+  /**
+   * The subject of the messages' schemas. Reading needs it only for a schema context, as each context counts its own
+   * ids: `':.staging:orders-value'`.
+   */
+  readonly subject?: string;
+  /**
+   * The names of the registry's rules to disregard. drey runs no rule, such as one that encrypts a field, and refuses
+   * a schema with a rule that is not listed here.
+   */
+  readonly ignoreRules?: readonly string[];
 }
 
 /** What reading gives in place of a value while the message's schema is not at hand. */
@@ -39,10 +50,22 @@ export const UNKNOWN_SCHEMA: unique symbol = Symbol('unknown schema');
 
 type Bytes = Uint8Array | null | undefined;
 
-/** Reads messages in Confluent's framing, whichever version or format of the schema wrote them. */
+/**
+ * Reads messages in Confluent's framing, whichever version or format of the schema wrote them.
+ *
+ * @example
+ * ```ts
+ * const registry = new SchemaRegistry({ url: 'http://127.0.0.1:8081' });
+ * const orders = registry.deserializer(Types.POJO('Order', { id: Types.INT }));
+ * await orders.decode(Uint8Array.of(0, 0, 0, 0, 1, 14)); // { id: 7 }
+ * ```
+ * @see docs/kafka.md
+ */
 export class RegistryDeserializer<T> {
   /** @internal */
   readonly part: MessagePart;
+  /** @internal */
+  protected subjectOfIds: string | undefined;
   private readonly idHeader: string;
   private readonly readers = new BoundedCache<SchemaId, Coder['read']>();
   /** The id of the message that was looked at last, and its reader if there is one yet. */
@@ -58,6 +81,7 @@ export class RegistryDeserializer<T> {
     /** @internal */ protected readonly options: DeserializerOptions,
   ) {
     this.part = options.part ?? 'value';
+    this.subjectOfIds = options.subject;
     this.idHeader = idHeaderOf(this.part);
   }
 
@@ -124,16 +148,20 @@ export class RegistryDeserializer<T> {
       const value = this.decodeIfKnown(bytes, headers);
       if (value !== UNKNOWN_SCHEMA) return value;
       const id = this.lastId;
-      await this.readers.load(id, async () => this.readerOf(id, await this.fetch(id)));
+      await this.readers.load(id, async () => {
+        const schema = await this.fetch(id);
+        refuseRules(`Schema ${id}`, schema.ruleSet, 'READ', this.options.ignoreRules);
+        return this.readerOf(id, schema);
+      });
     }
   }
 
   private async fetch(id: SchemaId): Promise<WholeSchema> {
     try {
-      return await this.registry.client.schemaWith(id);
+      return await this.registry.client.schemaWith(id, this.subjectOfIds);
     } catch (error) {
       if (!hasCode(error, NO_SUCH_SCHEMA)) throw error;
-      const remedy = 'It is damaged, or was written for another registry.';
+      const remedy = "The message is damaged, or was written for another registry or context. For a context, pass its subject.";
       throw badFrame('the id of a schema in the registry', String(id), remedy);
     }
   }

@@ -58,8 +58,15 @@ export async function callRegistry<Result>(
   const attempts = (retries + 1) * urls.length;
   for (let attempt = 1; ; attempt++) {
     const url = urls[(attempt - 1) % urls.length];
-    const headers = await headersOf(endpoint);
-    const { status, text } = await exchange(url + path, endpoint, headers, body && JSON.stringify(body));
+    let headers: Record<string, string> = {};
+    const { status, text } = await headersOf(endpoint).then(
+      (made) => exchange(url + path, endpoint, (headers = made), body && JSON.stringify(body)),
+      // The token's provider may be away for a moment, as the registry may.
+      (error: unknown): Answer => {
+        if (attempt === attempts) throw error;
+        return { text: '' };
+      },
+    );
     const json = parseObject(text);
     if (status !== undefined && status < 300 && json !== undefined) return json as Result;
     if (attempt === attempts || !RETRIED_STATUSES.includes(status)) {

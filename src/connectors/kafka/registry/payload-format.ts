@@ -9,6 +9,8 @@ export interface PayloadWriter {
   /** For the subject strategies that use one. */
   readonly recordName: string | undefined;
   readonly write: Coder['write'];
+  /** Makes a value that was read without a type fit for `write`. */
+  readonly adaptUntyped?: (value: unknown) => unknown;
   /** For Protobuf: where the message is in the schema that {@link schemaText} gives. */
   indexes?(): number[];
   schemaText(references: readonly SchemaReference[], resolveImport: ImportResolver): Promise<SchemaText>;

@@ -2,6 +2,7 @@
 import type * as Protobuf from 'protobufjs';
 import { lazyLibrary } from '../../../../serializers/core/index.js';
 import { isReflectedType } from '../../../../serializers/formats/protobuf/index.js';
+import { builtInText, packagedJson } from './built-in-protos.js';
 import { messagesIn } from './proto-files.js';
 import type { WholeSchema } from './registry-client.js';
 
@@ -22,21 +23,26 @@ interface FromDescriptor {
 }
 
 export class ProtoSchema {
-  /** Types that fields name and no file defines. Registries know some imports, such as google/type, by themselves. */
+  /** Types that fields name and no file defines. */
   readonly missingTypes: string[] = [];
   /** Each message of the main file by its indexes, such as `1.0`. */
   readonly messages = new Map<string, Protobuf.Type>();
+  private readonly imports: ReadonlySet<string>;
 
   constructor({ schema, dependencies }: WholeSchema) {
-    const { Root, common } = protobuf();
-    const root = new Root();
+    const root = new (protobuf().Root)();
     const main = addFile(schema, root);
     // Nothing else is in the root yet.
     this.list(main.package === undefined ? root : root.define(main.package), '');
-    const files = [main, ...[...new Set(dependencies)].map((text) => addFile(text, root))];
-    for (const path of new Set(files.flatMap(({ imports = [] }) => imports))) {
-      const builtIn = common.get(path)?.nested;
-      if (builtIn) root.addJSON(builtIn);
+    const texts = new Set(dependencies.map((each) => each.schema));
+    const files = [main, ...Array.from(texts, (text) => addFile(text, root))];
+    const imports = (this.imports = new Set(files.flatMap((file) => file.imports ?? [])));
+    // The loop goes on to what it adds. A reference takes the place of a built-in file.
+    for (const path of imports) {
+      const wellKnown = protobuf().common.get(path);
+      const text = dependencies.some(({ name }) => name === path) ? undefined : builtInText(path);
+      if (wellKnown) addMissing(wellKnown, root);
+      else if (text !== undefined) for (const each of addFile(text, root).imports ?? []) imports.add(each);
     }
     // These extend files that are not at hand, to declare custom options.
     root.deferred = [];
@@ -64,7 +70,11 @@ export class ProtoSchema {
   private tidyField(type: Protobuf.Type, field: Protobuf.Field): void {
     const { types, MapField } = protobuf();
     if (field.type in types.basic) return;
-    const target = (field.declaringField?.parent ?? type).lookup(field.type);
+    const scope = field.declaringField?.parent ?? type;
+    // Most schemas import descriptor.proto only for options, so such large files are added when a field needs them.
+    if (scope.lookup(field.type) === null)
+      for (const file of Array.from(this.imports, packagedJson)) if (file) addMissing(file, type.root);
+    const target = scope.lookup(field.type);
     if (target === null) {
       this.missingTypes.push(field.type);
       field.partOf?.remove(field);
@@ -76,6 +86,14 @@ export class ProtoSchema {
       type.remove(field).add(map);
     }
   }
+}
+
+/** Files of google/protobuf come with what they import, which may be in the root already. */
+function addMissing(file: Protobuf.INamespace, root: Protobuf.Root): void {
+  const definitions = ['google', 'protobuf'].reduce((level, name) => level.nested![name] as Protobuf.INamespace, file).nested!;
+  const namespace = root.define('google.protobuf');
+  const missing = Object.entries(definitions).filter(([name]) => namespace.get(name) === null);
+  namespace.addJSON(Object.fromEntries(missing));
 }
 
 /** A schema is .proto text, or its descriptor in base64, which some clients register. */

@@ -17,6 +17,8 @@ import { isWellKnown, ProtoFiles } from './proto-files.js';
 import { ProtoSchema } from './proto-schema.js';
 import type { SchemaReference, SchemaText, WholeSchema } from './registry-client.js';
 
+const DEEPEST_COPY = 1000;
+
 export function protobufWriter(type: ProtobufType): PayloadWriter {
   const message = schemaOf(type);
   const reflected = (): Protobuf.Type => {
@@ -28,6 +30,10 @@ export function protobufWriter(type: ProtobufType): PayloadWriter {
   return {
     recordName: message.fullName,
     write: bareSerializer(message).serialize,
+    adaptUntyped: (value) => {
+      const isAnother = isMessage(value) && value.$type.fullName !== `.${message.fullName}`;
+      return isAnother ? value : withoutClasses(value);
+    },
     indexes: () => new ProtoFiles(reflected().root).indexesOf(reflected()),
     schemaText(given, resolveImport) {
       const files = new ProtoFiles(reflected().root);
@@ -56,6 +62,22 @@ export function protobufWriter(type: ProtobufType): PayloadWriter {
       return found[0].split('.').map(Number);
     },
   };
+}
+
+function isMessage(value: unknown): value is Protobuf.Message {
+  return isReflectedType((value as Protobuf.Message | null | undefined)?.$type);
+}
+
+/** Each schema that is read without a type has classes of its own, which another schema's writer would refuse. */
+function withoutClasses(value: unknown, depth = 0): unknown {
+  // The writer refuses what is nested deeper, such as a cycle.
+  if (typeof value !== 'object' || value === null || depth > DEEPEST_COPY) return value;
+  if (Array.isArray(value)) return value.map((each) => withoutClasses(each, depth + 1));
+  if (!isMessage(value) && Object.getPrototypeOf(value) !== Object.prototype) return value;
+  const properties = Object.getOwnPropertyDescriptors(value);
+  for (const property of Object.values(properties))
+    if ('value' in property) property.value = withoutClasses(property.value, depth + 1);
+  return Object.defineProperties({}, properties);
 }
 
 function importCycle(paths: readonly string[]): ConfigurationError {

@@ -1,6 +1,7 @@
 // The calls of Confluent's REST API that drey makes.
 import { BoundedCache } from './bounded-cache.js';
 import { callRegistry, type Endpoint, SchemaRegistryError } from './http.js';
+import type { RuleSet } from './rules.js';
 
 /** A schema that another one uses. */
 export interface SchemaReference {
@@ -21,7 +22,13 @@ export interface SchemaText {
   readonly references?: readonly SchemaReference[];
 }
 
-export interface SchemaVersion extends SchemaText {
+/** A schema as the registry gives it. Older registries leave the subject out. */
+export interface RegisteredSchema extends SchemaText {
+  readonly subject?: string;
+  readonly ruleSet?: RuleSet | null;
+}
+
+export interface SchemaVersion extends RegisteredSchema {
   readonly id: number;
   readonly guid?: string;
   readonly version: number;
@@ -31,7 +38,14 @@ export interface SchemaVersion extends SchemaText {
 export interface WholeSchema {
   readonly schemaType: SchemaType;
   readonly schema: string;
-  readonly dependencies: readonly string[];
+  readonly dependencies: readonly Dependency[];
+  readonly ruleSet: RuleSet | null | undefined;
+}
+
+export interface Dependency {
+  /** The reference's name. */
+  readonly name: string;
+  readonly schema: string;
 }
 
 /** An id, or a GUID. */
@@ -44,8 +58,23 @@ export function hasCode(error: unknown, ...codes: number[]): error is SchemaRegi
   return error instanceof SchemaRegistryError && codes.includes(error.code!);
 }
 
+/** The schema context that a subject names, such as `:.staging:`, or '' for the default one. */
+function contextOf(subject: string | undefined): string {
+  return /^:\.[^:]+:/.exec(subject ?? '')?.[0] ?? '';
+}
+
+/** Looking an id up needs a subject only for its context. Given any other, the registry would search all contexts. */
+export function ifInContext(subject: string | undefined): string | undefined {
+  return contextOf(subject) === '' ? undefined : subject;
+}
+
+/** A reference without a context of its own is in that of the schema that has the reference. */
+export function inContextOf(parent: string | undefined, subject: string): string {
+  return contextOf(subject) === '' ? contextOf(parent) + subject.replace(/^:\.:/, '') : subject;
+}
+
 export class RegistryClient {
-  private readonly schemas = new BoundedCache<SchemaId, WholeSchema>();
+  private readonly schemas = new BoundedCache<string, WholeSchema>();
   private readonly versions = new BoundedCache<string, SchemaVersion>();
   readonly #endpoint: Endpoint;
 
@@ -53,24 +82,33 @@ export class RegistryClient {
     this.#endpoint = endpoint;
   }
 
-  schemaWith(id: SchemaId): Promise<WholeSchema> {
-    const path = `/schemas/${typeof id === 'number' ? 'ids' : 'guids'}/${id}`;
-    return this.schemas.load(id, async () => this.whole(await this.call(`Schema ${id}`, path)));
+  /** Each context counts its own ids, and the subject tells the registry which context is meant. */
+  schemaWith(id: SchemaId, subject: string | undefined): Promise<WholeSchema> {
+    const query = subject === undefined || typeof id === 'string' ? '' : `?subject=${encodeURIComponent(subject)}`;
+    const path = `/schemas/${typeof id === 'number' ? 'ids' : 'guids'}/${id}${query}`;
+    return this.schemas.load(`${id} ${subject ?? ''}`, async () => {
+      const found = await this.call<RegisteredSchema>(`Schema ${id}`, path);
+      return this.whole(found, ifInContext(subject) ?? found.subject);
+    });
   }
 
-  async whole({ schema, schemaType = 'AVRO', references = [] }: SchemaText): Promise<WholeSchema> {
-    const found = new Map<string, string>();
-    const pending = [...references];
+  /** Fetches what a schema of this subject refers to. */
+  async whole(registered: RegisteredSchema, subject: string | undefined): Promise<WholeSchema> {
+    const { schema, schemaType = 'AVRO', ruleSet } = registered;
+    const referencesOf = ({ references }: SchemaText, parent: string | undefined): SchemaReference[] =>
+      (references ?? []).map((each) => ({ ...each, subject: inContextOf(parent, each.subject) }));
+    const found = new Map<string, Dependency>();
+    const pending = referencesOf(registered, subject);
     // The loop goes on to what it adds.
-    for (const { subject, version } of pending) {
-      const key = `${version} ${subject}`;
+    for (const { name, subject: usedSubject, version } of pending) {
+      const key = `${version} ${usedSubject}`;
       if (found.has(key)) continue;
       // Old messages stay readable after a version has been soft-deleted.
-      const used = await this.versions.load(key, () => this.version(subject, version, '?deleted=true'));
-      found.set(key, used.schema);
-      pending.push(...(used.references ?? []));
+      const used = await this.versions.load(key, () => this.version(usedSubject, version, '?deleted=true'));
+      found.set(key, { name, schema: used.schema });
+      pending.push(...referencesOf(used, usedSubject));
     }
-    return { schemaType, schema, dependencies: [...found.values()] };
+    return { schemaType, schema, dependencies: [...found.values()], ruleSet };
   }
 
   version(subject: string, version: number | 'latest', query = ''): Promise<SchemaVersion> {

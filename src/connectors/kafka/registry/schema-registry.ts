@@ -31,6 +31,8 @@ import type { PayloadWriter } from './payload-format.js';
 import { protobufTypeOf } from './protobuf.js';
 import {
   hasCode,
+  ifInContext,
+  inContextOf,
   NO_SUCH_SCHEMA,
   NO_SUCH_SUBJECT,
   RegistryClient,
@@ -38,6 +40,7 @@ import {
   type SchemaVersion,
   type WholeSchema,
 } from './registry-client.js';
+import { refuseRules } from './rules.js';
 import { payloadWriterOf, RegistrySerde, type SerdeOptions, type SubjectOptions } from './serde.js';
 
 /** How to reach a schema registry. */
@@ -78,13 +81,21 @@ const REGISTRY_OPTIONS: OptionTypes<SchemaRegistryOptions> = {
   retryDelay: DURATION,
 };
 
-const DESERIALIZER_OPTIONS = { part: oneOf(['key', 'value']), config: AN_OBJECT };
+const DESERIALIZER_OPTIONS = {
+  part: oneOf(['key', 'value']),
+  config: AN_OBJECT,
+  subject: NON_EMPTY_TEXT,
+  ignoreRules: restrict(
+    AN_OBJECT,
+    'a list of names of rules',
+    (names) => Array.isArray(names) && names.every((name) => typeof name === 'string'),
+  ),
+};
 
 const SUBJECT_OPTIONS = {
   ...DESERIALIZER_OPTIONS,
   topic: TOPIC,
   subjectStrategy: oneOf(['topic', 'record', 'topic-record']),
-  subject: NON_EMPTY_TEXT,
   format: oneOf(['avro', 'protobuf', 'json']),
   references: restrict(AN_OBJECT, 'a list of { name, subject, version }', Array.isArray),
   normalize: BOOLEAN,
@@ -146,14 +157,14 @@ export class SchemaRegistry {
     if (version === undefined) {
       found = await this.identify(
         subject,
-        await this.schemaText(writer!, checked, register),
+        await this.schemaText(subject, writer!, checked, register),
         checked,
         register,
       );
       indexes = writer!.indexes?.();
     } else {
       found = await this.client.version(subject, version);
-      const schema = await this.client.whole(found);
+      const schema = await this.client.whole(found, subject);
       try {
         format = formatOf(schema, type, format);
         writtenAs ??= typeOf(schema);
@@ -166,6 +177,8 @@ export class SchemaRegistry {
         );
       }
     }
+    const { ruleSet } = found.schema === undefined ? await this.rulesOf(found.id, subject) : found;
+    refuseRules(`Subject ${subject}`, ruleSet, 'WRITE', checked.ignoreRules);
     const guid = checked.schemaIdIn === 'header' ? guidOf(subject, found) : undefined;
     const registration = secret({ subject, id: found.id, guid, indexes });
     return new RegistrySerde(this, type, { ...checked, format }, writtenAs!, registration);
@@ -188,7 +201,7 @@ export class SchemaRegistry {
     const checked = checkedFor('checkCompatibility', type, options, SUBJECT_OPTIONS);
     const writer = payloadWriterOf(type, checked);
     const subject = subjectOf(writer, checked);
-    const text = await this.schemaText(writer, checked, false);
+    const text = await this.schemaText(subject, writer, checked, false);
     try {
       const { is_compatible: isCompatible, messages } = await this.client.check(subject, text);
       if (isCompatible) return { subject, isCompatible, reasons: [] };
@@ -213,10 +226,21 @@ export class SchemaRegistry {
     return { target: SchemaRegistry, method: 'from', parameters: [this.options] };
   }
 
-  /** Older registries give none. */
+  /** A registry adds the subject's rules to a schema that it registers, and may answer with the id alone. */
+  private async rulesOf(id: number, subject: string): Promise<Partial<WholeSchema>> {
+    try {
+      return await this.client.schemaWith(id, ifInContext(subject));
+    } catch (error) {
+      // A producer may have no right to read, and a replica may not have the new schema yet.
+      if (error instanceof SchemaRegistryError && [403, 404].includes(error.status!)) return {};
+      throw error;
+    }
+  }
+
+  /** Older registries give no reasons for an incompatibility. */
   private async ownReasons(subject: string, writer: PayloadWriter): Promise<string[]> {
     const latest = await this.client.version(subject, 'latest');
-    const schema = await this.client.whole(latest);
+    const schema = await this.client.whole(latest, subject);
     try {
       (writer.compareWith ?? writer.conformTo)(schema);
       return ['The registry gave no reason.'];
@@ -225,9 +249,9 @@ export class SchemaRegistry {
     }
   }
 
-  private schemaText(writer: PayloadWriter, options: SubjectOptions, register: boolean): Promise<SchemaText> {
+  private schemaText(subject: string, writer: PayloadWriter, options: SubjectOptions, register: boolean): Promise<SchemaText> {
     return writer.schemaText(options.references ?? [], async (name, text) => {
-      const { version } = await this.identify(name, text, options, register, true);
+      const { version } = await this.identify(inContextOf(subject, name), text, options, register, true);
       return { name, subject: name, version };
     });
   }

@@ -14,7 +14,7 @@ import { frameOf, idHeaderOf } from './framing.js';
 import { jsonWriter } from './json.js';
 import type { PayloadWriter } from './payload-format.js';
 import { protobufWriter } from './protobuf.js';
-import type { SchemaReference } from './registry-client.js';
+import { ifInContext, type SchemaReference } from './registry-client.js';
 import type { SchemaRegistry } from './schema-registry.js';
 
 /** Where a type's schema belongs in the registry. */
@@ -26,7 +26,7 @@ export interface SubjectOptions extends DeserializerOptions {
    * `orders-shop.Order` by `'topic-record'`.
    */
   readonly subjectStrategy?: 'topic' | 'record' | 'topic-record';
-  /** The subject's name, in place of a strategy's. */
+  /** The subject's name, in place of a strategy's. It may name a context: `':.staging:orders-value'`. */
   readonly subject?: string;
   /** The default is Protobuf for a `Types.PROTOBUF`, and Avro for any other type. */
   readonly format?: 'avro' | 'protobuf' | 'json';
@@ -61,7 +61,17 @@ export function payloadWriterOf(type: TypeInformation, { format, config }: Subje
   return root.kind === 'protobuf' ? protobufWriter(root) : avroWriter(avroBindingOf(type, config));
 }
 
-/** Writes and reads one type in Confluent's framing. Make one with {@link SchemaRegistry.serde}, and keep it. */
+/**
+ * Writes and reads one type in Confluent's framing. Make one with {@link SchemaRegistry.serde}, and keep it.
+ *
+ * @example
+ * ```ts
+ * const registry = new SchemaRegistry({ url: 'http://127.0.0.1:8081' });
+ * const orders = await registry.serde(Types.POJO('Order', { id: Types.INT }), { topic: 'orders' });
+ * await orders.decode(orders.encode({ id: 7 })); // { id: 7 }
+ * ```
+ * @see docs/kafka.md
+ */
 export class RegistrySerde<T> extends RegistryDeserializer<T> {
   /** The subject of the schema that it writes. */
   readonly subject: string;
@@ -84,8 +94,10 @@ export class RegistrySerde<T> extends RegistryDeserializer<T> {
     const { subject, id, guid, indexes } = registration.value;
     const frame = frameOf(guid ?? id, indexes);
     const prefix = guid === undefined ? frame : new Uint8Array(0);
-    const { write } = payloadWriterOf(writtenAs, options);
+    const { write, adaptUntyped } = payloadWriterOf(writtenAs, options);
+    const adapt = type === undefined ? adaptUntyped : undefined;
     this.subject = subject;
+    this.subjectOfIds = ifInContext(subject);
     this.id = id;
     this.headers = guid === undefined ? {} : { [idHeaderOf(this.part)]: Buffer.from(frame) };
     this.writer = {
@@ -93,7 +105,7 @@ export class RegistrySerde<T> extends RegistryDeserializer<T> {
         const position = output.advance(prefix.length);
         const { bytes } = output;
         for (let index = 0; index < prefix.length; index++) bytes[position + index] = prefix[index];
-        write(value, output);
+        write(adapt === undefined ? value : adapt(value), output);
       },
     };
   }
