@@ -11,11 +11,13 @@ const CLUSTER_ID = 'ZHJleS10cmlhbC1rYWZrYQ';
 const START_MILLIS = 120_000;
 const STOP_MILLIS = 30_000;
 /** The quick compiler alone starts sooner, and leaves the processors to the job. */
-export const SMALL_JVM = ['-Xmx512m', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1'];
+export const SMALL_JVM = ['-Xms48m', '-Xmx512m', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1'];
 
 export interface BrokerOptions {
   /** The default is any free one. */
   readonly port?: number;
+  /** Its controller's port. The default is any free one. */
+  readonly controllerPort?: number;
   /** More listeners, such as `SASL_SSL`, with their ports. */
   readonly listeners?: Readonly<Record<string, number>>;
   readonly settings?: Readonly<Record<string, string | number>>;
@@ -33,12 +35,13 @@ export class LocalKafka {
   /** Starts an empty broker, and gives its address. */
   async start({
     port: wanted = 0,
+    controllerPort = 0,
     listeners = {},
     settings = {},
     format = [],
   }: BrokerOptions = {}): Promise<string> {
     if (this.pid() !== undefined) throw new Error(`A broker is already running in ${this.directory}.`);
-    const [port, controller] = [await freePort(wanted), await freePort()];
+    const [port, controller] = [await freePort(wanted), await freePort(controllerPort)];
     const own = Object.entries({ PLAINTEXT: port, ...listeners }).map(
       ([name, at]) => `${name}://${LOOPBACK}:${at}`,
     );
@@ -100,6 +103,17 @@ export class LocalKafka {
         throw new Error(`The broker did not start. See ${this.path('broker.log')}.`);
       }
       await sleep(200);
+    }
+  }
+
+  /** Runs an action while the broker takes connections and answers nothing, as in a long pause of its JVM. */
+  async whileFrozen<Result>(action: () => Promise<Result>): Promise<Result> {
+    const pid = this.pid()!;
+    process.kill(pid, 'SIGSTOP');
+    try {
+      return await action();
+    } finally {
+      process.kill(pid, 'SIGCONT');
     }
   }
 

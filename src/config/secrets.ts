@@ -10,31 +10,46 @@ const SECRET_PART = new RegExp(
     '(db|pg|user|admin|root)(pass|pwd?)$|authparams|basicauth|jaasconfig|httpheaders|webhook',
 );
 /** Only as a word, since `passengers` and `author` are no secrets. */
-const SECRET_WORD = /\b(pwd?|psw|pass|creds?|auth|jwt|sig|salt|pin|pat|psk|sas|dsn)\b|\bkey$/;
-/** These name a field or a cache entry. */
-const PLAIN_KEY =
-  /\b(partition|primary|foreign|sort|group|join|cache|routing|record|message|row|max|min) key$/;
+const SECRET_WORD = /\b(pwd?|psw|pass|creds?|auth|jwt|sig|salt|pin|pat|psk|sas|dsn|keys?)\b/;
+/** Phrases in which a key is a field or a cache entry, and tokens are counted. */
+const PLAIN_PHRASE = new RegExp(
+  [
+    '(partition|primary|foreign|sort|group|join|cache|routing|record|message|row|max|min|num) keys?',
+    'keys? (by|columns?|converter|count|(de)?serializer|fields?|format|groups?|length|prefix|selector|separator|size|type)',
+    '(max|min|num|total|input|output|prompt|completion)( [a-z]+)? tokens',
+    'tokens? (budget|count|limit|per)',
+    'tokeni[sz][a-z]+',
+  ]
+    .map((phrase) => `\\b${phrase}\\b`)
+    .join('|'),
+  'g',
+);
 
-/** Up to the last `@`, since people leave `@`, `/` and `#` in a password unescaped. */
-const URL_PASSWORD = /(:\/\/[^\s:/@]*:)(?!\d+\/[^\s@]*[/?=][^\s@]*@)(?:(?!:\/\/)\S)+@/g;
+/** From the end of a URL's scheme to the last `@` before the end of the line or the next URL. */
+const URL_BEFORE_AT = /:\/\/(?:(?!:\/\/).)*@/g;
+/** A user's name and the colon after it. The name may hold an `@`, as Azure's do. */
+const URL_USER = /^[^\s:/?#[]*:/;
+/** A port, and then a path or a query with an `@` in it. */
+const PORT_AND_PATH = /^\d+\/[^\s@]*[/?=]/;
 /** A token in the place of the user, as in `https://TOKEN@host`. */
-const URL_TOKEN = /(\bhttps?:\/\/)[^\s:/@?#]+@/gi;
+const URL_TOKEN = /(\bhttps?:\/\/)[^\s:/@?#]+@(?![^\s/]*@)/gi;
 /** `user:password@tcp(host)`, and Oracle's `user/password@host`. */
-const BARE_PASSWORD = /(\bjdbc:oracle:\w+:[\w.-]+\/|^(?!mailto:)[\w.-]+:(?!\/\/))[^\s@]+@/gi;
+const BARE_PASSWORD =
+  /(\bjdbc:oracle:\w+:[\w.-]+\/|^(?!mailto:|jdbc:)[\w.@-]+:(?!\/\/|\s))(?:(?!:\/\/).)+@/gi;
 const AUTHORIZATION = /\b(Bearer |Basic )(?=[a-z]*[A-Z\d])[\w+/.~=-]{8,}/g;
 const PRIVATE_KEY = /(-----BEGIN [A-Z ]*PRIVATE KEY-----)[^]*?(?=-----END|$)/g;
 /** The start of `key=value`, `"key": value` or `--key value`, as in a query, JSON or a command. */
-const ASSIGNMENT = /(?<![\w.-])([\w.-]+)(?:\\?["']\s*:|\s*=|:(?= )|(?<=--[\w.-]+) (?!-))\s*/g;
+const ASSIGNMENT = /(?<![\w.-])([\w.-]+)(?:\\?["']\s*:|\s*=|:(?= )| (?<=--[\w.-]+ )(?!-))\s*/g;
 const ASSIGNED = /\\"[^"]*"|"(?:\\.|[^"\\])*"|'[^']*'|\{[^}]*\}|\[[^\]]*\]|(?:Bearer |Basic )?[^\s&;"']+/y;
+/** After `=`, a value without quotes may hold spaces. It goes on until the next setting. */
+const FURTHER_WORDS = /(?: +(?!--)[^\s&;"'=]+(?![^\s&;"']))*/y;
 
 /** The text as it may be shown: nothing of it under a secret key, and otherwise all but the secrets inside it. */
 export function masked(text: string, key = '', known: readonly string[] = []): string {
   if (isSecretKey(key)) return MASK;
+  const hidden = known.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
   return withoutAssignedSecrets(
-    known
-      .reduce((rest, secret) => rest.replaceAll(secret, MASK), text)
-      .replace(PRIVATE_KEY, `$1${MASK}`)
-      .replace(URL_PASSWORD, `$1${MASK}@`)
+    withoutUrlPasswords(hidden.replace(PRIVATE_KEY, `$1${MASK}`))
       .replace(URL_TOKEN, `$1${MASK}@`)
       .replace(BARE_PASSWORD, `$1${MASK}@`),
   ).replace(AUTHORIZATION, `$1${MASK}`);
@@ -61,7 +76,35 @@ function isSecretKey(key: string): boolean {
     .replace(/[^a-z]+/gi, ' ')
     .trim()
     .toLowerCase();
-  return SECRET_PART.test(words.replaceAll(' ', '')) || SECRET_WORD.test(words.replace(PLAIN_KEY, ''));
+  // `api key type` keeps its `api key`: only a count of tokens is harmless whatever stands beside it.
+  const withoutCounts = words.replace(PLAIN_PHRASE, (phrase) => (phrase.includes('token') ? '-' : phrase));
+  return (
+    SECRET_PART.test(withoutCounts.replaceAll(' ', '')) || SECRET_WORD.test(words.replace(PLAIN_PHRASE, '-'))
+  );
+}
+
+/** A password ends at the last `@` of its URL, since people leave `@`, `/`, `#` and spaces in it unescaped. */
+function withoutUrlPasswords(text: string): string {
+  return text.replace(URL_BEFORE_AT, (match, index: number) => {
+    const rest = match.slice('://'.length);
+    const user = URL_USER.exec(rest)?.[0];
+    if (user === undefined || PORT_AND_PATH.test(rest.slice(user.length))) return match;
+    const [firstWord] = rest.split(/\s/, 1);
+    const isWholeText = /^[\w+.:-]*$/.test(text.slice(0, Math.min(index, 100)));
+    const end =
+      firstWord === rest || hasSpaceInPassword(firstWord, rest, isWholeText)
+        ? rest.length - 1
+        : firstWord.lastIndexOf('@');
+    return end < user.length ? match : `://${user}${MASK}${rest.slice(end)}`;
+  });
+}
+
+/** `URL` decides whether the words after a space belong to the address. In a sentence, a port or a path ends it. */
+function hasSpaceInPassword(firstWord: string, upToLastAt: string, isWholeText: boolean): boolean {
+  const short = URL.parse(`any://${firstWord.replace(/[.,;:)'"]+$/, '')}`);
+  if (short === null) return true;
+  const long = URL.parse(`any://${upToLastAt}host`);
+  return Boolean(long?.password) && (isWholeText || (short.port === '' && long!.hostname === 'host'));
 }
 
 function withoutAssignedSecrets(text: string): string {
@@ -74,7 +117,9 @@ function withoutAssignedSecrets(text: string): string {
     ASSIGNED.lastIndex = index + start.length;
     if (!ASSIGNED.test(text)) continue;
     shown += text.slice(done, index + start.length) + MASK;
-    done = ASSIGNED.lastIndex;
+    done = FURTHER_WORDS.lastIndex = ASSIGNED.lastIndex;
+    const isBare = start.includes('=') && !/["'{[\\]/.test(text[index + start.length]);
+    if (isBare && FURTHER_WORDS.test(text)) done = FURTHER_WORDS.lastIndex;
   }
   return shown + text.slice(done);
 }

@@ -221,7 +221,12 @@ test("Protobuf as Java registers it is read: maps as entries, services, options 
     counts: { a: 2n },
     day: { year: 7 },
   });
-  await t.throwsAsync(registry.deserializer().decode(bytes), {
+  t.deepEqual(plain(await registry.deserializer().decode(bytes)), {
+    counts: { a: 2 },
+    day: { year: 7, month: 0, day: 0 },
+  });
+  fake.add('b', { schemaType: 'PROTOBUF', schema: schema.replace('google/type/date', 'elsewhere') });
+  await t.throwsAsync(registry.deserializer().decode(bytesOf('0000000002 00')), {
     message: /uses google\.type\.Date without a reference/,
   });
 });

@@ -40,9 +40,17 @@ public class Peer {
         int partitions = request.path("partitions").asInt(1);
         switch (request.get("do").asText()) {
             case "create":
-                var created = new NewTopic(topic, partitions, (short) 1);
-                if (request.has("timestamps")) created.configs(Map.of("message.timestamp.type", request.get("timestamps").asText()));
+                var created = new NewTopic(topic, partitions, (short) request.path("replicas").asInt(1));
+                var configs = new HashMap<String, String>();
+                if (request.has("timestamps")) configs.put("message.timestamp.type", request.get("timestamps").asText());
+                if (request.has("maxBytes")) configs.put("max.message.bytes", request.get("maxBytes").asText());
+                created.configs(configs);
                 return admin.createTopics(List.of(created)).all().get();
+            case "delete":
+                return admin.deleteTopics(List.of(topic)).all().get();
+            case "inSync":
+                return admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic).partitions().stream()
+                    .map(partition -> partition.isr().size()).toList();
             case "grow":
                 return admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(partitions))).all().get();
             case "trim":

@@ -163,6 +163,46 @@ test.serial('removed offsets, a missing topic and a message that is too large ar
   t.deepEqual(await broker.values(topic), texts(5).slice(3));
 });
 
+test.serial('a topic that takes only small batches gets every message once, in order', async (t) => {
+  const topic = await broker.topic(1, [], { maxBytes: 5000 });
+  await write(texts(20_000), sinkOf(topic));
+  t.true((await broker.values(topic)).join() === texts(20_000).join());
+});
+
+test.serial('a topic that was deleted and created again is not read from the old offset', async (t) => {
+  const topic = await broker.topic(
+    2,
+    [0, 1].map((partition) => ({ partition, value: 'old' })),
+  );
+  const directory = temporaryDirectory(t);
+  const output = await broker.topic();
+  const start = (options) => {
+    const env = inline({ 'execution.checkpointing.dir': directory }).enableCheckpointing(50);
+    env.fromSource(sourceOf(topic, { stopAt: undefined, ...options })).sinkTo(sinkOf(output));
+    return env.executeAsync();
+  };
+  const message = new RegExp(
+    `^Topic ${topic}, partition [01], offset 1: .* deleted and created again.* lostOffsets: 'warn'`,
+  );
+  const running = t.throwsAsync((await start()).getJobExecutionResult(), { message });
+  await until(async () => (await broker.values(output)).length === 2);
+  await broker.java('delete', { topic });
+  await until(() =>
+    broker.java('create', { topic, partitions: 1 }).then(
+      () => true,
+      () => false,
+    ),
+  );
+  await broker.produce(topic, texts(3));
+  await running;
+  await t.throwsAsync((await start()).getJobExecutionResult(), { message });
+
+  const resumed = await start({ lostOffsets: 'warn' });
+  await until(async () => (await broker.values(output)).length >= 5);
+  await resumed.cancel();
+  t.deepEqual(await broker.values(output), ['old', 'old', ...texts(3)]);
+});
+
 test.serial('a bad message fails the job with its place, or is set aside', async (t) => {
   const topic = await broker.topic(1, ['1', 'one', '\xff', '2']);
   const value = new JsonConverter(Types.INT);

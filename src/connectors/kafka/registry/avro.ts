@@ -46,7 +46,13 @@ export function avroWriter(binding: Binding): PayloadWriter {
 
 export function avroTypeOf({ schema, dependencies }: WholeSchema): AvroType {
   const own = parseSchemaText(schema);
-  const whole = dependencies.length === 0 ? own : withReferences(own, dependencies.map((each) => parseSchemaText(each.schema)));
+  const whole =
+    dependencies.length === 0
+      ? own
+      : withReferences(
+          own,
+          dependencies.map((each) => parseSchemaText(each.schema)),
+        );
   return { kind: 'avro', schema: whole, longs: 'bigint' };
 }
 

@@ -6,7 +6,8 @@ import { lazyLibrary } from '../../../../serializers/core/index.js';
 const DEFINITIONS: Partial<Record<string, string>> = {
   'confluent/meta.proto':
     'message Meta { string doc = 1; map<string, string> params = 2; repeated string tags = 3; }',
-  'confluent/type/decimal.proto': 'message Decimal { bytes value = 1; uint32 precision = 2; int32 scale = 3; }',
+  'confluent/type/decimal.proto':
+    'message Decimal { bytes value = 1; uint32 precision = 2; int32 scale = 3; }',
   'google/type/calendar_period.proto': enumOf(
     'CalendarPeriod',
     'CALENDAR_PERIOD_UNSPECIFIED DAY WEEK FORTNIGHT MONTH QUARTER HALF YEAR',
@@ -46,12 +47,15 @@ const DEFINITIONS: Partial<Record<string, string>> = {
       string sorting_code = 5; string administrative_area = 6; string locality = 7; string sublocality = 8;
       repeated string address_lines = 9; repeated string recipients = 10; string organization = 11;
     }`,
-  'google/type/quaternion.proto': 'message Quaternion { double x = 1; double y = 2; double z = 3; double w = 4; }',
+  'google/type/quaternion.proto':
+    'message Quaternion { double x = 1; double y = 2; double z = 3; double w = 4; }',
   'google/type/timeofday.proto':
     'message TimeOfDay { int32 hours = 1; int32 minutes = 2; int32 seconds = 3; int32 nanos = 4; }',
 };
 
-const PACKAGED = ['api', 'descriptor', 'source_context', 'type'].map((name) => `google/protobuf/${name}.proto`);
+const PACKAGED = ['api', 'descriptor', 'source_context', 'type'].map(
+  (name) => `google/protobuf/${name}.proto`,
+);
 
 /** The text of a built-in file of the registry's that is not one of google/protobuf. */
 export function builtInText(path: string): string | undefined {
@@ -59,10 +63,11 @@ export function builtInText(path: string): string | undefined {
   return `syntax = "proto3"; package ${path.split('/').slice(0, -1).join('.')}; ${DEFINITIONS[path]}`;
 }
 
-/** The definitions in a file of google/protobuf that protobufjs does not have built in, with those that it imports. */
-export function packagedJson(path: string): Protobuf.INamespace | undefined {
-  if (!PACKAGED.includes(path)) return undefined;
-  return lazyLibrary<Protobuf.INamespace>(`protobufjs/${path.replace('.proto', '.json')}`)();
+/** The definitions in a file of google/protobuf that protobufjs does not have built in, and in those that it imports. */
+export function packagedJson(path: string, { common }: typeof Protobuf): Protobuf.INamespace[] {
+  if (!PACKAGED.includes(path)) return [];
+  const file = lazyLibrary<Protobuf.INamespace>(`protobufjs/${path.replace('.proto', '.json')}`)();
+  return [common.get('google/protobuf/any.proto')!, file];
 }
 
 function enumOf(name: string, symbols: string): string {

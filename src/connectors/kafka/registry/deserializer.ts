@@ -161,7 +161,8 @@ export class RegistryDeserializer<T> {
       return await this.registry.client.schemaWith(id, this.subjectOfIds);
     } catch (error) {
       if (!hasCode(error, NO_SUCH_SCHEMA)) throw error;
-      const remedy = "The message is damaged, or was written for another registry or context. For a context, pass its subject.";
+      const remedy =
+        'The message is damaged, or was written for another registry or context. For a context, pass its subject.';
       throw badFrame('the id of a schema in the registry', String(id), remedy);
     }
   }

@@ -73,7 +73,8 @@ export class ProtoSchema {
     const scope = field.declaringField?.parent ?? type;
     // Most schemas import descriptor.proto only for options, so such large files are added when a field needs them.
     if (scope.lookup(field.type) === null)
-      for (const file of Array.from(this.imports, packagedJson)) if (file) addMissing(file, type.root);
+      for (const path of this.imports)
+        for (const file of packagedJson(path, protobuf())) addMissing(file, type.root);
     const target = scope.lookup(field.type);
     if (target === null) {
       this.missingTypes.push(field.type);
@@ -90,7 +91,10 @@ export class ProtoSchema {
 
 /** Files of google/protobuf come with what they import, which may be in the root already. */
 function addMissing(file: Protobuf.INamespace, root: Protobuf.Root): void {
-  const definitions = ['google', 'protobuf'].reduce((level, name) => level.nested![name] as Protobuf.INamespace, file).nested!;
+  const definitions = ['google', 'protobuf'].reduce(
+    (level, name) => level.nested![name] as Protobuf.INamespace,
+    file,
+  ).nested!;
   const namespace = root.define('google.protobuf');
   const missing = Object.entries(definitions).filter(([name]) => namespace.get(name) === null);
   namespace.addJSON(Object.fromEntries(missing));

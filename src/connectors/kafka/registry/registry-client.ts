@@ -84,7 +84,8 @@ export class RegistryClient {
 
   /** Each context counts its own ids, and the subject tells the registry which context is meant. */
   schemaWith(id: SchemaId, subject: string | undefined): Promise<WholeSchema> {
-    const query = subject === undefined || typeof id === 'string' ? '' : `?subject=${encodeURIComponent(subject)}`;
+    const query =
+      subject === undefined || typeof id === 'string' ? '' : `?subject=${encodeURIComponent(subject)}`;
     const path = `/schemas/${typeof id === 'number' ? 'ids' : 'guids'}/${id}${query}`;
     return this.schemas.load(`${id} ${subject ?? ''}`, async () => {
       const found = await this.call<RegisteredSchema>(`Schema ${id}`, path);

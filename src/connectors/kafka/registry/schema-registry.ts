@@ -249,7 +249,12 @@ export class SchemaRegistry {
     }
   }
 
-  private schemaText(subject: string, writer: PayloadWriter, options: SubjectOptions, register: boolean): Promise<SchemaText> {
+  private schemaText(
+    subject: string,
+    writer: PayloadWriter,
+    options: SubjectOptions,
+    register: boolean,
+  ): Promise<SchemaText> {
     return writer.schemaText(options.references ?? [], async (name, text) => {
       const { version } = await this.identify(inContextOf(subject, name), text, options, register, true);
       return { name, subject: name, version };
