@@ -52,7 +52,7 @@ export class LocalDate {
 
   /** Reads `2024-02-29`. */
   static parse(text: string): LocalDate {
-    const [year, month, day] = partsOf('LocalDate', text).map(Number);
+    const [year, month, day] = parseIsoFields('LocalDate', text).map(Number);
     return new LocalDate(year, month, day);
   }
 
@@ -109,7 +109,7 @@ export class LocalTime {
 
   /** Reads `13:14`, `13:14:15` or `13:14:15.000000016`. */
   static parse(text: string): LocalTime {
-    const [hour, minute, second = '0', fraction = ''] = partsOf('LocalTime', text);
+    const [hour, minute, second = '0', fraction = ''] = parseIsoFields('LocalTime', text);
     return new LocalTime(Number(hour), Number(minute), Number(second), Number(fraction.padEnd(9, '0')));
   }
 
@@ -166,7 +166,7 @@ export class LocalDateTime {
 
   /** Reads `2024-02-29T13:14:15`. */
   static parse(text: string): LocalDateTime {
-    const [date, time] = partsOf('LocalDateTime', text);
+    const [date, time] = parseIsoFields('LocalDateTime', text);
     return new LocalDateTime(LocalDate.parse(date), LocalTime.parse(time));
   }
 
@@ -213,7 +213,7 @@ export class Instant {
 
   /** Reads `2024-02-29T13:14:15.5Z`, or the same with an offset such as `+01:00`. */
   static parse(text: string): Instant {
-    const [yearText, monthText, dayText, timeText, sign, hours = '0', minutes = '0'] = partsOf(
+    const [yearText, monthText, dayText, timeText, sign, hours = '0', minutes = '0'] = parseIsoFields(
       'Instant',
       text,
     );
@@ -277,7 +277,7 @@ function requirePart(path: string, value: number, least: number, most: number): 
   throw invalidValue({ expected: `an integer from ${least} to ${most}`, remedy: 'Correct it.' }, value, path);
 }
 
-function partsOf(form: keyof typeof FORMS, text: string): string[] {
+function parseIsoFields(form: keyof typeof FORMS, text: string): string[] {
   const { pattern, example } = FORMS[form];
   const match = pattern.exec(text);
   if (!match)

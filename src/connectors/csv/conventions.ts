@@ -25,8 +25,8 @@ export function inferConventions(
     });
   const numbers = columnsOf('integer', 'fraction');
   const dates = columnsOf('date');
-  const marks = numbers.map((cells) => options.decimalMark ?? provenBy(cells, decimalMarkIn));
-  const orders = dates.map((cells) => options.dateOrder ?? provenBy(cells, dateOrderIn));
+  const marks = numbers.map((cells) => options.decimalMark ?? onlyConventionIn(cells, decimalMarkIn));
+  const orders = dates.map((cells) => options.dateOrder ?? onlyConventionIn(cells, dateOrderIn));
   const conventions = fields.map((field, index): Convention => {
     // Where a comma is the decimal mark, files have semicolons between their cells.
     const usual = field.cell.figure?.family === 'integer' ? 'thousands comma' : 'decimal point';
@@ -42,7 +42,7 @@ export function inferConventions(
   return { conventions, inDoubt };
 }
 
-function provenBy<Choice extends string>(
+function onlyConventionIn<Choice extends string>(
   cells: readonly string[],
   evidenceIn: (cell: string) => Choice | 'either' | undefined,
 ): Choice | undefined {

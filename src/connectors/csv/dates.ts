@@ -110,7 +110,7 @@ function twoDigits(value: string | number | undefined): string {
   return String(value).padStart(2, '0');
 }
 
-function existing<T>(parse: (text: string) => T, text: string): T {
+function parseOrRefuse<T>(parse: (text: string) => T, text: string): T {
   try {
     return parse(text);
   } catch {
@@ -131,7 +131,7 @@ function isoInstant(cell: string, order: DateOrder | undefined): string {
 }
 
 export function readInstant(cell: string, { dateOrder: order }: DateStyle): Instant {
-  return existing(Instant.parse, isoInstant(cell, order));
+  return parseOrRefuse(Instant.parse, isoInstant(cell, order));
 }
 
 export function readDate(cell: string, style: DateStyle): Date {
@@ -144,17 +144,17 @@ export function readDate(cell: string, style: DateStyle): Date {
 
 export function readLocalDateTime(cell: string, { dateOrder: order }: DateStyle): LocalDateTime {
   const moment = isoMoment(cell, order);
-  return existing(LocalDateTime.parse, `${moment.date}T${withoutOffset(moment)}`);
+  return parseOrRefuse(LocalDateTime.parse, `${moment.date}T${withoutOffset(moment)}`);
 }
 
 export function readLocalDate(cell: string, { dateOrder: order }: DateStyle): LocalDate {
-  if (/^\d{4}-\d\d-\d\d$/.test(cell)) return existing(LocalDate.parse, cell);
+  if (/^\d{4}-\d\d-\d\d$/.test(cell)) return parseOrRefuse(LocalDate.parse, cell);
   const { date, time } = isoMoment(cell, order);
   if (/[1-9]/.test(time))
     throw badCell('a date without a time', 'Use Types.DATE or Types.LOCAL_DATE_TIME to keep the time.');
-  return existing(LocalDate.parse, date);
+  return parseOrRefuse(LocalDate.parse, date);
 }
 
 export function readLocalTime(cell: string): LocalTime {
-  return existing(LocalTime.parse, withoutOffset(isoTime(cell.trim())));
+  return parseOrRefuse(LocalTime.parse, withoutOffset(isoTime(cell.trim())));
 }

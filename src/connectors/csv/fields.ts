@@ -48,7 +48,9 @@ export function csvRecordType(
   }
   const product = node.kind === 'product' ? withConstantsByValue(node) : undefined;
   const wrappers = product ? cellTypeOf(descriptor).wrappers.filter((each) => each.kind === 'mapped') : [];
-  const parts: ReturnType<typeof partsOf> = product ? partsOf(product) : [{ name: '0', type: descriptor }];
+  const parts: ReturnType<typeof columnFieldsOf> = product
+    ? columnFieldsOf(product)
+    : [{ name: '0', type: descriptor }];
   const chosen = new Map(Object.entries(columns));
   for (const [name, column] of chosen) {
     if (!parts.some((part) => part.name === name)) {
@@ -78,7 +80,7 @@ export function csvRecordType(
   };
 }
 
-function partsOf({
+function columnFieldsOf({
   type,
 }: ProductNode): (Pick<CsvField, 'name' | 'type' | 'default'> & { aliases?: readonly string[] })[] {
   if (type.kind !== 'pojo')

@@ -21,7 +21,7 @@ const CURRENCY = /^([-+(]?)\s?\p{Sc}\s?|\s?\p{Sc}(?=[-)]?$)/u;
 const FULL_WIDTH_OFFSET = 0xfee0;
 
 /** The number in plain form for each decimal mark under which the text is one. */
-function readings(cell: string): Record<DecimalMark, string | undefined> {
+function parseWithEachDecimalMark(cell: string): Record<DecimalMark, string | undefined> {
   const text = cell
     .replace(/[！-～]/g, (wide) => String.fromCharCode(wide.charCodeAt(0) - FULL_WIDTH_OFFSET))
     .replace(/[−–]/g, '-')
@@ -38,7 +38,7 @@ function readings(cell: string): Record<DecimalMark, string | undefined> {
 /** The decimal mark that the cell proves; `either` if its value depends on the mark. */
 export function decimalMarkIn(cell: string): DecimalMark | 'either' | undefined {
   if (!/[.,]/.test(cell)) return undefined;
-  const { '.': withPoint, ',': withComma } = readings(cell);
+  const { '.': withPoint, ',': withComma } = parseWithEachDecimalMark(cell);
   if (withPoint === withComma) return undefined;
   return withComma === undefined ? '.' : withPoint === undefined ? ',' : 'either';
 }
@@ -49,7 +49,7 @@ export function isAssumed(cell: string, assumed: NumberStyle['assumed']): boolea
 
 /** The number as JavaScript writes it. A cell that leaves a doubt is refused. */
 function plainNumber(cell: string, { decimalMark: mark, assumed }: NumberStyle): string {
-  const reading = readings(cell);
+  const reading = parseWithEachDecimalMark(cell);
   const { '.': withPoint, ',': withComma } = reading;
   const any = withPoint ?? withComma;
   if (any === undefined) throw badCell('a number');

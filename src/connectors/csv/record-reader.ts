@@ -9,7 +9,7 @@ import {
   typeName,
 } from '../../../serializers/model/index.js';
 import { jsonText } from '../../types/index.js';
-import { excessOfValues } from '../input/limits.js';
+import { checkJsonValueCount } from '../input/limits.js';
 import { detach } from '../input/text-chunks.js';
 import { BadCell, badCell } from './bad-cell.js';
 import { type CellType, type Choice, choicesOf } from './cells.js';
@@ -175,7 +175,7 @@ function choiceReader(choices: readonly Choice[], otherwise: unknown): (text: st
 function jsonReader({ type }: Node, context: SerializerContext): (text: string) => unknown {
   const json = jsonText(type, context);
   return (text) => {
-    const excess = excessOfValues(text);
+    const excess = checkJsonValueCount(text);
     if (excess !== undefined) throw new BadCell(excess);
     try {
       return json.parse(text);

@@ -29,7 +29,7 @@ const TOO_WIDE = `expected at most ${MOST_CELLS} cells, got more. Check the file
 
 /** Bounds the parser's work on a row that turns out to be irregular. */
 const LONGEST_RUN = 256 * 1024;
-const NOWHERE = 2 * LONGEST_RUN;
+const NOT_FOUND = 2 * LONGEST_RUN;
 /** After an irregular row others are likely, and each attempt at a run has a cost. */
 const ROWS_BETWEEN_RUNS = 16;
 
@@ -117,7 +117,7 @@ export class RowScanner {
         ending = close === -1 ? null : matchAt(this.afterClosingQuote, text, close + 1);
         if (ending === null) return refused(BAD_QUOTES);
         const cell = text.slice(first, close);
-        if (this.swallowsRows(cell, row.cells.length)) return refused(ROWS_IN_QUOTES);
+        if (this.seemsToContainRows(cell, row.cells.length)) return refused(ROWS_IN_QUOTES);
         row.cells.push(withSingleQuotes(cell));
       }
       row.quoted.push(opening !== null);
@@ -131,7 +131,7 @@ export class RowScanner {
    * Files with tabs or bars often have no quoting, and two stray quotes in a column then look like one long cell. Its
    * last line has just the delimiters that lead up to that column, and the cell as a whole has some.
    */
-  private swallowsRows(cell: string, index: number): boolean {
+  private seemsToContainRows(cell: string, index: number): boolean {
     const { delimiter, quote } = this.dialect;
     if (quote === true || /^[,;]/.test(delimiter) || !cell.includes(delimiter)) return false;
     const lastLine = Math.max(cell.lastIndexOf('\n'), cell.lastIndexOf('\r'));
@@ -154,7 +154,7 @@ class RowChecker {
     private readonly delimiter: string,
     takesQuotes: boolean,
   ) {
-    this.quote = takesQuotes ? this.next(QUOTE, 0) : NOWHERE;
+    this.quote = takesQuotes ? this.next(QUOTE, 0) : NOT_FOUND;
     this.hasQuotes = this.quote < text.length;
     this.newline = /\r\n?|\n/.exec(text)?.[0] ?? '\n';
   }
@@ -184,13 +184,13 @@ class RowChecker {
       at = end + 1;
     }
     const ending = this.lineFeed === lineEnd ? '\n' : this.lineFeed === lineEnd + 1 ? '\r\n' : '\r';
-    if (at - 1 !== lineEnd || lineEnd === NOWHERE || ending !== newline) return -1;
+    if (at - 1 !== lineEnd || lineEnd === NOT_FOUND || ending !== newline) return -1;
     return quoted[last] || !cells[last].includes(delimiter) ? lineEnd + newline.length : -1;
   }
 
   private next(character: string, from: number): number {
     const index = this.text.indexOf(character, from);
-    return index === -1 ? NOWHERE : index;
+    return index === -1 ? NOT_FOUND : index;
   }
 }
 

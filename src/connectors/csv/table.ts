@@ -1,5 +1,5 @@
 import { describeValue } from '../../../serializers/core/index.js';
-import type { Flaw, ParsedRecords } from '../input/format.js';
+import type { RecordError, ParsedRecords } from '../input/format.js';
 import { chunkFrom, countLineEnds, detach, type TextChunk } from '../input/text-chunks.js';
 import { BadCell } from './bad-cell.js';
 import type { Header } from './header.js';
@@ -9,7 +9,7 @@ import { type CsvRow, isBlank } from './rows.js';
 import { TOTALS_LABEL } from './text-cells.js';
 
 /** What follows a chunk: more of its split, another split, or nothing. */
-export type Sequel = 'chunk' | 'split' | 'none';
+export type FollowedBy = 'chunk' | 'split' | 'none';
 
 /** With more rows than this below it, "Total" is a name like any other. */
 const LONGEST_FOOTER = 20;
@@ -23,9 +23,9 @@ const EARLY_TOTALS_PROBLEM = `${TOTALS}, with more than notes below it. Remove w
 /** Turns the rows below one file's header into records. */
 export class CsvTable<T> {
   private text = '';
-  private sequel: Sequel = 'chunk';
+  private sequel: FollowedBy = 'chunk';
   private records: T[] = [];
-  private flaws: Flaw[] = [];
+  private flaws: RecordError[] = [];
   /** The line that starts at this index in the text. */
   private counted = { index: 0, line: 1 };
   private footerEnd = 0;
@@ -41,7 +41,7 @@ export class CsvTable<T> {
   ) {}
 
   /** The chunk's records, and the rest of it, which has to wait for more text. */
-  parse(chunk: TextChunk, sequel: Sequel): { parsed: ParsedRecords<T>; rest: TextChunk } {
+  parse(chunk: TextChunk, sequel: FollowedBy): { parsed: ParsedRecords<T>; rest: TextChunk } {
     [this.text, this.sequel, this.records, this.flaws, this.footerEnd] = [chunk.text, sequel, [], [], 0];
     this.counted = { index: 0, line: chunk.start.line };
     const end = this.header.scanner.scan(chunk.text, this.width, sequel !== 'chunk', (row) =>

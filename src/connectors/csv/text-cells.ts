@@ -10,11 +10,11 @@ export const TOTALS_LABEL = /^\s*((grand )?totals?|sum):?\s*$/i;
 const FORMULA = /^(?:['\s]*[=+\-@＝＋－＠]|'*[\t\r])/;
 
 /** A signed number or a telephone number: it names no cell and no function, and has no operator. */
-const INERT = /^[+-][\d., ]*$/;
+const NOT_A_FORMULA = /^[+-][\d., ]*$/;
 
 /** Puts an apostrophe before text that a spreadsheet would run. */
 export function escapeFormula(text: string): string {
-  return FORMULA.test(text) && !INERT.test(text) ? `'${text}` : text;
+  return FORMULA.test(text) && !NOT_A_FORMULA.test(text) ? `'${text}` : text;
 }
 
 export function unescapeFormula(text: string): string {

@@ -28,11 +28,11 @@ export interface FilePosition {
 }
 
 /** A bad record, whose line is counted from the start of the split. */
-export type Flaw = Omit<BadRecord, 'file'>;
+export type RecordError = Omit<BadRecord, 'file'>;
 
 export interface ParsedRecords<T> {
   readonly records: T[];
-  readonly flaws: Flaw[];
+  readonly flaws: RecordError[];
   /** Absent where reading cannot go on, as inside an Avro block. */
   readonly position?: FilePosition;
 }

@@ -31,7 +31,7 @@ export function tooLong(ending: string, line: number): UnreadableInput {
 }
 
 /** For JSON that has too many values to parse. */
-export function excessOfValues(json: string): Expectation | undefined {
+export function checkJsonValueCount(json: string): Expectation | undefined {
   if (json.length <= SHORT_RECORD) return undefined;
   const most = (mostMegabytes() * MEGABYTE) / LENGTH_PER_VALUE;
   let count = 0;

@@ -1,8 +1,8 @@
 // The formats with one record on each line: text and JSON Lines.
 import { DeserializationError } from '../../../serializers/core/index.js';
 import { JsonSyntaxError } from '../../../serializers/formats/json/index.js';
-import type { Flaw, InputFormat } from './format.js';
-import { excessOfValues } from './limits.js';
+import type { RecordError, InputFormat } from './format.js';
+import { checkJsonValueCount } from './limits.js';
 import { detach, LINE_END, LINE_FEED, readTextChunks } from './text-chunks.js';
 
 const NO_ARRAY =
@@ -15,10 +15,10 @@ export function textFormat(): InputFormat<string> {
 export function jsonLinesFormat<T>(parse: (text: string) => T): InputFormat<T> {
   return lineFormat((lines, firstLine) => {
     const records: T[] = [];
-    const flaws: Flaw[] = [];
+    const flaws: RecordError[] = [];
     lines.forEach((text, index) => {
       if (text.trim() === '') return;
-      const excess = excessOfValues(text);
+      const excess = checkJsonValueCount(text);
       if (excess !== undefined) {
         const problem = withArrayHint(`expected ${excess.expected}, got more. ${excess.remedy}`, text);
         flaws.push({ line: firstLine + index, column: 1, text, problem });
@@ -35,7 +35,10 @@ export function jsonLinesFormat<T>(parse: (text: string) => T): InputFormat<T> {
   });
 }
 
-function describeJsonError(error: DeserializationError, text: string): Pick<Flaw, 'column' | 'problem'> {
+function describeJsonError(
+  error: DeserializationError,
+  text: string,
+): Pick<RecordError, 'column' | 'problem'> {
   const isSyntax = error instanceof JsonSyntaxError;
   const isPartOfDocument = isSyntax && (/^[[{]$/.test(text.trim()) || text.trimEnd().endsWith(','));
   return {
@@ -49,7 +52,7 @@ function withArrayHint(problem: string, text: string): string {
 }
 
 function lineFormat<T>(
-  parse: (lines: string[], firstLine: number) => { records: T[]; flaws: Flaw[] },
+  parse: (lines: string[], firstLine: number) => { records: T[]; flaws: RecordError[] },
 ): InputFormat<T> {
   return {
     recordEnd: async () => LINE_FEED,

@@ -71,7 +71,7 @@ export async function cutFile(
   const count = file.seekable ? Math.min(most, Math.floor(size / SMALLEST_SPLIT_BYTES)) : 1;
   const recordEnd =
     count > 1
-      ? await format.recordEnd(file, size - size / count + CUT_SEARCH_BYTES).catch(leaveToReader)
+      ? await format.recordEnd(file, size - size / count + CUT_SEARCH_BYTES).catch(ignoreUnreadableInput)
       : undefined;
   const starts = [0];
   for (let index = 1; recordEnd !== undefined && index < count; index++) {
@@ -86,7 +86,7 @@ async function startsAsGzip(path: string): Promise<boolean> {
 }
 
 /** A damaged file stays whole, and whoever reads it reports the fault with its place. */
-function leaveToReader(error: unknown): undefined {
+function ignoreUnreadableInput(error: unknown): undefined {
   if (error instanceof UnreadableInput) return undefined;
   throw error;
 }

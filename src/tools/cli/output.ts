@@ -12,11 +12,11 @@ export interface Report {
 }
 
 export function finishWith({ data, text, exitCode = 0 }: Report, { json }: OutputOptions): void {
-  exit(exitCode, `${json ? JSON.stringify(data, withoutLoss, 2) : text}\n`);
+  exit(exitCode, `${json ? JSON.stringify(data, losslessJsonReplacer, 2) : text}\n`);
 }
 
 /** Spells out the values that JSON lacks. */
-function withoutLoss(_key: string, value: unknown): unknown {
+function losslessJsonReplacer(_key: string, value: unknown): unknown {
   if (typeof value === 'bigint' || (typeof value === 'number' && !Number.isFinite(value)))
     return String(value);
   if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');

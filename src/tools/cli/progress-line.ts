@@ -20,7 +20,7 @@ export class ProgressLine {
   }
 
   private constructor() {
-    for (const stream of [process.stdout, process.stderr]) if (stream.isTTY) this.giveWayTo(stream);
+    for (const stream of [process.stdout, process.stderr]) if (stream.isTTY) this.eraseBeforeWritesTo(stream);
     setInterval(() => this.draw(), REDRAW_MILLIS).unref();
     process.on('exit', () => this.erase());
   }
@@ -29,11 +29,11 @@ export class ProgressLine {
     const startedAt = performance.now();
     const elapsed = (): string => asDuration(performance.now() - startedAt);
     const read = new Meter();
-    const describe = (): string => [job.name, elapsed(), ...factsOf(running, read)].join(' · ');
+    const describe = (): string => [job.name, elapsed(), ...progressFigures(running, read)].join(' · ');
     this.descriptions.add(describe);
     running.result
       .then(() =>
-        console.warn([`${job.name} finished in ${elapsed()}`, ...factsOf(running, read)].join(' · ')),
+        console.warn([`${job.name} finished in ${elapsed()}`, ...progressFigures(running, read)].join(' · ')),
       )
       .catch(() => {})
       .finally(() => {
@@ -42,7 +42,7 @@ export class ProgressLine {
       });
   }
 
-  private giveWayTo(stream: NodeJS.WriteStream): void {
+  private eraseBeforeWritesTo(stream: NodeJS.WriteStream): void {
     const write = stream.write;
     stream.write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
       this.erase();
@@ -65,7 +65,7 @@ export class ProgressLine {
   }
 }
 
-function factsOf(running: RunningJob, read: Meter): string[] {
+function progressFigures(running: RunningJob, read: Meter): string[] {
   const progress = running.progress?.();
   if (progress === undefined) return ['on the cluster'];
   const { status, recordsRead, completedCheckpoints, restarts } = progress;

@@ -40,7 +40,7 @@ export async function reportOnSavepoint(path: string, job: Job | undefined): Pro
   const contents = await describeSavepoint(path);
   const text = contentsAsText(contents);
   if (job === undefined) return { data: contents, text };
-  const reason = await misfitOf(job, path);
+  const reason = await restoreErrorOf(job, path);
   if (reason === undefined)
     return { data: { ...contents, fits: true }, text: `${text}\n\nIt fits the job "${job.name}".` };
   return {
@@ -50,7 +50,7 @@ export async function reportOnSavepoint(path: string, job: Job | undefined): Pro
   };
 }
 
-async function misfitOf(job: Job, path: string): Promise<string | undefined> {
+async function restoreErrorOf(job: Job, path: string): Promise<string | undefined> {
   try {
     await checkSavepoint(job, path);
     return undefined;

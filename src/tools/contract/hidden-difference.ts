@@ -10,7 +10,7 @@ const QUERY = /^(?:(?:get|is|has|to)[A-Z]|valueOf$)/;
 /** A getter may give a new instance each time, with getters of its own. */
 const MOST_NESTED_QUERIES = 2;
 
-type Look = (instance: object) => unknown;
+type Getter = (instance: object) => unknown;
 type Pair = [actual: unknown, expected: unknown, path: string, queries: number];
 
 /**
@@ -35,8 +35,8 @@ export function hiddenDifference(actualRoot: unknown, expectedRoot: unknown): st
       if (pairs.length === 0) return `${path} has ${hidden}, which no getter shows. Pass equals`;
       for (const pair of pairs) pending.push([...pair, true]);
     }
-    const [actuals, expecteds] = [partsOf(actual), partsOf(expected)];
-    if (isHidden && !hidden && !haveSameOutline(actual, expected)) return `${path} differs`;
+    const [actuals, expecteds] = [childrenOf(actual), childrenOf(expected)];
+    if (isHidden && !hidden && !haveSameShape(actual, expected)) return `${path} differs`;
     for (const [step, part] of expecteds)
       pending.push([actuals.get(step), part, path + step, queries, isHidden]);
   }
@@ -44,8 +44,8 @@ export function hiddenDifference(actualRoot: unknown, expectedRoot: unknown): st
 }
 
 function hiddenPairs(actual: object, expected: object, target: Class, path: string, queries: number): Pair[] {
-  const answers = queriesOf(target).flatMap(([step, look]): Pair[] => {
-    const [wanted, got, again] = [expected, actual, expected].map((instance) => answerOf(look, instance));
+  const answers = gettersOf(target).flatMap(([step, getter]): Pair[] => {
+    const [wanted, got, again] = [expected, actual, expected].map((instance) => callGetter(getter, instance));
     // An answer that depends on the clock says nothing.
     return isDeepStrictEqual(wanted, again) ? [[got, wanted, path + step, queries + 1]] : [];
   });
@@ -87,11 +87,11 @@ function privateFieldsOf(instance: object): [name: string, value: unknown][] {
   }
 }
 
-function queriesOf(target: Class): [step: string, look: Look][] {
+function gettersOf(target: Class): [step: string, getter: Getter][] {
   const prototypes = lineage(target).flatMap((each) => (isGlobal(each) ? [] : (each.prototype as object)));
   return prototypes
     .flatMap((prototype) => Object.entries(Object.getOwnPropertyDescriptors(prototype)))
-    .flatMap(([name, property]: [string, { get?: unknown; value?: unknown }]): [string, Look][] => {
+    .flatMap(([name, property]: [string, { get?: unknown; value?: unknown }]): [string, Getter][] => {
       const { get, value } = property;
       if (get) return [[fieldStep(name), (instance): unknown => Reflect.get(instance, name)]];
       const isQuery = QUERY.test(name) && typeof value === 'function' && value.length === 0;
@@ -99,16 +99,16 @@ function queriesOf(target: Class): [step: string, look: Look][] {
     });
 }
 
-function answerOf(look: Look, instance: object): unknown {
+function callGetter(getter: Getter, instance: object): unknown {
   try {
-    const answer = look(instance);
+    const answer = getter(instance);
     return types.isPromise(answer) ? void answer.catch(() => {}) : answer;
   } catch (error) {
     return String(error);
   }
 }
 
-function partsOf(value: object): Map<string, unknown> {
+function childrenOf(value: object): Map<string, unknown> {
   if (ArrayBuffer.isView(value)) return new Map();
   const items: unknown[] = types.isMap(value) || types.isSet(value) ? [...value] : [];
   return new Map([
@@ -120,10 +120,12 @@ function partsOf(value: object): Map<string, unknown> {
 }
 
 /** For objects that lie within hidden state, where no later comparison reaches. */
-function haveSameOutline(actual: object, expected: object): boolean {
-  const { size } = partsOf(expected);
+function haveSameShape(actual: object, expected: object): boolean {
+  const { size } = childrenOf(expected);
   if (size === 0) return isDeepStrictEqual(actual, expected);
-  return partsOf(actual).size === size && Object.getPrototypeOf(actual) === Object.getPrototypeOf(expected);
+  return (
+    childrenOf(actual).size === size && Object.getPrototypeOf(actual) === Object.getPrototypeOf(expected)
+  );
 }
 
 /** Node's deep equality knows the contents of these. */

@@ -2,21 +2,21 @@ import { inspect } from 'node:util';
 
 /** One line of JSON, which spells out the values that JSON lacks. */
 export function jsonLine(value: unknown): string {
-  return `${JSON.stringify(spelled(value, new Set()))}\n`;
+  return `${JSON.stringify(toJsonValue(value, new Set()))}\n`;
 }
 
-function spelled(value: unknown, owners: Set<unknown>): unknown {
+function toJsonValue(value: unknown, owners: Set<unknown>): unknown {
   if (typeof value === 'bigint' || (typeof value === 'number' && !Number.isFinite(value)))
     return String(value);
   if (typeof value !== 'object' || value === null) return value ?? null;
   if (owners.has(value)) return '[Circular]';
   owners.add(value);
-  const result = spelledObject(value, (part) => spelled(part, owners));
+  const result = objectToJsonValue(value, (part) => toJsonValue(part, owners));
   owners.delete(value);
   return result;
 }
 
-function spelledObject(value: object, spell: (part: unknown) => unknown): unknown {
+function objectToJsonValue(value: object, spell: (part: unknown) => unknown): unknown {
   if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');
   if (value instanceof ArrayBuffer) return Buffer.from(value).toString('base64');
   if (value instanceof DataView)
