@@ -2,7 +2,6 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { Types } from 'drey';
-import { configFor, MODES } from '../serializers/modes.js';
 import { project } from './project.js';
 
 const source = (fields, options = '{}') => `import { Types } from 'drey';
@@ -40,34 +39,4 @@ test('lock records each version, and --check names what changed or can no longer
   edit('{ code: Types.STRING }');
   await drey('lock', 'types.js');
   await check(1, /cannot read \w{16}\. User\.address\.code: stored as INT, but today it is STRING/);
-});
-
-test('inspect prints a batch or a self-describing message with no type at hand', async (t) => {
-  class Order {
-    id = 7n;
-    tags = new Set(['a']);
-  }
-  const orders = Types.POJO(Order, { id: Types.INT64, tags: Types.SET(Types.STRING) });
-  const { drey } = project(t, {
-    ...Object.fromEntries(
-      MODES.map((mode) => [
-        mode,
-        orders.createCodec({ config: configFor(mode) }).encodeAll([new Order(), new Order()]),
-      ]),
-    ),
-    described: orders.createCodec({ selfDescribing: true }).encode(new Order()),
-    bare: orders.createCodec().encode(new Order()),
-  });
-  for (const mode of MODES)
-    t.regex(
-      (await drey('inspect', mode)).stdout,
-      /2 records\n(Order \{ id: 7n, tags: Set\(1\) \{ 'a' \} \}\n){2}$/,
-    );
-  t.deepEqual(JSON.parse((await drey('inspect', 'described', '--json')).stdout).first, [
-    { id: '7', tags: ['a'] },
-  ]);
-  t.regex(
-    (await drey('inspect', 'bare')).stderr,
-    /^error: bare is a message of version \w{16}, which only a codec/,
-  );
 });

@@ -6,7 +6,8 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import test from 'ava';
 import { build } from 'esbuild';
-import { project, start } from '../cli/project.js';
+import { project } from '../cli/project.js';
+import { startRedis } from './redis-server.js';
 
 const model = ({
   fields,
@@ -60,11 +61,7 @@ const SERVICE = `import { TypeInformation } from 'drey/serializers';
 
 test('values in Redis are read by two later deploys, and refused by an earlier one', async (t) => {
   const { folder, drey } = project(t, { 'service.ts': SERVICE });
-  const socket = join(folder, 'redis.sock');
-  const server = start(t, 'redis-server', ['--port', '0', '--unixsocket', socket, '--save', ''], {
-    cwd: folder,
-  });
-  await server.sees('stdout', /ready to accept connections/i);
+  const socket = await startRedis(t, folder);
   const serve = async (deploy) =>
     (
       await promisify(execFile)(process.execPath, [

@@ -63,20 +63,20 @@ export function createCommandLine(trailing: readonly string[]): Command {
     "show what a savepoint, an Avro file or a codec's bytes hold",
     'savepoint-1a2b3c --job job.ts',
   )
-    .argument('<path>', 'a savepoint, a checkpoint directory, an Avro container file, a batch or a message')
+    .argument('<path>', "a savepoint, a checkpoint directory, an Avro file, or a codec's stream, batch or message")
     .option('--job <file>', 'check that this job can restore the savepoint; its arguments go after --')
     .option('--state', "print a savepoint's keys and values, as JSON Lines")
     .option(
       '-n, --records <count>',
-      'how many records to show; by default, 5 of an Avro file, and all of a batch or of --state',
+      'how many records to show; by default, 5 of an Avro file or a stream, and all of a batch or of --state',
       wholeNumber,
     )
     .addOption(JSON_OPTION)
     .action((path, options) => inspect(path, trailing, options));
 
   command('lock', "record each version of a file's exported types, for codecs to read", 'types.ts --check')
-    .argument('<file>', 'a module that exports types or codecs')
-    .option('--check', 'change nothing; fail if a version is not recorded, or an earlier one cannot be read')
+    .argument('<file>', 'a module that exports types, zod schemas or codecs')
+    .option('--check', 'change nothing; fail if a version is not recorded, or an earlier one is not read whole')
     .option('--lock-file <file>', 'where the versions are kept', 'drey.lock.json')
     .addOption(JSON_OPTION)
     .action((file, options) => lock({ file, args: trailing }, options));
