@@ -11,7 +11,9 @@ import { chromium } from 'playwright-core';
 import { CHECKOUT } from '../cli/project.js';
 
 const COUNT = 30_000;
-const orders = Types.POJO('Order', { id: Types.INT64, item: Types.STRING }).createCodec({ selfDescribing: true });
+const orders = Types.POJO('Order', { id: Types.INT64, item: Types.STRING }).createCodec({
+  selfDescribing: true,
+});
 
 /** The page has a later version of the type than the server. */
 const PAGE = `import { Types } from 'drey/serializers';

@@ -21,7 +21,11 @@ async function follow(t, page) {
     if (block.file) writeFileSync(join(folder, block.file), block.source);
     if (!block.runBy) continue;
     for (const { command, output } of commandsIn(block))
-      t.deepEqual(await run(command.replace('npx tsx ', '')), { code: 0, stdout: output, stderr: '' }, command);
+      t.deepEqual(
+        await run(command.replace('npx tsx ', '')),
+        { code: 0, stdout: output, stderr: '' },
+        command,
+      );
   }
   return { run, socket };
 }

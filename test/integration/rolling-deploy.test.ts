@@ -50,7 +50,8 @@ const SERVICE = `import { DeserializationError } from 'drey/serializers';
   redis.disconnect();`;
 
 const idsFrom = (first) => Array.from({ length: 200 }, (_, index) => first + index);
-const oldOrders = (first) => idsFrom(first).map((id) => ({ id, status: id % 2 ? 'NEW' : 'PAID', channel: 'WEB' }));
+const oldOrders = (first) =>
+  idsFrom(first).map((id) => ({ id, status: id % 2 ? 'NEW' : 'PAID', channel: 'WEB' }));
 const newOrders = (first) =>
   idsFrom(first).map((id) => ({
     id,

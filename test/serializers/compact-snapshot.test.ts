@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import test from 'ava';
 import { Types } from 'drey/serializers';
 import fc from 'fast-check';
@@ -6,7 +7,7 @@ import { writeCompactSnapshot } from '../../serializers/evolution/compact-snapsh
 import { SymbolReader, SymbolWriter } from '../../serializers/evolution/five-bit-code.js';
 import { readSnapshot } from '../../serializers/evolution/snapshot.js';
 import { readUntrustedSnapshot } from '../../serializers/evolution/untrusted-snapshot.js';
-import { codecSampleType } from './codec-samples.js';
+import { codecSample, codecSampleType } from './codec-samples.js';
 import { configFor, hexOf, MODES } from './modes.js';
 import { pojoWithSamples, typeWithSamples } from './random-types.js';
 
@@ -38,7 +39,11 @@ test('so does that of subclasses, schemas, recursion, open objects and migrated 
     tree,
     POJO('Both', { a: open, b: Types.TUPLE_WITH_REST([INT], STRING), c: open }),
     POJO('Price', { a: cents, b: INT, c: cents, d: open.migratedFrom(open, (same) => same), e: LIST(LONG) }),
-    Types.AVRO({ type: 'record', name: 'a.B', fields: [{ name: 'c', type: ['null', 'long'], default: null }] }),
+    Types.AVRO({
+      type: 'record',
+      name: 'a.B',
+      fields: [{ name: 'c', type: ['null', 'long'], default: null }],
+    }),
     Types.UNION(...[-0.5, 1e21, 7n, null, true, ''].map(Types.LITERAL)),
     ENUM({ Low: 1, High: 'high' }),
   ];
@@ -48,7 +53,11 @@ test('so does that of subclasses, schemas, recursion, open objects and migrated 
 test('keys that no template has are carried too', (t) => {
   const check = (value, key) => {
     const json = JSON.parse(JSON.stringify(value));
-    const snapshot = { classes: [], layouts: 'native', nodes: [{ definition: { [key]: json }, kind: 'avro' }] };
+    const snapshot = {
+      classes: [],
+      layouts: 'native',
+      nodes: [{ definition: { [key]: json }, kind: 'avro' }],
+    };
     t.is(JSON.stringify(throughCompactForm(snapshot)), JSON.stringify(snapshot));
     const later = { ...snapshot, nodes: [{ kind: 'basic', name: 'INT', unit: json }], writer: json };
     t.deepEqual(throughCompactForm(later), later);
@@ -57,7 +66,20 @@ test('keys that no template has are carried too', (t) => {
 });
 
 test('any numbers and texts come back from five-bit symbols', (t) => {
-  const pieces = fc.constantFrom('a', 'Z', '_', 'ID', 'name', 'created', '7', 'é', 'İ', 'K', '\ud800', '\uffff');
+  const pieces = fc.constantFrom(
+    'a',
+    'Z',
+    '_',
+    'ID',
+    'name',
+    'created',
+    '7',
+    'é',
+    'İ',
+    'K',
+    '\ud800',
+    '\uffff',
+  );
   const texts = fc.oneof(fc.string({ unit: pieces }), fc.string({ unit: 'binary' }));
   const check = (items) => {
     const writer = new SymbolWriter();
@@ -104,7 +126,10 @@ test('a self-describing message of ten fields is no larger than its JSON', (t) =
   const anOrder = { id: 7, customerId: 12, email: 'a@b.c', status: 'NEW', total: 19.99, currency: 'EUR' };
   for (const [type, value] of [
     [order, { ...anOrder, createdAt: new Date(0), gift: false, tags: [] }],
-    [POJO('Row', Object.fromEntries(names.map((name) => [name, INT]))), Object.fromEntries(names.map((name) => [name, 0]))],
+    [
+      POJO('Row', Object.fromEntries(names.map((name) => [name, INT]))),
+      Object.fromEntries(names.map((name) => [name, 0])),
+    ],
     [Types.from(userSchema), user],
   ]) {
     const { length } = type.createCodec({ selfDescribing: true }).encode(value);
@@ -115,7 +140,11 @@ test('a self-describing message of ten fields is no larger than its JSON', (t) =
 test('a short compact snapshot cannot stand for a huge or a malformed one', (t) => {
   const int = { kind: 'basic', name: 'INT' };
   const long = 'x'.repeat(50_000);
-  const chain = Array.from({ length: 1100 }, (_, index) => ({ kind: 'list', layout: 'LIST', element: index + 1 }));
+  const chain = Array.from({ length: 1100 }, (_, index) => ({
+    kind: 'list',
+    layout: 'LIST',
+    element: index + 1,
+  }));
   const pojo = { kind: 'pojo', carrier: 'flink', name: 'A', isPlain: true, fields: [], subclasses: [] };
   for (const [nodes, message] of [
     [[{ kind: 'enum', members: Array(100).fill({ name: long, value: long }) }], /at most 262144 bytes/],
@@ -126,3 +155,18 @@ test('a short compact snapshot cannot stand for a huge or a malformed one', (t) 
   ])
     t.throws(() => throughCompactForm({ nodes, classes: [] }), { name: 'DeserializationError', message });
 });
+
+for (const mode of MODES) {
+  test(`stored self-describing messages of ${mode} mode open, with either form of snapshot`, (t) => {
+    const [json, compact] = ['v1', 'v2'].map((version) =>
+      readFileSync(`test/fixtures/codec/${version}-${mode}.described`),
+    );
+    const codec = codecSampleType().createCodec({ config: configFor(mode), selfDescribing: true });
+    t.is(hexOf(codec.encode(codecSample)), hexOf(compact));
+    for (const stored of [json, compact]) {
+      const later = codecSampleType({ added: Types.NULLABLE(INT) }).createCodec();
+      t.deepEqual(codec.decode(stored), codecSample);
+      t.deepEqual(later.decode(stored), { ...codecSample, added: null });
+    }
+  });
+}

@@ -79,9 +79,15 @@ for (const [index, { type: kept, samples }] of subjects.entries()) {
   const config = configFor(MODES[index % MODES.length]);
   const type = Types.POJO('Box', { id: Types.INT, kept });
   const values = samples.map((sample) => ({ id: 1, kept: sample }));
-  const [plain, describing] = [false, true].map((selfDescribing) => type.createCodec({ config, selfDescribing }));
+  const [plain, describing] = [false, true].map((selfDescribing) =>
+    type.createCodec({ config, selfDescribing }),
+  );
   const narrower = Types.POJO('Box', { id: Types.INT64 }).createCodec({ history: [plain] });
-  const [message, described, batch] = [plain.encode(values[0]), describing.encode(values[0]), plain.encodeAll(values)];
+  const [message, described, batch] = [
+    plain.encode(values[0]),
+    describing.encode(values[0]),
+    plain.encodeAll(values),
+  ];
   for (const mutation of fc.sample(mutations, { seed: seed + index, numRuns: MUTATIONS_PER_TYPE })) {
     const forged = withForgedSnapshot(described, message.length - SNAPSHOT_START, mutation);
     for (const reader of [plain, narrower, anything]) {
@@ -91,7 +97,8 @@ for (const [index, { type: kept, samples }] of subjects.entries()) {
       await attempt('batch', () => reader.decodeAll(reseal(mutate(batch, mutation))));
       await attempt('stream', async () => {
         const damaged = mutate(batch, mutation);
-        for await (const value of reader.decodeStream([batch, index % 2 ? damaged : reseal(damaged), batch])) void value;
+        for await (const value of reader.decodeStream([batch, index % 2 ? damaged : reseal(damaged), batch]))
+          void value;
       });
     }
   }

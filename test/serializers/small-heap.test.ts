@@ -3,7 +3,13 @@ import test from 'ava';
 import { project, start } from '../cli/project.js';
 
 test('mutated messages, batches, streams and snapshots give a value or a DeserializationError in 512 MB', async (t) => {
-  const script = ['--max-old-space-size=512', '--import=tsx', 'test/serializers/mutate-codec-bytes.ts', '1', '60'];
+  const script = [
+    '--max-old-space-size=512',
+    '--import=tsx',
+    'test/serializers/mutate-codec-bytes.ts',
+    '1',
+    '60',
+  ];
   const { code, stdout, stderr } = await start(t, process.execPath, script).ended;
   t.is(code, 0, stderr);
   const outcomes = JSON.parse(stdout);

@@ -63,7 +63,10 @@ export function createCommandLine(trailing: readonly string[]): Command {
     "show what a savepoint, an Avro file or a codec's bytes hold",
     'savepoint-1a2b3c --job job.ts',
   )
-    .argument('<path>', "a savepoint, a checkpoint directory, an Avro file, or a codec's stream, batch or message")
+    .argument(
+      '<path>',
+      "a savepoint, a checkpoint directory, an Avro file, or a codec's stream, batch or message",
+    )
     .option('--job <file>', 'check that this job can restore the savepoint; its arguments go after --')
     .option('--state', "print a savepoint's keys and values, as JSON Lines")
     .option(
@@ -76,7 +79,10 @@ export function createCommandLine(trailing: readonly string[]): Command {
 
   command('lock', "record each version of a file's exported types, for codecs to read", 'types.ts --check')
     .argument('<file>', 'a module that exports types, zod schemas or codecs')
-    .option('--check', 'change nothing; fail if a version is not recorded, or an earlier one is not read whole')
+    .option(
+      '--check',
+      'change nothing; fail if a version is not recorded, or an earlier one is not read whole',
+    )
     .option('--lock-file <file>', 'where the versions are kept', 'drey.lock.json')
     .addOption(JSON_OPTION)
     .action((file, options) => lock({ file, args: trailing }, options));
