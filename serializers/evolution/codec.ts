@@ -68,6 +68,12 @@ export class DescribedCodec<T> extends Codec<T> {
     throw new Error(`${this.snapshotName} has changed since it was compiled. Run drey compile again.`);
   }
 
+  /** Whether the version is in the history, or is one that `migratedFrom` describes. */
+  knows(fingerprint: string): boolean {
+    this.addEarlierVersions();
+    return this.history.has(fingerprint);
+  }
+
   [REBUILD](): RebuildRecipe {
     return this.recipeFor(Array.from(this.history.values(), writeSnapshot));
   }

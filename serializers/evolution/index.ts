@@ -10,11 +10,13 @@ export { matchFields } from './field-matching.js';
 export { DescribedSerializer } from './described-serializer.js';
 export { compareSnapshot, planMigration, readerWithoutType, reviewSnapshot } from './migration.js';
 export {
+  literalIn,
   type NodeIndex,
   nodeName,
   readSnapshot,
   type Snapshot,
   type SnapshotNode,
+  withParts,
   writeSnapshot,
 } from './snapshot.js';
 export { takeSnapshot } from './take-snapshot.js';

@@ -34,11 +34,19 @@ export function checkCodecOptions(options: CodecOptions): void {
     ]);
 }
 
-/** The snapshots that the `history` option gives to a codec. */
-export function snapshotsIn(
-  { history = [], config }: CodecOptions,
-  codec: DescribedCodec<unknown>,
-): Uint8Array[] {
+const codecOptions = new WeakMap<object, CodecOptions>();
+
+export function learnHistory(codec: DescribedCodec<unknown>, options: CodecOptions): void {
+  codecOptions.set(codec, options);
+  for (const snapshot of snapshotsIn(options, codec)) codec.learn(snapshot);
+}
+
+/** `drey lock` checks that an exported codec was given its history. */
+export function optionsOfCodec(codec: DescribedCodec<unknown>): CodecOptions {
+  return codecOptions.get(codec) ?? {};
+}
+
+function snapshotsIn({ history = [], config }: CodecOptions, codec: DescribedCodec<unknown>): Uint8Array[] {
   return [history].flat().flatMap((entry, index): Uint8Array[] => {
     if (isBytes(entry)) return [entry];
     if (typeof entry === 'object' && entry !== null) {

@@ -21,8 +21,8 @@ export {
   type TypeDecorator,
   typeInfo,
 } from './classes/decorators.js';
-export type { CodecOptions, EarlierVersion } from './codec-options.js';
 export { addDescriptions, allDescriptionsOf } from './classes/descriptions.js';
+export { type CodecOptions, type EarlierVersion, optionsOfCodec } from './codec-options.js';
 export { descriptorOf } from './descriptor-of.js';
 export type { SchemaOptions, SchemaOutput } from './from/type-from-schema.js';
 export { JsonConverter, type JsonConverterOptions } from './json/json-converter.js';

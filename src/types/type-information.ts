@@ -6,7 +6,7 @@ import { NATIVE_FORMATS } from '../../serializers/formats/index.js';
 import { CodecContext } from './choice/codec-context.js';
 import { ConfigContext, ownConfig } from './choice/config-context.js';
 import { describeClass } from './classes/describe-class.js';
-import { checkCodecOptions, type CodecOptions, snapshotsIn } from './codec-options.js';
+import { checkCodecOptions, type CodecOptions, learnHistory } from './codec-options.js';
 import { withMigration } from './migration-declaration.js';
 import { standardSchemaOf, type StandardSchemaProperties } from './standard-schema.js';
 
@@ -124,7 +124,7 @@ export class TypeInformation<T = unknown> {
       method: 'createCodec',
       parameters: [{ config, history, selfDescribing }],
     }));
-    for (const snapshot of snapshotsIn(options, codec)) codec.learn(snapshot);
+    learnHistory(codec, options);
     return codec;
   }
 

@@ -1,1 +1,1 @@
-export { compareWithLock, EMPTY_LOCK, type LockedType, withVersion } from './lock-file.js';
+export { EMPTY_LOCK, type Export, type LockedType, reviewLock } from './lock-file.js';

@@ -1,7 +1,16 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { type Codec, DescribedCodec } from '../../../../serializers/evolution/index.js';
-import { LOCK_VERSION, type LockFile } from '../../../types/index.js';
-import { compareWithLock, EMPTY_LOCK, type LockedType, withVersion } from '../../lock/index.js';
+import { isDeepStrictEqual } from 'node:util';
+import { fingerprintOf, isPlainObject } from '../../../../serializers/core/index.js';
+import { DescribedCodec } from '../../../../serializers/evolution/index.js';
+import {
+  LOCK_VERSION,
+  type LockedVersion,
+  type LockFile,
+  TypeDeclarationError,
+  type TypeInformation,
+  Types,
+} from '../../../types/index.js';
+import { EMPTY_LOCK, type Export, type LockedType, reviewLock } from '../../lock/index.js';
 import { FAILURE, UsageError } from '../exit.js';
 import { examine, type Findings } from '../findings.js';
 import { finishWith, type OutputOptions } from '../output.js';
@@ -17,52 +26,77 @@ export async function lock(program: Program, options: LockOptions): Promise<void
   const recorded = readLockFile(lockFile);
   // The program may import the lock file.
   if (!check && !existsSync(lockFile)) writeLockFile(lockFile, recorded);
-  const codecs = codecsIn(await examine(program));
-  if (codecs.size === 0)
-    throw new UsageError(`${program.file} exports no type. Export a class with @field, a type or a codec.`);
-  const types = Array.from(codecs, ([name, codec]) => compareWithLock(name, codec, recorded));
-  const changed = types.filter(({ change }) => change !== undefined);
-  if (!check && changed.length > 0)
-    writeLockFile(
-      lockFile,
-      changed.reduce((file, { name }) => withVersion(file, name, codecs.get(name)!), recorded),
+  const exports = exportsIn(await examine(program));
+  const { types, missing, updated } = reviewLock(recorded, exports);
+  if (exports.length === 0 && missing.length === 0) {
+    throw new UsageError(
+      `${program.file} exports no type. Export a type, a zod schema, a class with @field or a codec.`,
     );
-  const hasFailed = check && (changed.length > 0 || types.some(({ unreadable }) => unreadable.length > 0));
-  const text = types.flatMap((type) => linesFor(type, program.file, options)).join('\n');
-  finishWith({ data: { types }, text, exitCode: hasFailed ? FAILURE : 0 }, options);
+  }
+  const isSafe = missing.length === 0 && types.every(({ unreadable }) => unreadable.length === 0);
+  const isUpToDate = types.every(({ change }) => change === undefined);
+  const records = isSafe && !check;
+  if (records && !isDeepStrictEqual(JSON.parse(JSON.stringify(updated)), recorded))
+    writeLockFile(lockFile, updated);
+  const lines = [
+    ...types.flatMap((type) => linesFor(type, records)),
+    ...missing.map(
+      (name) =>
+        `${name} is recorded, but ${program.file} no longer exports it. If you renamed the export, rename its key in ${lockFile} too. If none of its bytes are left, delete that key.`,
+    ),
+  ];
+  if (types.some(({ unreadable }) => unreadable.length > 0))
+    lines.push(`If none of a version's bytes are left, you may instead delete it from ${lockFile}.`);
+  if (!isSafe && !check) lines.push(`${lockFile} was not changed.`);
+  if (isSafe && check && !isUpToDate) lines.push(`Run drey lock ${program.file}, and commit ${lockFile}.`);
+  const exitCode = isSafe && (isUpToDate || !check) ? 0 : FAILURE;
+  finishWith({ data: { types, missing }, text: lines.join('\n'), exitCode }, options);
 }
 
-/** A class without a description has no versions. An exported codec has its own config, so it speaks for its type. */
-function codecsIn({ types, exports, config }: Findings): Map<string, Codec<unknown>> {
-  const exported = Object.entries(exports).filter(
-    (entry): entry is [string, Codec<unknown>] => entry[1] instanceof DescribedCodec,
-  );
-  const described = [...types].filter(
-    ([, { descriptor }]) => descriptor.kind !== 'generic' || !descriptor.cause,
-  );
-  return new Map([
-    ...described.map(([name, type]) => [name, type.createCodec({ config })] as const),
-    ...exported,
-  ]);
+/** A class without a description has no versions. An exported codec has its own config and history. */
+function exportsIn({ types, exports, config }: Findings): Export[] {
+  const all = new Map<string, Export>();
+  const addType = (name: string, type: TypeInformation): unknown =>
+    all.set(name, { name, codec: type.createCodec({ config }) as DescribedCodec<unknown>, isCodec: false });
+  for (const [name, type] of types)
+    if (type.descriptor.kind !== 'generic' || !type.descriptor.cause) addType(name, type);
+  for (const [name, value] of Object.entries(exports)) {
+    if (value instanceof DescribedCodec) all.set(name, { name, codec: value, isCodec: true });
+    else if (!all.has(name) && '~standard' in Object(value)) {
+      try {
+        addType(name, Types.from(value as object));
+      } catch (error) {
+        // A file may also export schemas that only validate input.
+        if (!(error instanceof TypeDeclarationError)) throw error;
+        console.warn(`${name} is left out, as no codec can be made for it. ${error.message}`);
+      }
+    }
+  }
+  return [...all.values()];
 }
 
-function linesFor(
-  { name, fingerprint, change, earlier, unreadable }: LockedType,
-  file: string,
-  options: LockOptions,
-): string[] {
+function linesFor(type: LockedType, isRecordedNow: boolean): string[] {
+  const { name, fingerprint, change, earlier, unreadable, previous } = type;
+  const readsAll = earlier > 0 && unreadable.length === 0 ? ' It reads every earlier version.' : '';
   const state =
     change === undefined
       ? 'is recorded'
-      : options.check
-        ? `is not recorded: ${change}. Run drey lock ${file}, and commit ${options.lockFile}.`
-        : `is now recorded: ${change}.${earlier > 0 && unreadable.length === 0 ? ' It reads every earlier version.' : ''}`;
+      : `is ${isRecordedNow ? 'now' : 'not'} recorded: ${change}.${readsAll}`;
   return [
     `${name} ${fingerprint} ${state}`,
-    ...unreadable.map(
-      (version) =>
-        `  It cannot read ${version.fingerprint}. ${version.path}: ${version.reason} Once no such bytes are left, delete that version from ${options.lockFile}.`,
-    ),
+    ...unreadable.map((each) => `  It cannot read ${each.fingerprint}. ${each.path}: ${each.reason}`),
+    ...(previous && unreadable.length === 0 ? linesForPrevious(previous) : []),
+  ];
+}
+
+function linesForPrevious({ fingerprint, refusals, doubt }: NonNullable<LockedType['previous']>): string[] {
+  const subject = `  The previous version, ${fingerprint},`;
+  if (refusals.length === 0)
+    return [doubt ? `${subject} may be unable to read it. ${doubt}` : `${subject} can read it.`];
+  return [
+    `${subject} cannot read all of it, which matters in a rolling deploy or a rollback. It would say:`,
+    ...refusals.map(({ path, reason }) => `    ${path}: ${reason}`),
+    ...(doubt ? [`  ${doubt}`] : []),
   ];
 }
 
@@ -76,10 +110,23 @@ function readLockFile(path: string): LockFile {
       `${path}: expected JSON, but ${(error as Error).message}. After a merge conflict, keep both sides' versions.`,
     );
   }
-  if (file?.lockVersion === LOCK_VERSION && typeof file.types === 'object') return file;
-  throw new UsageError(
-    `${path}: expected a lock file of version ${LOCK_VERSION}, got another file. Upgrade drey, or name another with --lock-file.`,
-  );
+  if (file?.lockVersion !== LOCK_VERSION || !isPlainObject(file.types)) {
+    throw new UsageError(
+      `${path}: expected a lock file of version ${LOCK_VERSION}, got another file. Upgrade drey, or name another with --lock-file.`,
+    );
+  }
+  for (const [name, versions] of Object.entries(file.types)) {
+    if (!Array.isArray(versions) || !versions.every(isIntact)) {
+      throw new UsageError(
+        `${path}: expected a list of versions under ${name}, each with the snapshot of its fingerprint, got something else. Restore the file from version control. After a merge conflict, keep each side's versions whole.`,
+      );
+    }
+  }
+  return file;
+}
+
+function isIntact(version: Partial<LockedVersion> | null): boolean {
+  return isPlainObject(version?.snapshot) && fingerprintOf(version.snapshot) === version.fingerprint;
 }
 
 function writeLockFile(path: string, file: LockFile): void {
