@@ -139,7 +139,7 @@ export {
   localPrototypeOf,
   RealDate,
 } from './platform/realm.js';
-export { REBUILD, type RebuildRecipe } from './shipping.js';
+export { REBUILD, type RebuildRecipe, type VariableReader } from './shipping.js';
 export { type CustomNode, customNode, readerOfVersion, seal, unseal } from './snapshot.js';
 export {
   type Encodable,

@@ -10,3 +10,6 @@ export interface RebuildRecipe {
   readonly method: string;
   readonly parameters: readonly unknown[];
 }
+
+/** Reads a variable that a function has captured, if there is one of that name. The `REBUILD` method is given this. */
+export type VariableReader = (fn: object, name: string) => { readonly value: unknown } | undefined;

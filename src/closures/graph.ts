@@ -18,6 +18,7 @@ export interface Graph {
   readonly handed: readonly number[];
   /** Captured data that a worker may change, and functions that may change what they capture. */
   readonly unwatched: readonly number[];
+  readonly libraries: readonly LibraryState[];
 
   // By node.
   readonly layoutIndexes: Int32Array;
@@ -32,7 +33,13 @@ export interface Graph {
   readonly pool: Buffer;
 }
 
-export const GRAPH_VERSION = 2;
+/** What a library's exports held when the job was packed: a text for the value at each path. */
+export interface LibraryState {
+  readonly module: LibraryAddress;
+  readonly settings: readonly (readonly [path: readonly string[], text: string])[];
+}
+
+export const GRAPH_VERSION = 3;
 export const NO_NODE = -1;
 
 export interface Layout {

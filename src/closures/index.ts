@@ -1,6 +1,7 @@
 export { loadedChunks } from './chunks.js';
 export { ClosureError } from './closure-error.js';
 export { describeError, type ErrorDescription, reviveError } from './errors.js';
+export { type ClassFields, type FieldOrigins, type Origin, readClassFields } from './field-origins.js';
 export { findClasses } from './find-classes.js';
 export { perWorker, type PerWorker } from './per-worker.js';
 export { comparedParameters, howToAllowChanges } from './resume.js';

@@ -1,5 +1,6 @@
 import type { Class } from '../../serializers/core/index.js';
 import { decodeGraph } from './graph-bytes.js';
+import { watchSettings } from './library-state.js';
 import { Assembly } from './receive/assembly.js';
 import { Functions } from './receive/functions.js';
 import { WriteWatch } from './receive/lost-writes.js';
@@ -13,6 +14,8 @@ export interface Unpacked {
   readonly classes: Class[];
   /** Throws a `ClosureError` if anything that a function captured has changed. Takes time in proportion to its size. */
   assertNoLostWrites(): void;
+  /** For after the set-up functions. Throws a `ClosureError` if a library still lacks a setting that the program made. */
+  assertNoLostSettings(): void;
   /** A root as it was packed, with fields of its own: for a function object that serves two operators. */
   copyOf(rootIndex: number): unknown;
 }
@@ -33,10 +36,14 @@ export async function unpack(bytes: Uint8Array, options: { packageRoot?: string 
   new Assembly(nodes, functions).build(graph.starts.map((_start, node) => node));
   const captured = capturedNodes(graph);
   const watch = new WriteWatch(nodes, functions, captured);
+  const settingChecks = await Promise.all(
+    graph.libraries.map(async (state) => watchSettings(state, (await modules.load(state.module)).exports)),
+  );
   return {
     values: nodes.slots(0, graph.valueCount),
     classes: graph.classes.map((node) => nodes.values[node] as Class),
     assertNoLostWrites: () => watch.assertNoLostWrites(),
+    assertNoLostSettings: () => settingChecks.forEach((check) => check()),
     copyOf(rootIndex) {
       const copy = new Nodes(graph, [...nodes.values]);
       new Assembly(copy, functions).build(ownedNodes(graph, graph.links[rootIndex], new Set(captured)));

@@ -189,3 +189,41 @@ test.serial('a namesake of a value, or of a patch, is no reason to refuse', asyn
   t.deepEqual(answers.slice(0, 2), [7, 'red']);
   t.regex(answers[2], /^The job uses String.prototype.red, which was replaced by the package lib /);
 });
+
+const differs = (setting: string) =>
+  `The job uses lib, whose "${setting}" is not the same on a worker as in the program. Workers load lib with its ` +
+  'defaults. Configure it in a function given to env.addWorkerSetup() as well.';
+
+test.serial('a setting that a helper makes is found in what the library holds', async (t) => {
+  const answers = await program(
+    t,
+    `const prepare = (library) => [library.config({ zone: 'utc' })], zone = () => lib.options.zone;
+    const prepared = prepare(lib);
+    await run(zone);
+    await run(zone, () => prepare(lib));
+    await run(zone, () => ((options) => { options.zone = 'other'; })(lib.options));`,
+  );
+  t.deepEqual(answers, [differs('options.zone'), 'utc', 'other']);
+});
+
+test.serial(
+  'a plug-in that a helper adds is found, and ordinary use of a library is no setting',
+  async (t) => {
+    const kit = `module.exports = function kit() {};
+    Object.assign(module.exports, { cache: {}, _calls: 0 });
+    Object.defineProperty(module.exports, 'lazy', {
+      configurable: true,
+      get() { return Object.defineProperty(this, 'lazy', { value: 'made' }).lazy; },
+    });
+    module.exports.work = (key) => (module.exports.cache[key] = ++module.exports._calls) && module.exports.lazy;`;
+    const answers = await program(
+      t,
+      `const kit = require('lib/kit'), used = kit.work('a');
+    await run(() => kit.work('b'));
+    ((library) => { library.prototype.extra = () => {}; })(kit);
+    await run(() => kit.work('b'));`,
+      { 'node_modules/lib/kit.js': kit },
+    );
+    t.deepEqual(answers, ['made', differs('prototype.extra')]);
+  },
+);

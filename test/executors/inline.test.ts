@@ -139,6 +139,54 @@ test.serial(
   },
 );
 
+test.serial(
+  'subtasks share no field that a function made, however it made it, just as on threads',
+  async (t) => {
+    const createSeen = () => ({ values: [] });
+    class Holder {
+      constructor(values) {
+        this.values = values;
+      }
+    }
+    class Hidden {
+      #values = [];
+      get values() {
+        return this.#values;
+      }
+    }
+    const map = function (n) {
+      return this.seen.values.push(n);
+    };
+    const functions = [
+      class {
+        seen = createSeen();
+      },
+      class {
+        seen = Object.assign(Object.create(null), { values: [] });
+      },
+      class {
+        constructor() {
+          const values = [];
+          this.seen = new Holder(values);
+        }
+      },
+      class {
+        seen = new Hidden();
+      },
+    ].map((Class) => Object.assign(new Class(), { map }));
+    const literal = {
+      seen: createSeen(),
+      map(n) {
+        return this.seen.values.push(n);
+      },
+    };
+    for (const fn of [...functions, literal]) {
+      for (const env of [inline(2), environment(2)])
+        t.deepEqual(await collectSorted(env.fromSequence(1, 4).map(fn)), [1, 1, 2, 2]);
+    }
+  },
+);
+
 test.serial('fake timers drive processing time, and hold nothing else back', async (t) => {
   mock.timers.enable({ apis: ['setTimeout', 'setInterval', 'setImmediate', 'Date'] });
   try {

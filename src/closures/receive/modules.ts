@@ -24,7 +24,7 @@ export class Modules {
     for (const { form } of graph.layouts) {
       if (form.kind !== 'reference') continue;
       const { module, path } = form.reference;
-      let { exports: value } = await this.#load(module);
+      let { exports: value } = await this.load(module);
       for (const name of path) value = (value as Record<string, unknown> | undefined)?.[name];
       if (value === undefined) {
         throw new Error(
@@ -81,7 +81,7 @@ export class Modules {
   }
 
   /** The exports come boxed, as a promise would call any `then` among them. */
-  async #load(module: ModuleAddress): Promise<{ exports: unknown }> {
+  async load(module: ModuleAddress): Promise<{ exports: unknown }> {
     switch (module.kind) {
       case 'global':
         return { exports: globalThis };

@@ -162,6 +162,12 @@ export function searchExports(
   return undefined;
 }
 
+export function exportsOfLibrary({ directory, file }: LibraryAddress): unknown {
+  const isWanted = (module: ModuleAddress): boolean =>
+    module.kind === 'library' && module.directory === directory && module.file === file;
+  return modules.find(({ reference }) => isWanted(reference.module))?.value;
+}
+
 /** The functions of that name which a package exports, directly or as methods. */
 export function exportsNamed(packageName: string, name: string): Callable[] {
   const roots = modules.filter(

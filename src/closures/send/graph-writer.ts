@@ -68,6 +68,7 @@ export class GraphWriter {
       classes,
       handed: [],
       unwatched: [],
+      libraries: [],
       layoutIndexes: this.#layoutIndexes.toArray(),
       starts: this.#starts.toArray(),
       ends: this.#ends.toArray(),

@@ -1,11 +1,14 @@
 import type { ObjectExpression } from 'acorn';
 import { type Graph, layoutOf, nodesOfKind } from '../graph.js';
 import { pathTo, slotNames } from '../paths.js';
-import { type Callable, chainOf, classOwning, isFunction, sourceOf } from '../values.js';
+import { type Callable, chainOf, classOwning, isFunction, isNative, sourceOf } from '../values.js';
 import { ownProperties } from './description.js';
-import { type Fields, fieldsOfClass, fieldsOfLiteral, type Origin } from './field-origins.js';
+import { type FieldOrigins, fieldsOfLiteral, type Origin, readClassFields } from '../field-origins.js';
+import { readFunction } from './function-syntax.js';
+import { Inspector } from './inspector.js';
 import type { Packing } from './packing.js';
 import { acornWalk } from './parser.js';
+import { makerOf, type UserScript } from './scripts.js';
 
 /** An object with one of these is a function itself, to which another may delegate. */
 const FUNCTION_METHODS = ['map', 'flatMap', 'filter', 'reduce', 'invoke', 'processElement', 'createWriter'];
@@ -53,19 +56,34 @@ export function handedNodes(graph: Graph, values: readonly unknown[], packing: P
 }
 
 /** What the user's classes say of an instance, or an object literal of itself. Its methods show where that is. */
-function fieldsOf(value: object, { closures }: Packing): Fields | undefined {
+function fieldsOf(value: object, { closures }: Packing): FieldOrigins | undefined {
   const classes = chainOf(value).flatMap((link) => classOwning(link) ?? []);
   const own = classes.filter((owner) => closures.has(owner)).reverse();
-  if (own.length > 0) return new Map(own.flatMap((owner) => [...fieldsOfClass(sourceOf(owner))]));
+  if (own.length > 0) return new Map(own.flatMap((owner) => [...readClassFields(owner).origins]));
 
   const methods = ownProperties(value).flatMap(([, { value: held }]) => closures.get(held as Callable) ?? []);
-  // Only a method that says `this` can reach the fields.
-  const method = methods.find(({ syntax, source }) => syntax.kind !== 'arrow' && /\bthis\b/.test(source));
-  if (method === undefined) return undefined;
-  const literal = acornWalk().findNodeAround(
-    method.script.program(),
-    method.offset,
-    'ObjectExpression',
-  )?.node;
+  const method = methods.find(({ target }) => usesOwnThis(target));
+  return method && fieldsOfLiteralAround(method.script, method.offset);
+}
+
+/** The same for an object literal that has not been packed. */
+export function findLiteralFields(literal: object): FieldOrigins {
+  const method = Object.values(literal)
+    .filter(isFunction)
+    .find((held) => !isNative(held) && usesOwnThis(held));
+  if (method === undefined) return new Map();
+  const { origin, position } = Inspector.lend((inspector) => makerOf(method, inspector));
+  return origin.kind === 'user'
+    ? fieldsOfLiteralAround(origin, origin.offsetOf(sourceOf(method), position!))
+    : new Map();
+}
+
+/** Only such a method can reach the object's fields. */
+function usesOwnThis(method: Callable): boolean {
+  return /\bthis\b/.test(sourceOf(method)) && readFunction(sourceOf(method)).kind !== 'arrow';
+}
+
+function fieldsOfLiteralAround(script: UserScript, offset: number): FieldOrigins {
+  const literal = acornWalk().findNodeAround(script.program(), offset, 'ObjectExpression')?.node;
   return literal === undefined ? new Map() : fieldsOfLiteral(literal as ObjectExpression);
 }

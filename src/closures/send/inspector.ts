@@ -28,6 +28,8 @@ export type FunctionInternals =
 export interface ParsedScript {
   readonly url: string;
   readonly isModule: boolean;
+  /** The column that V8 reports for its first character. Vitest sets it below zero, to hide the wrapper that it adds. */
+  readonly startColumn?: number;
   /** It belongs to another context, such as that of an earlier test file under Jest. */
   readonly isElsewhere?: boolean;
 }
@@ -146,10 +148,11 @@ export class Inspector {
     if (this.#scripts !== undefined) return this.#scripts;
     const scripts = new Map<string, ParsedScript>();
     this.#session.on('Debugger.scriptParsed', ({ params }) => {
-      const { scriptId, url, isModule = false, executionContextId } = params;
+      const { scriptId, url, isModule = false, executionContextId, startColumn } = params;
       scripts.set(scriptId, {
         url,
         isModule,
+        startColumn,
         isElsewhere: executionContextId !== (this.#contextId ?? executionContextId),
       });
     });

@@ -9,10 +9,11 @@ import { makerName } from './foreign.js';
 import { Inspector } from './inspector.js';
 import { Packing } from './packing.js';
 import { findPatches, installing, nameOfPatch, type Patch } from './patches.js';
-import { refuseLostSettings } from './settings.js';
+import { checkSettings } from './settings.js';
 import { usageOf } from './usage.js';
 import { type Root, Walk, type Walked } from './walk.js';
 
+export { findLiteralFields } from './handed.js';
 export type { Root };
 
 export interface Packed {
@@ -78,7 +79,7 @@ function walkJob(roots: readonly Root[], level: ClosureCleanerLevel, inspector: 
   const job = usageOf(graph, values, packing);
   const setUpNodes = roots.flatMap(({ isSetUp }, index) => (isSetUp ? graph.links[index] : []));
   const setUp = usageOf(graph, values, packing, setUpNodes);
-  refuseLostSettings(job, setUp, packing);
+  const libraries = checkSettings(graph, job, setUp, packing);
 
   const patches = findPatches(job, setUp, inspector);
   const rootOf = (patch: Patch): Root => ({ path: nameOfPatch(patch), value: installing(patch) });
@@ -91,7 +92,8 @@ function walkJob(roots: readonly Root[], level: ClosureCleanerLevel, inspector: 
       return false;
     }
   });
-  return travelling.length === 0 ? walked : walk([...roots, ...travelling.map(rootOf)], patches);
+  const whole = travelling.length === 0 ? walked : walk([...roots, ...travelling.map(rootOf)], patches);
+  return { ...whole, graph: { ...whole.graph, libraries } };
 }
 
 function lostPatch(patch: Patch, cause: ClosureError): ClosureError {

@@ -113,6 +113,13 @@ export class Remakes {
       node.type === 'VariableDeclarator'
         ? Boolean(node.init) && node.init?.type !== 'AwaitExpression'
         : ['FunctionName', 'ClassName'].includes(defs[0].type);
+    const specifier = statementsOf(viewpoint.script).imports.get(name);
+    if (specifier !== undefined && !canRun) {
+      throw new Refusal(
+        `it was made from an import of "${specifier}", which drey cannot find among the loaded modules`,
+        "Import that module by a relative path, or create the value inside perWorker's function.",
+      );
+    }
     if (isChanged || !canRun) {
       throw new Refusal(
         `the value of ${name}, from which it was made, is no longer known`,

@@ -26,12 +26,14 @@ export class UserScript {
   readonly text: string;
   readonly isModule: boolean;
   readonly shipped: ShippedScript;
+  readonly #startColumn: number;
   #lines: number[] | undefined;
   #program: Program | undefined;
   #declarations: ScopeManager | undefined;
   #imports: Map<string, Import> | undefined;
 
-  constructor({ url, isModule }: ParsedScript, text: string) {
+  constructor({ url, isModule, startColumn = 0 }: ParsedScript, text: string) {
+    this.#startColumn = startColumn;
     this.text = text;
     this.isModule = isModule;
     const isFile = url.startsWith('file:');
@@ -54,7 +56,7 @@ export class UserScript {
   }
 
   offsetAt({ line, column }: Position): number {
-    return (this.#lineStarts.at(line) ?? this.text.length) + column;
+    return (this.#lineStarts.at(line) ?? this.text.length) + column - (line === 0 ? this.#startColumn : 0);
   }
 
   /** Where a function's source starts, given the position that V8 reports, which lies somewhere inside it. */

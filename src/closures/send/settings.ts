@@ -1,8 +1,10 @@
 // Libraries start fresh on workers, and so do the values that are made again there.
 import { parse } from 'node:path';
 import { ClosureError } from '../closure-error.js';
-import { sourceOf } from '../values.js';
-import { exportsNamed } from './export-index.js';
+import type { Graph, LibraryAddress, LibraryState } from '../graph.js';
+import { readSettings } from '../library-state.js';
+import { isObject, sourceOf } from '../values.js';
+import { exportsNamed, exportsOfLibrary } from './export-index.js';
 import { readFunction } from './function-syntax.js';
 import { libraryAddressOf, packageNameOf } from './packages.js';
 import type { Packing } from './packing.js';
@@ -29,12 +31,32 @@ interface PassedOn {
 /** Unlike `add` and `set`, these are called on a library for their effect alone. */
 const ONLY_SETTING = /^(extend|locale|mixin|plugin|register\w*|setDefault\w*|use)$/;
 
-/** Refuses a job that uses something which the program sets up only on this thread. */
-export function refuseLostSettings(job: Usage, setUp: Usage, packing: Packing): void {
+/**
+ * Refuses a job that uses something which the program's source sets up only on this thread. Returns what the libraries
+ * hold now, for workers to find the settings that the source does not show.
+ */
+export function checkSettings(graph: Graph, job: Usage, setUp: Usage, packing: Packing): LibraryState[] {
+  const setByJob = refuseLostSettings(job, setUp, packing);
+  const modules = new Map<string, LibraryAddress>();
+  for (const { form } of graph.layouts) {
+    const module = form.kind === 'reference' ? form.reference.module : undefined;
+    if (module?.kind === 'library') modules.set(`${module.directory}/${module.file}`, module);
+  }
+  return [...modules.values()].flatMap((module) => {
+    const exports = exportsOfLibrary(module);
+    const hasSetUp = setUp.packages.has(module.name);
+    // An operator that configures the library itself does so after the workers have compared.
+    if (!isObject(exports) || (setByJob.has(module.name) && !hasSetUp)) return [];
+    return { module, settings: readSettings(exports, hasSetUp) };
+  });
+}
+
+/** Returns the packages and variables that the job's own functions set up. */
+function refuseLostSettings(job: Usage, setUp: Usage, packing: Packing): Set<string> {
   const definitions = Array.from(packing.remakes.byValue.values(), ({ definition }) => definition);
   const variables = new Set(definitions.map(({ name }) => name));
   const owners = [...job.packages, ...variables];
-  if (owners.length === 0) return;
+  if (owners.length === 0) return new Set();
   const closures = [...packing.closures.values()];
   const scripts = [...new Set([...closures.map(({ script }) => script), ...userScripts(packing.inspector)])];
   const relevant = scripts.filter(({ text }) => owners.some((owner) => text.includes(owner)));
@@ -88,6 +110,10 @@ export function refuseLostSettings(job: Usage, setUp: Usage, packing: Packing): 
         throw lostSetting(owner, script.placeOf(offset), `imports ${specifier}`);
     }
   }
+  const configuring = travelling.filter(
+    ({ statement: { kind, chain } }) => kind === 'assignment' || SETTING.test(chain.at(-1)!),
+  );
+  return new Set(configuring.map(({ owner }) => owner));
 }
 
 function lostSetting(owner: string, place: string, action: string): ClosureError {

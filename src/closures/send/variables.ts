@@ -84,7 +84,7 @@ export function importedBy(variable: Variable, script: UserScript, packing: Pack
   const { url } = script.shipped;
   const exports = specifier.startsWith('.')
     ? loadedExports(new URL(specifier, url), packing)
-    : importedPackage(specifier, url);
+    : (importedPackage(specifier, url) ?? importedByAlias(specifier, url, packing));
   if (!isObject(exports)) return undefined;
   if (node?.type === 'ImportNamespaceSpecifier') return { value: exports };
   const name = node?.type === 'ImportSpecifier' ? chainIn(node.imported)[0] : 'default';
@@ -112,11 +112,34 @@ function requiredBy({ id, init }: VariableDeclarator, name: string, script: User
   return { value: path.reduce((holder, key): unknown => Reflect.get(Object(holder), key), value) };
 }
 
-/** Vitest may give a file as a path from the project's root. It keeps the user's own modules to itself. */
+/** Vitest may give a file as a path from the project's root. It evaluates the user's own modules itself. */
 function importedByVitest(specifier: string, url: string): unknown {
   if (!specifier.startsWith('/')) return importedPackage(specifier, url);
-  const file = specifier.startsWith('/@fs/') ? specifier.slice(4) : `.${specifier}`;
-  return specifier.includes('/node_modules/') ? demandModule(pathToFileURL(resolve(file)).href) : undefined;
+  const file = resolve(specifier.startsWith('/@fs/') ? specifier.slice(4) : `.${specifier}`);
+  if (specifier.includes('/node_modules/')) return demandModule(pathToFileURL(file).href);
+  const { moduleCache, evaluatedModules } = (Reflect.get(globalThis, '__vitest_worker__') ??
+    {}) as VitestWorker;
+  const modules = [...(evaluatedModules?.idToModuleMap ?? moduleCache ?? [])];
+  const found =
+    modules.find(([id]) => resolve(id) === file) ?? modules.find(([id]) => id.endsWith(specifier));
+  return found?.[1].exports;
+}
+
+/** Where Vitest keeps the modules that it has evaluated: `moduleCache` until version 3, and the other since. */
+interface VitestWorker {
+  readonly moduleCache?: ReadonlyMap<string, { exports?: unknown }>;
+  readonly evaluatedModules?: { readonly idToModuleMap: ReadonlyMap<string, { exports?: unknown }> };
+}
+
+/** A loader that knows the `paths` of tsconfig.json, as tsx does, teaches them to `require` too. */
+function importedByAlias(specifier: string, url: string, packing: Packing): unknown {
+  let path: string;
+  try {
+    path = createRequire(url).resolve(specifier);
+  } catch {
+    return undefined;
+  }
+  return loadedExports(pathToFileURL(path), packing);
 }
 
 function importedPackage(specifier: string, url: string): unknown {
@@ -124,7 +147,7 @@ function importedPackage(specifier: string, url: string): unknown {
   try {
     url = resolveImport(specifier, url);
   } catch {
-    // An alias that only the user's compiler knows.
+    // It is an alias, which only the user's loader knows.
     return undefined;
   }
   return demandModule(url);

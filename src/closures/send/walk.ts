@@ -1,5 +1,10 @@
 import { types } from 'node:util';
-import { type Class, REBUILD, type RebuildRecipe } from '../../../serializers/core/index.js';
+import {
+  type Class,
+  REBUILD,
+  type RebuildRecipe,
+  type VariableReader,
+} from '../../../serializers/core/index.js';
 import { lostWriteError } from '../closure-error.js';
 import { type Graph, NO_NODE, type Reference } from '../graph.js';
 import { pathTo } from '../paths.js';
@@ -132,7 +137,9 @@ export class Walk {
     if (types.isProxy(value)) throw new Refusal('it is a Proxy');
     if (value instanceof StandIn) return value.description;
     if (REBUILD in value && classOwning(value) === undefined) {
-      const { target, method, parameters } = (value[REBUILD] as () => RebuildRecipe)();
+      const { target, method, parameters } = (value[REBUILD] as (reader: VariableReader) => RebuildRecipe)(
+        this.#readVariable,
+      );
       return recipe(target, method, parameters);
     }
     return (
@@ -140,6 +147,13 @@ export class Walk {
       (isFunction(value) ? describeFunction(value, this.#packing) : this.#objects.describe(value))
     );
   }
+
+  readonly #readVariable: VariableReader = (fn, name) => {
+    const internals = this.#packing.inspector.internalsOf(fn as Callable);
+    const scopes = internals.kind === 'source' ? internals.scopes : [];
+    const scope = scopes.find(({ object }) => Object.hasOwn(object, name));
+    return scope && { value: scope.object[name] };
+  };
 
   /** The index takes whatever it finds among the built-ins for Node's. */
   #isPatch(value: object, { module }: Reference): boolean {

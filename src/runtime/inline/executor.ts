@@ -6,7 +6,7 @@ import { selectorsOf, userCodeOf } from '../job/program.js';
 import { LocalJob } from '../local/local-job.js';
 import { prepare, withIterablesClasses } from '../local/prepare.js';
 import { beginInlineJob } from '../../closures/index.js';
-import { classSourceOf } from './copy-function.js';
+import { classesOf } from './copy-function.js';
 import { InlineHandle, type InlineHost } from './inline-worker.js';
 import { loadInline } from './load-inline.js';
 import { Scheduler } from './scheduler.js';
@@ -60,7 +60,7 @@ function sourceTextsOf({ graph, program }: Job): [path: string, text: string][] 
     const { spec } = operator;
     const functions = spec.kind === 'source' || spec.kind === 'sink' ? [] : userCodeOf(spec);
     const texts = [...functions, ...selectorsOf(operator)].map((fn) =>
-      typeof fn === 'function' ? String(fn) : classSourceOf(fn),
+      typeof fn === 'function' ? String(fn) : classesOf(fn).join(''),
     );
     return [graph.operators[id].name, texts.join('\n')];
   });

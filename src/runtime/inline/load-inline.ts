@@ -3,7 +3,7 @@ import type { Job } from '../job/job.js';
 import type { LoadedProgram } from '../job/load-program.js';
 import { type OperatorSpec, userCodeOf } from '../job/program.js';
 import { Serializers } from '../job/serializers.js';
-import { copyFunction } from './copy-function.js';
+import { functionCopier } from './copy-function.js';
 
 /** Readies a job to run where it was built. All subtasks share the serializers, which can read any class they wrote. */
 export async function loadInline(
@@ -14,19 +14,21 @@ export async function loadInline(
   checkSerializers(job, serializers);
   for (const setUp of program.workerSetup) await setUp();
 
-  const uses = new Map<unknown, number>();
-  for (const { id, chain } of graph.operators) {
+  const uses = new Map<object, { operator: string; count: number }>();
+  for (const { id, name, chain } of graph.operators) {
     for (const fn of functionsOf(program.operators[id].spec))
-      uses.set(fn, (uses.get(fn) ?? 0) + graph.chains[chain].parallelism);
+      uses.set(fn, { operator: name, count: (uses.get(fn)?.count ?? 0) + graph.chains[chain].parallelism });
   }
+  const copiers = new Map<unknown, () => object>();
+  for (const [fn, { operator, count }] of uses) copiers.set(fn, await functionCopier(fn, operator, count));
 
   const programFor = (subtask: number): LoadedProgram => {
     const operators = program.operators.map((operator, id) => {
-      const { name, chain } = graph.operators[id];
+      const { chain } = graph.operators[id];
       if (subtask >= graph.chains[chain].parallelism) return operator;
       const fields = Object.entries(operator.spec).map(([field, value]) => [
         field,
-        uses.has(value) ? copyFunction(value, name, uses.get(value)!) : value,
+        copiers.get(value)?.() ?? value,
       ]);
       return { ...operator, spec: Object.fromEntries(fields) as OperatorSpec };
     });

@@ -20,6 +20,7 @@ export async function loadProgram(
   const { classes, assertNoLostWrites } = unpacked;
   const program = withSeparateFunctions(unpacked);
   for (const setUp of program.workerSetup) await setUp();
+  unpacked.assertNoLostSettings();
   return { program, classes, serializers: new Serializers(program.config, classes), assertNoLostWrites };
 }
 

@@ -1,17 +1,27 @@
 // Whether a function object made what is in its fields or was handed it. Only its source can tell.
-import type { AnyNode, Expression, ObjectExpression } from 'acorn';
-import { acornWalk, parseFragment } from './parser.js';
-import { chainIn } from './statements.js';
+// Threads use this to find writes that would be lost, and the inline executor to choose what subtasks share.
+import type { AnyNode, Expression, ExpressionStatement, ObjectExpression, Pattern, Program } from 'acorn';
+import { acornWalk, parseFragment } from './send/parser.js';
+import { chainIn } from './send/statements.js';
+import { isNative, sourceOf } from './values.js';
 
 /** A `shell` is new, but may hold what was handed to it. A map gives the origin of each field that it knows. */
-export type Origin = 'own' | 'handed' | 'shell' | Fields;
-export type Fields = ReadonlyMap<string, Origin>;
+export type Origin = 'own' | 'handed' | 'shell' | FieldOrigins;
+export type FieldOrigins = ReadonlyMap<string, Origin>;
+
+/** What a class's source says about its instances. */
+export interface ClassFields {
+  readonly origins: FieldOrigins;
+  readonly takesParameters: boolean;
+  /** Whether it has private fields, or functions that keep their `this`. A copy of its properties lacks those. */
+  readonly isBoundToInstance: boolean;
+}
 
 type Locals = ReadonlyMap<string, Origin>;
 
 const NO_LOCALS: Locals = new Map();
 
-export function fieldsOfLiteral({ properties }: ObjectExpression, locals: Locals = NO_LOCALS): Fields {
+export function fieldsOfLiteral({ properties }: ObjectExpression, locals: Locals = NO_LOCALS): FieldOrigins {
   return new Map(
     properties.flatMap((property): [string, Origin][] =>
       property.type === 'Property' ? [[nameOf(property.key), originOf(property.value, locals)]] : [],
@@ -19,10 +29,25 @@ export function fieldsOfLiteral({ properties }: ObjectExpression, locals: Locals
   );
 }
 
-/** Reads a class, or a constructor function. */
-export function fieldsOfClass(source: string): Fields {
+const knownClasses = new WeakMap<object, Map<Origin, ClassFields>>();
+
+/** Reads a class, or a constructor function. `parameters` is the origin of what its constructor was given. */
+export function readClassFields(owner: object, parameters: Origin = 'handed'): ClassFields {
+  if (isNative(owner)) return { origins: new Map(), takesParameters: true, isBoundToInstance: true };
+  const known = knownClasses.get(owner) ?? new Map<Origin, ClassFields>();
+  knownClasses.set(owner, known);
+  if (!known.has(parameters))
+    known.set(parameters, readClass(parseFragment(`(${sourceOf(owner)})`), parameters));
+  return known.get(parameters)!;
+}
+
+function readClass(program: Program, parameterOrigin: Origin): ClassFields {
+  const parameters = constructorParametersOf(program);
+  const locals = new Map(
+    parameters.map((each) => [nameOf(each.type === 'AssignmentPattern' ? each.left : each), parameterOrigin]),
+  );
   const fields = new Map<string, Origin>();
-  const locals = new Map<string, Origin>();
+  let isBoundToInstance = false;
   const note = (key: AnyNode, value: AnyNode | null | undefined, ancestors: AnyNode[]): void => {
     if (!value || fields.get(nameOf(key)) === 'handed') return;
     const method = ancestors.find((node) => node.type === 'MethodDefinition');
@@ -35,8 +60,9 @@ export function fieldsOfClass(source: string): Fields {
       fields.set(nameOf(key), 'own');
     }
   };
-  acornWalk().fullAncestor(parseFragment(`(${source})`), (visited, _state, visitedAncestors) => {
+  acornWalk().fullAncestor(program, (visited, _state, visitedAncestors) => {
     const [node, ancestors] = [visited as AnyNode, visitedAncestors as AnyNode[]];
+    isBoundToInstance ||= isPrivateState(node) || keepsThis(node, ancestors);
     if (node.type === 'VariableDeclarator' && node.init)
       locals.set(nameOf(node.id), originOf(node.init, locals));
     if (node.type === 'PropertyDefinition' && !node.static) note(node.key, node.value, ancestors);
@@ -57,7 +83,33 @@ export function fieldsOfClass(source: string): Fields {
       note(isThis(first) ? second : first, held?.type === 'Property' ? held.value : held, ancestors);
     }
   });
-  return fields;
+  return { origins: fields, takesParameters: parameters.length > 0, isBoundToInstance };
+}
+
+function constructorParametersOf({ body: [statement] }: Program): readonly Pattern[] {
+  const { expression } = statement as ExpressionStatement;
+  if (expression.type === 'FunctionExpression') return expression.params;
+  const members = expression.type === 'ClassExpression' ? expression.body.body : [];
+  return members.flatMap((each) =>
+    each.type === 'MethodDefinition' && each.kind === 'constructor' ? each.value.params : [],
+  );
+}
+
+/** Compilers turn a private member into calls of helpers, such as `__privateAdd` and `__classPrivateFieldGet`. */
+function isPrivateState(node: AnyNode): boolean {
+  if (node.type === 'MemberExpression') return node.property.type === 'PrivateIdentifier';
+  const helper =
+    node.type === 'CallExpression' && node.arguments.some(isThis) ? chainIn(node.callee).join() : '';
+  return helper.toLowerCase().includes('private');
+}
+
+/** Whether the node is a `this` that an arrow function or `bind` keeps while the instance is being made. */
+function keepsThis(node: AnyNode, ancestors: readonly AnyNode[]): boolean {
+  if (!isThis(node)) return false;
+  if (ancestors.some((each) => each.type === 'MethodDefinition' && each.kind !== 'constructor')) return false;
+  const parent = ancestors.at(-2);
+  const isBound = parent?.type === 'CallExpression' && nameOf(parent.callee) === 'bind';
+  return isBound || ancestors.some(({ type }) => type === 'ArrowFunctionExpression');
 }
 
 function originOf(node: AnyNode, locals: Locals): Origin {
