@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, isAbsolute } from 'node:path';
 import { build } from 'rolldown';
-import { bundlerFiles } from './scripts/build/bundler-files.js';
-import { nodeFiles } from './scripts/build/node-files.js';
+import { builtInLibraries, libraryPath } from './scripts/build/built-in-libraries.js';
+import { BUILT_IN_PATH, bundlerFiles } from './scripts/build/bundler-files.js';
+import { BUILT_IN_FILE, nodeFiles } from './scripts/build/node-files.js';
 import { CHUNK_LIST, registerChunks } from './scripts/build/register-chunks.js';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -27,10 +28,15 @@ const forNode = {
   transform: { define },
   checks: { circularDependency: true },
   onLog: (level, log, report) => report(log.code === 'CIRCULAR_DEPENDENCY' ? 'error' : level, log),
-  plugins: [registerChunks, nodeFiles(publicSources.map((source) => basename(source, '.ts')))],
+  plugins: [
+    builtInLibraries,
+    registerChunks,
+    nodeFiles(publicSources.map((source) => basename(source, '.ts'))),
+  ],
   output: {
     dir: 'dist',
     format: 'cjs',
+    paths: (id) => libraryPath(id, BUILT_IN_FILE),
     strict: true,
     cleanDir: true,
     // V8 folds a constant only within its own file, so the serializers get only two: one without the generators.
@@ -53,7 +59,14 @@ const forBundlers = {
   transform: { define: { ...define, 'import.meta.url': JSON.stringify('file:///Z:/bundled/drey.js') } },
   treeshake: { moduleSideEffects: false },
   plugins: [bundlerFiles()],
-  output: { dir: 'esm', cleanDir: true, format: 'esm', preserveModules: true, preserveModulesRoot: '.' },
+  output: {
+    dir: 'esm',
+    cleanDir: true,
+    format: 'esm',
+    preserveModules: true,
+    preserveModulesRoot: '.',
+    paths: (id) => libraryPath(id, BUILT_IN_PATH),
+  },
 };
 
 export default [forNode, forBundlers];

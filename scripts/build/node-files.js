@@ -1,6 +1,9 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
+import { libraryPath } from './built-in-libraries.js';
+import { LAZY_LIBRARY } from './bundler-files.js';
 
+export const BUILT_IN_FILE = './library-*.js';
 /** tsx is left as it is: its loader for ES modules must be one. */
 const LIBRARY_IMPORT = /\bimport\(("(?!tsx\/)[^"]+")\)/g;
 const DECLARATION_OPTIONS = { module: 'nodenext', strict: true, skipLibCheck: true, types: ['node'] };
@@ -12,6 +15,8 @@ const DECLARATION_OPTIONS = { module: 'nodenext', strict: true, skipLibCheck: tr
 export function nodeFiles(publicEntries) {
   return {
     name: 'node-files',
+    transform: (code) =>
+      code.replace(LAZY_LIBRARY, (_call, name) => `lazyLibrary('${libraryPath(name, BUILT_IN_FILE)}')`),
     // Jest's sandbox has no import(), so a library that loads on first use is required.
     renderChunk: (code) =>
       code.replace(

@@ -6,13 +6,13 @@ import { DescribedSerializer } from './described-serializer.js';
 
 /** By their places, such as `type.fields.price.type.to`. A field goes by its name, so that moving it changes nothing. */
 export function userValuesOf(type: ResolvedType, context: SerializerContext): Map<string, object> {
-  const { known, registered, pojoFor } = context.classes;
+  const { known, registered, pojoFor, descriptionsOf } = context.classes;
+  const descriptions = known.map((target) => [pojoFor(target), descriptionsOf?.(target)]);
   const places = new Map<unknown, string>();
   const visit = (value: unknown, place: string): void => {
     if (Object(value) === value && !places.has(value)) places.set(value, place);
   };
-  for (const entry of Object.entries({ type, known, registered, descriptions: known.map(pojoFor) }))
-    visit(entry[1], entry[0]);
+  for (const entry of Object.entries({ type, known, registered, descriptions })) visit(entry[1], entry[0]);
   for (const [value, place] of places)
     for (const [step, part] of partsWithin(value, place)) visit(part, `${place}.${step}`);
   return new Map(Array.from(places, ([value, place]) => [place, value as object]));

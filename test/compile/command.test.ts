@@ -23,7 +23,8 @@ test('each exported codec keeps its name and its methods, and throws the usual c
     { id: 7 },
   );
   const streamed = [];
-  for await (const user of users.decodeStream(users.encodeStream([{ id: 1 }, { id: 2 }]))) streamed.push(user);
+  for await (const user of users.decodeStream(users.encodeStream([{ id: 1 }, { id: 2 }])))
+    streamed.push(user);
   t.deepEqual(streamed, [{ id: 1 }, { id: 2 }]);
 });
 
@@ -41,7 +42,10 @@ test('--check fails while the module or its declarations are missing or stale, a
   const { folder, drey } = project(t, FILES);
   const check = () => drey('compile', 'codecs.ts', '--check');
   const remedy = 'Run drey compile codecs.ts -o codecs.compiled.js\n';
-  t.like(await check(), { code: 1, stdout: `Stale or missing: codecs.compiled.js, codecs.compiled.d.ts. ${remedy}` });
+  t.like(await check(), {
+    code: 1,
+    stdout: `Stale or missing: codecs.compiled.js, codecs.compiled.d.ts. ${remedy}`,
+  });
   await drey('compile', 'codecs.ts');
   t.like(await check(), { code: 0, stdout: 'codecs.compiled.js is up to date.\n' });
   const before = readFileSync(join(folder, 'codecs.compiled.js'), 'utf8');
@@ -58,7 +62,10 @@ test('the declarations give each codec the type of its source', async (t) => {
     users.encode({ id: 'x' });`;
   const { node } = await compileProject(t, { ...FILES, 'use.ts': use });
   const options = '--noEmit --strict --skipLibCheck --module nodenext --target es2022 use.ts'.split(' ');
-  t.like(await node(join(CHECKOUT, 'node_modules/typescript/bin/tsc'), ...options).ended, { code: 0, stdout: '' });
+  t.like(await node(join(CHECKOUT, 'node_modules/typescript/bin/tsc'), ...options).ended, {
+    code: 0,
+    stdout: '',
+  });
 });
 
 test('a .cjs module is CommonJS, and finds a class in a CommonJS project', async (t) => {
@@ -68,9 +75,15 @@ test('a .cjs module is CommonJS, and finds a class in a CommonJS project', async
       exports.points = Types.POJO(require('./point.js').Point, { x: Types.INT }).createCodec();`,
   };
   const { drey, node } = project(t, files, 'commonjs');
-  t.is((await drey('compile', 'codecs.js', '-o', 'out.cjs')).stdout, 'Wrote out.cjs with points. It imports ./point.js.\n');
+  t.is(
+    (await drey('compile', 'codecs.js', '-o', 'out.cjs')).stdout,
+    'Wrote out.cjs with points. It imports ./point.js.\n',
+  );
   const script = "const { points } = require('./out.cjs'); points.copy(new (require('./point.js').Point)())";
-  t.is((await node('--disallow-code-generation-from-strings', '-p', script).ended).stdout, 'Point { x: 1 }\n');
+  t.is(
+    (await node('--disallow-code-generation-from-strings', '-p', script).ended).stdout,
+    'Point { x: 1 }\n',
+  );
 });
 
 test("users' text stays text", async (t) => {
@@ -90,7 +103,8 @@ test('a module that another release compiled is refused', async (t) => {
   const code = readFileSync(join(folder, 'codecs.compiled.js'), 'utf8');
   writeFileSync(join(folder, 'old.js'), code.replace(/requireVersion\(".*"\)/, 'requireVersion("0.0.1")'));
   await t.throwsAsync(load('old.js'), {
-    message: /^These codecs were compiled by drey 0\.0\.1, but drey .* is installed\. Run drey compile again\.$/,
+    message:
+      /^These codecs were compiled by drey 0\.0\.1, but drey .* is installed\. Run drey compile again\.$/,
   });
 });
 

@@ -34,10 +34,9 @@ function checkAgainstOriginal(compiled, { codec, samples, earlier, stored }, mut
   }
   if (earlier === undefined) return;
   const [message, batch] = [earlier.encode(stored[0]), earlier.encodeAll(stored)];
-  const expected = samples.map((sample) => codec.copy(sample));
   withoutCodeGeneration(() => {
-    deepStrictEqual(compiled.decode(message), expected[0]);
-    deepStrictEqual(compiled.decodeAll(batch), expected);
+    deepStrictEqual(compiled.decode(message), samples[0]);
+    deepStrictEqual(compiled.decodeAll(batch), samples);
   });
 }
 

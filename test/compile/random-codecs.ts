@@ -19,7 +19,7 @@ function migrated({ type, samples }) {
   const today = POJO('Box', { count: INT64, kept: type, added: NULLABLE(INT) }, { removed: ['gone'] });
   return {
     codec: today.createCodec({ history: [earlier] }),
-    samples: samples.map((kept) => ({ count: 1n, kept, added: null })),
+    samples: samples.map((kept) => today.createSerializer().copy({ count: 1n, kept, added: null })),
     earlier,
     stored: samples.map((kept) => ({ gone: type.createSerializer().copy(kept), kept, count: 1 })),
   };
@@ -28,5 +28,5 @@ function migrated({ type, samples }) {
 export const CASES = [
   ...random(1, 150).map(withCodec('pojo')),
   ...random(2, 60).map(withCodec('generic')),
-  ...random(3, 0).map(migrated),
+  ...random(3, 80).map(migrated),
 ];

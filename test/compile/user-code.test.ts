@@ -124,9 +124,9 @@ test('generic values keep their classes, cycles, registered serializers and mapp
   const imports = await compileAndRun(t, {
     'shapes.ts': SHAPES,
     'money.ts': MONEY,
-    'link.ts': `import { field, transient, typeInfo, Types } from 'drey/serializers';
+    'link.ts': `import { field, typeInfo, Types } from 'drey/serializers';
       export class Id { #text; constructor(text) { this.#text = text; } toString() { return this.#text; } }
-      typeInfo(Types.MAPPED(Id, Types.STRING, { to: String, from: (text) => new Id(text) }))(Id);
+      typeInfo(() => Types.MAPPED(Id, Types.STRING, { to: String, from: (text) => new Id(text) }))(Id);
       const url = Types.MAPPED(URL, Types.STRING, { to: String, from: (text) => new URL(text) });
       export class Link { @field(Types.UNION(Types.INT, url)) target = new URL('https://example.com'); }`,
     'codecs.ts': `import { ExecutionConfig, Types } from 'drey/serializers';
@@ -182,4 +182,19 @@ test('migratedFrom, defaults and older serializers read the history', async (t) 
       assert.deepEqual(compiled.users.decode(bytesOf(bytes)), { label: 'Ann,other,X,1970-01-01T00:00:05Z,1', dollars: 1.5 });
     assert.throws(() => compiled.users.decode(bytesOf(stored.text)), { message: /expected a version that today's type can read/ });`,
   );
+});
+
+const withZodDefault = (byDefault) => ({
+  'codecs.ts': `import { Types } from 'drey/serializers';
+    import { z } from 'zod';
+    export const earlier = Types.from(z.object({ id: z.number() })).createCodec();
+    export const events = Types.from(z.object({ id: z.number(), process: z.number().default(${byDefault}) })).createCodec({ history: [earlier] });`,
+  'samples.ts': 'export const samples = { events: [{ id: 1, process: 2 }] };',
+});
+const readsAs = (expected) =>
+  `assert.equal(compiled.events.decode(compiled.earlier.encode({ id: 1 })).process, ${expected});`;
+
+test("zod's default is written to the module if it is a value, and asked each time if it is a function", async (t) => {
+  t.deepEqual(await compileAndRun(t, withZodDefault('7'), readsAs('7')), ['drey/compiled']);
+  await compileAndRun(t, withZodDefault('() => process.pid'), readsAs('process.pid'));
 });

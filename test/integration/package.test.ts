@@ -121,7 +121,7 @@ for (const [origin, specifier] of [
     const folder = join(ROOT, origin);
     mkdirSync(folder);
     await run(folder, 'npm', 'init', '--yes');
-    await npmInstall(folder, specifier(), `@types/node@${devDependencies['@types/node']}`);
+    await npmInstall(folder, specifier(), 'tsx', `@types/node@${devDependencies['@types/node']}`);
     for (const [name, source] of Object.entries(SOURCES)) writeFileSync(join(folder, name), source);
 
     // node16 cannot require an ES module, and no library's declarations are skipped.

@@ -1,4 +1,4 @@
-// The library reads its WebAssembly from a file beside it, which bundlers leave behind. So they get it inlined.
+// The library reads its WebAssembly from a file beside it, which bundlers leave behind. So it is inlined.
 import { Module, waitInitialized } from '../../../node_modules/@bokuweb/zstd-wasm/dist/web/module.js';
 import wasm from '../../../node_modules/@bokuweb/zstd-wasm/dist/web/zstd.wasm';
 

@@ -44,12 +44,7 @@ async function loadSnappy(): Promise<Compressor> {
 
 async function loadZstd(): Promise<Compressor> {
   const zstd = await import('@bokuweb/zstd-wasm');
-  await zstd.init().catch((cause: unknown) => {
-    const remedy = 'In a bundle, leave @bokuweb/zstd-wasm external and deploy it too, or use another codec.';
-    throw new Error(`zstandard: expected its library's file zstd.wasm, got none that loads. ${remedy}`, {
-      cause,
-    });
-  });
+  await zstd.init();
   return { compress: (bytes) => zstd.compress(bytes), decompress: (bytes) => decompressZstd(zstd, bytes) };
 }
 

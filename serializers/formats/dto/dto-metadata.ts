@@ -28,15 +28,19 @@ const TO_CLASS = 0 as Direction;
 const TO_PLAIN = 1 as Direction;
 
 const library = lazyLibrary<{ defaultMetadataStorage: Storage }>('class-transformer/cjs/storage.js');
-const storage = (): Storage => library().defaultMetadataStorage;
 
 const isInstalled = once(() => {
   try {
-    return storage() !== undefined;
+    return library().defaultMetadataStorage !== undefined;
   } catch {
     return false;
   }
 });
+
+function storage(): Storage {
+  if (isInstalled()) return library().defaultMetadataStorage;
+  throw new Error('Types.JSON needs the package class-transformer. Run: npm install class-transformer');
+}
 
 /** Whether class-transformer would leave out or change any property on the way to JSON. */
 export function hasMasks(target: Class): boolean {
@@ -101,6 +105,7 @@ export function decoratedNamesOf(target: Class): string[] {
 
 /** The class in the property's `@Type`, if it has one. */
 export function classNamedByType(target: Class, name: string): Class | undefined {
+  if (!isInstalled()) return undefined;
   return storage().findTypeMetadata(target, name)?.typeFunction?.() as Class | undefined;
 }
 

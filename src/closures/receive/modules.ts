@@ -5,6 +5,7 @@ import { once } from '../../../serializers/core/index.js';
 import { loadedChunks } from '../chunks.js';
 import type { Graph, ModuleAddress, Reference, ShippedScript } from '../graph.js';
 import { resolveImport } from '../resolve-import.js';
+import { findTsx } from '../tsx.js';
 
 const require = createRequire(import.meta.url);
 
@@ -108,9 +109,11 @@ export class Modules {
   }
 }
 
-/** A TypeScript file that imports its neighbour ran under a loader, which a worker lacks. */
+/** A TypeScript file that imports its neighbour ran under a loader, which a worker lacks. Without tsx, Node itself ran it. */
 function needsTsx(specifier: string, script: ShippedScript): boolean {
-  return specifier.startsWith('.') && /\.[cm]?tsx?$/.test(new URL(script.url).pathname);
+  return (
+    specifier.startsWith('.') && /\.[cm]?tsx?$/.test(new URL(script.url).pathname) && findTsx() !== undefined
+  );
 }
 
 const TSX_SCOPE = { namespace: 'drey' };

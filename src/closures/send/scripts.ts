@@ -14,6 +14,7 @@ import { type Import, readImports } from './imports.js';
 import type { Inspector, ParsedScript } from './inspector.js';
 import { libraryAddressOf } from './packages.js';
 import { analyzeScopes, parseScript } from './parser.js';
+import { findTsx, INSTALL_TSX } from '../tsx.js';
 
 /** Whose code a script is. Only the user's travels by value. */
 export type Origin = { readonly kind: 'node' | 'drey' } | LibraryAddress | UserScript;
@@ -159,9 +160,12 @@ function readAsCommonJs(path: string): string {
   const text = readFileSync(path, 'utf8');
   if (/\.c?js$/.test(path) && !/^(import|export)\b/m.test(text)) return text;
   // Jest or ts-node compiled it, and kept no copy that can be reached.
-  const { transformSync } = createRequire(createRequire(import.meta.url).resolve('tsx/package.json'))(
-    'esbuild',
-  ) as typeof Esbuild;
+  const tsx = findTsx();
+  if (tsx === undefined)
+    throw new Error(
+      `To send a job to workers, drey has to compile ${path}, which needs the package tsx. ${INSTALL_TSX}`,
+    );
+  const { transformSync } = createRequire(tsx)('esbuild') as typeof Esbuild;
   const loader = path.endsWith('ts') ? 'ts' : 'tsx';
   try {
     return transformSync(text, { loader, format: 'cjs', sourcemap: 'inline', sourcefile: path }).code;

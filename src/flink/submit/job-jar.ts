@@ -13,7 +13,7 @@ const DREY: PackageRoot = {
   name: 'drey',
   directory: DREY_ROOT,
   // Only the submitter uses these.
-  without: ['acorn', 'acorn-walk', 'commander', 'eslint-scope', 'tsx'],
+  without: ['acorn', 'acorn-walk', 'commander', 'eslint-scope', 'ts-morph', 'tsx'],
 };
 const NEVER_LOADED = /\.(?:d\.[cm]?ts|[cm]?[jt]s\.map)$/;
 

@@ -2,6 +2,8 @@ import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import Module, { type ResolveHook } from 'node:module';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { compileFunction } from 'node:vm';
+import { findTsx, INSTALL_TSX } from '../../closures/index.js';
 import { messageOf } from '../../runtime/index.js';
 import { resolvingAsEsModule } from './es-module-hook.js';
 import { UsageError } from './exit.js';
@@ -23,6 +25,7 @@ export async function runProgram({ file, args }: Program): Promise<Exports> {
   const path = realpathSync(file);
   const url = pathToFileURL(path).href;
   process.argv = [process.execPath, path, ...args];
+  if (findTsx() === undefined) return runWithoutTsx(file, path);
   const isModule = isEsModule(path);
   if (!isModule || /\.m?tsx?$/.test(path)) await compileOnLoad();
   if (isModule) return import(url);
@@ -33,6 +36,40 @@ export async function runProgram({ file, args }: Program): Promise<Exports> {
     // `npm init` makes a CommonJS package, and most jobs end in `await env.execute()`.
     treatAsEsModule(url);
     return import(url);
+  }
+}
+
+/** The codes of Node's errors for a file that only a compiler can load. */
+const NEEDS_COMPILER: readonly unknown[] = [
+  'ERR_UNKNOWN_FILE_EXTENSION',
+  'ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX',
+  'ERR_MODULE_NOT_FOUND',
+];
+
+/** From version 22.18, Node runs TypeScript that has no enums or decorators, and whose imports end in `.ts`. */
+async function runWithoutTsx(file: string, path: string): Promise<Exports> {
+  try {
+    const url = pathToFileURL(path).href;
+    if (path.endsWith('js') && !isEsModule(path)) {
+      if (parsesAsCommonJs(path)) return loadAsMain(path);
+      treatAsEsModule(url);
+    }
+    return await import(url);
+  } catch (error) {
+    const { name, code } = Object(error) as NodeJS.ErrnoException;
+    if (name !== 'SyntaxError' && !NEEDS_COMPILER.includes(code)) throw error;
+    throw new UsageError(
+      `Node could not load ${file}: ${messageOf(error)}\nFor TypeScript, drey uses the package tsx, which is not installed. ${INSTALL_TSX}`,
+    );
+  }
+}
+
+function parsesAsCommonJs(path: string): boolean {
+  try {
+    compileFunction(readFileSync(path, 'utf8'));
+    return true;
+  } catch {
+    return false;
   }
 }
 

@@ -20,6 +20,7 @@ import { GenericTables } from './generic-tables.js';
 import { memberAccess, propertyKey } from './literals.js';
 import { type Import, ModuleWriter, UnwritableValue, type WriterHooks } from './module-writer.js';
 import { specifierOf, type UserModule } from './user-modules.js';
+import { fixedZodDefault } from './zod-defaults.js';
 
 export class CompileError extends Error {}
 
@@ -136,6 +137,8 @@ class CodecHooks implements WriterHooks {
         CoderSerializer,
         deferred(() => value.context.coderFor(value.type)),
       );
+    const fixedDefault = fixedZodDefault(value);
+    if (fixedDefault) return fixedDefault;
     const origin = originOf(value);
     if (origin?.kind === 'call' && origin.callee === createGenericCoder) {
       const [type, context] = origin.parameters as [ResolvedType, SerializerContext];

@@ -60,7 +60,12 @@ export class GenericTables {
       known: new Map(
         classes.known.map((target) => [
           target,
-          { names: classes.namesOf(target), pojo: pojoOf(target), serializer: classes.serializerFor(target) },
+          {
+            names: classes.namesOf(target),
+            pojo: pojoOf(target),
+            descriptions: classes.descriptionsOf?.(target).map((pojo) => this.compiledType(pojo) as PojoType),
+            serializer: classes.serializerFor(target),
+          },
         ]),
       ),
       tagged: classes.tagged,

@@ -33,7 +33,7 @@ export function objectLiteral(value: object, expressionOf: ExpressionOf): string
 /** Undefined for an object that is not plain data. */
 export function dataLiteral(value: object, expressionOf: ExpressionOf, runtime: string): string | undefined {
   const list = (items: Iterable<unknown>): string => `[${Array.from(items, expressionOf).join(', ')}]`;
-  if (isPlainObject(value)) return objectLiteral(value, expressionOf);
+  if (isPlainObject(value)) return hasGetter(value) ? undefined : objectLiteral(value, expressionOf);
   switch (Object.getPrototypeOf(value)?.constructor) {
     case Array:
       return list(value as unknown[]);
@@ -53,6 +53,10 @@ export function dataLiteral(value: object, expressionOf: ExpressionOf, runtime: 
   const { name } = value.constructor ?? {};
   const isTypedArray = ArrayBuffer.isView(value) && 'length' in value && Reflect.get(globalThis, name);
   return isTypedArray ? `${PURE} new ${name}(${list(value as Float64Array)})` : undefined;
+}
+
+function hasGetter(object: object): boolean {
+  return Object.values(Object.getOwnPropertyDescriptors(object)).some((property) => 'get' in property);
 }
 
 /** Text in the bytes stays text, so that it compresses. The file is ASCII, whatever a server calls its encoding. */

@@ -1,8 +1,8 @@
 // Where a compiled module imports the user's classes, functions and serializers from.
-import { type Debugger, Session } from 'node:inspector';
 import { createRequire } from 'node:module';
 import { dirname, relative, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { Inspector } from '../../closures/index.js';
 
 /** One of the user's files that has run. */
 export interface UserModule {
@@ -32,15 +32,11 @@ export async function loadedUserModules(besides: string): Promise<UserModule[]> 
 
 /** Node lists ES modules only to a debugger. */
 function loadedEsModules(): string[] {
-  const urls: URL[] = [];
-  const session = new Session();
-  session.connect();
-  session.on('Debugger.scriptParsed', ({ params }: { params: Debugger.ScriptParsedEventDataType }) => {
-    if (params.isModule && params.url.startsWith('file:')) urls.push(new URL(params.url));
-  });
-  session.post('Debugger.enable');
-  session.disconnect();
-  return urls.filter(({ search }) => search === '').map((url) => fileURLToPath(url));
+  const scripts = Inspector.lend((inspector) => [...inspector.scripts().values()]);
+  const files = scripts.filter(
+    ({ url, isModule }) => isModule && url.startsWith('file:') && !url.includes('?'),
+  );
+  return files.map(({ url }) => fileURLToPath(url));
 }
 
 /** How the file `importer` names the file `path`. */

@@ -28,6 +28,7 @@ export type CompiledType = ResolvedType & {
 interface KnownClass {
   readonly names: readonly string[];
   readonly pojo: PojoType | undefined;
+  readonly descriptions: readonly PojoType[] | undefined;
   readonly serializer: TypeSerializer<unknown> | undefined;
 }
 
@@ -106,7 +107,7 @@ function catalogOf({
     tagged,
     registered,
     isInUse: others.isInUse,
-    descriptionsOf: others.descriptionsOf,
+    descriptionsOf: (target) => known.get(target)?.descriptions ?? others.descriptionsOf!(target),
     placeholderFor: placeholders === undefined ? undefined : placeholderFor,
     namesOf: (target) => known.get(target)?.names ?? others.namesOf(target),
     pojoFor: (target) => known.get(target)?.pojo ?? others.pojoFor(target),

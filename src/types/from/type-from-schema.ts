@@ -1,4 +1,4 @@
-import { describeValue, PathError } from '../../../serializers/core/index.js';
+import { CodeGenerationError, describeValue, PathError } from '../../../serializers/core/index.js';
 import {
   classOf,
   type PojoField,
@@ -123,6 +123,8 @@ function dropUnfitDefaults(fields: readonly PojoField[], root: ResolvedType): vo
     try {
       context.coderFor(resolve(field.type)).copy(field.default!.value, 0);
     } catch (error) {
+      // A compiled codec may import its source where no code can be generated. It has the defaults that fit.
+      if (error instanceof CodeGenerationError) continue;
       // What a class accepts depends on the user's config, which checks the default again.
       const hasClass = [...typesWithin(resolve(field.type))].some((type) => classOf(type) !== undefined);
       if (!(error instanceof PathError)) throw error;

@@ -277,6 +277,8 @@ function defaultOf(schema: ZodSchema): PojoField['default'] {
   const ask = hasDefault(schema) ? defaultSourceOf(schema) : undefined;
   if (ask === undefined) return undefined;
   const asked = {
+    /** `drey compile` asks it whether the default is a function. */
+    zodDefinition: () => withoutWrappers(schema)._zod.def,
     get value(): unknown {
       return ask();
     },
@@ -291,10 +293,15 @@ function defaultOf(schema: ZodSchema): PojoField['default'] {
 
 /** A default that has to pass through a pipe, a union or a prefault is what zod parses from a missing value. */
 function defaultSourceOf(schema: ZodSchema): (() => unknown) | undefined {
-  const { def } = schema._zod;
+  const inner = withoutWrappers(schema);
+  const { def } = inner._zod;
   if (def.type === 'default') return () => def.defaultValue;
-  if (['optional', 'nullable', 'readonly', 'catch', 'nonoptional'].includes(def.type))
-    return defaultSourceOf(def.innerType);
-  const parse = (): unknown => schema['~standard'].validate(undefined).value;
+  const parse = (): unknown => inner['~standard'].validate(undefined).value;
   return parse() === undefined ? undefined : parse;
+}
+
+function withoutWrappers(schema: ZodSchema): ZodSchema {
+  const { type, innerType } = schema._zod.def;
+  const isWrapper = ['optional', 'nullable', 'readonly', 'catch', 'nonoptional'].includes(type);
+  return isWrapper ? withoutWrappers(innerType) : schema;
 }

@@ -11,7 +11,7 @@ const ROOT = scratch();
 const TAKINGS = 'shop 0,25; shop 1,35';
 /** A guard against growth: esbuild keeps every format that `Types` offers. */
 const LARGEST_BUNDLE = 360_000;
-const FORBIDDEN = /drey generates the code of its serializers, and this environment forbids that/;
+const FORBIDDEN = /This environment forbids generating code at run time.*drey compile/;
 
 let project;
 let expected;

@@ -1,6 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { compileCodecs, CompileError, loadedUserModules } from '../../compile/index.js';
 import { exit, FAILURE, UsageError } from '../exit.js';
 import { examine } from '../findings.js';
 import type { Program } from '../program.js';
@@ -22,6 +21,8 @@ export async function compile(program: Program, options: CompileOptions): Promis
     throw new UsageError(
       `--out: ${out} would take the place of ${file}. Choose another name, such as codecs.compiled.js.`,
     );
+  // It needs Node's inspector, which the other commands can do without.
+  const { compileCodecs, CompileError, loadedUserModules } = await import('../../compile/index.js');
   let compiled;
   try {
     compiled = compileCodecs({
