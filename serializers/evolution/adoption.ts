@@ -35,7 +35,13 @@ export class Adoption {
   /** Counts the properties that have been dropped with no declaration, so that a union sees whether a member drops any. */
   private drops = 0;
 
-  constructor(private readonly context: SerializerContext) {}
+  /** For the instances of described classes, which the generic serializer has already taken through `migratedFrom`. */
+  private readonly ofInstances = once(() => new Adoption(this.context, true));
+
+  constructor(
+    private readonly context: SerializerContext,
+    private readonly isMigrated = false,
+  ) {}
 
   /** `storedRevision` is that of the value itself. The values inside it are taken to predate every migration. */
   as(type: TypeDescriptor, storedRevision = 0): Convert {
@@ -50,6 +56,16 @@ export class Adoption {
 
   conversionTo(descriptor: TypeDescriptor, storedRevision = 0): Conversion | undefined {
     const type = resolve(descriptor);
+    if (this.isMigrated || type.kind !== 'pojo' || type.class === undefined || !hasMigrationWithin(type))
+      return this.migrationTo(type, this.isMigrated ? Infinity : storedRevision);
+    const { class: target } = type;
+    const fromOther = asFunction(this.context, () => this.migrationTo(type, storedRevision));
+    return calling(convertValue, (value) =>
+      (value instanceof target ? this.ofInstances().as(type) : fromOther)(value),
+    );
+  }
+
+  private migrationTo(type: ResolvedType, storedRevision: number): Conversion | undefined {
     const { context, conversions } = this;
     if (revisionOf(type) > storedRevision) {
       const { earlier } = type.migration!;

@@ -4,7 +4,7 @@ export { DescribedCodec } from './codec.js';
 export { Adoption } from './adoption.js';
 export { convertingType, type Review } from './comparison.js';
 export { ADDED_FIELD_REMEDY, checking, fillerFor, migrating } from './conversion-code.js';
-export { renamingReason, unreadable } from './conversions.js';
+export { renamingReason, runMigration, unreadable } from './conversions.js';
 export { earlierSnapshotsOf } from './earlier-versions.js';
 export { matchFields } from './field-matching.js';
 export { DescribedSerializer } from './described-serializer.js';

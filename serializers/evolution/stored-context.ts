@@ -54,6 +54,7 @@ export class StoredContext implements SerializerContext {
         const serializer = classes.serializerFor(target);
         return serializer && (this.replacedSerializers.get(serializer) ?? serializer);
       },
+      descriptionsOf: classes.descriptionsOf,
       pojoFor: (target) =>
         [...this.pojos].find(([type, { today }]) => today?.class === target || type.class === target)?.[0] ??
         classes.pojoFor(target),

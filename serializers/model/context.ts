@@ -45,7 +45,7 @@ export interface ClassCatalog {
   /** The class's description, if the type or decorators give one: it names transient and explicitly typed fields. */
   pojoFor(target: Class): PojoType | undefined;
   /** As `pojoFor`, with what `Types.POJO` has said anywhere in the program. If there are several, they contradict each other. */
-  descriptionsOf?(target: Class): readonly PojoType[];
+  readonly descriptionsOf?: (target: Class) => readonly PojoType[];
 }
 
 /** What other programs get in place of the value of an instance's field. */

@@ -21,6 +21,7 @@ import { declaredTypeFor } from './declared-type.js';
 import { define, type Definition } from './definitions.js';
 import { CONSTANT, EXTENDED, LIKELY_CONSTANT, REGISTERED } from './format.js';
 import { ValueLocation } from './value-location.js';
+import { bytesOfNote, noteFor } from './version-note.js';
 
 /** How the instances of one class travel. */
 export interface ClassPlan {
@@ -41,8 +42,10 @@ export interface ClassPlan {
   /** Where the properties occur, unless a layout or the description of an enclosing value knows better. */
   readonly location: ValueLocation;
   reference(): Uint8Array;
+  /** What the definition of an instance with these keys starts with. */
+  note(keys: readonly string[]): Uint8Array | undefined;
   /** For an instance that has no layout. */
-  definition(): Definition;
+  definition(keys: readonly string[]): Definition;
 }
 
 export interface ConstantPlan extends Constant {
@@ -65,6 +68,18 @@ export function planClass(
   const reference = once(() =>
     names.referenceTo(target && serializer ? registeredClass(target, serializer, context) : target),
   );
+  const note: ClassPlan['note'] = (keys) => pojo && bytesOfNote(noteFor(pojo, keys));
+  const definitions = new Map<string | undefined, Definition>();
+  const definition: ClassPlan['definition'] = (keys) => {
+    const bytes = note(keys);
+    const id = bytes?.join();
+    if (!definitions.has(id))
+      definitions.set(
+        id,
+        serializer ? define(REGISTERED, reference()) : define(EXTENDED, reference(), [baseTag], bytes),
+      );
+    return definitions.get(id)!;
+  };
   return {
     class: target,
     prototype,
@@ -77,9 +92,8 @@ export function planClass(
     transients: target && !serializer ? transientsOf(target, classes) : [],
     location: new ValueLocation(pojo && declaredTypeFor(pojo, { context, classReference: reference })),
     reference,
-    definition: once(() =>
-      serializer ? define(REGISTERED, reference()) : define(EXTENDED, reference(), [baseTag]),
-    ),
+    note,
+    definition,
   };
 }
 

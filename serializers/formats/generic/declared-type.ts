@@ -10,6 +10,7 @@ import {
   resolve,
   REST_STEP,
   type ResolvedType,
+  revisionOf,
   type SerializerContext,
   type SumNode,
   type TypeDescriptor,
@@ -17,9 +18,10 @@ import {
   unmapped,
 } from '../../model/index.js';
 import { define, type Definition } from './definitions.js';
-import { EXPLICIT } from './format.js';
+import { EXPLICIT, PLAIN } from './format.js';
 import { ROOT } from './properties.js';
 import { ValueLocation } from './value-location.js';
+import { bytesOfNote } from './version-note.js';
 
 /** The description from which the path to an explicit type starts. */
 export interface Origin {
@@ -50,7 +52,8 @@ export function declaredTypeFor(type: ResolvedType, origin: Origin): DeclaredTyp
 export function typeAt(start: ResolvedType, steps: readonly string[]): ResolvedType | undefined {
   return steps.reduce<ResolvedType | undefined>((type, step) => {
     // A migration wraps stored types in mapped ones.
-    const child = type && childOf(unmapped(lower(type)).type, step);
+    const holder = type && unmapped(lower(type)).type;
+    const child = holder && (childOf(holder, step) ?? fieldWithAlias(holder, step));
     return child && withoutNullable(child);
   }, start);
 }
@@ -74,8 +77,23 @@ export class DeclaredType {
     const type = (this.type = withoutNullable(descriptor));
     this.transients = type.kind === 'pojo' ? type.transients : [];
     this.explicit = isExplicit(type)
-      ? { coder: origin.context.coderFor(type), definition: define(EXPLICIT, origin.classReference(), steps) }
+      ? {
+          coder: origin.context.coderFor(type),
+          definition: define(EXPLICIT, origin.classReference(), steps, this.noteOfExplicit()),
+        }
       : undefined;
+  }
+
+  private get root(): DeclaredType {
+    return this.parent?.root ?? this;
+  }
+
+  /** Which versions of the class and of this type wrote the value. A snapshot covers the type of the coder itself. */
+  private noteOfExplicit(): Uint8Array | undefined {
+    if (this.origin.classReference()[0] === PLAIN) return undefined;
+    const revision = revisionOf(this.type);
+    const migrations = new Map(revision === 0 ? [] : [['', revision]]);
+    return bytesOfNote({ revision: revisionOf(this.root.type), migrations, asWritten: [] });
   }
 
   narrow(value: unknown, location: ValueLocation): ValueLocation {
@@ -143,6 +161,17 @@ function saysMoreThanValues(type: ResolvedType): boolean {
 
 function childOf(type: ResolvedType, step: string): TypeDescriptor | undefined {
   return childrenOf(type).find((child) => child.step === step)?.type;
+}
+
+function fieldWithAlias(type: ResolvedType, step: string): TypeDescriptor | undefined {
+  const fields = type.kind === 'pojo' ? type.fields : [];
+  return fields.find(({ aliases }) => aliases.some((alias) => fieldStep(alias) === step))?.type;
+}
+
+/** The version in the type's chain of `migratedFrom` that has this revision. */
+export function atRevision(type: ResolvedType | undefined, revision: number): ResolvedType | undefined {
+  if (type === undefined || revisionOf(type) === revision) return type;
+  return type.migration && atRevision(withoutNullable(type.migration.earlier), revision);
 }
 
 function withoutNullable(descriptor: TypeDescriptor): ResolvedType {

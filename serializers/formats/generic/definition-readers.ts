@@ -8,6 +8,8 @@ import {
   fieldStep,
   HEAP_BYTES,
   instancePrototypeOf,
+  lineage,
+  once,
   readFailure,
 } from '../../core/index.js';
 import {
@@ -15,19 +17,31 @@ import {
   declarationOf,
   hasUnexportedParts,
   isAlike,
+  type PojoType,
   type ResolvedType,
+  typesWithin,
 } from '../../model/index.js';
 import { builtinWithTag } from './builtins/index.js';
 import { baseTagOf, findConstant, uncarriedStateOf } from './class-plan.js';
-import { isExplicit, typeAt } from './declared-type.js';
+import { atRevision, isExplicit, typeAt } from './declared-type.js';
 import { Definition } from './definitions.js';
-import { EXPLICIT, EXTENDED, HIDDEN, LIKELY_CONSTANT, OWN_CLASS, RECORD, REGISTERED } from './format.js';
+import {
+  EXPLICIT,
+  EXTENDED,
+  HIDDEN,
+  LIKELY_CONSTANT,
+  NOTED,
+  OWN_CLASS,
+  RECORD,
+  REGISTERED,
+} from './format.js';
 import { compileRead, type Fields } from './layout-code.js';
 import { isDictionary } from './object-layout.js';
 import type { ObjectPlanner } from './object-planner.js';
 import { readCount, readText, skipTag, unknownTag } from './primitives.js';
 import { ROOT } from './properties.js';
 import type { Reader } from './reader.js';
+import { NO_NOTE, readNote, type VersionNote } from './version-note.js';
 
 type Read = (reader: Reader) => unknown;
 
@@ -57,6 +71,10 @@ export class DefinitionReaders {
   private readonly byHash = new Map<number, DefinitionReader>();
   private readonly lastInSlot = new Array<DefinitionReader | undefined>(REMEMBERED_SLOTS).fill(undefined);
   private used = 0;
+  /** The coder's snapshot describes these, and so says how to migrate their instances. */
+  private readonly describedClasses = once(
+    () => new Set([...typesWithin(this.type)].map((type) => (type.kind === 'pojo' ? type.class : undefined))),
+  );
 
   /** A path to an explicit type may start at `type`, which is the coder's own. */
   constructor(
@@ -101,23 +119,49 @@ export class DefinitionReaders {
 
   private interpret(definitionReader: DefinitionReader): Read {
     const input = new DataInput(definitionReader.bytes);
+    const note = skipTag(input, NOTED) ? readNote(input) : NO_NOTE;
     const kind = input.readUnsignedByte();
     if (kind > LIKELY_CONSTANT) throw unknownTag('a definition', kind);
     const target = this.planner.names.read(input);
     switch (kind) {
-      case RECORD:
-        return this.record(definitionReader, this.prototypeOf(target, 0), readStrings(input));
+      case RECORD: {
+        const keys = readStrings(input);
+        return this.record(
+          definitionReader,
+          this.prototypeOf(target, 0),
+          keys,
+          this.migrating(target, note, keys),
+        );
+      }
       case EXTENDED:
-        return this.extended(target, input.readUnsignedByte());
+        return this.migrating(target, note)(this.extended(target, input.readUnsignedByte()));
       case REGISTERED:
         return this.registered(target ?? Object);
       case EXPLICIT:
-        return this.explicit(target ?? Object, readStrings(input));
+        return this.explicit(target ?? Object, readStrings(input), note);
       case LIKELY_CONSTANT:
         return likelyConstant(target ?? Object, input.readString());
       default:
         return this.constant(target ?? Object, input.readString());
     }
+  }
+
+  /** Makes a reader of the class's instances give today's. Without `keys`, each instance has its own. */
+  private migrating(target: Class | null, note: VersionNote, keys?: readonly string[]): (read: Read) => Read {
+    const { context, names, migration } = this.planner;
+    const isInSnapshot = (ancestor: Class): boolean =>
+      this.describedClasses().has(ancestor) ||
+      (this.type.kind === 'pojo' && context.classes.pojoFor(ancestor)?.wireName !== undefined);
+    if (target === null || target === Object || names.isPlaceholder(target)) return (read) => read;
+    if ([target, ...lineage(target)].some(isInSnapshot)) return (read) => read;
+    const type = declarationOf(target, context.classes);
+    if (type === undefined && (note.revision > 0 || note.migrations.size > 0)) throw undescribed(target);
+    if (type === undefined || (keys && !migration.isNeeded(type, note, keys))) return (read) => read;
+    return (read) => (reader) => {
+      const instance = read(reader) as Fields;
+      migration.migrate(instance, type, note);
+      return instance;
+    };
   }
 
   private constant(target: Class, name: string): Read {
@@ -135,6 +179,7 @@ export class DefinitionReaders {
     definitionReader: DefinitionReader,
     prototype: object | null,
     keys: readonly string[],
+    migrating: (read: Read) => Read,
   ): Read {
     if (isDictionary(keys)) throw badBytes('the keys of a layout', 'those of a dictionary');
     definitionReader.heapBytes =
@@ -142,15 +187,15 @@ export class DefinitionReaders {
         ? HEAP_BYTES.table + keys.length * HEAP_BYTES.entry
         : 2 * HEAP_BYTES.object + keys.length * HEAP_BYTES.slot;
     let uses = 0;
-    return (reader) => {
+    return migrating((reader) => {
       const object = reader.objects.add(Object.create(prototype) as Fields);
       for (const key of keys) readProperty(reader, object, key, true);
       if (!definitionReader.isCompiled && this.planner.readBudget.grants(++uses, keys.length)) {
-        definitionReader.read = compileRead(prototype, keys, object);
+        definitionReader.read = migrating(compileRead(prototype, keys, object));
         definitionReader.isCompiled = true;
       }
       return object;
-    };
+    });
   }
 
   private extended(target: Class | null, baseTag: number): Read {
@@ -188,10 +233,15 @@ export class DefinitionReaders {
     });
   }
 
-  private explicit(owner: Class, steps: readonly string[]): Read {
+  private explicit(owner: Class, steps: readonly string[], note: VersionNote): Read {
     const { context } = this.planner;
-    const start = owner === Object ? this.type : declarationOf(owner, context.classes);
-    const type = start && typeAt(start, steps);
+    const start =
+      owner === Object ? this.type : declarationOf(owner, context.classes, this.type.kind === 'pojo');
+    // A description from a snapshot is already that of the stored version.
+    const isStored = owner === Object || (start as PojoType | undefined)?.wireName !== undefined;
+    const holder = isStored ? start : atRevision(start, note.revision);
+    const found = holder && typeAt(holder, steps);
+    const type = isStored ? found : atRevision(found, note.migrations.get('') ?? 0);
     // A stored description may have only the base of what was mapped.
     if (type === undefined || !(isExplicit(type) || context.classes.placeholderFor !== undefined)) {
       throw new DeserializationError({
@@ -217,6 +267,14 @@ export class DefinitionReaders {
       remedy: 'Read the data with the earlier class, and write it again.',
     });
   }
+}
+
+function undescribed({ name }: Class): DeserializationError {
+  return new DeserializationError({
+    expected: `one description of ${name}, with the migratedFrom that the writer had`,
+    received: 'none, or several',
+    remedy: `Register it: config.registerKryoType(Types.POJO(${name}, …).migratedFrom(…)).`,
+  });
 }
 
 /** The static field may be a variable, so its instance stands for the stored one only if they are alike. */

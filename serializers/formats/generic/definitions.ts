@@ -52,8 +52,10 @@ export function define(
   kind: number,
   classReference: Uint8Array,
   rest: readonly (string | number)[] = [],
+  note?: Uint8Array,
 ): Definition {
   scratch.clear();
+  if (note) scratch.writeBytes(note);
   scratch.writeByte(kind);
   scratch.writeBytes(classReference);
   for (const part of rest) {

@@ -41,6 +41,8 @@ export const REGISTERED = 2;
 export const EXPLICIT = 3;
 export const CONSTANT = 4;
 export const LIKELY_CONSTANT = 5;
+/** A note on the version of the class, and then a definition of another kind. */
+export const NOTED = 6;
 
 /** The first byte of a class reference. */
 export const PLAIN = 0;

@@ -33,7 +33,12 @@ export class ObjectLayout {
   }
 
   private get definition(): Definition {
-    return (this.knownDefinition ??= define(RECORD, this.plan.reference(), this.fields));
+    return (this.knownDefinition ??= define(
+      RECORD,
+      this.plan.reference(),
+      this.fields,
+      this.plan.note(this.fields),
+    ));
   }
 
   writeFields(object: object, writer: Writer, location: ValueLocation): void {

@@ -3,9 +3,11 @@ import type { SerializerContext } from '../../model/index.js';
 import { BUILT_IN_CODES } from './builtins/index.js';
 import { type ClassPlan, planClass, refuseHiddenState } from './class-plan.js';
 import { ClassReferences } from './class-references.js';
+import { Copier } from './copier.js';
+import { InstanceMigration } from './instance-migration.js';
 import { CompileBudget, LayoutCache, type ObjectLayout } from './object-layout.js';
-import { locationWithin, withoutClass } from './properties.js';
-import type { ValueLocation } from './value-location.js';
+import { locationWithin, ROOT, withoutClass } from './properties.js';
+import { ValueLocation } from './value-location.js';
 
 const byContext = new WeakMap<SerializerContext, ObjectPlanner>();
 
@@ -14,11 +16,15 @@ export class ObjectPlanner {
   readonly names: ClassReferences;
   readonly layouts: LayoutCache;
   readonly readBudget: CompileBudget;
+  readonly migration: InstanceMigration;
   private readonly plans = new WeakMap<Class, ClassPlan>();
   private planWithoutPrototype: ClassPlan | undefined;
 
   private constructor(readonly context: SerializerContext) {
     this.names = new ClassReferences(context.classes);
+    this.migration = new InstanceMigration(context, (value) =>
+      new Copier(this, ROOT).record(value, new ValueLocation(), 0),
+    );
     this.layouts = new LayoutCache(new CompileBudget(context.generatesCode));
     this.readBudget = new CompileBudget(context.generatesCode);
   }

@@ -1,4 +1,5 @@
 import { type DataOutput, fieldStep, writeFailure } from '../../core/index.js';
+import { NO_KEYS } from './builtins/builtin.js';
 import { type ClassPlan, constantOf } from './class-plan.js';
 import type { Explicit } from './declared-type.js';
 import type { Definition } from './definitions.js';
@@ -102,12 +103,12 @@ export class Writer {
   private withoutLayout(value: object, plan: ClassPlan, location: ValueLocation): void {
     const { output } = this;
     if (plan.serializer !== undefined) {
-      this.slots.announce(plan.definition(), output);
+      this.slots.announce(plan.definition(NO_KEYS), output);
       return plan.serializer.serialize(value, output);
     }
     const keys = plan.base?.extraKeys(value) ?? Object.getOwnPropertyNames(value);
     const isExtended = !plan.isBase || keys.length > 0;
-    if (isExtended) this.slots.announce(plan.definition(), output);
+    if (isExtended) this.slots.announce(plan.definition(keys), output);
     else writeTag(output, plan.baseTag);
     plan.base?.write(value, this, location);
     if (isExtended) this.properties(value, keys, plan, locationWithin(plan, location));

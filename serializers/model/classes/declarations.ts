@@ -3,16 +3,23 @@ import { type Class, lineage, SerializationError } from '../../core/index.js';
 import type { ClassCatalog } from '../context.js';
 import type { PojoType } from '../descriptor.js';
 
-function candidatesFor(target: Class, classes: ClassCatalog): readonly PojoType[] {
+function candidatesFor(target: Class, classes: ClassCatalog, prefersStored = false): readonly PojoType[] {
   const pojo = classes.pojoFor(target);
-  const isStored = pojo?.wireName !== undefined;
+  const isStored = prefersStored && pojo?.wireName !== undefined;
   return (isStored ? undefined : classes.descriptionsOf?.(target)) ?? (pojo ? [pojo] : []);
 }
 
-/** The description of the class, or else that of its nearest described ancestor. */
-export function declarationOf(target: Class, classes: ClassCatalog): PojoType | undefined {
+/**
+ * The description of the class, or else that of its nearest described ancestor. With `prefersStored`, the one in a
+ * snapshot that is being migrated comes before today's.
+ */
+export function declarationOf(
+  target: Class,
+  classes: ClassCatalog,
+  prefersStored = false,
+): PojoType | undefined {
   for (const ancestor of [target, ...lineage(target)]) {
-    const candidates = candidatesFor(ancestor, classes);
+    const candidates = candidatesFor(ancestor, classes, prefersStored);
     if (candidates.length > 0) return candidates.length === 1 ? candidates[0] : undefined;
   }
   return undefined;

@@ -1,0 +1,145 @@
+// A described class changes while its instances are stored inside generic values, which have no snapshot.
+import test from 'ava';
+import { ExecutionConfig, Types } from 'drey';
+
+/** One version of the class User, with a codec for any value. */
+function version(fields, options = {}, describe = (type, _make) => type) {
+  const User = class User {};
+  const make = (properties) => Object.assign(new User(), properties);
+  const type = describe(Types.POJO(User, fields, options), make);
+  const config = new ExecutionConfig().registerKryoType(type);
+  return { User, type, make, config, codec: Types.GENERIC().createCodec({ config }) };
+}
+
+/** Often enough for the reader to generate code for the layout. */
+function read(before, properties, after) {
+  const bytes = before.codec.encode([before.make(properties)]);
+  const results = Array.from({ length: 8 }, () => after.codec.decode(bytes)[0]);
+  if (!results.every((user) => user instanceof after.User)) throw new Error('Another class came back');
+  return results.map((user) => ({ ...user }));
+}
+
+const becomes = (t, before, stored, after, expected) =>
+  t.deepEqual(read(before, stored, after), Array(8).fill(expected));
+
+const { STRING, INT, DOUBLE } = Types;
+const v1 = version({ nick: STRING, cents: INT });
+const ann = { nick: 'ann', cents: 250 };
+
+test('aliases, defaults and removed hold', (t) => {
+  const v2 = version(
+    { name: STRING, tags: Types.LIST(STRING), note: Types.NULLABLE(STRING), age: Types.OPTIONAL(INT) },
+    { aliases: { name: ['nick'] }, defaults: { tags: ['new'] }, removed: ['cents'] },
+  );
+  becomes(t, v1, ann, v2, { name: 'ann', tags: ['new'], note: null });
+  const [first, second] = read(v1, ann, v2);
+  t.not(first.tags, second.tags);
+});
+
+test('a change that may be a renaming is refused, and so is a new field with no value', (t) => {
+  for (const name of [STRING, Types.OPTIONAL(STRING), Types.NULLABLE(STRING)])
+    t.throws(() => read(v1, ann, version({ name, cents: INT })), {
+      message: /^value\[0\]\.nick: .* give name the alias 'nick'\. If not, declare removed: \['nick'\]/,
+    });
+  t.throws(() => read(v1, ann, version({ nick: STRING, cents: INT, role: STRING })), {
+    message: /^value\[0\]\.role: .*stored data has no such field/,
+  });
+  becomes(t, v1, ann, version({ nick: STRING }), ann);
+});
+
+test('the version that wrote an instance reads it as it was, whatever it lacks or adds', (t) => {
+  const v2 = version(
+    { name: STRING, role: STRING, note: Types.NULLABLE(STRING) },
+    { aliases: { name: ['nick'] }, defaults: { role: 'member' }, removed: ['cents'] },
+  );
+  for (const odd of [
+    {},
+    { nick: 'ann' },
+    { name: 'a', cents: 1 },
+    { name: 'a', cache: 1 },
+    { 7: 1, nick: 'a' },
+  ])
+    becomes(t, v2, odd, v2, odd);
+});
+
+test('migratedFrom runs once, in a chain, also where the fields stay the same', (t) => {
+  const fields = { nick: STRING, cents: DOUBLE };
+  const v2 = version(fields, {}, (type, make) =>
+    type.migratedFrom(v1.type, (user) => make({ ...user, cents: user.cents / 100 })),
+  );
+  const v3 = version({ text: STRING }, {}, (type, make) =>
+    type.migratedFrom(v2.type, ({ nick, cents }) => make({ text: `${nick} $${cents}` })),
+  );
+  becomes(t, v1, ann, v2, { nick: 'ann', cents: 2.5 });
+  becomes(t, v2, ann, v2, ann);
+  becomes(t, v1, ann, v3, { text: 'ann $2.5' });
+  becomes(t, v2, ann, v3, { text: 'ann $250' });
+  t.throws(() => read(v2, ann, v1), { message: /stored after a migratedFrom that today's User lacks/ });
+
+  // Giving the value a description later does not run the function again.
+  const described = Types.LIST(v2.type).createCodec({ history: [v2.codec.snapshot()] });
+  t.deepEqual(described.decode(v1.codec.encode([v1.make(ann)])), [v2.make({ nick: 'ann', cents: 2.5 })]);
+  t.deepEqual(described.decode(v2.codec.encode([v2.make(ann)])), [v2.make(ann)]);
+});
+
+test('the result of migratedFrom is checked', (t) => {
+  const v2 = version({ dollars: DOUBLE }, {}, (type, make) =>
+    type.migratedFrom(v1.type, () => make({ dollars: '2' })),
+  );
+  t.throws(() => read(v1, ann, v2), {
+    message: /^value\[0\]\.dollars: .*Correct the function that migratedFrom/,
+  });
+});
+
+test('migratedFrom on a field, otherwise and the aliases of a nested plain object hold', (t) => {
+  const before = version({
+    prices: Types.LIST(Types.POJO('Price', { amount: INT })),
+    states: Types.SET(Types.ENUM(['NEW', 'LOST'])),
+    home: Types.NULLABLE(Types.POJO('Address', { zip: STRING })),
+  });
+  const dollars = DOUBLE.migratedFrom(INT, (cents) => cents / 100);
+  const after = version({
+    prices: Types.LIST(Types.POJO('Price', { amount: dollars })),
+    states: Types.SET(Types.ENUM(['NEW', 'OTHER'], { otherwise: 'OTHER' })),
+    home: Types.NULLABLE(
+      Types.POJO(
+        'Address',
+        { code: STRING, land: STRING },
+        { aliases: { code: ['zip'] }, defaults: { land: 'NL' } },
+      ),
+    ),
+  });
+  const shared = { amount: 250 };
+  const today = {
+    prices: [{ amount: 2.5 }, { amount: 2.5 }],
+    states: new Set(['NEW', 'OTHER']),
+    home: { code: '1011', land: 'NL' },
+  };
+  const stored = { prices: [shared, shared], states: new Set(['NEW', 'LOST']), home: { zip: '1011' } };
+  becomes(t, before, stored, after, today);
+  becomes(t, after, today, after, today);
+});
+
+test('a mapped field may be renamed and migrated', (t) => {
+  const urls = Types.MAPPED(URL, STRING, { to: (url) => url.href, from: (href) => new URL(href) });
+  const hosts = STRING.migratedFrom(urls, (url) => url.host);
+  const before = version({ page: urls });
+  const stored = { page: new URL('https://example.org/a') };
+  becomes(t, before, stored, version({ site: urls }, { aliases: { site: ['page'] } }), { site: stored.page });
+  becomes(t, before, stored, version({ page: hosts }), { page: 'example.org' });
+});
+
+test('cycles, shared instances and the fields of a subclass survive a migration', (t) => {
+  const before = version({ nick: STRING, boss: Types.GENERIC() });
+  const after = version({ name: STRING, boss: Types.GENERIC() }, {}, (type, make) =>
+    type.migratedFrom(before.type, ({ nick, boss }) => make({ name: nick, boss })),
+  );
+  const [Admin, LaterAdmin] = [before, after].map(({ User }) => class Admin extends User {});
+  const admin = Object.assign(new Admin(), { nick: 'ann', level: 9 });
+  admin.boss = admin;
+  const codecOf = ({ config }, target) =>
+    Types.GENERIC().createCodec({ config: config.registerKryoType(target) });
+  const [first, second] = codecOf(after, LaterAdmin).decode(codecOf(before, Admin).encode([admin, admin]));
+  t.true(first instanceof LaterAdmin && first === second && first.boss === first);
+  t.deepEqual({ ...first, boss: null }, { name: 'ann', level: 9, boss: null });
+});
