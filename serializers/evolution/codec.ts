@@ -80,7 +80,9 @@ export class DescribedCodec<T> extends Codec<T> {
 
   protected override addVersion(snapshot: Uint8Array): string {
     const version = versionOf(readSnapshot(snapshot));
-    this.history.set(version.fingerprint, version.snapshot);
+    // One version may come twice, and only once with its former names.
+    if (version.snapshot.former || !this.history.has(version.fingerprint))
+      this.history.set(version.fingerprint, version.snapshot);
     return version.fingerprint;
   }
 
@@ -123,7 +125,9 @@ export class DescribedCodec<T> extends Codec<T> {
   /** The reader refuses value by value. For a version in the history, this notes whether it would refuse any. */
   private compile(snapshot: Snapshot, fingerprint: string): VersionReader {
     try {
-      const { read, refusals } = compareSnapshot(snapshot, this.type, this.context);
+      const { read, refusals } = compareSnapshot(snapshot, this.type, this.context, [
+        ...this.history.values(),
+      ]);
       if (refusals.length === 0) return read;
       const [{ path, reason }] = refusals;
       if (this.history.has(fingerprint)) this.partialRefusals.set(fingerprint, { path, reason });

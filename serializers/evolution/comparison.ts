@@ -13,6 +13,7 @@ import {
 import { Adoption } from './adoption.js';
 import { asFunction, calling, unchanged } from './conversion-code.js';
 import { refuseValue, refusingReader, StoredReader } from './conversions.js';
+import { type NamedNode, nodesWithOtherNames } from './former-names.js';
 import { type NodeIndex, nodeName, type Snapshot, type SnapshotNode } from './snapshot.js';
 import { StoredContext } from './stored-context.js';
 import { Structures } from './structures.js';
@@ -97,7 +98,7 @@ const KINDS_WITH_CHOICE = new Set(['list', 'set', 'map', 'nullable', 'union', 'e
 
 export class Comparison {
   /** The snapshot's nodes, and then variants of them that the comparison has made. */
-  readonly nodes: SnapshotNode[];
+  readonly nodes: NamedNode[];
   readonly storedContext: StoredContext;
   readonly adoption: Adoption;
   readonly structures: Structures;
@@ -111,8 +112,9 @@ export class Comparison {
     readonly snapshot: Snapshot,
     readonly context: SerializerContext,
     private readonly compare: Compare,
+    history: readonly Snapshot[] = [],
   ) {
-    this.nodes = [...snapshot.nodes];
+    this.nodes = nodesWithOtherNames(snapshot, history);
     this.storedContext = new StoredContext(context);
     this.adoption = new Adoption(context);
     this.structures = new Structures(this.nodes, context);

@@ -34,6 +34,8 @@ export type Convert = (value: unknown) => unknown;
 
 export const unchanged: Convert = (value) => value;
 
+export const asItIs: Conversion = (value) => value;
+
 /** Calls a function with the value, and then with each of the constants. */
 export function calling<Constants extends unknown[]>(
   target: (value: never, ...constants: Constants) => unknown,

@@ -9,6 +9,7 @@ import {
   type TypeDescriptor,
 } from '../model/index.js';
 import { optionsWithin } from './alternatives.js';
+import type { NamedNode } from './former-names.js';
 import { literalIn, type NodeIndex, type SnapshotNode } from './snapshot.js';
 
 /** A place that a type has: the type itself, or one of its fields. `tag` is set where a literal stands there. */
@@ -29,6 +30,7 @@ export class MemberIndex {
   readonly mapped: ResolvedType[];
   /** The member that holds any value, if there is one. */
   readonly generic: ResolvedType | undefined;
+  readonly hasOtherwise: boolean;
   private readonly entries = new Map<string, Set<ResolvedType>>();
   private readonly tags = new Map<ResolvedType, Map<string, Set<string | undefined>>>();
 
@@ -38,6 +40,7 @@ export class MemberIndex {
   ) {
     this.mapped = members.filter(({ kind }) => kind === 'mapped');
     this.generic = members.find((member) => member.kind === 'generic' && !member.class);
+    this.hasOtherwise = members.some((member) => member.kind === 'enum' && member.otherwise !== undefined);
     this.forms = members.map((member) => ({ member, type: member }));
     for (const member of members)
       for (const type of earlierFormsOf(member)) this.forms.push({ member, type });
@@ -137,10 +140,15 @@ function slotsOf(type: ResolvedType): Slot[] {
   ];
 }
 
-export function storedSlotsOf(index: NodeIndex, nodes: readonly SnapshotNode[]): Slot[] {
+export function storedSlotsOf(index: NodeIndex, nodes: readonly NamedNode[]): Slot[] {
   const node = nodes[index];
-  if (node.kind === 'pojo')
-    return [{ place: OBJECT }, ...node.fields.map(({ name, type }) => slotAt(fieldStep(name), nodes[type]))];
+  if (node.kind === 'pojo') {
+    // Today's member may know a renamed field by another of its names.
+    const fields = node.fields.filter(
+      ({ name, type }) => nodes[type].kind === 'literal' || !node.otherNames?.ofFields.get(name)?.length,
+    );
+    return [{ place: OBJECT }, ...fields.map(({ name, type }) => slotAt(fieldStep(name), nodes[type]))];
+  }
   if (node.kind !== 'tuple') return [slotAt(SCALAR_OR_OTHER, node)];
   // Today's tuple may keep the later elements in its rest, so only their literals count.
   const elements = node.elements.map((element, at) => slotAt(`[${at}]`, nodes[element]));

@@ -72,7 +72,7 @@ class MemberMatcher {
 
   byNameOrTag(index: NodeIndex): ResolvedType | undefined {
     const name = this.nameOf(index);
-    const named = name === undefined ? [] : this.index.named(name);
+    const named = this.namesakesOf(index);
     if (named.length === 1 && this.isOwn(`name ${name}`)) return named[0];
     const slots = this.slots.get(index)!;
     const tags = slots.filter(({ tag }) => tag !== undefined);
@@ -102,11 +102,11 @@ class MemberMatcher {
     const holders = keepers.filter(({ findings }) => !findings.traits.has('refused'));
     const described = holders.filter(({ member }) => member.kind !== 'generic');
     const isScalar = node.kind === 'basic' || node.kind === 'enum' || node.kind === 'literal';
+    const isListed = node.kind === 'enum' || (node.kind === 'literal' && this.index.hasOtherwise);
     // A number that is the same number in each holder has one meaning.
     const isSameInAll = isScalar && described.every(({ step }) => step.convert === undefined);
     if (described.length === 1 || (described.length > 1 && isSameInAll)) return described[0].member;
-    if (node.kind === 'enum' && !node.revision && !keepers.some(({ member }) => member.migration))
-      return 'by value';
+    if (isListed && !node.revision && !keepers.some(({ member }) => member.migration)) return 'by value';
     if (described.length > 1) return this.ambiguity(index);
     if (this.index.generic) return this.index.generic;
     // It holds some of the values, or else it knows best what changed.
@@ -146,13 +146,24 @@ class MemberMatcher {
 
   private candidatesFor(index: NodeIndex): ResolvedType[] {
     const name = this.nameOf(index);
-    const named = name === undefined ? [] : this.index.named(name);
+    const named = this.namesakesOf(index);
     // A class that was named after its code may have been edited since.
     if (name === undefined || named.length > 1 || name.includes('#')) {
       const roomy = this.index.withRoomFor(this.slots.get(index)!);
       return named.length > 1 && this.comparison.nodes[index].kind !== 'pojo' ? named : roomy;
     }
     return named;
+  }
+
+  /** The members with its name, or else with a name that its writer says it had. */
+  private namesakesOf(index: NodeIndex): ResolvedType[] {
+    const name = this.nameOf(index);
+    if (name === undefined) return [];
+    const formerNames = (this.comparison.nodes[index].otherNames?.ofType ?? []).filter(
+      (former) => !this.bearers.has(`name ${former}`),
+    );
+    const named = this.index.named(name);
+    return named.length > 0 ? named : formerNames.flatMap((former) => this.index.named(former));
   }
 
   private nameOf(index: NodeIndex): string | undefined {

@@ -1,5 +1,5 @@
 // Walks a snapshot and today's type side by side, and makes a reader of the stored bytes out of the ordinary coders.
-import { type Code, Incompatibility, madeBy, onlyMethod, type StoredRead } from '../core/index.js';
+import { Incompatibility, madeBy, onlyMethod, type StoredRead } from '../core/index.js';
 import {
   type MappedType,
   resolve,
@@ -19,7 +19,7 @@ import {
   type Step,
 } from './comparison.js';
 import { migrateContainer } from './container-migration.js';
-import { calling, inTurn, unchanged } from './conversion-code.js';
+import { asItIs, calling, inTurn, unchanged } from './conversion-code.js';
 import { checked, readerOf } from './conversions.js';
 import { migrateGeneric, migrateOpaque, migrateRegistrations } from './opaque-migration.js';
 import { migratePojo } from './pojo-migration.js';
@@ -58,15 +58,19 @@ export function compareSnapshot(
   snapshot: Snapshot,
   today: ResolvedType,
   context: SerializerContext,
+  /** Other versions of the type, whose aliases count too. */
+  history: readonly Snapshot[] = [],
 ): MigrationPlan {
-  const comparison = new Comparison(snapshot, context, compare);
+  const comparison = new Comparison(snapshot, context, compare, history);
   const { step, findings } = compareRoots(today, comparison);
   if (findings.unreadable) throw findings.unreadable;
   const { traits, refusals } = findings;
   const { storedContext } = comparison;
   storedContext.keepsGenericValues = traits.has('keepsGenericValues');
   const check = traits.has('unchecked') ? calling(checked, context.coderFor(today)) : undefined;
-  const type = resolve(convertingType({ ...step, convert: inTurn(step.convert, check) }, typeName(today)));
+  // Paths in errors start with the root's name, which for a container would show the conversions inside it.
+  const convert = inTurn(step.convert, check) ?? (step.stored.kind === 'pojo' ? undefined : asItIs);
+  const type = resolve(convertingType({ ...step, convert }, typeName(today)));
   return {
     isNeeded: traits.has('changed'),
     refusals,
@@ -181,7 +185,7 @@ function migrateMapped(node: MappedSnapshot, today: Counterpart, path: string, c
   // Even the generic serializer hands a mapped value to its own coder.
   const base = comparison.within(false, () => comparison.part(node.base, successor?.base ?? today, path));
   const { to = unchanged, from } = successor ?? {};
-  const convert = from ? undefined : (value: Code): Code => value;
+  const convert = from ? undefined : asItIs;
   return {
     stored: { kind: 'mapped', name: node.name, base: base.stored, to, from: from ?? unchanged, convert },
   };

@@ -37,6 +37,7 @@ import {
 } from './conversion-code.js';
 import { convertValue, refuseValue, renamingReason } from './conversions.js';
 import { matchFields } from './field-matching.js';
+import type { NamedNode } from './former-names.js';
 import { containsGeneric } from './opaque-migration.js';
 import {
   buildFromStored,
@@ -46,7 +47,9 @@ import {
   type OtherProperties,
   takesDefault,
 } from './record-conversion.js';
-import { namingRemedy, type NodeIndex, type PojoNode } from './snapshot.js';
+import { namingRemedy, type NodeIndex } from './snapshot.js';
+
+type PojoNode = Extract<NamedNode, { kind: 'pojo' }>;
 
 /** What becomes of one stored field. */
 interface StoredField {
@@ -113,12 +116,12 @@ export function migratePojo(
 const ANYTHING: TypeDescriptor = { kind: 'generic' };
 
 function migrateFields(node: PojoNode, today: PojoType, path: string, comparison: Comparison): StoredField[] {
-  const { sources, undeclared, mayBeRenaming } = matchFields(
+  const { sources, undeclared, added, mayBeRenaming } = matchFields(
     node.fields.map(({ name }) => name),
     today,
+    node.otherNames,
   );
   const successors = new Map(today.fields.map((field, at) => [sources[at], field]));
-  const added = today.fields.filter((_field, at) => sources[at] === undefined);
   const unexplained = new Set(undeclared);
   const fields = node.fields.map(({ name, type }): StoredField => {
     const successor = successors.get(name);
@@ -145,10 +148,10 @@ function migrateFields(node: PojoNode, today: PojoType, path: string, comparison
     comparison.note('lossy', !isDeclared);
     const step = comparison.part(type, undefined, fieldPath);
     if (isDeclared || !mayBeRenaming) return { name, step };
-    const reason = renamingReason(name, added[0].name);
+    const reason = renamingReason(name, added[0]);
     return { name, step, refusal: comparison.refuse(fieldPath, reason, !mayBeMissing(type, comparison)) };
   });
-  for (const field of added) {
+  for (const field of today.fields.filter((_field, at) => sources[at] === undefined)) {
     const fieldPath = path + fieldStep(field.name);
     comparison.findings.filled.push({ path: fieldPath, owner: today, field });
     comparison.note('changed');
@@ -297,7 +300,8 @@ function convertGenericObject(
 
 function compareRecords(node: PojoNode, today: PojoType, path: string, comparison: Comparison): void {
   const names = storedNamesOf(today, comparison.context);
-  if (!names.includes(node.name) && !mayBeRecompiled(node.name, names[0], comparison)) {
+  const isSame = names.includes(node.name) || node.otherNames?.ofType.includes(names[0]);
+  if (!isSame && !mayBeRecompiled(node.name, names[0], comparison)) {
     const remedy = namingRemedy(node.name) ?? `If it was renamed, give it the former name '${node.name}'.`;
     throw new Incompatibility(path, `stored as ${node.name}, but today it is ${today.name}. ${remedy}`);
   }
@@ -336,7 +340,7 @@ function classFor(
   comparison: Comparison,
 ): Class {
   const mustBeReal = counterpart?.kind === 'generic';
-  const found = mustBeReal || (carrier === 'generic' && counterpart) ? classesNamed(name, comparison) : [];
+  const found = mustBeReal || carrier === 'generic' ? classesNamed(name, comparison) : [];
   if (found.length === 1) return found[0];
   if (!mustBeReal) return comparison.storedContext.placeholder(name);
   throw new Incompatibility(

@@ -117,7 +117,12 @@ export function literalIn({ value, isBigint }: LiteralSnapshot): LiteralType {
   return { kind: 'literal', value: isBigint ? BigInt(value as string) : value };
 }
 
+/** A name that a POJO once had, or one of its fields. The field is null if it was removed. */
+export type FormerName = readonly [node: NodeIndex, former: string, field?: string | null];
+
 export interface Snapshot {
+  /** It is no part of the fingerprint, as it does not change what the bytes mean. */
+  readonly former?: readonly FormerName[];
   /** Set by a codec: what the `flink` family carries is in the native format. */
   readonly layouts?: 'native';
   /** The first is the root. */

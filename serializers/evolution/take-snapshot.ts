@@ -10,6 +10,7 @@ import {
   type TypeDescriptor,
   wireNameOf,
 } from '../model/index.js';
+import { formerNamesOf } from './former-names.js';
 import { type NodeIndex, type PojoNode, type Snapshot, type SnapshotNode, withParts } from './snapshot.js';
 
 type IndexOf = (type: TypeDescriptor) => NodeIndex;
@@ -47,7 +48,10 @@ export class NodeTable {
     const { context, nodes, indices } = this;
     this.indexOf(root);
     const isGeneric = [...indices.keys()].some((type) => context.choose(type).family === 'generic');
-    return { nodes, classes: isGeneric ? registrations(context) : [] };
+    const former = [...indices].flatMap(([type, index]) =>
+      type.kind === 'pojo' && nodes[index].kind === 'pojo' ? formerNamesOf(type, index) : [],
+    );
+    return { nodes, classes: isGeneric ? registrations(context) : [], ...(former.length > 0 && { former }) };
   }
 }
 

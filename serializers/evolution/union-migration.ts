@@ -8,7 +8,7 @@ import { replaceAbsent, requirePresent } from './conversions.js';
 import { matchMembers } from './member-matching.js';
 import { migrateGeneric, migrateOpaque } from './opaque-migration.js';
 import { migrateMembers } from './scalar-migration.js';
-import { type NodeIndex, nodeName, type NullableSnapshot } from './snapshot.js';
+import { literalIn, type NodeIndex, nodeName, type NullableSnapshot } from './snapshot.js';
 
 export function migrateNullable(
   node: NullableSnapshot,
@@ -112,11 +112,14 @@ function migrateByValue(
   comparison: Comparison,
 ): Step {
   const node = comparison.nodes[index];
-  if (node.kind === 'literal') return { stored: { kind: 'literal', value: null } };
+  if (node.kind === 'literal' && node.value === null && holdsAbsent(today, 'null'))
+    return { stored: { kind: 'literal', value: null } };
   if (node.kind === 'generic') return migrateGeneric(today, comparison);
   const { unreadable } = comparison.findings;
   try {
     if (node.kind === 'enum') return migrateMembers(node, alternativesOf(today), path, comparison);
+    if (node.kind === 'literal')
+      return migrateMembers(literalIn(node), alternativesOf(today), path, comparison);
     return migrateOpaque(node as CustomNode, today, path, comparison);
   } catch (error) {
     if (!(error instanceof Incompatibility)) throw error;

@@ -1,5 +1,6 @@
 // One version of a codec's type: its snapshot in a canonical form, and the fingerprint of that.
 import { fingerprintOf } from '../core/index.js';
+import { renumbered } from './former-names.js';
 import { type NodeIndex, type Snapshot, type SnapshotNode, withParts } from './snapshot.js';
 
 export interface Version {
@@ -9,7 +10,8 @@ export interface Version {
 }
 
 /** Descriptions that give bytes the same meaning have the same version, however they share or order their parts. */
-export function versionOf({ nodes, classes }: Snapshot): Version {
+export function versionOf(given: Snapshot): Version {
+  const { nodes, classes } = given;
   const groups = equalNodesAmong(nodes);
   const numbers = new Map<number, NodeIndex>();
   const numbered: SnapshotNode[] = [];
@@ -25,6 +27,7 @@ export function versionOf({ nodes, classes }: Snapshot): Version {
   const snapshot = withSortedKeys({
     layouts: 'native',
     nodes: numbered,
+    former: renumbered(given, (index) => numbers.get(groups[index])),
     // What has been written so far must not count.
     classes: sortedByName(classes).map((registration) => ({ ...registration, isInUse: false })),
   }) as Snapshot;

@@ -39,14 +39,23 @@ function newMember(random, depth, style) {
 }
 
 function randomType(random, depth) {
-  const kind = random.pick(['number', 'enum', 'string', ...(depth > 0 ? ['object', 'list', 'optional', 'union', 'tuple'] : [])]);
+  const kind = random.pick([
+    'number',
+    'enum',
+    'string',
+    ...(depth > 0 ? ['object', 'list', 'optional', 'union', 'tuple'] : []),
+  ]);
   if (kind === 'number') return { kind, basic: random.pick(['SHORT', 'INT', 'INT64']), scale: 1 };
   if (kind === 'enum') return { kind, members: [`e${random.id()}`, `e${random.id()}`] };
   if (kind === 'string') return { kind };
   if (kind === 'object') return randomObject(random, depth);
   if (kind === 'union') {
     const style = random.pick(['tagged', 'named', 'plain']);
-    return { kind, style, members: [newMember(random, depth - 1, style), newMember(random, depth - 1, style)] };
+    return {
+      kind,
+      style,
+      members: [newMember(random, depth - 1, style), newMember(random, depth - 1, style)],
+    };
   }
   const inner = randomType(random, depth - 1);
   return inner.kind === 'optional' && kind === 'optional' ? inner : { kind, inner };
@@ -72,7 +81,10 @@ export function randomMeaning(type, random) {
     case 'union':
       return randomMeaning(random.pick(type.members), random);
     default:
-      return { id: type.id, fields: new Map(type.fields.map((field) => [field.id, randomMeaning(field.type, random)])) };
+      return {
+        id: type.id,
+        fields: new Map(type.fields.map((field) => [field.id, randomMeaning(field.type, random)])),
+      };
   }
 }
 
@@ -100,7 +112,10 @@ export function valueOf(type, meaning) {
     case 'object': {
       const entries = type.fields.map((field) => {
         const stored = meaning.fields.get(field.id);
-        return [field.name, stored === undefined && 'default' in field ? field.default : valueOf(field.type, stored)];
+        return [
+          field.name,
+          stored === undefined && 'default' in field ? field.default : valueOf(field.type, stored),
+        ];
       });
       if (entries.some(([, value]) => value === NO_VALUE)) return NO_VALUE;
       return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
@@ -128,14 +143,22 @@ function describeVersion(type) {
     case 'union':
       return Types.UNION(...type.members.map(describe));
     case 'object': {
-      const byName = (fields, valueIn) => Object.fromEntries(fields.map((field) => [field.name, valueIn(field)]));
+      const byName = (fields, valueIn) =>
+        Object.fromEntries(fields.map((field) => [field.name, valueIn(field)]));
       const { name, formerNames, removed, fields } = type;
-      return Types.POJO(name, byName(fields, (field) => describe(field.type)), {
-        formerNames,
-        removed,
-        aliases: byName(fields, (field) => field.aliases),
-        defaults: byName(fields.filter((field) => 'default' in field), (field) => field.default),
-      });
+      return Types.POJO(
+        name,
+        byName(fields, (field) => describe(field.type)),
+        {
+          formerNames,
+          removed,
+          aliases: byName(fields, (field) => field.aliases),
+          defaults: byName(
+            fields.filter((field) => 'default' in field),
+            (field) => field.default,
+          ),
+        },
+      );
     }
     default:
       return Types[type.kind.toUpperCase()](describe(type.inner));
@@ -155,13 +178,19 @@ const CHANGES = {
     widen: (type) => type.basic !== 'INT64' && { ...type, basic: type.basic === 'SHORT' ? 'INT' : 'INT64' },
     // The fields stay the same, and only the meaning changes.
     rescale: (type) =>
-      type.basic === 'INT64' && { ...type, scale: type.scale / 2, earlier: type, migrate: (count) => count * 2n },
+      type.basic === 'INT64' && {
+        ...type,
+        scale: type.scale / 2,
+        earlier: type,
+        migrate: (count) => count * 2n,
+      },
   },
   enum: {
     append: (type, random) => ({ ...type, members: [...type.members, `e${random.id()}`] }),
     reorder: (type) => ({ ...type, members: type.members.toReversed() }),
     toString: (type) => ({ kind: 'string', members: type.members }),
-    carelessRemoval: (type) => type.members.length > 1 && !type.otherwise && { ...type, members: type.members.slice(1) },
+    carelessRemoval: (type) =>
+      type.members.length > 1 && !type.otherwise && { ...type, members: type.members.slice(1) },
     otherwise: (type) => ({ ...type, otherwise: type.otherwise ?? type.members[0] }),
   },
   optional: { carelessTightening: (type) => type.inner },
@@ -173,7 +202,10 @@ const CHANGES = {
   object: {
     addOptional: (type, random) => ({
       ...type,
-      fields: [{ ...named(random, 'f'), type: { kind: 'optional', inner: { kind: 'string' } } }, ...type.fields],
+      fields: [
+        { ...named(random, 'f'), type: { kind: 'optional', inner: { kind: 'string' } } },
+        ...type.fields,
+      ],
     }),
     addWithDefault: (type, random) => ({
       ...type,
@@ -186,25 +218,39 @@ const CHANGES = {
     },
     remove(type, random) {
       const field = freeField(type, random);
-      return field && { ...withField(type, field, []), removed: [...type.removed, field.name, ...field.aliases] };
+      return (
+        field && { ...withField(type, field, []), removed: [...type.removed, field.name, ...field.aliases] }
+      );
     },
     rename(type, random) {
       const field = freeField(type, random);
-      return field && withField(type, field, { ...field, name: `f${random.id()}`, aliases: [field.name, ...field.aliases] });
+      return (
+        field &&
+        withField(type, field, { ...field, name: `f${random.id()}`, aliases: [field.name, ...field.aliases] })
+      );
     },
     carelessRenaming(type, random) {
       const field = freeField(type, random);
       return field && withField(type, field, { ...field, name: `f${random.id()}` });
     },
     renameType: (type, random) =>
-      type.name !== 'Object' && { ...type, name: `T${random.id()}`, formerNames: [type.name, ...type.formerNames] },
+      type.name !== 'Object' && {
+        ...type,
+        name: `T${random.id()}`,
+        formerNames: [type.name, ...type.formerNames],
+      },
     // Two fields trade names, which no alias can say.
     swap(type, random) {
       const [one, other] = [freeField(type, random), freeField(type, random)];
       if (one === other) return undefined;
-      const fields = type.fields.map((field) => ({ ...field, aliases: [], name: field === one ? other.name : field === other ? one.name : field.name }));
+      const fields = type.fields.map((field) => ({
+        ...field,
+        aliases: [],
+        name: field === one ? other.name : field === other ? one.name : field.name,
+      }));
       const traded = { [one.name]: other.name, [other.name]: one.name };
-      const migrate = (value) => Object.fromEntries(Object.entries(value).map(([key, item]) => [traded[key] ?? key, item]));
+      const migrate = (value) =>
+        Object.fromEntries(Object.entries(value).map(([key, item]) => [traded[key] ?? key, item]));
       return { ...type, fields, earlier: type, migrate };
     },
   },
@@ -217,7 +263,11 @@ export function changed(type, random) {
     return { type: next ?? type, name: 'rescale' };
   }
   const changes = Object.entries(CHANGES[type.kind] ?? {});
-  const parts = type.inner ? [type.inner] : type.kind === 'union' ? type.members : (type.fields ?? []).filter((field) => !field.isFixed && !('default' in field));
+  const parts = type.inner
+    ? [type.inner]
+    : type.kind === 'union'
+      ? type.members
+      : (type.fields ?? []).filter((field) => !field.isFixed && !('default' in field));
   if (parts.length === 0 || (changes.length > 0 && random.below(3) === 0)) {
     const [name, change] = random.pick(changes) ?? ['none', () => type];
     return { type: change(type, random) || type, name };
@@ -226,5 +276,8 @@ export function changed(type, random) {
   const result = changed(type.fields ? part.type : part, random);
   if (type.inner) return { ...result, type: { ...type, inner: result.type } };
   if (type.fields) return { ...result, type: withField(type, part, { ...part, type: result.type }) };
-  return { ...result, type: { ...type, members: type.members.map((each) => (each === part ? result.type : each)) } };
+  return {
+    ...result,
+    type: { ...type, members: type.members.map((each) => (each === part ? result.type : each)) },
+  };
 }

@@ -4,7 +4,15 @@ import test from 'ava';
 import { DeserializationError, readAvroContainer, writeAvroContainer } from 'drey';
 import fc from 'fast-check';
 import { bytesOf } from '../avro/samples.js';
-import { changed, describe, NO_VALUE, randomMeaning, randomObject, randomSource, valueOf } from './changing-types.js';
+import {
+  changed,
+  describe,
+  NO_VALUE,
+  randomMeaning,
+  randomObject,
+  randomSource,
+  valueOf,
+} from './changing-types.js';
 import { configFor, MODES } from './modes.js';
 
 const REFUSED = Symbol('refused');
@@ -21,7 +29,11 @@ async function outcomeOf(read) {
 function randomChain(random) {
   const chain = [{ type: randomObject(random, 3), name: 'first' }];
   while (chain.length < 5) chain.push(changed(chain.at(-1).type, random));
-  return chain.map((version) => ({ ...version, described: describe(version.type), config: configFor(random.pick(MODES)) }));
+  return chain.map((version) => ({
+    ...version,
+    described: describe(version.type),
+    config: configFor(random.pick(MODES)),
+  }));
 }
 
 async function checkPair(writer, reader, isDeclared, random, counts) {
@@ -30,10 +42,17 @@ async function checkPair(writer, reader, isDeclared, random, counts) {
     // State keeps a serializer's bytes beside its snapshot.
     state: described.createSerializer(config),
   }));
-  const { verdict, reason, reader: restore = reading.state } = reading.state.resolveCompatibility(writing.state.snapshot());
+  const {
+    verdict,
+    reason,
+    reader: restore = reading.state,
+  } = reading.state.resolveCompatibility(writing.state.snapshot());
   const isReadable = verdict !== 'incompatible';
   ok(isReadable || !isDeclared, reason);
-  deepStrictEqual(reading.codec.resolveCompatibility(writing.codec.snapshot()).verdict !== 'incompatible', isReadable);
+  deepStrictEqual(
+    reading.codec.resolveCompatibility(writing.codec.snapshot()).verdict !== 'incompatible',
+    isReadable,
+  );
   for (let sample = 0; sample < 3; sample++) {
     const meaning = randomMeaning(writer.type, random);
     const [value, expected] = [valueOf(writer.type, meaning), valueOf(reader.type, meaning)];
@@ -41,9 +60,19 @@ async function checkPair(writer, reader, isDeclared, random, counts) {
     if (fromCodec !== REFUSED || isReadable) deepStrictEqual(fromCodec, expected);
     if (isReadable) deepStrictEqual(restore.decode(writing.state.encode(value)), expected);
     const file = await bytesOf(writeAvroContainer([value], writer.described));
-    const fromFile = await outcomeOf(async () => (await readAvroContainer(file, reader.described).toArray())[0]);
+    const fromFile = await outcomeOf(
+      async () => (await readAvroContainer(file, reader.described).toArray())[0],
+    );
     deepStrictEqual(fromFile, fromCodec);
-    counts[fromCodec !== REFUSED ? (isReadable ? 'whole' : 'byValue') : expected === NO_VALUE ? 'impossible' : 'undeclared']++;
+    counts[
+      fromCodec !== REFUSED
+        ? isReadable
+          ? 'whole'
+          : 'byValue'
+        : expected === NO_VALUE
+          ? 'impossible'
+          : 'undeclared'
+    ]++;
   }
 }
 

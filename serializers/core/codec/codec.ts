@@ -369,9 +369,9 @@ function asCodecBytes({ buffer, length }: Uint8Array): CodecBytes {
   return hostView(buffer, 0, length) as CodecBytes;
 }
 
-/** The fingerprint of a snapshot that is in its canonical form, as a codec's snapshot is. */
+/** The fingerprint of a snapshot that is in its canonical form, as a codec's snapshot is. Former names do not count. */
 export function fingerprintOf(snapshot: object): string {
-  return crc64(textToBytes(JSON.stringify(snapshot)))
+  return crc64(textToBytes(JSON.stringify({ ...snapshot, former: undefined })))
     .toString(16)
     .padStart(16, '0');
 }
