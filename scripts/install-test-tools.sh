@@ -20,3 +20,9 @@ fi
 if [[ -z ${FLINK_HOME:-} && ! -d .cache/flink/pyflink/lib ]]; then
   micromamba create -q -y -p "$PWD/.cache/flink" -c conda-forge --no-deps apache-flink-libraries=2.2.0
 fi
+
+# The package is only unpacked, as installing it would start a Prometheus server.
+if [[ ! -x .cache/prometheus/usr/bin/promtool ]]; then
+  mkdir -p .cache/prometheus
+  (cd .cache/prometheus && { apt-get download -qq prometheus || { apt-get update -qq && apt-get download -qq prometheus; }; } && dpkg -x prometheus_*.deb .)
+fi

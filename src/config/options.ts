@@ -46,6 +46,12 @@ const RESTART_TYPE = oneOf(['none', 'fixed-delay', 'failure-rate', 'exponential-
 });
 const RUNTIME_MODE = oneOf(Object.values(ExecutionMode), { STREAMING: 'PIPELINED' });
 
+const LISTEN_ADDRESS = restrict(
+  NON_EMPTY_TEXT,
+  "a host and a port, such as '0.0.0.0:9249'",
+  (address) => /^([\w.-]+|\[[\da-f:.]+\]):\d+$/i.test(address) && URL.canParse(`http://${address}`),
+);
+
 /** Every key that drey acts on. Durations are in milliseconds. docs/configuration.md has a row for each. */
 export const OPTIONS = {
   'parallelism.default': option(PARALLELISM, 1),
@@ -93,6 +99,7 @@ export const OPTIONS = {
 
   'drey.web.enabled': option(BOOLEAN, false),
   'drey.web.port': option(integer(0, 65535), 0),
+  'drey.metrics.address': optional(LISTEN_ADDRESS),
 };
 
 export type OptionKey = keyof typeof OPTIONS;

@@ -243,6 +243,11 @@ export class FileSource<T> implements Source<T> {
   }
 
   /** @internal */
+  describeSplit({ path }: FileSplit): string {
+    return path;
+  }
+
+  /** @internal */
   fingerprint(): Record<string, string> {
     if (!this.bounded) return {};
     return Object.fromEntries(

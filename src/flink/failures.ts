@@ -1,25 +1,48 @@
 // An error reaches the submitter inside the text of a Java stack trace.
+import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import { deserialize, serialize } from 'node:v8';
 import type { Class } from '../../serializers/core/index.js';
 import { masked } from '../config/index.js';
 import { CheckpointError, type Failure, JobError, nameCulprit } from '../runtime/index.js';
 import { reviveError } from '../closures/index.js';
 
+const CIPHER = 'aes-256-gcm';
+const KEY_BYTES = 32;
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
 const ENCODED_FAILURE = /^\[for the submitter: ([\w+/=]+)\]$/m;
 const BRIDGE_FAILURE = /^Caused by: .*?drey\.JobFailure: (.*)$/m;
 const CAUSE = /^(?:Caused by: )?(?:(?:[a-z\d]+\.)+[A-Z][\w$]*: )+(.*)$/gm;
 
-/** The stack, for whoever reads Flink's web UI, and then the whole error. */
-export function failureText(failure: Failure): string {
+/**
+ * The stack with its secrets masked, for whoever reads Flink's web UI. The whole error follows, encrypted with a key
+ * that only the submitter and the job's files have.
+ */
+export function failureText(failure: Failure, key: Uint8Array, secrets: readonly string[]): string {
   const { stack, message } = failure.error;
-  return `${masked(stack ?? message)}\n[for the submitter: ${serialize(failure).toString('base64')}]`;
+  const nonce = randomBytes(NONCE_BYTES);
+  const cipher = createCipheriv(CIPHER, key, nonce);
+  const encrypted = Buffer.concat([cipher.update(serialize(failure)), cipher.final()]);
+  const sealed = Buffer.concat([nonce, cipher.getAuthTag(), encrypted]).toString('base64');
+  return `${masked(stack ?? message, '', secrets)}\n[for the submitter: ${sealed}]`;
+}
+
+export function createFailureKey(): Uint8Array {
+  return randomBytes(KEY_BYTES);
+}
+
+function decrypt(sealed: Buffer, key: Uint8Array): Failure {
+  const decipher = createDecipheriv(CIPHER, key, sealed.subarray(0, NONCE_BYTES));
+  decipher.setAuthTag(sealed.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
+  const encrypted = sealed.subarray(NONCE_BYTES + TAG_BYTES);
+  return deserialize(Buffer.concat([decipher.update(encrypted), decipher.final()])) as Failure;
 }
 
 /** The error that a job failed with: the JavaScript one, if there was one. */
-export function errorIn(javaStack: string, classes: readonly Class[]): Error {
+export function errorIn(javaStack: string, classes: readonly Class[], key: Uint8Array): Error {
   const encoded = ENCODED_FAILURE.exec(javaStack);
   if (encoded !== null) {
-    const failure = deserialize(Buffer.from(encoded[1], 'base64')) as Failure;
+    const failure = decrypt(Buffer.from(encoded[1], 'base64'), key);
     const error = reviveError(failure.error, classes);
     if (failure.culprit !== undefined) nameCulprit(error, failure.culprit);
     return error;

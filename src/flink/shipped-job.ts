@@ -24,6 +24,9 @@ export type ShippedInput = readonly (readonly EncodedBatch[])[];
 // The files lie beside node_modules, in the form of `v8.serialize`.
 export const JOB_FILE = 'job.bin';
 
+/** The bare key with which errors are encrypted for the submitter. */
+export const FAILURE_KEY_FILE = 'failure-key.bin';
+
 export function inputFileOf(operator: number): string {
   return `input-${operator}.bin`;
 }

@@ -158,6 +158,8 @@ export {
   type JobProgress,
   type JobStatus,
   LATE_RECORDS_DROPPED,
+  type OperatorReport,
+  type Resumption,
   type RunningJob,
   type SavepointRequest,
   type Traffic,

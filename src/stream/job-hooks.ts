@@ -15,11 +15,15 @@ export function hasWebView({ program: { config } }: Job): boolean {
   return config.getOption('drey.web.enabled') && config.getOption('execution.target') !== 'remote';
 }
 
+function servesMetrics({ program: { config } }: Job): boolean {
+  return config.hasOption('drey.metrics.address') && config.getOption('execution.target') !== 'remote';
+}
+
 export function intercepted(execute: Executor): Executor {
   return jobHooks.interceptors.reduceRight<Executor>(
     (next, interceptor) => (job) => interceptor(job, next),
     async (job) => {
-      if (!hasWebView(job)) return execute(job);
+      if (!hasWebView(job) && !servesMetrics(job)) return execute(job);
       // eslint-disable-next-line drey/layers -- An option turns the view on, and installing it from above would be a side effect.
       const { runInView } = await import('../tools/web/server.js');
       return runInView(job, execute);

@@ -3,8 +3,9 @@ import test from 'ava';
 import { Configuration } from 'drey';
 import { chromium } from 'playwright-core';
 import { CLI, project, start } from '../cli/project.js';
-import { branchingJob, fourSources, LONG_NAMES, slowJob, viewed } from '../web/jobs.js';
-import { MARKUP, watch, watchedJob } from '../web/watched.js';
+import { branchingJob, fourSources, LONG_NAMES, slowJob, Ticks, viewed, waitingJob } from '../web/jobs.js';
+import { temporaryDirectory } from '../stream/helpers.js';
+import { MARKUP, until, watch, watchedJob } from '../web/watched.js';
 
 const [WIDE, NARROW] = [1280, 420];
 
@@ -197,7 +198,14 @@ test.serial('branches and side outputs are drawn, with watermarks, late records 
 test.serial('four sources, long names and keys, a slow source, and no secret', async (t) => {
   const env = fourSources(viewed({ 's3.access_key': 'hidden-1' }));
   const longKey = 'a.very.long.key'.padEnd(60, '_x');
-  const secrets = { API_KEY: 'hidden-2', 'db.pwd': 'hidden-3', 'db.url': 'postgres://app:hidden-4@db' };
+  const secrets = {
+    API_KEY: 'hidden-2',
+    'db.pwd': 'hidden-3',
+    'db.url': 'postgres://app:hidden-4@db',
+    'azure.url': 'postgres://app@server:hidden-5 hidden-6@db/shop',
+    STRIPE_KEY_LIVE: 'hidden-7',
+    max_tokens: 256,
+  };
   env.getConfig().setGlobalJobParameters(new Configuration({ ...secrets, [longKey]: 'in sight' }));
   const { url, jobUrl } = await watch(t, env, 'Warehouses');
   const { page, texts, sees } = await open(t, url);
@@ -207,9 +215,94 @@ test.serial('four sources, long names and keys, a slow source, and no secret', a
     '******',
     '******',
     'postgres://app:******@db',
+    'postgres://app@server:******@db/shop',
+    '******',
+    '256',
     'in sight',
   ]);
   for (const address of [url, jobUrl, `${jobUrl}/config`, `${url}metrics`])
     t.notRegex(await (await fetch(address)).text(), /hidden-\d/);
   await look(t, page, 'sources');
+});
+
+test.serial('a window names the silent split that it waits for, and growing state is seen', async (t) => {
+  const env = viewed({ 'execution.checkpointing.interval': '300 ms', 'parallelism.default': 2 });
+  const { url } = await watch(t, waitingJob(env, { north: Infinity, south: 0, east: Infinity }), 'Takings');
+  const { page, texts, sees } = await open(t, url);
+  await sees('#waits .stalled', 'takings waits for shop orders (south), which has no watermark yet.');
+  t.deepEqual(await texts('#operators th:has(.waiting)'), ['takings waiting']);
+  await sees('#state tr', /^seen before[\d,]{3,}[\d.]+ kB\+[\d.]+ kB/);
+  await sees('#state tr', /^takings1\d/);
+  await sees('#state .sparkline');
+  await look(t, page, 'waiting');
+
+  const metrics = await (await fetch(`${url}metrics`)).text();
+  for (const family of [
+    'source_lag_records',
+    'operator_watermark_seconds',
+    'job_last_checkpoint_age_seconds',
+  ])
+    t.regex(metrics, new RegExp(`^drey_${family}{`, 'm'));
+  t.notThrows(() =>
+    execFileSync('.cache/prometheus/usr/bin/promtool', ['check', 'metrics'], { input: metrics }),
+  );
+});
+
+test.serial("a job that waits to restart says so, with an AggregateError's causes", async (t) => {
+  const env = viewed({
+    'restart-strategy.type': 'fixed-delay',
+    'restart-strategy.fixed-delay.delay': '10 min',
+  });
+  env
+    .fromSource(new Ticks('orders', 1, 10))
+    .addSink(() => {
+      throw new AggregateError([
+        new Error('connect ECONNREFUSED ::1:5432'),
+        new Error('connect ECONNREFUSED 127.0.0.1:5432'),
+      ]);
+    })
+    .name('database');
+  const { client, url } = await watch(t, env, 'Orders');
+  const { page, texts, sees } = await open(t, url);
+  await sees('.place', /restarts from the start in \d+ min \d+ s$/);
+  t.deepEqual(await texts('.causes li'), [
+    'Error: connect ECONNREFUSED ::1:5432',
+    'Error: connect ECONNREFUSED 127.0.0.1:5432',
+  ]);
+  t.deepEqual(await texts('.restart'), []);
+  await look(t, page, 'restarting');
+  await client.cancel();
+  await sees('.place', /the job ended before it restarted$/);
+});
+
+test.serial('a savepoint, a job that resumed from it, and an overdue checkpoint are named', async (t) => {
+  const start = (configuration, hangs) => {
+    const env = viewed({ 'execution.checkpointing.interval': '200 ms', ...configuration });
+    const never = (signal) => new Promise((resolve) => signal.addEventListener('abort', () => resolve([])));
+    env
+      .fromSource(new Ticks('orders', 1, 10))
+      .sinkTo({
+        createWriter: ({ signal }) => ({ write() {}, prepareCommit: () => (hangs ? never(signal) : []) }),
+      });
+    return watch(t, env, 'Orders');
+  };
+  const first = await start({}, false);
+  await until(`${first.jobUrl}/checkpoints`, ({ counts }) => counts.completed > 0);
+  const savepoint = await first.client.stopWithSavepoint(temporaryDirectory(t));
+  const { page, texts, sees } = await open(t, first.url);
+  await sees('header .status', 'FINISHED');
+  t.deepEqual((await texts('#checkpoints td:last-child')).slice(0, 2), ['savepoint', 'in memory']);
+
+  await start({ 'execution.state-recovery.path': savepoint }, true);
+  await sees('.resumed', new RegExp(`^Resumed from checkpoint \\d+ in ${savepoint}`));
+  await sees('.overdue', /A checkpoint is overdue\. None has completed for .*, and the interval is 200 ms\./);
+  await look(t, page, 'overdue');
+});
+
+test.serial('after SIGTERM the page gives the exit code that the process has', async (t) => {
+  const { program, texts, sees } = await crashing(t);
+  program.child.kill('SIGTERM');
+  t.like(await program.ended, { code: 143 });
+  await sees('#notice', 'The program has ended, with exit code 143.');
+  t.deepEqual(await texts('header .status'), ['CANCELED']);
 });

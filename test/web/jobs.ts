@@ -115,3 +115,48 @@ export function fourSources(env) {
     .name('store');
   return env;
 }
+
+/** Gives the present time from each region but those that are silent, or that fall silent after one record. */
+export class Regions {
+  bounded = false;
+  type = Types.LONG;
+
+  constructor(regions) {
+    this.regions = regions;
+  }
+
+  createSplits() {
+    return Object.keys(this.regions);
+  }
+
+  async *read(region, _position, { signal }) {
+    for (let count = 0; !signal.aborted; count++) {
+      await sleep(20);
+      yield { records: count < this.regions[region] ? [Date.now()] : [], position: count };
+    }
+  }
+
+  lagOf(positions) {
+    return positions.map(({ split }) => split.length);
+  }
+}
+
+/** A window over two sources, and an operator whose keys grow without end. */
+export function waitingJob(env, regions, strategy = WatermarkStrategy.forMonotonousTimestamps()) {
+  const timed = strategy.withTimestampAssigner((time) => time);
+  const web = env.fromSource(new Regions({ web: Infinity }), timed).name('web orders');
+  const shops = env.fromSource(new Regions(regions), timed).name('shop orders');
+  const orders = web.union(shops);
+  orders
+    .keyBy(() => 0)
+    .window(TumblingEventTimeWindows.of(500))
+    .reduce((a) => a)
+    .name('takings')
+    .addSink(() => {});
+  orders
+    .keyBy((time) => time)
+    .reduce((a) => a)
+    .name('seen before')
+    .addSink(() => {});
+  return env;
+}

@@ -79,7 +79,7 @@ for (const target of ['local', 'inline']) {
     const labels = String.raw`job_id="${client.getJobID()}",job_name="A \"quoted\"\\\nname"`;
     for (const line of [
       `drey_job_status{${labels},status="CANCELED"} 1`,
-      `drey_job_counter{${labels},name="large payments"} ${counters['large payments']}`,
+      `drey_job_accumulator{${labels},name="large payments"} ${counters['large payments']}`,
       `drey_operator_records_in_total{${labels},operator="parse",operator_id="1"} ${byName(ended).parse['records-in']}`,
     ])
       t.true(lines.includes(line), line);

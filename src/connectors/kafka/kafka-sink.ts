@@ -167,10 +167,20 @@ export class KafkaSink<T> implements Sink<T> {
   }
 
   /** @internal */
+  get needsCommit(): boolean {
+    return this.transactionalIdPrefix !== undefined;
+  }
+
+  /** @internal */
   async createWriter(context: SinkContext<T>): Promise<SinkWriter<T, PreparedTransaction>> {
     const { topic, transactionalIdPrefix: prefix } = this;
     const { jobId, operatorId, subtaskIndex, parallelism, signal } = context;
     const { compression = 'none', transactionTimeout = DEFAULT_TRANSACTION_MILLIS } = this.tuning.value;
+    const interval = context.config.getOption('execution.checkpointing.interval') ?? 0;
+    if (this.needsCommit && interval >= (transactionTimeout as number))
+      throw new ConfigurationError(
+        `${this.name} option transactionTimeout: expected more than the checkpoint interval of ${interval} ms, got ${transactionTimeout} ms. Transactions would expire before they are committed. Take checkpoints more often, or raise transactionTimeout.`,
+      );
     const ofThisJob = `${prefix}-${jobId}-`;
     const cluster = await Cluster.open(this.access, true);
     const writer = new TopicWriter<T>(cluster, {

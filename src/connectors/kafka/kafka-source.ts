@@ -19,7 +19,7 @@ import type {
 import type { TypeInformation } from '../../types/index.js';
 import { AN_OBJECT, checkOptions, type OptionTypes } from '../index.js';
 import { type KafkaSplit, positionIn, type StoredPosition, type TopicPartition } from './checkpointed.js';
-import { Cluster } from './client/cluster.js';
+import { Cluster, groupBy } from './client/cluster.js';
 import { Fetcher } from './client/fetcher.js';
 import { commitOffsets, EARLIEST, groupOffsets, LATEST, NO_OFFSET, offsetsAt } from './client/offsets.js';
 import {
@@ -259,6 +259,29 @@ export class KafkaSource<T> implements Source<T> {
       if (!context.signal.aborted)
         process.emitWarning(`Offsets were not committed. ${(error as Error).message}`);
     }
+  }
+
+  /** @internal */
+  describeSplit({ topic, partition }: KafkaSplit): string {
+    return `topic ${topic}, partition ${partition}`;
+  }
+
+  /** @internal */
+  async lagOf(
+    positions: readonly SplitPosition<KafkaSplit, StoredPosition>[],
+    context: SourceContext,
+  ): Promise<number[]> {
+    const { cluster } = await this.fetcherFor(context);
+    const ends = new Map<KafkaSplit, number>();
+    for (const splits of groupBy(
+      positions.map(({ split }) => split),
+      ({ topic }) => topic,
+    ).values())
+      for (const [index, end] of (await offsetsAt(cluster, splits, LATEST)).entries())
+        ends.set(splits[index], end);
+    return positions.map(({ split, position }) =>
+      Math.max(0, Math.min(ends.get(split)!, split.stop) - positionIn(split, position).offset),
+    );
   }
 
   private fetcherFor(context: SourceContext): Promise<Fetcher> {

@@ -21,6 +21,7 @@ export interface Reading {
 interface Batch {
   readonly records: unknown[];
   readonly timestamps: number[];
+  readonly offsets: number[];
   readonly sideRecords: SideRecord[];
 }
 
@@ -56,16 +57,28 @@ export class PartitionReader {
           for (let reason; (reason = this.fill(batch, record, offset)) !== 'end';) {
             if (reason === 'schema') await this.addAfterFetchingSchemas(batch, record);
             if (batch.records.length < RECORDS_IN_A_BATCH) continue;
-            yield { ...batch, position: { ...next, offset: record.offset + 1 } };
+            yield this.finished(batch, { ...next, offset: record.offset + 1 });
             batch = emptyBatch();
           }
         }
         offset = Math.min(next.offset, stop);
-        yield { ...batch, position: { ...next, offset } };
+        yield this.finished(batch, { ...next, offset });
       }
     } finally {
       this.fetcher.release(this.split);
     }
+  }
+
+  private finished(
+    { offsets, ...batch }: Batch,
+    position: KafkaPosition,
+  ): SourceBatch<unknown, KafkaPosition> {
+    const { topic, partition } = this.split;
+    return {
+      ...batch,
+      position,
+      locate: (index) => `topic ${topic}, partition ${partition}, offset ${offsets[index]}`,
+    };
   }
 
   /** It runs ahead of the reader, which may stop and never await it. */
@@ -128,6 +141,7 @@ export class PartitionReader {
     else if (record.value !== null) batch.records.push(value);
     else return true;
     batch.timestamps.push(timestamp < 0 ? NaN : timestamp);
+    batch.offsets.push(record.offset);
     return true;
   }
 
@@ -168,7 +182,7 @@ export class PartitionReader {
 }
 
 function emptyBatch(): Batch {
-  return { records: [], timestamps: [], sideRecords: [] };
+  return { records: [], timestamps: [], offsets: [], sideRecords: [] };
 }
 
 function copyOf(bytes: Uint8Array | null): Uint8Array | null {

@@ -1,10 +1,11 @@
 import { type Entries, isRecoverable } from '../../runtime/index.js';
 import { describeError } from '../../closures/index.js';
+import { flatParameters, secretsAmong } from '../../config/index.js';
 import { failureText } from '../failures.js';
 import { commitStageOf } from '../shipped-job.js';
 import { ChainStage } from './chain-stage.js';
 import { CommitStage } from './commit-stage.js';
-import { type LoadedJob, loadJob } from './job-files.js';
+import { type LoadedJob, loadJob, readFailureKey } from './job-files.js';
 import { type MessageType, NUMBER_SIZE, numberBytes, type Placement, type Send } from './messages.js';
 import type { Restored, Stage } from './stage.js';
 
@@ -30,7 +31,13 @@ export class BridgeHost {
       isRecoverable: isRecoverable(error),
       culprit: this.stage?.culpritOf(error),
     };
-    this.send(failure.isRecoverable ? 'FAILURE' : 'FINAL_FAILURE', Buffer.from(failureText(failure)));
+    const parameters = this.job?.loaded.program.config.getGlobalJobParameters();
+    const text = failureText(
+      failure,
+      readFailureKey(),
+      secretsAmong(parameters ? flatParameters(parameters) : []),
+    );
+    this.send(failure.isRecoverable ? 'FAILURE' : 'FINAL_FAILURE', Buffer.from(text));
   }
 
   private async handle(type: MessageType, bytes: Buffer): Promise<void> {

@@ -4,7 +4,13 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { deserialize } from 'node:v8';
 import { type EncodedBatch, type LoadedProgram, loadProgram } from '../../runtime/index.js';
-import { inputFileOf, JOB_FILE, type ShippedInput, type ShippedJob } from '../shipped-job.js';
+import {
+  FAILURE_KEY_FILE,
+  inputFileOf,
+  JOB_FILE,
+  type ShippedInput,
+  type ShippedJob,
+} from '../shipped-job.js';
 
 /** This module is bundled into node_modules/drey/dist. */
 const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
@@ -16,6 +22,10 @@ export interface LoadedJob extends Omit<ShippedJob, 'program'> {
 export async function loadJob(): Promise<LoadedJob> {
   const { program, ...job } = deserialize(readFileSync(join(ROOT, JOB_FILE))) as ShippedJob;
   return { ...job, loaded: await loadProgram(program, { packageRoot: ROOT }) };
+}
+
+export function readFailureKey(): Uint8Array {
+  return readFileSync(join(ROOT, FAILURE_KEY_FILE));
 }
 
 /** A split is its index here, and a position is the number of batches that have been read. */

@@ -8,7 +8,8 @@ import {
   type RunningJob,
   widthOf,
 } from '../../runtime/index.js';
-import { errorIn } from '../failures.js';
+import { createFailureKey, errorIn } from '../failures.js';
+import { FAILURE_KEY_FILE } from '../shipped-job.js';
 import { checkCluster } from './check-cluster.js';
 import { flinkConfigurationOf } from './flink-configuration.js';
 import { jobFilesOf } from './job-files.js';
@@ -25,9 +26,11 @@ export async function executeOnCluster(job: Job): Promise<RunningJob> {
   const packed = await packJob(job);
   await checkCluster(rest, isBatch(job) ? 1 : widthOf(job.graph));
   const id = randomId();
-  const jar = buildJar(readBridge(), planOf(job), await jobFilesOf(job, id, packed), packed.packages);
-  await submit(rest, jar, id, flinkConfigurationOf(job));
-  return new RemoteJob(id, job, packed, rest);
+  const failureKey = createFailureKey();
+  const files = { ...(await jobFilesOf(job, id, packed)), [FAILURE_KEY_FILE]: failureKey };
+  const jar = buildJar(readBridge(), planOf(job), files, packed.packages);
+  await submit(rest, jar, id, flinkConfigurationOf(job), failureKey);
+  return new RemoteJob(id, job, packed, rest, failureKey);
 }
 
 function refuseWhatCannotRun(job: Job): void {
@@ -47,6 +50,7 @@ async function submit(
   jar: Uint8Array,
   jobId: string,
   flinkConfiguration: Record<string, string>,
+  failureKey: Uint8Array,
 ): Promise<void> {
   const form = new FormData();
   form.set('jarfile', new Blob([jar], { type: 'application/x-java-archive' }), 'drey-job.jar');
@@ -69,7 +73,8 @@ async function submit(
   } catch (error) {
     if (!(error instanceof RestError)) throw error;
     // The id is new, so only a request that was retried can have brought the job there before.
-    if (!error.javaStack.includes('DuplicateJobSubmissionException')) throw errorIn(error.javaStack, []);
+    if (!error.javaStack.includes('DuplicateJobSubmissionException'))
+      throw errorIn(error.javaStack, [], failureKey);
   } finally {
     // The job has a copy of its own, so a jar that stays behind only takes up room.
     await rest.requestOnce('DELETE', path).catch(() => {});

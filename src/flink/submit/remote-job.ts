@@ -56,6 +56,7 @@ export class RemoteJob implements RunningJob {
     private readonly job: Job,
     private readonly packed: PackedJob,
     private readonly rest: RestClient,
+    private readonly failureKey: Uint8Array,
   ) {
     const edge = job.graph.edges.find(({ to }) => to === 'caller');
     this.path = `/jobs/${id}`;
@@ -127,7 +128,8 @@ export class RemoteJob implements RunningJob {
     type Answer = { 'job-execution-result'?: { 'failure-cause': { 'stack-trace': string } } };
     for (;;) {
       const result = (await this.get<Answer>('/execution-result'))['job-execution-result'];
-      if (result !== undefined) return errorIn(result['failure-cause']['stack-trace'], this.packed.classes);
+      if (result !== undefined)
+        return errorIn(result['failure-cause']['stack-trace'], this.packed.classes, this.failureKey);
       await sleep(POLL_MILLIS);
     }
   }

@@ -51,6 +51,18 @@ export interface Source<T, Split = unknown, Position = unknown> {
     positions: readonly SplitPosition<Split, Position>[],
     context: SourceContext,
   ): void | Promise<void>;
+
+  /** Names a split in the web view and in metrics, such as `orders-3`. By default, the split itself is printed. */
+  describeSplit?(split: Split): string;
+
+  /**
+   * Gives the number of unread records after each position, for the web view and metrics. It is called every few
+   * seconds while a job is watched. An error only leaves the figures out.
+   */
+  lagOf?(
+    positions: readonly SplitPosition<Split, Position>[],
+    context: SourceContext,
+  ): readonly number[] | Promise<readonly number[]>;
 }
 
 /** How a source finds new splits. Each subtask looks for itself, and takes only its share of what is new. */

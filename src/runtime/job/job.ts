@@ -61,6 +61,19 @@ export interface RunningJob {
   progress?(): JobProgress;
   /** Asks the workers what has been counted so far. It may reject, or never settle, when an attempt ends meanwhile. */
   counters?(): Promise<Entries<number>>;
+  /** Asks the workers about their operators, with the same limits as `counters`. Undefined between attempts. */
+  reports?(): Promise<readonly OperatorReport[] | undefined>;
+}
+
+/** What one subtask of an operator tells whoever watches the job. */
+export interface OperatorReport {
+  readonly operator: number;
+  /** The keys that have state or timers. */
+  readonly keys?: number;
+  /** The unread records of a source's splits, by the splits' names. */
+  readonly lags?: Entries<number>;
+  /** Of an operator that assigns timestamps: the split that holds its watermark back. */
+  readonly slowestSplit?: { readonly name: string | undefined; readonly watermark: number };
 }
 
 export interface SavepointRequest {
@@ -106,6 +119,10 @@ export interface Restart {
   readonly error: Error;
   /** The id of the checkpoint that the job goes on from. 0 is where the job began. */
   readonly restored: number;
+  /** How long the job waits before it restarts. */
+  readonly delay: number;
+  /** The number of restarts before this failure. */
+  readonly attempt: number;
 }
 
 export interface CheckpointSummary {
@@ -115,4 +132,8 @@ export interface CheckpointSummary {
   readonly bytes: number;
   /** Absent when it is kept in memory only. */
   readonly path: string | undefined;
+  /** The bytes by operator id. Empty if the checkpoint only commits, and leaves keyed state out. */
+  readonly operators: readonly number[];
+  /** Set once the checkpoint has been written as a savepoint. */
+  savepointPath?: string;
 }

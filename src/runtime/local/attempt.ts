@@ -16,7 +16,7 @@ import { describeError, reviveError } from '../../closures/index.js';
 import type { CollectedResults } from '../exchange/collected-results.js';
 import type { Barrier, Credit } from '../exchange/messages.js';
 import { addMeters, type Meters } from '../exchange/meters.js';
-import type { Job } from '../job/job.js';
+import type { Job, OperatorReport } from '../job/job.js';
 import { isBatch } from '../job/program.js';
 import type { Serializers } from '../job/serializers.js';
 import { assertKeysCanMeet } from '../task/key-kinds.js';
@@ -131,6 +131,10 @@ export class Attempt {
 
   async counters(): Promise<Entries<number>> {
     return addCounters(...(await this.onEach((worker) => worker.call('counters', []))));
+  }
+
+  async reports(): Promise<OperatorReport[]> {
+    return (await this.onEach((worker) => worker.call('reports', []))).flat();
   }
 
   async resume(): Promise<void> {

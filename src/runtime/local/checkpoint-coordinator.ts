@@ -5,6 +5,7 @@ import type { CheckpointStore } from '../checkpoints/checkpoint-store.js';
 import { addCounters, type Entries, sizeOf } from '../checkpoints/checkpoint.js';
 import type { CollectedResults } from '../exchange/collected-results.js';
 import type { Barrier } from '../exchange/messages.js';
+import type { JobGraph } from '../job/graph.js';
 import type { CheckpointSummary, SavepointRequest } from '../job/job.js';
 import { timerDelay } from '../support/timer-delay.js';
 import type { Attempt } from './attempt.js';
@@ -21,6 +22,7 @@ export class CheckpointCoordinator {
   private isOver = false;
 
   constructor(
+    private readonly graph: JobGraph,
     private readonly attempt: Attempt,
     private readonly store: CheckpointStore,
     private readonly results: CollectedResults,
@@ -47,8 +49,9 @@ export class CheckpointCoordinator {
         const directory = await this.store.reserveSavepoint(parent);
         try {
           if (then !== 'continue') await this.attempt.stopInput();
-          await this.take(then);
+          const summary = await this.take(then);
           await writeCheckpoint(directory, await this.store.savepoint());
+          summary.savepointPath = directory;
         } catch (error) {
           await rm(directory, { recursive: true, force: true });
           // Timers that a drain has fired cannot be taken back, nor can input that was stopped go on.
@@ -96,7 +99,7 @@ export class CheckpointCoordinator {
     this.onStopped('stopped');
   }
 
-  private async take(then: Barrier['then'], skipsKeys = false): Promise<void> {
+  private async take(then: Barrier['then'], skipsKeys = false): Promise<CheckpointSummary> {
     const { attempt, store } = this;
     const time = Date.now();
     const checkpointId = store.latest.id + 1;
@@ -109,18 +112,23 @@ export class CheckpointCoordinator {
         unread: this.results.unreadAt(checkpointId),
       });
       this.results.commit(checkpointId);
-      const bytes = operators
-        .flatMap((state) => state.subtasks)
-        .reduce((total, state) => total + sizeOf(state), 0);
-      if (then !== 'end')
-        this.onCompleted({
-          id: checkpointId,
-          time,
-          duration: Date.now() - time,
-          bytes,
-          path: store.directory,
-        });
+      const sizes = new Map(
+        operators.map(({ uid, subtasks }) => [
+          uid,
+          subtasks.reduce((total, state) => total + sizeOf(state), 0),
+        ]),
+      );
+      const summary = {
+        id: checkpointId,
+        time,
+        duration: Date.now() - time,
+        bytes: [...sizes.values()].reduce((total, size) => total + size, 0),
+        path: store.directory,
+        operators: skipsKeys ? [] : this.graph.operators.map(({ uid }) => sizes.get(uid) ?? 0),
+      };
+      if (then !== 'end') this.onCompleted(summary);
       await attempt.commit(checkpointId);
+      return summary;
     } catch (error) {
       attempt.fail(error);
       throw error;

@@ -9,6 +9,7 @@ import {
   type JobOutcome,
   type JobProgress,
   type JobStatus,
+  type OperatorReport,
   type Restart,
   type RunningJob,
   type SavepointRequest,
@@ -95,6 +96,12 @@ export class LocalJob implements RunningJob {
       restarts,
       failures,
     };
+  }
+
+  async reports(): Promise<OperatorReport[] | undefined> {
+    // Operators can tell nothing before they have started.
+    const hasStarted = (await this.coordinator) !== undefined;
+    return hasStarted && this.state === 'RUNNING' ? this.attempt!.reports() : undefined;
   }
 
   /** A drain that fails has failed the attempt. */
@@ -191,7 +198,7 @@ export class LocalJob implements RunningJob {
     await this.store.begin();
     if (this.restarts === 0) this.announceChanges();
     await attempt.start(this.store.latest.predecessors);
-    const coordinator = new CheckpointCoordinator(attempt, this.store, results, (summary) => {
+    const coordinator = new CheckpointCoordinator(job.graph, attempt, this.store, results, (summary) => {
       this.completedCheckpoints++;
       remember(this.checkpoints, summary);
     });
@@ -219,7 +226,13 @@ export class LocalJob implements RunningJob {
     const source = unreplayableSource(job);
     if (source !== undefined) throw noRestartWith(source, error);
     this.state = 'RESTARTING';
-    remember(this.failures, { time: Date.now(), error, restored: this.store.latest.id });
+    remember(this.failures, {
+      time: Date.now(),
+      error,
+      restored: this.store.latest.id,
+      delay,
+      attempt: this.restarts,
+    });
     console.warn(
       `The job "${job.name}" failed, and restarts in ${delay} ms: ${String(error)}${placeAsText(placeOf(error))}`,
     );

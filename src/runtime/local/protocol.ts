@@ -6,6 +6,7 @@ import type { Barrier, ChannelMessage, RestoredState, Snapshot } from '../exchan
 import type { Meters } from '../exchange/meters.js';
 import type { EncodedBatch } from '../job/caller-batches.js';
 import type { JobGraph } from '../job/graph.js';
+import type { OperatorReport } from '../job/job.js';
 import type { Rpc } from './rpc.js';
 
 /** The caller's hold on one worker, for one attempt. */
@@ -50,6 +51,7 @@ export interface WorkerApi {
   /** Shows that the worker is not stuck in a function. */
   ping(): void;
   counters(): Entries<number>;
+  reports(): OperatorReport[];
   close(): Promise<Entries<number>>;
   receive(message: ChannelMessage): void;
 }

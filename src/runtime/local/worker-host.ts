@@ -5,6 +5,7 @@ import { PortTransport } from '../exchange/port-transport.js';
 import { Subtask, type SubtaskEnvironment } from '../exchange/subtask.js';
 import type { EncodedBatch } from '../job/caller-batches.js';
 import { edgesInto } from '../job/graph.js';
+import type { OperatorReport } from '../job/job.js';
 import { snapshotKeys } from '../state/keyed-snapshot.js';
 import type { Task } from '../task/task.js';
 import { type CallerApi, type Deployment, transferOf, type WorkerApi } from './protocol.js';
@@ -92,6 +93,10 @@ export abstract class WorkerHost implements WorkerApi {
 
   counters(): Entries<number> {
     return addCounters(...this.subtasks.map((subtask) => subtask.counters));
+  }
+
+  reports(): OperatorReport[] {
+    return this.subtasks.flatMap(({ task }) => task.reports());
   }
 
   async close(): Promise<Entries<number>> {

@@ -1,14 +1,17 @@
 import { setMaxListeners } from 'node:events';
+import { inspect } from 'node:util';
 import { describeValue } from '../../../serializers/core/index.js';
 import { JobError } from '../api/job-error.js';
 import type { Source, SourceBatch, SourceContext, SplitPosition } from '../api/source.js';
 import { decodeBatch, unreadSideOutput } from '../job/caller-batches.js';
+import type { OperatorReport } from '../job/job.js';
 import { type CallerSource, isBatch } from '../job/program.js';
 import { readSplit } from '../job/read-split.js';
 import { SplitFinder, type SplitState } from '../job/split-finder.js';
 import { abandon, type AnyIterator, iteratorOf } from '../support/iterators.js';
 import type { Latch } from '../support/latch.js';
 import type { Locator } from '../task/failed-record.js';
+import { LagMonitor } from '../task/lag-monitor.js';
 import { monomorphic } from '../task/monomorphic.js';
 import type { Emit, Operator, OperatorContext, StreamTime } from '../task/operator.js';
 import { isPromise } from '../task/user-code.js';
@@ -77,6 +80,7 @@ export class SourceOperator implements Operator {
   private unannounced: { checkpointId: number; positions: SplitPosition[] }[] = [];
   private onHandedOver: (() => void) | undefined;
   private turn = 0;
+  private lagMonitor: LagMonitor | undefined;
   private readonly emitRange: EmitRange;
   private readonly cursor: Cursor = { batch: undefined, index: 0 };
 
@@ -158,6 +162,21 @@ export class SourceOperator implements Operator {
     return locate && (() => locate.call(batch, index));
   }
 
+  report(): Pick<OperatorReport, 'lags'> {
+    if (this.source?.lagOf === undefined) return {};
+    this.lagMonitor ??= new LagMonitor(this.source, this.sourceContext);
+    const states = this.readers.map(({ state }) => state);
+    const lags = this.lagMonitor.read(states.flatMap(positionOf));
+    const known = states.filter(({ split }) => lags.has(split));
+    return { lags: known.map((state) => [this.nameOf(state) ?? '', lags.get(state.split)!]) };
+  }
+
+  /** The name of the open split with that index, or else of the next one to be opened. */
+  describeSplit(index: number | undefined): string | undefined {
+    const state = this.readers.find((reader) => reader.state.index === index)?.state ?? this.waiting.at(-1);
+    return state && this.nameOf(state);
+  }
+
   snapshot(checkpointId: number): SplitState[] | undefined {
     const unread = [...this.readers.map((reader) => reader.state), ...this.waiting.toReversed()];
     if (this.source?.checkpointCompleted !== undefined)
@@ -189,6 +208,14 @@ export class SourceOperator implements Operator {
       if (isFetching) abandon(batches);
       else await batches.return?.();
     }
+  }
+
+  private nameOf({ split }: SplitState): string | undefined {
+    if (split === null || split === undefined) return undefined;
+    const name = this.source?.describeSplit?.(split) ?? this.source?.discovery?.idOf(split) ?? split;
+    return typeof name === 'string'
+      ? name
+      : inspect(name, { depth: 1, breakLength: Infinity, maxArrayLength: 5 });
   }
 
   private nextInTurn(): SplitReader | undefined {

@@ -2,6 +2,7 @@ import { describeValue } from '../../../serializers/core/index.js';
 import { JobError } from '../api/job-error.js';
 import type { TimestampAssigner, WatermarkStrategy } from '../api/watermark-strategy.js';
 import { feedersOf } from '../job/graph.js';
+import type { OperatorReport } from '../job/job.js';
 import { isBatch } from '../job/program.js';
 import { timerDelay } from '../support/timer-delay.js';
 import { monomorphic } from '../task/monomorphic.js';
@@ -105,6 +106,19 @@ export class TimestampsOperator implements Operator {
 
   snapshot(): [number, number][] {
     return this.splits.open.map((split) => [split, this.clockOf(split).watermark]);
+  }
+
+  report(): Pick<OperatorReport, 'slowestSplit'> {
+    const { task } = this.context;
+    const { open, hasWaiting } = this.splits;
+    if (hasWaiting)
+      return { slowestSplit: { name: task.source!.describeSplit(undefined), watermark: -Infinity } };
+    const active = open.filter((split) => this.clockOf(split).quietChecks <= IDLE_CHECKS_PER_TIMEOUT);
+    if (active.length === 0) return {};
+    const slowest = active.reduce((a, b) => (this.clockOf(b).watermark < this.clockOf(a).watermark ? b : a));
+    const subtask = task.chain.parallelism > 1 ? `subtask ${task.subtask}` : undefined;
+    const name = this.followsSource() ? task.source!.describeSplit(slowest) : subtask;
+    return { slowestSplit: { name, watermark: this.clockOf(slowest).watermark } };
   }
 
   close(): void {

@@ -2,6 +2,7 @@ import type { TypeInformation } from '../../types/index.js';
 import type { TimeDomain } from '../api/functions.js';
 import type { Predecessor } from '../checkpoints/checkpoint.js';
 import type { OperatorNode } from '../job/graph.js';
+import type { OperatorReport } from '../job/job.js';
 import type { OperatorProgram } from '../job/program.js';
 import type { KeyedStore } from '../state/keyed-store.js';
 import type { KeyKinds } from './key-kinds.js';
@@ -43,6 +44,8 @@ export interface Operator {
   /** Gives plain data, or undefined for nothing. */
   snapshot?(checkpointId: number): unknown;
   commit?(checkpointId: number): Promise<void>;
+  /** Called at any time after `start`, while the job is watched. */
+  report?(): Omit<OperatorReport, 'operator' | 'keys'>;
   close?(): void | Promise<void>;
 }
 

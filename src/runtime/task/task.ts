@@ -4,6 +4,7 @@ import type { Culprit } from '../api/job-error.js';
 import type { Predecessor } from '../checkpoints/checkpoint.js';
 import type { EncodedBatch } from '../job/caller-batches.js';
 import type { Chain, Edge, JobGraph, OperatorNode } from '../job/graph.js';
+import type { OperatorReport } from '../job/job.js';
 import type { LoadedProgram } from '../job/load-program.js';
 import { type Program, userCodeOf } from '../job/program.js';
 import type { Serializers } from '../job/serializers.js';
@@ -264,6 +265,14 @@ export class Task implements TaskPlacement {
     for (const { node, fn } of closers)
       await this.asOperator(node, () => fn.close?.()).catch((error) => errors.push(error));
     if (errors.length > 0) throw errors[0];
+  }
+
+  reports(): OperatorReport[] {
+    return this.operators.map(({ operator, context: { node, store } }) => ({
+      operator: node.id,
+      keys: store?.entries.size,
+      ...operator.report?.(),
+    }));
   }
 
   assertNoLostWrites(): void {

@@ -31,7 +31,8 @@ export function exit(code: number, output = ''): void {
 /** From here on the signal decides the exit code, and a cancelled job is no error. */
 export function endAsInterrupted(signal: NodeJS.Signals): void {
   isInterrupted = true;
-  process.on('exit', () => (process.exitCode = exitCodeOf(signal)));
+  // Before other listeners, which may report the code.
+  process.prependListener('exit', () => (process.exitCode = exitCodeOf(signal)));
 }
 
 /** If `stay` gives true, a failure is reported and sets the exit code, but leaves the process running. */

@@ -3,6 +3,7 @@ import { masked } from '../../config/index.js';
 import {
   createGauges,
   type Edge,
+  type Entries,
   type GAUGES,
   indexOf,
   indexOfSent,
@@ -10,6 +11,7 @@ import {
   type JobGraph,
   type JobProgress,
   type OperatorNode,
+  type OperatorReport,
   type Outlet,
   widthOf,
 } from '../../runtime/index.js';
@@ -27,12 +29,24 @@ export interface Step {
   readonly name: string;
   readonly kind: OperatorNode['kind'] | 'caller';
   readonly parallelism: number;
+  /** Whether it has event-time windows or may set event-time timers. */
+  readonly usesEventTime: boolean;
   readonly recordsIn: Meter;
   /** To the outputs that something reads. */
   readonly recordsOut: Meter;
   late: number;
   /** Undefined where there is none yet, and Infinity once the input has ended. */
   watermark: number | undefined;
+  /** When the watermark last changed, or else when the job started. */
+  watermarkMovedAt: number;
+  /** Whether every subtask that has not ended is idle. */
+  isIdle: boolean;
+  /** Of an operator that assigns timestamps: the name of the split that holds its watermark back. */
+  slowestSplit: string | undefined;
+  /** Of a keyed operator. */
+  keys: number | undefined;
+  /** The unread records of a source, by split. */
+  lags: Entries<number>;
   load: Load | undefined;
 }
 
@@ -68,10 +82,15 @@ export class Flow {
     this.isInline = job.program.config.getOption('execution.target') === 'inline';
     this.gauges = Array.from({ length: widthOf(graph) }, () => createGauges(graph));
     const steps = (this.steps = graph.operators.map(({ id, name, kind, chain }) =>
-      createStep({ id, name: masked(name), kind, parallelism: graph.chains[chain].parallelism }),
+      createStep(
+        { id, name: masked(name), kind, parallelism: graph.chains[chain].parallelism },
+        usesEventTime(job, id),
+      ),
     ));
     if (graph.edges.some(({ to }) => to === 'caller'))
-      steps.push(createStep({ id: steps.length, name: 'executeAndCollect', kind: 'caller', parallelism: 1 }));
+      steps.push(
+        createStep({ id: steps.length, name: 'executeAndCollect', kind: 'caller', parallelism: 1 }, false),
+      );
     const stream = ({ operator, sideOutput }: Outlet, to: Step): Stream => ({
       from: steps[operator],
       to,
@@ -117,10 +136,26 @@ export class Flow {
       step.recordsIn.read(sum(this.readings(step, 'records')));
       step.recordsOut.read(Math.max(this.emittedBy(step), recordsRead[step.id]));
       step.late = sum(this.readings(step, 'late'));
-      step.watermark = this.watermarkOf(step);
+      this.readWatermark(step);
       step.load = loads.at(step.id);
+      // Workers are asked only while they run. How much state a failed job had is still worth seeing.
+      if (hasEnded) step.lags = [];
+      if (status === 'FINISHED') step.keys = undefined;
     }
     this.bottleneck = this.findBottleneck();
+  }
+
+  takeReports(reports: readonly OperatorReport[]): void {
+    for (const step of this.steps) {
+      const own = reports.filter(({ operator }) => operator === step.id);
+      const keys = own.flatMap((report) => report.keys ?? []);
+      step.keys = keys.length === 0 ? undefined : sum(keys);
+      step.lags = own.flatMap(({ lags = [] }) => lags.map(([split, lag]) => [masked(split), lag] as const));
+      const splits = own.flatMap(({ slowestSplit }) => slowestSplit ?? []);
+      const lowest = Math.min(...splits.map(({ watermark }) => watermark));
+      const name = splits.find(({ watermark }) => watermark === lowest)?.name;
+      step.slowestSplit = name && masked(name);
+    }
   }
 
   private readings({ id, parallelism }: Step, gauge: keyof typeof GAUGES): number[] {
@@ -136,11 +171,14 @@ export class Flow {
   }
 
   /** The lowest among the subtasks that are not idle. When all are, it stays where it was. */
-  private watermarkOf(step: Step): number | undefined {
-    const active = this.readings(step, 'watermark').filter((watermark) => !Number.isNaN(watermark));
-    if (active.length === 0) return step.watermark;
-    const lowest = Math.min(...active);
-    return lowest === -Infinity ? undefined : lowest;
+  private readWatermark(step: Step): void {
+    const readings = this.readings(step, 'watermark');
+    const lowest = Math.min(...readings.filter((watermark) => !Number.isNaN(watermark)));
+    step.isIdle = lowest === Infinity && readings.some(Number.isNaN);
+    const watermark = lowest === -Infinity ? undefined : lowest;
+    if (step.isIdle || watermark === step.watermark) return;
+    step.watermark = watermark;
+    step.watermarkMovedAt = Date.now();
   }
 
   private findBottleneck(): Step | undefined {
@@ -152,9 +190,23 @@ export class Flow {
   }
 }
 
-function createStep(identity: Pick<Step, 'id' | 'name' | 'kind' | 'parallelism'>): Step {
-  const figures = { late: 0, watermark: undefined, load: undefined };
-  return { ...identity, ...figures, recordsIn: new Meter(), recordsOut: new Meter() };
+function usesEventTime({ graph, program }: Job, id: number): boolean {
+  const { spec } = program.operators[id];
+  if (spec.kind === 'window') return spec.assigner.domain === 'EVENT_TIME';
+  const isKeyedAndTimed = graph.edges.some(
+    ({ to, partitioning, timestamps }) =>
+      to !== 'caller' && graph.chains[to].operators[0] === id && partitioning === 'hash' && timestamps,
+  );
+  return spec.kind === 'intervalJoin' || (spec.kind === 'process' && isKeyedAndTimed);
+}
+
+function createStep(
+  identity: Pick<Step, 'id' | 'name' | 'kind' | 'parallelism'>,
+  usesEventTime: boolean,
+): Step {
+  const time = { watermark: undefined, watermarkMovedAt: Date.now(), isIdle: false, slowestSplit: undefined };
+  const figures = { late: 0, keys: undefined, lags: [], load: undefined };
+  return { ...identity, usesEventTime, ...time, ...figures, recordsIn: new Meter(), recordsOut: new Meter() };
 }
 
 /** What a source has emitted, and what any other step has taken. */

@@ -29,7 +29,12 @@ const FAMILIES: readonly Family[] = [
     (job) => [[seconds(job.checkpoints.at(-1)?.duration)]],
   ],
   [
-    'job_counter',
+    'job_last_checkpoint_age_seconds',
+    'The time since the latest checkpoint completed, or since the start if none has.',
+    (job) => [[seconds(job.checkpointAge)]],
+  ],
+  [
+    'job_accumulator',
     "The job's own counters.",
     (job) => Array.from(job.counters, ([name, count]) => [count, { name }]),
   ],
@@ -55,6 +60,25 @@ const FAMILIES: readonly Family[] = [
     'operator_watermark_seconds',
     'The watermark of its output, since 1970.',
     perStep((step) => seconds(step.watermark)),
+  ],
+  [
+    'operator_watermark_age_seconds',
+    'How long the lowest watermark among the inputs of a keyed operator has stood still.',
+    ({ waits }) => waits.map(({ step, stillMillis }) => [seconds(stillMillis), labelsOf(step)]),
+  ],
+  ['operator_state_keys', 'Keys that have state or timers.', perStep((step) => step.keys)],
+  [
+    'operator_state_bytes',
+    'The size of its state in the latest checkpoint.',
+    perStep((step, job) => job.checkpoints.at(-1)?.operators[step.id]),
+  ],
+  [
+    'source_lag_records',
+    'Records of a split, such as a Kafka partition, that have not been read yet.',
+    ({ flow }) =>
+      flow.steps.flatMap((step) =>
+        step.lags.map(([split, lag]): Sample => [lag, { ...labelsOf(step), split }]),
+      ),
   ],
   [
     'exchange_records_total',
@@ -83,8 +107,11 @@ export function metricsOf(jobs: readonly WatchedJob[]): string {
 }
 
 function perStep(valueOf: (step: Step, job: WatchedJob) => number | undefined): Family[2] {
-  return (job) =>
-    job.flow.steps.map((step) => [valueOf(step, job), { operator: step.name, operator_id: step.id }]);
+  return (job) => job.flow.steps.map((step) => [valueOf(step, job), labelsOf(step)]);
+}
+
+function labelsOf({ name, id }: Step): Sample[1] {
+  return { operator: name, operator_id: id };
 }
 
 function perExchange(valueOf: (stream: Required<Stream>) => number): Family[2] {

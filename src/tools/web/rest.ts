@@ -3,6 +3,8 @@ import { masked } from '../../config/index.js';
 import { producerOf } from '../../runtime/index.js';
 import type { WatchedJob } from './watched-job.js';
 
+const CHECKPOINTS_LISTED = 20;
+
 const JOB_RESOURCES = new Map<string | undefined, (job: WatchedJob) => object>([
   [undefined, details],
   ['config', configOf],
@@ -31,10 +33,15 @@ function overview(job: WatchedJob): object {
 }
 
 function details(job: WatchedJob): object {
-  const { graph } = job;
+  const { graph, waits } = job;
   return {
     ...overview(job),
     restarts: job.restarts,
+    resumed: job.resumed && {
+      from: job.resumed.from,
+      checkpoint: job.resumed.checkpointId,
+      changes: job.resumed.changes,
+    },
     'records-read': job.recordsRead.total,
     'records-read-per-second': job.rateOf(job.recordsRead),
     vertices: graph.chains.map(({ id, name, parallelism }) => ({
@@ -52,6 +59,13 @@ function details(job: WatchedJob): object {
       'records-out': step.recordsOut.total,
       'late-records': step.late,
       watermark: Number.isFinite(step.watermark) ? step.watermark : undefined,
+      'waits-for': waits
+        .filter((wait) => wait.step === step && !wait.isIdle)
+        .map(({ input, split, isStalled }) => ({ id: input.id, name: input.name, split, stalled: isStalled }))
+        .at(0),
+      keys: step.keys,
+      'state-size': job.checkpoints.at(-1)?.operators[step.id],
+      lag: step.lags.length === 0 ? undefined : Object.fromEntries(step.lags),
       busy: step.load?.busy,
       'held-back': step.load?.heldBack,
       bottleneck: step === job.flow.bottleneck,
@@ -89,14 +103,18 @@ function configOf({ id, name, settings: { options, parameters } }: WatchedJob): 
 function checkpointsOf(job: WatchedJob): object {
   return {
     counts: { completed: job.completedCheckpoints, restored: job.restarts },
-    history: job.checkpoints.toReversed().map(({ id, time, duration, bytes, path }) => ({
-      id,
-      status: 'COMPLETED',
-      trigger_timestamp: time,
-      end_to_end_duration: duration,
-      state_size: bytes,
-      external_path: path && masked(path),
-    })),
+    history: job.checkpoints
+      .slice(-CHECKPOINTS_LISTED)
+      .reverse()
+      .map(({ id, time, duration, bytes, path, savepointPath }) => ({
+        id,
+        status: 'COMPLETED',
+        trigger_timestamp: time,
+        end_to_end_duration: duration,
+        state_size: bytes,
+        is_savepoint: savepointPath !== undefined,
+        external_path: (savepointPath ?? path) && masked((savepointPath ?? path)!),
+      })),
   };
 }
 

@@ -43,3 +43,19 @@ export function asDuration(millis: number): string {
   if (minutes < 60) return `${minutes} min ${Math.floor(millis / 1000) % 60} s`;
   return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
+
+export function asWhole(count: number): string {
+  return count.toLocaleString('en');
+}
+
+/** Event time need not be a date, and then is a small number. */
+export function asMoment(millis: number): string {
+  const date = new Date(millis);
+  const isDate = Math.abs(millis) >= 1e10 && !Number.isNaN(date.getTime());
+  return isDate
+    ? date
+        .toISOString()
+        .replace('T', ' ')
+        .replace(/\.\d+Z/, ' UTC')
+    : `${asWhole(millis)} ms`;
+}

@@ -20,9 +20,10 @@ export class View {
   private readonly pages = new Set<OpenPage>();
   private started = 0;
 
-  constructor(readonly url: string) {
+  /** Without an address it has no pages, and only keeps the figures for `/metrics`. */
+  constructor(readonly url?: string) {
     setInterval(() => this.update(), UPDATE_MILLIS).unref();
-    process.on('exit', (code) => this.close(code));
+    process.on('exit', (code) => this.close(Number(process.exitCode ?? code)));
   }
 
   async run(job: Job, next: Executor): Promise<RunningJob> {
@@ -37,6 +38,11 @@ export class View {
     } finally {
       this.add(watched);
     }
+  }
+
+  /** The latest run of a job that was resumed stands for it. */
+  get latestRuns(): WatchedJob[] {
+    return this.jobs.filter((job) => job === this.jobs.find(({ id }) => id === job.id));
   }
 
   /** The job that `?job=` names, by its number or its id, or else the newest. */
@@ -59,7 +65,7 @@ export class View {
     this.jobs = [job, ...this.jobs.filter(isKept)];
     for (const open of this.pages) if (open.follows && open.job?.status !== 'FAILED') open.job = job;
     this.update();
-    console.warn(`The job "${job.name}" is shown at ${this.url}`);
+    if (this.url !== undefined) console.warn(`The job "${job.name}" is shown at ${this.url}`);
   }
 
   private update(): void {

@@ -21,7 +21,7 @@ import {
   type MessagePart,
   readSchemaId,
 } from './framing.js';
-import { jsonReader } from './json.js';
+import { jsonReader, mayHaveTags } from './json.js';
 import { protobufReader } from './protobuf.js';
 import { hasCode, NO_SUCH_SCHEMA, type SchemaId, type WholeSchema } from './registry-client.js';
 import { refuseRules } from './rules.js';
@@ -43,6 +43,11 @@ export interface DeserializerOptions {
    * a schema with a rule that is not listed here.
    */
   readonly ignoreRules?: readonly string[];
+  /**
+   * For JSON: whether keys such as `$class` and `$type` are drey's tags. By default they are only if a type is given
+   * and the registered schema is of draft 7, as drey's are.
+   */
+  readonly tags?: boolean;
 }
 
 /** What reading gives in place of a value while the message's schema is not at hand. */
@@ -185,10 +190,14 @@ export class RegistryDeserializer<T> {
 
   private compile(schema: WholeSchema): Coder['read'] {
     const { type } = this;
-    const { config } = this.options;
+    const { config, tags } = this.options;
     const today = type && resolve(type.descriptor);
     if (schema.schemaType === 'JSON')
-      return jsonReader(type ?? new TypeInformation({ kind: 'generic' }), config);
+      return jsonReader(
+        type ?? new TypeInformation({ kind: 'generic' }),
+        config,
+        tags ?? (type !== undefined && mayHaveTags(schema)),
+      );
     if (schema.schemaType === 'PROTOBUF' && (today === undefined || today.kind === 'protobuf'))
       return protobufReader(schema, today);
     if (schema.schemaType === 'AVRO' && today?.kind !== 'protobuf')

@@ -1,7 +1,7 @@
 // Reads a registered Protobuf schema, with the files that it imports.
 import type * as Protobuf from 'protobufjs';
 import { lazyLibrary } from '../../../../serializers/core/index.js';
-import { isReflectedType } from '../../../../serializers/formats/protobuf/index.js';
+import { dropExtensionOneofs, isReflectedType } from '../../../../serializers/formats/protobuf/index.js';
 import { builtInText, packagedJson } from './built-in-protos.js';
 import { messagesIn } from './proto-files.js';
 import type { WholeSchema } from './registry-client.js';
@@ -32,6 +32,7 @@ export class ProtoSchema {
   constructor({ schema, dependencies }: WholeSchema) {
     const root = new (protobuf().Root)();
     const main = addFile(schema, root);
+    dropExtensionOneofs(root);
     // Nothing else is in the root yet.
     this.list(main.package === undefined ? root : root.define(main.package), '');
     const texts = new Set(dependencies.map((each) => each.schema));
@@ -44,6 +45,7 @@ export class ProtoSchema {
       if (wellKnown) addMissing(wellKnown, root);
       else if (text !== undefined) for (const each of addFile(text, root).imports ?? []) imports.add(each);
     }
+    dropExtensionOneofs(root);
     // These extend files that are not at hand, to declare custom options.
     root.deferred = [];
     this.tidy(root);

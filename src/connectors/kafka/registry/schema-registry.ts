@@ -27,6 +27,7 @@ import {
 import { avroTypeOf } from './avro.js';
 import { type DeserializerOptions, RegistryDeserializer } from './deserializer.js';
 import { type Endpoint, SchemaRegistryError } from './http.js';
+import { mayHaveTags } from './json.js';
 import type { PayloadWriter } from './payload-format.js';
 import { protobufTypeOf } from './protobuf.js';
 import {
@@ -85,6 +86,7 @@ const DESERIALIZER_OPTIONS = {
   part: oneOf(['key', 'value']),
   config: AN_OBJECT,
   subject: NON_EMPTY_TEXT,
+  tags: BOOLEAN,
   ignoreRules: restrict(
     AN_OBJECT,
     'a list of names of rules',
@@ -151,7 +153,7 @@ export class SchemaRegistry {
     let writer = type && payloadWriterOf(type, checked);
     const subject = subjectOf(writer, checked);
     let writtenAs: TypeInformation | undefined = type;
-    let { format } = checked;
+    let { format, tags } = checked;
     let found: SchemaVersion;
     let indexes: number[] | undefined;
     if (version === undefined) {
@@ -167,6 +169,7 @@ export class SchemaRegistry {
       const schema = await this.client.whole(found, subject);
       try {
         format = formatOf(schema, type, format);
+        if (format === 'json') tags ??= type !== undefined && mayHaveTags(schema);
         writtenAs ??= typeOf(schema);
         writer = payloadWriterOf(writtenAs, { ...checked, format });
         indexes = writer.conformTo(schema);
@@ -180,7 +183,7 @@ export class SchemaRegistry {
     const { ruleSet } = found.schema === undefined ? await this.rulesOf(found.id, subject) : found;
     refuseRules(`Subject ${subject}`, ruleSet, 'WRITE', checked.ignoreRules);
     const guid = checked.schemaIdIn === 'header' ? guidOf(subject, found) : undefined;
-    const registration = secret({ subject, id: found.id, guid, indexes });
+    const registration = secret({ subject, id: found.id, guid, indexes, tags });
     return new RegistrySerde(this, type, { ...checked, format }, writtenAs!, registration);
   }
 

@@ -53,11 +53,16 @@ export interface Registration {
   /** Only for the header form. */
   readonly guid?: string;
   readonly indexes: readonly number[] | undefined;
+  /** For JSON: whether values may be written with drey's tags. */
+  readonly tags: boolean | undefined;
 }
 
-export function payloadWriterOf(type: TypeInformation, { format, config }: SubjectOptions): PayloadWriter {
+export function payloadWriterOf(
+  type: TypeInformation,
+  { format, config, tags }: SubjectOptions,
+): PayloadWriter {
   const root = resolve(type.descriptor);
-  if (format === 'json') return jsonWriter(type, config);
+  if (format === 'json') return jsonWriter(type, config, tags);
   return root.kind === 'protobuf' ? protobufWriter(root) : avroWriter(avroBindingOf(type, config));
 }
 
@@ -91,10 +96,10 @@ export class RegistrySerde<T> extends RegistryDeserializer<T> {
     private readonly registration: Secret<Registration>,
   ) {
     super(registry, type, options);
-    const { subject, id, guid, indexes } = registration.value;
+    const { subject, id, guid, indexes, tags } = registration.value;
     const frame = frameOf(guid ?? id, indexes);
     const prefix = guid === undefined ? frame : new Uint8Array(0);
-    const { write, adaptUntyped } = payloadWriterOf(writtenAs, options);
+    const { write, adaptUntyped } = payloadWriterOf(writtenAs, { ...options, tags });
     const adapt = type === undefined ? adaptUntyped : undefined;
     this.subject = subject;
     this.subjectOfIds = ifInContext(subject);

@@ -110,13 +110,18 @@ tbody tr { border-top: 1px solid var(--line); }
 .pill { padding: 1px 8px; border-radius: 9px; background: var(--accent); color: var(--card);
   font: 600 11px/1.5 system-ui, sans-serif; white-space: nowrap; }
 .pill.failed { background: var(--bad); }
-.pill.restored { background: var(--warn); }
+.pill:is(.restored, .waiting) { background: var(--warn); }
 .restart { color: var(--warn); font-weight: 600; }
-#operators tbody th { font: 600 13px/1.55 var(--mono); overflow-wrap: anywhere; }
-#operators :is(td, thead th + th) { text-align: right; white-space: nowrap; }
+:is(#operators, #state) tbody th { font: 600 13px/1.55 var(--mono); overflow-wrap: anywhere; }
+:is(#operators, #state) :is(td, thead th + th) { text-align: right; white-space: nowrap; }
+#state .sparkline { position: static; width: 120px; height: 18px; vertical-align: middle; fill: var(--busy); }
+#state .none { margin-top: 6px; font-size: 12px; }
+.resumed { flex: 100%; margin: 0; color: var(--quiet); overflow-wrap: anywhere; }
 
 article { margin-top: 8px; padding: 8px 14px; border-left: 3px solid var(--warn); border-radius: 4px; background: var(--page); }
 article.fatal { border-color: var(--bad); background: var(--alarm); }
+article.advancing { border-color: var(--line); }
+.causes { margin: 0 0 4px; padding-left: 20px; overflow-wrap: anywhere; }
 article p { margin: 0 0 2px; overflow-wrap: anywhere; }
 .message { max-height: 12em; overflow-y: auto; font-weight: 600; white-space: pre-wrap; }
 .place, summary { color: var(--quiet); }
@@ -145,7 +150,8 @@ ${ROOMS.map((room) => `@container (width < ${room}px) { .needs-${room} .spread {
 .caller .frame { fill: var(--card); }
 .step.bottleneck { color: var(--accent); --tint: var(--wash); }
 .step.failed { color: var(--bad); --tint: var(--alarm); }
-.step:is(.bottleneck, .failed) .frame { fill: var(--tint); stroke: currentColor; stroke-width: 2; stroke-opacity: 1; }
+.step.waiting { color: var(--warn); --tint: var(--page); }
+.step:is(.bottleneck, .failed, .waiting) .frame { fill: var(--tint); stroke: currentColor; stroke-width: 2; stroke-opacity: 1; }
 .name { font: 600 13px var(--mono); }
 .facts { font-size: 12px; font-variant-numeric: tabular-nums; }
 .state { text-anchor: end; }
@@ -169,10 +175,10 @@ ${ROOMS.map((room) => `@container (width < ${room}px) { .needs-${room} .spread {
   header code { margin-left: 0; }
   .figures strong { font-size: 22px; }
   .figures section:last-child { grid-column: 1 / -1; }
-  #operators :is(thead, td:empty) { display: none; }
-  #operators tbody tr { display: flex; flex-wrap: wrap; gap: 0 16px; padding: 6px 0; }
-  #operators tbody th { flex: 100%; padding: 0; }
-  #operators td { padding: 0; font-size: 13px; }
-  #operators td::before { content: attr(data-heading) ' '; color: var(--quiet); }
+  :is(#operators, #state) :is(thead, td:empty) { display: none; }
+  :is(#operators, #state) tbody tr { display: flex; flex-wrap: wrap; gap: 0 16px; padding: 6px 0; }
+  :is(#operators, #state) tbody th { flex: 100%; padding: 0; }
+  :is(#operators, #state) td { padding: 0; font-size: 13px; }
+  :is(#operators, #state) td::before { content: attr(data-heading) ' '; color: var(--quiet); }
 }
 `;

@@ -159,12 +159,13 @@ function box(job: WatchedJob, step: Step, place: Box, lines: readonly string[]):
 }
 
 export function markOf(
-  { status, failures, flow }: WatchedJob,
+  { status, failures, flow, waits }: WatchedJob,
   step: Step,
-): 'failed' | 'bottleneck' | undefined {
+): 'failed' | 'bottleneck' | 'waiting' | undefined {
   if (status === 'FAILED' || status === 'RESTARTING')
     return failures.at(-1)?.operator === step.name ? 'failed' : undefined;
-  return flow.bottleneck === step ? 'bottleneck' : undefined;
+  if (flow.bottleneck === step) return 'bottleneck';
+  return waits.some((wait) => wait.step === step && wait.isStalled) ? 'waiting' : undefined;
 }
 
 function legend(): Markup {

@@ -1,5 +1,6 @@
 import { type Step, throughputOf } from '../flow.js';
-import { asPercent, roughly } from '../units.js';
+import { sum } from '../meter.js';
+import { asMoment, asPercent, asWhole, roughly } from '../units.js';
 import type { WatchedJob } from '../watched-job.js';
 import { markOf } from './graph.js';
 import { markup, type Markup } from './markup.js';
@@ -10,15 +11,16 @@ type Column = readonly [heading: string, textOf: (step: Step, job: WatchedJob) =
 const SINKS: readonly Step['kind'][] = ['sink', 'sinkFunction', 'caller'];
 
 const COLUMNS: readonly Column[] = [
-  ['Records in', ({ kind, recordsIn }) => (kind === 'source' ? undefined : whole(recordsIn.total))],
-  ['Records out', ({ kind, recordsOut }) => (SINKS.includes(kind) ? undefined : whole(recordsOut.total))],
+  ['Records in', ({ kind, recordsIn }) => (kind === 'source' ? undefined : asWhole(recordsIn.total))],
+  ['Records out', ({ kind, recordsOut }) => (SINKS.includes(kind) ? undefined : asWhole(recordsOut.total))],
   [
     'Rate',
     (step, { endTime }) => (endTime === undefined ? `${roughly(throughputOf(step).perSecond)}/s` : undefined),
   ],
   ['Busy', ({ load }) => load && asPercent(load.busy)],
   ['Held back', ({ load }) => load && asPercent(load.heldBack)],
-  ['Late', ({ late }) => (late === 0 ? undefined : whole(late))],
+  ['Lag', ({ lags }) => (lags.length === 0 ? undefined : asWhole(sum(lags.map(([, records]) => records))))],
+  ['Late', ({ late }) => (late === 0 ? undefined : asWhole(late))],
   ['Watermark', ({ watermark }) => (Number.isFinite(watermark) ? asMoment(watermark!) : undefined)],
 ];
 
@@ -34,20 +36,4 @@ export function operatorTable(job: WatchedJob): Markup {
     return markup`<tr><th scope="row">${step.name}${mark ? markup` <span class="pill ${mark}">${mark}</span>` : ''}</th>${cells}</tr>`;
   });
   return table(['Operator', ...columns.map(([heading]) => heading)], rows);
-}
-
-function whole(count: number): string {
-  return count.toLocaleString('en');
-}
-
-/** Event time need not be a date, and then is a small number. */
-function asMoment(millis: number): string {
-  const date = new Date(millis);
-  const isDate = Math.abs(millis) >= 1e10 && !Number.isNaN(date.getTime());
-  return isDate
-    ? date
-        .toISOString()
-        .replace('T', ' ')
-        .replace(/\.\d+Z/, ' UTC')
-    : `${whole(millis)} ms`;
 }

@@ -1,11 +1,13 @@
 import { type Meter, sum } from '../meter.js';
 import { asBytes, asDuration, counted, roughly } from '../units.js';
 import type { WatchedJob } from '../watched-job.js';
+import { overdueCheckpoint, resumption, waitList } from './alerts.js';
 import { graphPicture } from './graph.js';
 import { checkpointTable, failureList } from './history.js';
 import { type Content, Markup, markup } from './markup.js';
 import { operatorTable } from './operators.js';
-import { card, clockTime, none, pairs } from './parts.js';
+import { card, clockTime, none, pairs, sparkline } from './parts.js';
+import { stateTable } from './state.js';
 
 // The bundler rewrites a tagged template that holds this end tag, with a helper that drey does not ship.
 const SCRIPT_TAG = new Markup('<script type="module" src="view.js"></script>');
@@ -45,12 +47,17 @@ function sections(job: WatchedJob): Markup {
   const { parameters, options, problem } = job.settings;
   const restarts = options.get('restart-strategy')!.replaceAll(', ', '\n');
   const counters = Array.from(job.counters, ([name, count]) => [name, count.toLocaleString('en')] as const);
+  const state = stateTable(job);
+  const waits = waitList(job);
+  const overdue = overdueCheckpoint(job);
   return markup`
-    <header><h1>${job.name}</h1>${statusOf(job)}<code>${job.id}</code></header>
+    <header><h1>${job.name}</h1>${statusOf(job)}<code>${job.id}</code>${resumption(job)}</header>
     ${job.failures.length > 0 ? card('failures', 'Failures', failureList(job)) : NO_CARD}
+    ${overdue === '' && waits.length === 0 ? NO_CARD : card('waits', 'Waiting for', [overdue, waits])}
     <div class="figures">${figures(job)}</div>
     ${card('graph', 'Job graph', graphPicture(job))}
     ${card('operators', 'Operators', operatorTable(job))}
+    ${state ? card('state', 'State', state) : NO_CARD}
     <div class="column">
       ${card('checkpoints', 'Checkpoints', checkpointTable(job))}
       ${card('counters', 'Counters', pairs(counters))}
@@ -72,13 +79,13 @@ function figures(job: WatchedJob): Markup[] {
             'Records read',
             `${roughly(recordsRead.perSecond)}/s`,
             counted(recordsRead.total, 'record'),
-            [recordsRead],
+            recordsRead.history,
           ),
           figure(
             'Bytes exchanged',
             `${asBytes(sum(meters.map((meter) => meter.perSecond)))}/s`,
             bytes,
-            meters,
+            ratesOf(meters),
           ),
         ]
       : [
@@ -87,23 +94,22 @@ function figures(job: WatchedJob): Markup[] {
         ];
   return [
     ...traffic,
-    figure('Checkpoints', job.completedCheckpoints, latest ? `latest ${asBytes(latest.bytes)}` : ''),
+    figure(
+      'Checkpoints',
+      job.completedCheckpoints,
+      latest ? `latest ${asBytes(latest.bytes)}` : '',
+      job.checkpoints.map((each) => each.bytes),
+    ),
     figure('Restarts', job.restarts, ''),
     figure('Duration', asDuration(job.duration), `started at ${clockTime(job.startTime)}`),
   ];
 }
 
-function figure(title: string, value: Content, detail: string, meters: readonly Meter[] = []): Markup {
-  return markup`<section><h2>${title}</h2><strong>${value}</strong><small>${detail}</small>${sparkline(meters)}</section>`;
+function figure(title: string, value: Content, detail: string, trend: readonly number[] = []): Markup {
+  return markup`<section><h2>${title}</h2><strong>${value}</strong><small>${detail}</small>${sparkline(trend)}</section>`;
 }
 
 /** The recent rates of the meters together. */
-function sparkline(meters: readonly Meter[]): Content {
-  const rates = meters.at(0)?.history.map((_, index) => sum(meters.map(({ history }) => history[index])));
-  if (rates === undefined || rates.length < 2) return '';
-  const highest = Math.max(1, ...rates);
-  const points = rates.map((rate, index) => `${index},${(1 - rate / highest).toFixed(2)}`).join(' ');
-  return markup`<svg class="sparkline" viewBox="0 0 ${rates.length - 1} 1" preserveAspectRatio="none" aria-hidden="true">
-    <polygon points="0,1 ${points} ${rates.length - 1},1"/>
-  </svg>`;
+function ratesOf(meters: readonly Meter[]): number[] {
+  return meters.at(0)?.history.map((_, index) => sum(meters.map(({ history }) => history[index]))) ?? [];
 }

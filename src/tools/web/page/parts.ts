@@ -23,3 +23,14 @@ export function table(headings: readonly string[], rows: Content): Markup {
 export function clockTime(time: number): string {
   return new Date(time).toLocaleTimeString('en-GB');
 }
+
+/** A small chart of figures that are not negative, oldest first. */
+export function sparkline(figures: readonly number[]): Content {
+  if (figures.length < 2) return '';
+  const highest = Math.max(1, ...figures);
+  const last = figures.length - 1;
+  const points = figures.map((figure, index) => `${index},${(1 - figure / highest).toFixed(2)}`).join(' ');
+  return markup`<svg class="sparkline" viewBox="0 0 ${last} 1" preserveAspectRatio="none" aria-hidden="true">
+    <polygon points="0,1 ${points} ${last},1"/>
+  </svg>`;
+}
