@@ -31,6 +31,10 @@ export function bundlerFiles() {
     resolveId: (source, importer = '') =>
       PLATFORM.test(join(importer, '..', source)) ? { id: '#platform', external: true } : null,
     generateBundle(_options, bundle) {
+      if ('serializers/core/load-library.js' in bundle)
+        this.error(
+          'A call of lazyLibrary has no literal name, which would break every bundle for a browser.',
+        );
       // No module has a side effect, and esbuild warns of an import that names nothing.
       for (const chunk of Object.values(bundle))
         chunk.code &&= chunk.code.replace(/^import "[^"]+";\n/gm, '');

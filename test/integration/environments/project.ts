@@ -36,7 +36,7 @@ export async function run(cwd, command, ...args) {
   return stdout.trimEnd();
 }
 
-function install(folder, manifest, ...names) {
+export function install(folder, manifest, ...names) {
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, 'package.json'), JSON.stringify(manifest));
   return run(folder, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', ...names);
@@ -45,20 +45,23 @@ function install(folder, manifest, ...names) {
 export const scratch = () => realpathSync(mkdtempSync(join(tmpdir(), 'drey-environments-')));
 export const toolPath = (name) => join(TOOLS, 'node_modules/.bin', name);
 
-/** The project is CommonJS, as `npm init` makes it. It finds the tools in the folder above it. */
-export async function createProject(root) {
-  await install(TOOLS, { dependencies: TOOL_VERSIONS, allowScripts: { bun: true, deno: true } });
-  symlinkSync(join(TOOLS, 'node_modules'), join(root, 'node_modules'), 'junction');
-
+/** The path of the package's tarball. */
+export async function pack(root) {
   // A copy of what is built, as packing the checkout would build it again.
   const built = join(root, 'built');
   for (const path of ['dist', 'esm', 'package.json'])
     cpSync(join(CHECKOUT, path), join(built, path), { recursive: true });
   await run(built, 'npm', 'pkg', 'delete', 'scripts');
-  const tarball = join(built, await run(built, 'npm', 'pack', '--silent'));
+  return join(built, await run(built, 'npm', 'pack', '--silent'));
+}
+
+/** The project is CommonJS, as `npm init` makes it. It finds the tools in the folder above it. */
+export async function createProject(root) {
+  await install(TOOLS, { dependencies: TOOL_VERSIONS, allowScripts: { bun: true, deno: true } });
+  symlinkSync(join(TOOLS, 'node_modules'), join(root, 'node_modules'), 'junction');
 
   const project = join(root, 'project');
-  await install(project, {}, tarball, 'class-transformer', 'reflect-metadata');
+  await install(project, {}, await pack(root), 'class-transformer', 'reflect-metadata');
   cpSync(join(CHECKOUT, 'test/fixtures/environments'), project, { recursive: true });
   return project;
 }

@@ -53,9 +53,18 @@ const DEFINITIONS: Partial<Record<string, string>> = {
     'message TimeOfDay { int32 hours = 1; int32 minutes = 2; int32 seconds = 3; int32 nanos = 4; }',
 };
 
-const PACKAGED = ['api', 'descriptor', 'source_context', 'type'].map(
-  (name) => `google/protobuf/${name}.proto`,
-);
+const PACKAGED = new Map([
+  ['google/protobuf/api.proto', lazyLibrary<Protobuf.INamespace>('protobufjs/google/protobuf/api.json')],
+  [
+    'google/protobuf/descriptor.proto',
+    lazyLibrary<Protobuf.INamespace>('protobufjs/google/protobuf/descriptor.json'),
+  ],
+  [
+    'google/protobuf/source_context.proto',
+    lazyLibrary<Protobuf.INamespace>('protobufjs/google/protobuf/source_context.json'),
+  ],
+  ['google/protobuf/type.proto', lazyLibrary<Protobuf.INamespace>('protobufjs/google/protobuf/type.json')],
+]);
 
 /** The text of a built-in file of the registry's that is not one of google/protobuf. */
 export function builtInText(path: string): string | undefined {
@@ -65,9 +74,8 @@ export function builtInText(path: string): string | undefined {
 
 /** The definitions in a file of google/protobuf that protobufjs does not have built in, and in those that it imports. */
 export function packagedJson(path: string, { common }: typeof Protobuf): Protobuf.INamespace[] {
-  if (!PACKAGED.includes(path)) return [];
-  const file = lazyLibrary<Protobuf.INamespace>(`protobufjs/${path.replace('.proto', '.json')}`)();
-  return [common.get('google/protobuf/any.proto')!, file];
+  const load = PACKAGED.get(path);
+  return load ? [common.get('google/protobuf/any.proto')!, load()] : [];
 }
 
 function enumOf(name: string, symbols: string): string {
