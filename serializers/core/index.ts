@@ -19,6 +19,7 @@ export {
   headerBytes,
   isBatch,
   MESSAGE,
+  readBatchBody,
   readHeader,
   sealBatch,
   SELF_DESCRIBING,
@@ -66,7 +67,6 @@ export {
   writeFailure,
 } from './errors.js';
 export { CORRECT_IT, EXPECTED, fitsFloat, isIntegerBetween, LATEST_DATE } from './expectations.js';
-export { LONGEST_LOOPED_WRITE, writeShortUnits } from './io/ascii.js';
 export { DataInput } from './io/data-input.js';
 export { DataOutput, type DataOutputOptions } from './io/data-output.js';
 export {
@@ -83,13 +83,9 @@ export { putString } from './io/flink-string.js';
 export { beginLength, endLength, putUtf8 } from './io/length-prefix.js';
 export { deeper, type MessageState, TOO_DEEP } from './io/message.js';
 export { openPool } from './io/pool.js';
-export {
-  LONGEST_SHORT_LATIN1,
-  LONGEST_SHORT_UTF16,
-  readShortLatin1,
-  readShortUtf16,
-} from './io/short-strings.js';
 export { StringCache, type StringForm } from './io/string-cache.js';
+export { NATIVE_STRING, skipFieldString, takeFieldString } from './io/text-reader.js';
+export { FIELD_NUMBERS, putFieldString } from './io/text-writer.js';
 export { BEYOND_LATIN1, unitAt } from './io/text.js';
 export { textAt } from './io/utf8.js';
 export {

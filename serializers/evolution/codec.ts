@@ -152,7 +152,7 @@ function generateUnit(type: ResolvedType, context: SerializerContext, selfDescri
     snapshot: writeSnapshot(snapshot),
     batchHeader: headerBytes({ kind: BATCH, fingerprint, snapshot: carried }),
     coder,
-    methods: deferred(() => generateMethods(coder, header)),
+    methods: deferred(() => generateMethods(coder, context, header)),
     readers: [],
   };
 }

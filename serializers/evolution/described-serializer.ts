@@ -89,7 +89,7 @@ export class DescribedSerializer<T> extends TypeSerializer<T> {
 
   /** Generated on first use, as a job's serializers need only their coders. */
   private get methods(): GeneratedMethods {
-    return (this.generated ??= generateMethods(this.coder));
+    return (this.generated ??= generateMethods(this.coder, this.context));
   }
 }
 

@@ -1,7 +1,6 @@
 // The code around a coder: the header, the buffers and the loop of a batch. `createCodec` and `createSerializer`
 // evaluate it, and `drey compile` writes it to a file.
 import {
-  checkBatchValues,
   closeInput,
   type Code,
   type Coder,
@@ -10,22 +9,20 @@ import {
   type Header,
   headerBytes,
   js,
+  lazyFunction,
   MESSAGE,
   NOTHING,
   openInput,
   openPool,
-  readBatchCount,
-  readFailure,
   Scope,
   skipHeaderOf,
-  startBatch,
   wholeReadFailure,
-  writeFailure,
   writeMessageHeader,
 } from '../core/index.js';
+import { compileReadAll, compileWriteAll, isLayoutCoder, type SerializerContext } from '../model/index.js';
 
 /** A bare serializer has no header. */
-export function generateMethods(coder: Coder, header?: Header): GeneratedMethods {
+export function generateMethods(coder: Coder, context: SerializerContext, header?: Header): GeneratedMethods {
   const scope = new Scope();
   const use = (value: unknown): Code => scope.constant(value);
   const [write, read] = [scope.method(coder, 'write'), scope.method(coder, 'read')];
@@ -48,30 +45,15 @@ export function generateMethods(coder: Coder, header?: Header): GeneratedMethods
       ${use(closeInput)}(input);
       return value;
     },
-    writeAll(values, output) {
-      const count = ${use(checkBatchValues)}(values);
-      output.writeInt(count);
-      let index = 0;
-      try {
-        for (; index < count; index++) {
-          const before = output.length;
-          ${write}(values[index], output);
-          if (output.length === before) output.countEmptyElements(1);
-        }
-      } catch (error) { throw ${use(writeFailure)}(error, 'values', '[' + index + ']'); }
-    },
-    readAll(input) {
-      const count = ${use(readBatchCount)}(input), values = ${use(startBatch)}(count);
-      let index = 0;
-      try {
-        for (; index < count; index++) {
-          const before = input.position;
-          values[index] = ${read}(input);
-          if (input.position === before) input.countEmptyElements(1);
-        }
-      } catch (error) { throw ${use(readFailure)}(error, 'values', '[' + index + ']'); }
-      return values;
-    },
+    hasTextSections: ${isLayoutCoder(coder) ? js`true` : js`false`},
+    writeAll: ${scope.constant(
+      lazyFunction(() => compileWriteAll(coder, context)),
+      'writeAll',
+    )},
+    readAll: ${scope.constant(
+      lazyFunction(() => compileReadAll(coder, context)),
+      'readAll',
+    )},
   }`);
 }
 

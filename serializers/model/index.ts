@@ -66,8 +66,10 @@ export {
 export { Emitter, type Width, WIDTHS } from './emitters/emitter.js';
 export { ReadEmitter } from './emitters/read-emitter.js';
 export { WriteEmitter } from './emitters/write-emitter.js';
+export { itemHeapBytes, ownHeapBytes } from './heap-size.js';
 export { hashString, Identity } from './identity.js';
 export { HEAVIEST_INLINED, isInlined } from './inlining.js';
+export { compileReadAll, compileWriteAll } from './layouts/batch-loops.js';
 export {
   BOOLEAN_BYTE,
   countedMap,
@@ -82,11 +84,13 @@ export {
 export { instanceLayout } from './layouts/instance-layout.js';
 export {
   createLayoutCoder,
+  isLayoutCoder,
   type Layout,
   type Layouts,
   mappedLayout,
   type Spelling,
 } from './layouts/layout.js';
+export { withoutBuilding } from './layouts/skipping.js';
 export { subclassOf, wireNameOf } from './layouts/subclass-coder.js';
 export { TYPED_ARRAYS } from './nodes/collections.js';
 export { constantFinder, withConstantsByValue } from './nodes/constants-by-value.js';

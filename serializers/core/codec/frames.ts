@@ -2,7 +2,7 @@
 import { badBytes, DeserializationError } from '../errors.js';
 import type { DataInput } from '../io/data-input.js';
 import { DataOutput } from '../io/data-output.js';
-import { MAX_MESSAGE_BYTES } from '../limits.js';
+import { TextReader } from '../io/text-reader.js';
 import { crc32 } from '../platform/index.js';
 
 // The first byte. None of these starts ASCII text, JSON, a Confluent frame or an Avro message.
@@ -61,7 +61,7 @@ export function batchLength(prefix: Uint8Array): number {
   const wordAt = (at: number): number =>
     prefix[at] | (prefix[at + 1] << 8) | (prefix[at + 2] << 16) | (prefix[at + 3] << 24);
   const length = wordAt(1);
-  if (length === ~wordAt(5) && length > CHECKSUM_END && length <= MAX_MESSAGE_BYTES) return length;
+  if (length === ~wordAt(5) && length > CHECKSUM_END) return length;
   throw badBytes("a batch's length and its complement", 'two numbers that disagree');
 }
 
@@ -88,6 +88,13 @@ function checkBatch(input: DataInput, start: number): void {
   input.advance(CHECKSUM_END - 1);
   const length = batchLength(input.bytes.subarray(start));
   if (length > input.end - start) throw input.cutShort(start, length);
+  if (length < input.end - start) {
+    throw new DeserializationError({
+      expected: `the input to end after one batch of ${length} bytes`,
+      received: `${input.end - start - length} more`,
+      remedy: 'Read a file of several batches with decodeStream.',
+    });
+  }
   const checksum = crc32(input.bytes.subarray(start + CHECKSUM_END, start + length));
   if (checksum === input.view.getUint32(start + BATCH_PREFIX_BYTES, true)) return;
   throw new DeserializationError({
@@ -95,6 +102,19 @@ function checkBatch(input: DataInput, start: number): void {
     received: 'other bytes',
     remedy: 'The batch was damaged after it was written. Restore it from a copy.',
   });
+}
+
+/** Reads what follows a batch's header. `readValues` reads the count and the values. */
+export function readBatchBody<T>(
+  { kind }: Header,
+  input: DataInput,
+  readValues: (input: DataInput) => T[],
+): T[] {
+  if (kind === BATCH_V1) return readValues(input);
+  const text = new TextReader(input);
+  const values = readValues(input);
+  text.finish();
+  return values;
 }
 
 /** Steps over the header of a single message if it has this fingerprint, and says whether it had. */

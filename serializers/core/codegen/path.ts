@@ -5,7 +5,7 @@ import type { Scope } from './scope.js';
 /** A place in a value. Generated code spells it out only when it fails, so the indices in it cost nothing. */
 export class Path {
   constructor(
-    private readonly root: string,
+    readonly root: string,
     private readonly steps: readonly Code[] = [js`''`],
   ) {}
 

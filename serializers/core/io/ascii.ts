@@ -1,9 +1,8 @@
-import { latin1Slice, latin1Write, utf8Write } from '../platform/index.js';
+import { latin1Slice, latin1Write, LONGEST_LOOPED_WRITE, utf8Write } from '../platform/index.js';
 import { BEYOND_LATIN1, unitAt } from './text.js';
 import { LONGEST_SHORT_ASCII, readShortAscii } from './short-strings.js';
 
-// Up to these lengths, JavaScript beats a call into Node.
-export const LONGEST_LOOPED_WRITE = 40;
+/** Up to this length, scanning the bytes in JavaScript beats a call of `utf8Write`. */
 const LONGEST_SCANNED = 160;
 
 /**
@@ -26,21 +25,25 @@ export function writeShortAscii(view: DataView, position: number, text: string):
 export function writeShortUnits(view: DataView, position: number, text: string): number {
   const length = text.length;
   let allBits = 0;
-  let index = 0;
-  for (; index + 3 < length; index += 4) {
+  if (length < 4) {
+    for (let index = 0; index < length; index++) {
+      const unit = unitAt(text, index);
+      allBits |= unit;
+      view.setUint8((position + index) | 0, unit);
+    }
+    return allBits;
+  }
+  // The last four units overlap those before them, as a second loop would cost a mispredicted branch.
+  const last = length - 4;
+  for (let index = 0; ; index = Math.min(index + 4, last)) {
     const first = unitAt(text, index);
     const second = unitAt(text, index + 1);
     const third = unitAt(text, index + 2);
     const fourth = unitAt(text, index + 3);
     allBits |= first | second | third | fourth;
-    view.setInt32(position + index, first | (second << 8) | (third << 16) | (fourth << 24), true);
+    view.setInt32((position + index) | 0, first | (second << 8) | (third << 16) | (fourth << 24), true);
+    if (index === last) return allBits;
   }
-  for (; index < length; index++) {
-    const unit = unitAt(text, index);
-    allBits |= unit;
-    view.setUint8(position + index, unit);
-  }
-  return allBits;
 }
 
 /** The text in those bytes if they are all ASCII. The caller has checked the bounds. */
@@ -55,20 +58,17 @@ export function readAscii(
   return isAscii(view, position, end) ? latin1Slice.call(bytes, position, end) : undefined;
 }
 
-/** For 16 bytes or more. */
+/** For 12 bytes or more. It takes 24 at a time, and the last blocks overlap. */
 function isAscii(view: DataView, start: number, end: number): boolean {
-  const lastBlock = end - 16;
-  for (let block = start; block < lastBlock; block += 16) {
-    if (hasHighBit(view, block)) return false;
-  }
-  return !hasHighBit(view, lastBlock);
+  const last = (end - 12) | 0;
+  let bits = bitsOfBlock(view, last);
+  for (let block = start; block < last; block = (block + 24) | 0)
+    bits |= bitsOfBlock(view, block) | bitsOfBlock(view, Math.min((block + 12) | 0, last));
+  return (bits & 0x80808080) === 0;
 }
 
-function hasHighBit(view: DataView, block: number): boolean {
-  const bits =
-    view.getInt32(block, true) |
-    view.getInt32(block + 4, true) |
-    view.getInt32(block + 8, true) |
-    view.getInt32(block + 12, true);
-  return (bits & 0x80808080) !== 0;
+function bitsOfBlock(view: DataView, block: number): number {
+  return (
+    view.getInt32(block, true) | view.getInt32((block + 4) | 0, true) | view.getInt32((block + 8) | 0, true)
+  );
 }

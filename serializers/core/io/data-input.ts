@@ -5,6 +5,7 @@ import { heapLimit } from '../platform/index.js';
 import { isBytes } from '../platform/realm.js';
 import { describeBadString, takeString } from './flink-string.js';
 import { type MessageState, TOO_DEEP, TOO_MANY_EMPTY_ELEMENTS } from './message.js';
+import type { TextReader } from './text-reader.js';
 import { takeVarUint } from './varint.js';
 
 /** Up to this size of a value, a reader does not ask the host how large its heap is. */
@@ -25,7 +26,10 @@ export class DataInput {
   /** Whether it is in the middle of one whole message, which `begin` started. @internal */
   isBusy = false;
   private emptyElements = 0;
-  private heapBytes = 0;
+  /** Set while a batch's text sections are being read. @internal */
+  text: TextReader | undefined = undefined;
+  /** What has been built so far. Generated code adds to it, and the next `reserveHeap` checks the sum. @internal */
+  heapBytes = 0;
 
   /** Reads the bytes in place. */
   constructor(bytes: Uint8Array) {
@@ -138,6 +142,7 @@ export class DataInput {
   /** @internal */
   finish(): void {
     this.isBusy = false;
+    this.text = undefined;
     this.state?.reset();
   }
 
@@ -165,6 +170,7 @@ export class DataInput {
   /** Enters a level of nesting; the caller lowers `depth` again, also on failure. @internal */
   descend(): void {
     if (++this.depth > MAX_DEPTH) throw new DeserializationError({ ...TOO_DEEP, remedy: BAD_BYTES_REMEDY });
+    this.reserveHeap(0);
   }
 
   /** @internal */

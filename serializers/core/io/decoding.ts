@@ -1,5 +1,6 @@
 // Reading whole messages. Described types have generated methods, which open and close an input in the same way.
 import { badBytes, DeserializationError, readFailure } from '../errors.js';
+import { HEAP_BYTES } from '../limits.js';
 import { isBytes } from '../platform/realm.js';
 import { DataInput } from './data-input.js';
 
@@ -71,6 +72,7 @@ export function readBatch<T>(reader: Reader<T>, input: DataInput): T[] {
   try {
     for (; index < count; index++) {
       const before = input.position;
+      input.reserveHeap(HEAP_BYTES.slot);
       values[index] = reader.deserialize(input);
       if (input.position === before) input.countEmptyElements(1);
     }

@@ -1,6 +1,6 @@
 // Flink's string: varint(length + 1), then one varint for each UTF-16 unit.
-import { MAX_STRING_LENGTH, ucs2Slice, ucs2Write } from '../platform/index.js';
-import { LONGEST_LOOPED_WRITE, readAscii, writeAscii, writeShortAscii } from './ascii.js';
+import { LONGEST_LOOPED_WRITE, MAX_STRING_LENGTH, ucs2Slice, ucs2Write } from '../platform/index.js';
+import { readAscii, writeAscii, writeShortAscii } from './ascii.js';
 import type { DataInput } from './data-input.js';
 import type { DataOutput } from './data-output.js';
 import { unitAt } from './text.js';

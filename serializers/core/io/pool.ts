@@ -5,6 +5,9 @@ import { DataOutput } from './data-output.js';
 
 export const POOL_BYTES = 64 * 1024;
 
+/** Pinning a buffer loads `node:worker_threads`, which takes longer than giving this many messages their own. */
+const MESSAGES_BEFORE_SHARING = 100;
+
 /** Between `openPool` and one of its three methods, a pool belongs to one message. */
 export class Pool {
   readonly output = new DataOutput({ capacity: POOL_BYTES });
@@ -15,11 +18,12 @@ export class Pool {
   private buffer = this.bytes.buffer as ArrayBuffer;
   /** Where the room in `buffer` starts. */
   private free = 0;
+  /** A host that cannot pin a buffer never shares one. */
+  private messagesBeforeSharing = pinBuffer === undefined ? Infinity : MESSAGES_BEFORE_SHARING;
 
   constructor() {
     this.output.allocate = (size) =>
       new Uint8Array(size > POOL_BYTES ? allocateUnzeroed(size) : new ArrayBuffer(size));
-    pinBuffer?.(this.buffer);
   }
 
   open(): this {
@@ -50,7 +54,7 @@ export class Pool {
   /** Returns the buffer that holds the message. */
   private close(): ArrayBufferLike {
     const { output } = this;
-    if (output.bytes !== this.bytes || pinBuffer === undefined) return this.closeElsewhere();
+    if (output.bytes !== this.bytes || this.messagesBeforeSharing > 0) return this.closeElsewhere();
     output.beginAt((this.free = output.position));
     this.isBusy = false;
     return this.buffer;
@@ -58,12 +62,18 @@ export class Pool {
 
   private closeElsewhere(): ArrayBufferLike {
     const { bytes, position } = this.output;
-    // A host that cannot pin a buffer gives each message its own. Every message then starts at 0.
-    const buffer = pinBuffer === undefined ? bytes.slice(0, position).buffer : (bytes.buffer as ArrayBuffer);
+    if (this.messagesBeforeSharing > 0) {
+      // Until the pool is shared, every message starts at 0.
+      const own = bytes.slice(0, position).buffer;
+      if (--this.messagesBeforeSharing === 0) this.renew();
+      else this.resume();
+      return own;
+    }
+    const buffer = bytes.buffer as ArrayBuffer;
     pinBuffer?.(buffer);
     // A large message keeps its buffer to itself, or later messages would keep that alive.
     if (bytes.length > POOL_BYTES) bytes.fill(0, position);
-    else if (pinBuffer !== undefined) [this.buffer, this.free] = [buffer, position];
+    else [this.buffer, this.free] = [buffer, position];
     this.resume();
     return buffer;
   }

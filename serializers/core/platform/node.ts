@@ -1,6 +1,5 @@
 // The host under Node, Bun and Deno. web.ts has the same exports.
 import { Buffer, constants, isUtf8 } from 'node:buffer';
-import { markAsUntransferable } from 'node:worker_threads';
 import type * as Yaml from 'yaml';
 import { lazyLibrary } from '../load-library.js';
 
@@ -20,6 +19,9 @@ export const ucs2Write = rawMethods.ucs2Write as TextWrite;
 export const utf8Slice = rawMethods.utf8Slice as TextSlice;
 export const latin1Slice = rawMethods.latin1Slice as TextSlice;
 export const ucs2Slice = rawMethods.ucs2Slice as TextSlice;
+
+/** Up to this length, a loop writes a string faster than `latin1Write` does. Node 22 halved the cost of that call. */
+export const LONGEST_LOOPED_WRITE: number = parseInt(process.versions.node) < 22 ? 40 : 24;
 
 export const MAX_STRING_LENGTH: number = constants.MAX_STRING_LENGTH;
 
@@ -50,7 +52,8 @@ export function allocateUnzeroed(size: number): ArrayBuffer {
 }
 
 /** Keeps a buffer that messages share from being transferred. Where this is undefined, they share none. */
-export const pinBuffer: ((buffer: ArrayBufferLike) => void) | undefined = markAsUntransferable;
+export const pinBuffer: ((buffer: ArrayBufferLike) => void) | undefined = (buffer) =>
+  process.getBuiltinModule('node:worker_threads').markAsUntransferable(buffer);
 
 let knownHeapLimit: number | undefined;
 

@@ -59,6 +59,8 @@ export function isUtf8(bytes: Uint8Array): boolean {
   return equalBytes(encoder.encode(decoder.decode(bytes)), bytes);
 }
 
+export const LONGEST_LOOPED_WRITE: number = 40;
+
 /** V8's, which is the lowest of the browsers'. */
 export const MAX_STRING_LENGTH: number = 2 ** 29 - 24;
 

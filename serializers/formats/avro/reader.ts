@@ -3,6 +3,7 @@ import {
   type Code,
   type Coder,
   describeValue,
+  HEAP_BYTES,
   Incompatibility,
   js,
   NOTHING,
@@ -18,12 +19,16 @@ import {
 } from '../../evolution/index.js';
 import {
   type BasicType,
+  itemHeapBytes,
   literalOf,
   type LiteralType,
+  lower,
+  ownHeapBytes,
   ReadEmitter,
   type ResolvedType,
   type SerializerContext,
   type TypedArrayType,
+  withoutBuilding,
 } from '../../model/index.js';
 import { readBlockCount, readInt, readScalar, readWidened, skipScalar } from './primitive-reads.js';
 import {
@@ -82,6 +87,8 @@ export class Resolution {
   readonly types: Binding['types'];
   /** The stored records that have a function of their own, for each schema that reads them. */
   readonly readers = new Map<RecordSchema, Map<Schema, Reader>>();
+  /** As `readers`, for records in dropped fields. */
+  readonly skippers = new Map<RecordSchema, Map<Schema, Reader>>();
   /** Whether no stored value has so far changed its branch or its meaning. */
   isAsIs = true;
   /** Tries the candidates for a branch. */
@@ -181,7 +188,7 @@ class ReaderSource {
     place: Place,
     builds = today.builds ?? [],
   ): Code {
-    if (builds.length === 0) return this.readAs(stored, today, target, place);
+    if (builds.length === 0 || place.isDropped) return this.readAs(stored, today, target, place);
     const base = this.emit.name('base');
     return js`${this.readAndBuild(stored, today, base, place, builds.slice(0, -1))}
       ${builds.at(-1)!(base, target, place.path, this.emit)}`;
@@ -214,11 +221,12 @@ class ReaderSource {
 
   private scalar(stored: ScalarSchema, today: ScalarSchema, target: Code, { path, isDropped }: Place): Code {
     if (isDropped) return skipScalar(stored, target, path, this.emit);
+    const counted = this.emit.countHeap(ownHeapBytes(lower(today.type)));
     if (scalarReading(stored, today, this.resolution.isDerived) !== 'widened')
-      return readScalar(stored, today, target, path, this.emit);
+      return js`${counted} ${readScalar(stored, today, target, path, this.emit)}`;
     this.resolution.isAsIs &&=
       stored.kind === today.kind && stored.logical?.logicalType === today.logical?.logicalType;
-    return readWidened(stored, today.type as BasicType, target, path, this.emit);
+    return js`${counted} ${readWidened(stored, today.type as BasicType, target, path, this.emit)}`;
   }
 
   private spelledOut(stored: Schema, { value }: LiteralType, target: Code, place: Place): Code {
@@ -286,12 +294,13 @@ class ReaderSource {
   /** `first` counts the items of the first block, and `stop` those up to the end of the current one. */
   private collection(
     stored: CollectionSchema,
-    { node, items }: CollectionSchema,
+    { node: todaysNode, items }: CollectionSchema,
     target: Code,
     place: Place,
   ): Code {
     const { emit } = this;
-    const { path } = place;
+    const { path, isDropped } = place;
+    const node = isDropped ? withoutBuilding(todaysNode) : todaysNode;
     const [first, next, index, stop, item] = ['count', 'count', 'index', 'stop', 'item'].map((hint) =>
       emit.name(hint),
     );
@@ -306,16 +315,17 @@ class ReaderSource {
         : node.add(target, index, item);
     const create = (count: Code): Code => (node.kind === 'map' ? node.empty : node.create(count, emit));
     const itemSize = minSizeOf(stored.items);
-    const turn = this.counted(stored.items, place, js`${readItem} ${add}`);
-    const isRigid = node.type.kind === 'typedArray';
+    const isRigid = node.type.kind === 'typedArray' && !isDropped;
+    const reserve = isDropped || isRigid ? NOTHING : emit.reserveHeap(itemHeapBytes(node), path);
+    const turn = this.counted(stored.items, place, js`${reserve} ${readItem} ${add}`);
     const enlarge = js`if (${stop} > ${target}.length) {
       const larger = ${create(js`2 * ${stop}`)};
       larger.set(${target});
       ${target} = larger;
     }`;
-    const isDistinct =
-      node.distinctCount && !place.isDropped && js`${node.distinctCount(target)} === ${index}`;
+    const isDistinct = node.distinctCount && !isDropped && js`${node.distinctCount(target)} === ${index}`;
     return js`${readBlockCount(first, itemSize, path, emit)}
+      ${isDropped ? NOTHING : emit.countHeap(ownHeapBytes(node))}
       let ${target} = ${create(first)}, ${index} = 0;
       for (let ${stop} = ${first}; ${index} < ${stop}; ) {
         for (; ${index} < ${stop}; ${index}++) {
@@ -343,13 +353,21 @@ class ReaderSource {
           this.emit.name('dropped'),
           place.step(source.step).dropped(),
         );
-      const { schema, step } = today.fields[index];
-      return this.read(source.schema, schema, variables[index], place.step(step));
+      const { schema, step, declared } = today.fields[index];
+      const inField = place.step(step);
+      return this.read(
+        source.schema,
+        schema,
+        variables[index],
+        declared?.isDropped ? inField.dropped() : inField,
+      );
     });
+    if (place.isDropped) return js`${reads} const ${target} = undefined;`;
     const fills = today.fields.map((field, index) =>
       sources[index] ? NOTHING : js`const ${variables[index]} = ${this.filler(field, place)};`,
     );
-    return js`${reads} ${fills} ${today.build(variables, target, this.emit)}`;
+    const counted = this.emit.countHeap(HEAP_BYTES.object + 2 * HEAP_BYTES.slot * variables.length);
+    return js`${reads} ${fills} ${counted} ${today.build(variables, target, this.emit)}`;
   }
 
   private filler({ declared, step, isRest, schema }: FieldSchema, place: Place): Code {
@@ -372,7 +390,7 @@ class ReaderSource {
 
   /** Compiled at once, as that is what finds a mismatch. A recursive record meets its own reader unfinished. */
   private readerOf(stored: RecordSchema, today: Schema, place: Place, read: Read): Reader {
-    const { readers } = this.resolution;
+    const readers = place.isDropped ? this.resolution.skippers : this.resolution.readers;
     const ofStored = readers.get(stored) ?? new Map<Schema, Reader>();
     const known = ofStored.get(today);
     if (known) return known;

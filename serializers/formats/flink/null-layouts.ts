@@ -38,7 +38,7 @@ export function slotFor(part: Part, layouts: Layouts): Slot {
   const mappings: MappedNode[] = [];
   let isDirect = part.type.kind !== 'lazy';
   for (let node = part.node; node.kind === 'mapped'; node = node.base.node) {
-    mappings.push(node);
+    if (!layouts.skip) mappings.push(node);
     isDirect &&= node.base.type.kind !== 'lazy';
   }
   // Only a type that is reached directly is inlined, or a recursive one would never end.

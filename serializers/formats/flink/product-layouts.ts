@@ -34,12 +34,12 @@ function pojoLayout(node: ProductNode, type: PojoType, layouts: Layouts, isRoot:
       field,
       layout:
         unmapped(field.node).type.kind === 'literal'
-          ? layouts.of(field.type)
-          : flagged(slotFor(field, layouts)),
+          ? layouts.forField(field).of(field.type)
+          : flagged(slotFor(field, layouts.forField(field))),
     }));
   const namesConstants = type.javaClass === undefined;
   return instanceLayout(
-    namesConstants ? node : withConstantsByValue(node),
+    namesConstants || layouts.skip ? node : withConstantsByValue(node),
     { fields, namesConstants, orElse: isRoot ? (...reused) => overwriteReused(type, ...reused) : undefined },
     layouts.context,
   );

@@ -34,7 +34,7 @@ const putLong = (value: Code, emit: WriteEmitter): Code =>
   js`${emit.put('Int32', js`Math.floor(${value} / ${2 ** 32})`)} ${emit.put('Int32', js`${value} | 0`)}`;
 
 const takeLong = (target: Code, path: Path, emit: ReadEmitter): Code =>
-  js`${emit.need(8, path)} const ${target} = ${emit.peek('Int32', 0)} * ${2 ** 32} + ${emit.peek('Uint32', 4)}; position += 8;`;
+  js`${emit.need(8, path)} const ${target} = ${emit.peek('Int32', 0)} * ${2 ** 32} + ${emit.peek('Uint32', 4)}; ${emit.skip(8)}`;
 
 const streamed = <T>({ minSize, write, read }: StreamedForm<T>): Layout => ({
   minSize,

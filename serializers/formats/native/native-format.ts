@@ -65,7 +65,7 @@ function productLayout(node: ProductNode, layouts: Layouts): Layout {
   // With a byte for every product, no snapshot can make a few bytes stand for any number of objects.
   const isEmpty = fields.every((field) => unmapped(field.node).type.kind === 'literal');
   if (!isInstance && !isEmpty) return fieldsInOrder(node, layouts, fields);
-  const spelled = fields.map((field) => ({ field, layout: layouts.of(field.type) }));
+  const spelled = fields.map((field) => ({ field, layout: layouts.forField(field).of(field.type) }));
   return isInstance
     ? instanceLayout(node, { fields: spelled, namesConstants: true }, layouts.context)
     : padded(fieldsInOrder(node, layouts));
@@ -89,7 +89,9 @@ function sequenceLayout(node: SequenceNode, layouts: Layouts): Layout {
   const width = type.kind !== 'set' && element.type.kind === 'basic' && NUMBER_WIDTHS[element.type.name];
   if (!width) return countedSequence(node, VARINT, layouts.of(element.type));
   const looped = numberRun(node, VARINT, width, true);
-  return type.kind === 'typedArray' && IS_LITTLE_ENDIAN ? copiedWhenLong(node, width, looped) : looped;
+  return type.kind === 'typedArray' && IS_LITTLE_ENDIAN && !layouts.skip
+    ? copiedWhenLong(node, width, looped)
+    : looped;
 }
 
 const IS_LITTLE_ENDIAN = new Uint8Array(Uint16Array.of(1).buffer)[0] === 1;

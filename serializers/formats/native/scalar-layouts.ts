@@ -1,16 +1,29 @@
 import {
   type Code,
   constructed,
+  FIELD_NUMBERS,
   js,
   LATEST_DATE,
   MAX_VAR_UINT_BYTES,
+  NATIVE_STRING,
+  type Path,
+  putFieldString,
   putVarUint,
+  skipFieldString,
   StringCache,
+  takeFieldString,
   takeVarUint,
 } from '../../core/index.js';
-import { BOOLEAN_BYTE, type Layout, NUMBER_WIDTHS, numberLayout, type Spelling } from '../../model/index.js';
+import {
+  BOOLEAN_BYTE,
+  hashString,
+  type Layout,
+  NUMBER_WIDTHS,
+  numberLayout,
+  type ReadEmitter,
+  type Spelling,
+} from '../../model/index.js';
 import { SCALAR_LAYOUTS as FLINK_LAYOUTS } from '../flink/index.js';
-import { NATIVE_STRING, putNativeString } from './strings.js';
 
 /** Reads as -1 where there is no whole number. */
 export const VARINT: Layout = {
@@ -37,7 +50,7 @@ function integerAsDouble(
   build = open,
 ): Layout {
   return {
-    minSize: DOUBLE.minSize,
+    ...DOUBLE,
     write(value, path, emit) {
       const integer = emit.name('integer');
       return js`const ${integer} = ${open(value)}; ${DOUBLE.write(integer, path, emit)}`;
@@ -52,13 +65,30 @@ function integerAsDouble(
   };
 }
 
+const refuseString = (path: Path): Code =>
+  js`throw input.unexpected(position + 1, 'a string', 'no whole one', ${path.arguments});`;
+
 const STRING: Layout = {
   minSize: 1,
-  write: (value, _path, emit) => emit.putWith(putNativeString, value),
-  read: (target, path, emit) =>
-    js`const ${target} = ${emit.constant(constructed(StringCache, NATIVE_STRING), 'strings')}.take(input, position);
-    if (${target} === undefined) throw input.unexpected(position + 1, 'a string', 'no whole one', ${path.arguments});
-    position = input.position;`,
+  write: (value, path, emit) =>
+    emit.putWith(
+      putFieldString,
+      value,
+      (hashString(path.root) + emit.nextStringField()) & (FIELD_NUMBERS - 1),
+    ),
+  read(target, path, emit) {
+    const cache = emit.constant(constructed(StringCache, NATIVE_STRING), 'strings');
+    return js`const ${target} = ${emit.constant(takeFieldString)}(input, position, ${cache});
+      if (${target} === undefined) ${refuseString(path)}
+      position = input.position;`;
+  },
+  // Most strings have one byte of header, and stepping over those needs no call.
+  skip: (
+    path,
+    emit,
+  ) => js`if ((bytes[position] & 0x81) === 0) position = (position + 1 + (bytes[position] >> 1)) | 0;
+    else if (${emit.constant(skipFieldString)}(input, position)) position = input.position;
+    else ${refuseString(path)}`,
 };
 
 const BYTES: Layout = {
@@ -69,11 +99,17 @@ const BYTES: Layout = {
     position += ${value}.length;`,
   read(target, path, emit) {
     const size = emit.name('size');
-    return js`${VARINT.read(size, path, emit)} ${emit.expect(js`${size} >= 0`, 'a length', size, path)}
-      ${emit.need(size, path)}
-      const ${target} = bytes.slice(position, (position += ${size}));`;
+    return js`${takeSize(size, path, emit)} const ${target} = bytes.slice(position, (position += ${size}));`;
+  },
+  skip(path, emit) {
+    const size = emit.name('size');
+    return js`${takeSize(size, path, emit)} position += ${size};`;
   },
 };
+
+function takeSize(size: Code, path: Path, emit: ReadEmitter): Code {
+  return js`${VARINT.read(size, path, emit)} ${emit.expect(js`${size} >= 0`, 'a length', size, path)} ${emit.need(size, path)}`;
+}
 
 /** Big numbers and Java's times, for which V8 has no form of its own, keep Flink's bytes. */
 export const SCALAR_LAYOUTS: Spelling['scalars'] = {

@@ -1,5 +1,6 @@
 import { Code, type Coder, js, NOTHING, type Path, readFailure } from '../../core/index.js';
 import { Emitter, type Width, WIDTHS } from './emitter.js';
+import { advance, positionPlus } from './position.js';
 
 /**
  * Builds a `read(input, reuse)` function. Its code keeps the input's `bytes`, `view`, `position` and `end` in
@@ -15,7 +16,22 @@ export class ReadEmitter extends Emitter {
 
   /** Declares `target` as the next number. */
   take(target: Code, width: Width, path: Path, littleEndian = false): Code {
-    return js`${this.need(WIDTHS[width], path)} const ${target} = ${this.peek(width, 0, littleEndian)}; position += ${WIDTHS[width]};`;
+    return js`${this.need(WIDTHS[width], path)} const ${target} = ${this.peek(width, 0, littleEndian)}; ${advance(WIDTHS[width])}`;
+  }
+
+  /** Steps over bytes. As with `nextByte`, the next check reports a position past the end. */
+  skip(size: number): Code {
+    return advance(size);
+  }
+
+  /** Counts what is about to be built. Only a loop or recursion can make the sum large, and both check it. */
+  countHeap(size: number): Code {
+    return size === 0 ? NOTHING : js`input.heapBytes += ${size};`;
+  }
+
+  /** Counts what is about to be built, and refuses a value that would fill the heap. */
+  reserveHeap(size: Code | number, path: Path): Code {
+    return size === 0 ? NOTHING : js`input.reserveHeap(${size}, ${path.root});`;
   }
 
   /** Declares `target` from the next byte, which must be 0 or 1. */
@@ -40,11 +56,11 @@ export class ReadEmitter extends Emitter {
 
   /** The number at an offset from the position, within bytes that `need` has checked. */
   peek(width: Width, offset: number, littleEndian = false): Code {
-    return js`view.${new Code(`get${width}`)}(position + ${offset}${littleEndian ? js`, true` : js``})`;
+    return js`view.${new Code(`get${width}`)}(${positionPlus(offset)}${littleEndian ? js`, true` : js``})`;
   }
 
   need(size: Code | number, path: Path): Code {
-    return js`if (${size} > end - position) throw input.cutShort(position, ${size}, ${path.arguments});`;
+    return js`if (${size} > ((end - position) | 0)) throw input.cutShort(position, ${size}, ${path.arguments});`;
   }
 
   /** A statement that refuses the bytes unless the condition holds. `received` is an expression. */
@@ -79,14 +95,17 @@ export class ReadEmitter extends Emitter {
     return count === 0 ? NOTHING : this.locate(js`input.countEmptyElements(${count});`, path);
   }
 
+  storePosition(path: Path): Code {
+    return js`${this.need(0, path)} input.position = position;`;
+  }
+
   /** `body` declares the variable `value`. */
-  finish(body: Code, path: Path): Coder['read'] {
+  finish(body: Code, path: Path, last = this.storePosition(path)): Coder['read'] {
     return this.compile(js`function read(input, reuse) {
       const { bytes, view, end } = input;
       let position = input.position;
       ${body}
-      ${this.need(0, path)}
-      input.position = position;
+      ${last}
       return value;
     }`);
   }

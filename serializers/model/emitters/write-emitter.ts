@@ -1,5 +1,6 @@
-import { Code, type Coder, type DataOutput, js, NOTHING, type Path } from '../../core/index.js';
+import { Code, type Coder, type DataOutput, join, js, NOTHING, type Path } from '../../core/index.js';
 import { Emitter, type Width, WIDTHS } from './emitter.js';
+import { advance, positionPlus } from './position.js';
 
 /**
  * Builds a `write(value, output)` function. Its code keeps the output's `view` and `position` in variables.
@@ -9,18 +10,29 @@ import { Emitter, type Width, WIDTHS } from './emitter.js';
  */
 export class WriteEmitter extends Emitter {
   private headroom = 0;
+  private stringFields = 0;
 
   put(width: Width, value: Code | number, littleEndian = false): Code {
-    return js`${this.poke(width, 0, value, littleEndian)} position += ${this.allow(WIDTHS[width])};`;
+    return js`${this.poke(width, [value], littleEndian)} ${advance(this.allow(WIDTHS[width]))}`;
   }
 
-  /** Writes at an offset from the position, within bytes that have been reserved. */
-  poke(width: Width, offset: number, value: Code | number, littleEndian = false): Code {
-    const store = (stored: Code | number): Code =>
-      js`view.${new Code(`set${width}`)}(position + ${offset}, ${stored}${littleEndian ? js`, true` : js``});`;
-    if (!width.startsWith('Float')) return store(value);
+  /** Writes numbers side by side at the position, within bytes that have been reserved. */
+  poke(width: Width, values: readonly (Code | number)[], littleEndian = false): Code {
+    const store = (value: Code | number, index: number): Code =>
+      js`view.${new Code(`set${width}`)}(${positionPlus(index * WIDTHS[width])}, ${value}${littleEndian ? js`, true` : js``});`;
+    if (!width.startsWith('Float')) return js`${values.map(store)}`;
     // Java writes one NaN, while a processor's own may have other bits. Choosing before the store would box the value.
-    return js`${store(value)} if (${value} !== ${value}) ${store(js`NaN`)}`;
+    const repairs = js`${values.map((value, index) => js`if (${value} !== ${value}) ${store(js`NaN`, index)}`)}`;
+    const sum = join(
+      values.map((value) => js`${value}`),
+      js` + `,
+    );
+    return js`${values.map(store)} ${values.length === 1 ? repairs : js`if (Number.isNaN(${sum})) { ${repairs} }`}`;
+  }
+
+  /** Counts the places where this function writes a string. */
+  nextStringField(): number {
+    return this.stringFields++;
   }
 
   /** Accounts for a write of up to `size` bytes that does not go through `put`. */
@@ -36,10 +48,11 @@ export class WriteEmitter extends Emitter {
 
   /** Calls `put(output, position, value, headroom)`, which reserves its own room and returns the position after it. */
   putWith(
-    put: (output: DataOutput, position: number, value: never, headroom: number) => number,
+    put: (output: DataOutput, position: number, value: never, headroom: number, extra: number) => number,
     value: Code,
+    extra?: number,
   ): Code {
-    return js`position = ${this.constant(put)}(output, position, ${value}, HEADROOM); view = output.view;`;
+    return js`position = ${this.constant(put)}(output, position, ${value}, HEADROOM${extra === undefined ? NOTHING : js`, ${extra}`}); view = output.view;`;
   }
 
   /** Runs statements that write through `output`'s own methods. */
@@ -50,10 +63,14 @@ export class WriteEmitter extends Emitter {
       ${this.reserve()}`;
   }
 
-  /** Hands a value to another coder, one level deeper. */
-  delegate(coder: Pick<Coder, 'write'>, value: Code, path: Path): Code {
+  /**
+   * Hands a value to another coder, one level deeper. Only a layout's coder may use a batch's text sections: another
+   * format's reader might skip or copy its bytes, and the sections must be read in order.
+   */
+  delegate(coder: Pick<Coder, 'write'>, value: Code, path: Path, mayUseText = false): Code {
     const call = js`try { output.descend(); ${this.method(coder, 'write')}(${value}, output); } finally { output.depth--; }`;
-    return this.throughOutput(call, path);
+    const withoutText = js`const { text } = output; output.text = undefined; ${call} output.text = text;`;
+    return this.throughOutput(mayUseText ? call : withoutText, path);
   }
 
   /** Wraps the write of a loop's element that may take no bytes. */
@@ -69,13 +86,13 @@ export class WriteEmitter extends Emitter {
   }
 
   /** `body` writes the variable `value`. */
-  finish(body: Code): Coder['write'] {
+  finish(body: Code, last = js`output.position = position;`): Coder['write'] {
     this.declare(js`const HEADROOM = ${this.headroom};`);
     return this.compile(js`function write(value, output) {
       let view, position = output.position;
       ${this.reserve()}
       ${body}
-      output.position = position;
+      ${last}
     }`);
   }
 }

@@ -1,8 +1,10 @@
 // The ways of laying out containers that formats have in common.
-import { type Code, js, NOTHING, type Path, times } from '../../core/index.js';
+import { type Code, HEAP_BYTES, js, NOTHING, type Path, times } from '../../core/index.js';
 import { type Width, WIDTHS } from '../emitters/emitter.js';
+import { advance } from '../emitters/position.js';
 import type { ReadEmitter } from '../emitters/read-emitter.js';
 import type { WriteEmitter } from '../emitters/write-emitter.js';
+import { itemHeapBytes } from '../heap-size.js';
 import {
   check,
   type MapNode,
@@ -13,6 +15,7 @@ import {
 } from '../nodes/node.js';
 import type { BasicName } from '../scalars/table.js';
 import type { Layout, Layouts } from './layout.js';
+import { isSkipped } from './skipping.js';
 
 export const NUMBER_WIDTHS: Partial<Record<BasicName, Width>> = {
   BYTE: 'Int8',
@@ -29,6 +32,7 @@ export function numberLayout(width: Width, littleEndian = false): Layout {
     minSize: WIDTHS[width],
     write: (value, _path, emit) => emit.put(width, value, littleEndian),
     read: (target, path, emit) => emit.take(target, width, path, littleEndian),
+    skip: (_path, emit) => emit.skip(WIDTHS[width]),
   };
 }
 
@@ -36,13 +40,14 @@ export const BOOLEAN_BYTE: Layout = {
   minSize: 1,
   write: (value, _path, emit) => emit.put('Uint8', js`+(${value} === true)`),
   read: (target, path, emit) => emit.takeBoolean(target, path),
+  skip: (_path, emit) => emit.skip(1),
 };
 
 /** Each field in turn. */
 export function fieldsInOrder(node: ProductNode, layouts: Layouts, order = node.fields): Layout {
   const fields = order.map((field) => ({
     ...field,
-    layout: layouts.of(field.type),
+    layout: layouts.forField(field).of(field.type),
     index: node.fields.indexOf(field),
   }));
   return {
@@ -106,8 +111,9 @@ export function countedSequence(node: SequenceNode, counts: Layout, element: Lay
       const readItem = js`${element.read(item, itemPath, emit)} ${node.add(target, index, item)}`;
       return js`${readCount(counts, count, element.minSize, path, emit)}
         const ${target} = ${node.create(count, emit)};
-        ${readTurns(count, index, element.minSize, readItem, path, emit)}
-        ${node.distinctCount ? emit.expectDistinct(node.distinctCount(target), count, path) : NOTHING}`;
+        let ${index} = 0;
+        ${readTurns({ count, index, minSize: element.minSize, heapBytes: heapBytesOf(node) }, readItem, path, emit)}
+        ${expectDistinct(node, target, count, path, emit)}`;
     },
   };
 }
@@ -132,8 +138,9 @@ export function countedMap(node: MapNode, counts: Layout, keys: Layout, values: 
         ${node.add(target, key, item, emit)}`;
       return js`${readCount(counts, count, entrySize, path, emit)}
         const ${target} = ${node.empty};
-        ${readTurns(count, index, entrySize, readEntry, path, emit)}
-        ${emit.expectDistinct(node.distinctCount(target), count, path)}`;
+        let ${index} = 0;
+        ${readTurns({ count, index, minSize: entrySize, heapBytes: heapBytesOf(node) }, readEntry, path, emit)}
+        ${expectDistinct(node, target, count, path, emit)}`;
     },
   };
 }
@@ -145,19 +152,45 @@ export function readCount(counts: Layout, count: Code, size: number, path: Path,
     ${emit.need(js`${count} * ${size}`, path)}`;
 }
 
-function writeTurn(minSize: number, writeItem: Code, path: Path, emit: WriteEmitter): Code {
+function heapBytesOf(node: SequenceNode | MapNode): number {
+  return isSkipped(node) ? 0 : itemHeapBytes(node);
+}
+
+function expectDistinct(
+  node: SequenceNode | MapNode,
+  target: Code,
+  count: Code,
+  path: Path,
+  emit: ReadEmitter,
+): Code {
+  return node.distinctCount && !isSkipped(node)
+    ? emit.expectDistinct(node.distinctCount(target), count, path)
+    : NOTHING;
+}
+
+/** One turn of a loop that writes items. */
+export function writeTurn(minSize: number, writeItem: Code, path: Path, emit: WriteEmitter): Code {
   return js`${minSize === 0 ? emit.countIfEmpty(writeItem, path) : writeItem} ${emit.reserve()}`;
 }
 
-function readTurns(
-  count: Code,
-  index: Code,
-  minSize: number,
+interface Turns {
+  readonly count: Code;
+  /** A variable that starts at 0. */
+  readonly index: Code;
+  /** The fewest bytes that a turn reads. */
+  readonly minSize: number;
+  /** What a turn adds to its collection. */
+  readonly heapBytes: number;
+}
+
+export function readTurns(
+  { count, index, minSize, heapBytes }: Turns,
   turn: Code,
   path: Path,
   emit: ReadEmitter,
 ): Code {
-  return js`for (let ${index} = 0; ${index} < ${count}; ${index}++) {
+  return js`for (; ${index} < ${count}; ${index}++) {
+    ${emit.reserveHeap(heapBytes, path)}
     ${minSize === 0 ? emit.countIfEmpty(turn, path) : turn}
   }`;
 }
@@ -169,25 +202,33 @@ export function numberRun(node: SequenceNode, counts: Layout, width: Width, litt
     minSize: counts.minSize,
     write(array, path, emit) {
       const { code, count } = node.items(array, path, emit);
-      const writeItem = (index: Code, offset: number): Code => {
-        const item = emit.name('item');
-        const checked =
+      const writeItems = (indices: readonly Code[]): Code => {
+        const items = indices.map(() => emit.name('item'));
+        const checked = (item: Code, index: Code): Code =>
           node.type.kind === 'typedArray'
             ? NOTHING
             : check(node.element.node as ScalarNode, item, path.index(index), emit);
-        return js`const ${item} = ${array}[${index}]; ${checked} ${emit.poke(width, offset, item, littleEndian)}`;
+        const loads = items.map(
+          (item, turn) => js`const ${item} = ${array}[${indices[turn]}]; ${checked(item, indices[turn])}`,
+        );
+        return js`${loads} ${emit.poke(width, items, littleEndian)}`;
       };
       return js`${node.check(array, path, emit)} ${code} ${counts.write(count, path, emit)}
         ${emit.reserve(js`${count} * ${size}`)}
-        ${unrolledLoop(count, size, emit.name('index'), writeItem)}`;
+        ${unrolledLoop(count, size, emit.name('index'), writeItems)}`;
     },
     read(target, path, emit) {
       const count = emit.name('count');
-      const readItem = (index: Code, offset: number): Code =>
-        node.add(target, index, emit.peek(width, offset, littleEndian));
-      return js`${readCount(counts, count, size, path, emit)}
+      const readItems = (indices: readonly Code[]): Code =>
+        js`${indices.map((index, turn) => node.add(target, index, emit.peek(width, turn * size, littleEndian)))}`;
+      const counted = readCount(counts, count, size, path, emit);
+      if (isSkipped(node))
+        return js`${counted} ${advance(js`${count} * ${size}`)} const ${target} = undefined;`;
+      const itemBytes = width === 'BigInt64' ? itemHeapBytes(node) : HEAP_BYTES.slot;
+      return js`${counted}
+        ${node.type.kind === 'typedArray' ? NOTHING : emit.reserveHeap(js`${count} * ${itemBytes}`, path)}
         const ${target} = ${node.create(count, emit)};
-        ${unrolledLoop(count, size, emit.name('index'), readItem)}`;
+        ${unrolledLoop(count, size, emit.name('index'), readItems)}`;
     },
   };
 }
@@ -198,11 +239,12 @@ function unrolledLoop(
   count: Code,
   size: number,
   index: Code,
-  step: (index: Code, offset: number) => Code,
+  step: (indices: readonly Code[]) => Code,
 ): Code {
   return js`let ${index} = 0;
-    for (; ${index} + ${UNROLLED} <= ${count}; ${index} += ${UNROLLED}, position += ${UNROLLED * size}) {
-      ${times(UNROLLED, (turn) => step(js`(${index} + ${turn})`, turn * size))}
+    for (; ${index} <= ${count} - ${UNROLLED}; ${index} += ${UNROLLED}) {
+      ${step(times(UNROLLED, (turn) => js`((${index} + ${turn}) | 0)`))}
+      ${advance(UNROLLED * size)}
     }
-    for (; ${index} < ${count}; ${index}++, position += ${size}) { ${step(index, 0)} }`;
+    for (; ${index} < ${count}; ${index}++) { ${step([index])} ${advance(size)} }`;
 }

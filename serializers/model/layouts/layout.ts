@@ -1,14 +1,16 @@
 // A binary format as one layout for each kind of node. Nested layouts are compiled into one function per type.
-import { type Code, type Coder, js, lazyCoder, Path } from '../../core/index.js';
+import { type Code, type Coder, js, lazyCoder, lazyFunction, Path } from '../../core/index.js';
 import type { SerializerContext } from '../context.js';
 import { compileCopy } from '../copy.js';
 import type { ResolvedType, TypeDescriptor } from '../descriptor.js';
 import { ReadEmitter } from '../emitters/read-emitter.js';
 import { WriteEmitter } from '../emitters/write-emitter.js';
+import { ownHeapBytes } from '../heap-size.js';
 import { isInlined } from '../inlining.js';
 import { lower } from '../nodes/lower.js';
 import {
   check,
+  type Field,
   type MapNode,
   type MappedNode,
   type Node,
@@ -22,6 +24,7 @@ import { literalOf, openOrdinal } from '../nodes/scalar-nodes.js';
 import type { PrimitiveName } from '../scalars/scalar.js';
 import type { BasicName } from '../scalars/table.js';
 import { typeName } from '../type-name.js';
+import { withoutBuilding } from './skipping.js';
 
 /** One type's bytes, as code that is inlined wherever the type occurs. */
 export interface Layout {
@@ -31,12 +34,18 @@ export interface Layout {
   write(value: Code, path: Path, emit: WriteEmitter): Code;
   /** Declares the variable `target`. */
   read(target: Code, path: Path, emit: ReadEmitter): Code;
+  /** Steps over a scalar. Without it, a dropped scalar is read and forgotten. */
+  skip?(this: void, path: Path, emit: ReadEmitter): Code;
 }
 
 /** How a container finds the layouts of what it contains. */
 export interface Layouts {
   readonly context: SerializerContext;
+  /** Whether these layouts step over values. Their `read` then builds nothing, and gives undefined. */
+  readonly skip: boolean;
   of(type: TypeDescriptor): Layout;
+  /** The layouts for a field of a product, which skip it if it is dropped. */
+  forField(field: Field): Layouts;
 }
 
 /** All that a format says. A literal takes no bytes, and a mapped type those of its base. */
@@ -53,47 +62,96 @@ export interface Spelling {
   sum(node: SumNode, layouts: Layouts): Layout;
 }
 
+/** What a layout's coder offers beside its methods. */
+interface LayoutCoderParts {
+  /** Undefined for a type that is too large to inline. */
+  inlined(): Layout | undefined;
+  /** Steps over a value. */
+  readonly skipper: Pick<Coder, 'read'>;
+}
+
+const layoutCoders = new WeakMap<Coder, LayoutCoderParts>();
+
 export function createLayoutCoder(spelling: Spelling, type: ResolvedType, context: SerializerContext): Coder {
   const path = new Path(typeName(type));
-  const layouts: Layouts = {
+  const layoutsThat = (skip: boolean): Layouts => ({
     context,
+    skip,
     of: (nested) =>
-      isInlined(nested, context) ? ownLayout(lower(nested)) : delegated(lower(nested).type, context),
+      isInlined(nested, context) ? ownLayout(nested, skip) : delegated(lower(nested).type, context, skip),
+    forField: (field) => (skip || field.declared?.isDropped ? skipping : building),
+  });
+  const [building, skipping] = [layoutsThat(false), layoutsThat(true)];
+  const ownLayout = (own: ResolvedType, skip: boolean): Layout => {
+    const node = lower(own);
+    return skip
+      ? skipped(nodeLayout(withoutBuilding(node), spelling, skipping, false))
+      : counted(nodeLayout(node, spelling, building, own === type), ownHeapBytes(node));
   };
-  const ownLayout = (node: Node): Layout => {
-    switch (node.kind) {
-      case 'scalar':
-        return scalarLayout(node, spelling, layouts);
-      case 'mapped':
-        return mappedLayout(node, layouts.of(node.base.type));
-      case 'opaque':
-        return delegated(node.type, context);
-      case 'product':
-        return spelling.product(node, layouts, node.type === type);
-      default:
-        return spelling[node.kind](node as never, layouts);
-    }
+  const compileRead = (skip: boolean): Coder['read'] => {
+    const emit = new ReadEmitter(context);
+    return emit.finish(ownLayout(type, skip).read(js`value`, path, emit), path);
   };
-  return lazyCoder({
+  const coder = lazyCoder({
     write() {
       const emit = new WriteEmitter(context);
-      return emit.finish(ownLayout(lower(type)).write(js`value`, path, emit));
+      return emit.finish(ownLayout(type, false).write(js`value`, path, emit));
     },
-    read() {
-      const emit = new ReadEmitter(context);
-      return emit.finish(ownLayout(lower(type)).read(js`value`, path, emit), path);
-    },
+    read: () => compileRead(false),
     copy: () => compileCopy(type, context),
   });
+  layoutCoders.set(coder, {
+    inlined: () => (isInlined(type, context) ? ownLayout(type, false) : undefined),
+    skipper: { read: lazyFunction(() => compileRead(true)) },
+  });
+  return coder;
+}
+
+export function isLayoutCoder(coder: Coder): boolean {
+  return layoutCoders.has(coder);
+}
+
+/** The coder's own layout, if it has one that is small enough to repeat in a loop. */
+export function inlinedLayoutOf(coder: Coder): Layout | undefined {
+  return layoutCoders.get(coder)?.inlined();
+}
+
+function nodeLayout(node: Node, spelling: Spelling, layouts: Layouts, isRoot: boolean): Layout {
+  switch (node.kind) {
+    case 'scalar':
+      return scalarLayout(node, spelling, layouts);
+    case 'mapped':
+      return mappedLayout(node, layouts.of(node.base.type));
+    case 'opaque':
+      return delegated(node.type, layouts.context, layouts.skip);
+    case 'product':
+      return spelling.product(node, layouts, isRoot);
+    default:
+      return spelling[node.kind](node as never, layouts);
+  }
+}
+
+function counted(layout: Layout, heapBytes: number): Layout {
+  return {
+    ...layout,
+    read: (target, path, emit) => js`${emit.countHeap(heapBytes)} ${layout.read(target, path, emit)}`,
+  };
+}
+
+function skipped(layout: Layout): Layout {
+  const { skip } = layout;
+  if (skip === undefined) return layout;
+  return { ...layout, read: (target, path, emit) => js`${skip(path, emit)} const ${target} = undefined;` };
 }
 
 /** The same bytes as the type has when it is inlined, through a call to its coder. */
-function delegated(type: ResolvedType, context: SerializerContext): Layout {
+function delegated(type: ResolvedType, context: SerializerContext, skip: boolean): Layout {
   const coder = context.coderFor(type);
+  const parts = layoutCoders.get(coder);
   return {
     minSize: 0,
-    write: (value, path, emit) => emit.delegate(coder, value, path),
-    read: (target, path, emit) => emit.delegate(coder, target, path),
+    write: (value, path, emit) => emit.delegate(coder, value, path, parts !== undefined),
+    read: (target, path, emit) => emit.delegate(skip && parts ? parts.skipper : coder, target, path),
   };
 }
 
@@ -123,7 +181,10 @@ function scalarLayout(node: ScalarNode, spelling: Spelling, layouts: Layouts): L
           write: () => js``,
           read: (target, _path, emit) => js`const ${target} = ${literalOf(type.value, emit)};`,
         };
-  if (layout === undefined) return mappedLayout(node.simplified!, layouts.of(node.simplified!.base.type));
+  if (layout === undefined) {
+    const base = layouts.of(node.simplified!.base.type);
+    return layouts.skip ? base : mappedLayout(node.simplified!, base);
+  }
   return {
     ...layout,
     write: (value, path, emit) => js`${check(node, value, path, emit)} ${layout.write(value, path, emit)}`,

@@ -13,7 +13,7 @@ import {
 } from '../../core/index.js';
 import { type PojoField, type PojoType, resolve, type TypeDescriptor } from '../descriptor.js';
 import type { Emitter } from '../emitters/emitter.js';
-import { addRest, fieldNamesOf, restOf } from './rest.js';
+import { addRest, fieldNamesOf, LARGEST_DENSE_INDEX, LARGEST_INDEX, restOf } from './rest.js';
 import { type DescribedKeys, refuseUndescribedKeys } from '../runtime/checks.js';
 
 export function prototypeOf(type: PojoType): object {
@@ -171,6 +171,9 @@ function twinConstructor(type: PojoType, scope: Scope): Code {
 
 /** Assignment would run an inherited setter, such as that of `__proto__`. */
 export function defineField(prototype: object | null, target: Code, name: string, value: Code): Code {
+  // As in `addProperty`, a huge index first makes V8 keep numeric keys in a dictionary.
+  if (Number(name) > LARGEST_DENSE_INDEX && Number(name) < LARGEST_INDEX)
+    return js`{ if (!(${LARGEST_INDEX} in ${target})) { ${target}[${LARGEST_INDEX}] = 0; delete ${target}[${LARGEST_INDEX}]; } ${target}[${name}] = ${value}; }`;
   if (prototype === null || !(name in prototype)) return js`${target}[${name}] = ${value};`;
   return js`Object.defineProperty(${target}, ${name}, { value: ${value}, writable: true, enumerable: true, configurable: true });`;
 }

@@ -40,6 +40,28 @@ export function addRest(
 
 /** Assignment would run an inherited setter, such as that of `__proto__`. */
 export function addProperty(object: object, key: string, value: unknown, enumerable = true): void {
+  if (startsWithDigit(key)) keepElementsSparse(object, Number(key));
   if (enumerable && !(key in object)) (object as Record<string, unknown>)[key] = value;
   else Object.defineProperty(object, key, { value, enumerable, writable: true, configurable: true });
+}
+
+function startsWithDigit(key: string): boolean {
+  const unit = String.prototype.charCodeAt.call(key, 0);
+  return unit >= 0x31 && unit <= 0x39;
+}
+
+/** Up to this index, an array of elements is no larger than a dictionary. */
+export const LARGEST_DENSE_INDEX = 8;
+export const LARGEST_INDEX = 2 ** 32 - 2;
+
+/**
+ * For a key such as 1001, V8 would allocate an array of that many elements. An object that has once had a huge index
+ * keeps its elements in a dictionary instead. V8 chooses that by itself past a few thousand.
+ */
+function keepElementsSparse(object: object, index: number): void {
+  if (!(index > LARGEST_DENSE_INDEX && index < 100_000) || index - 1 in object || LARGEST_INDEX in object)
+    return;
+  if (Array.isArray(object)) return;
+  (object as Record<number, unknown>)[LARGEST_INDEX] = undefined;
+  delete (object as Record<number, unknown>)[LARGEST_INDEX];
 }

@@ -1,5 +1,6 @@
-import type { TypeSerializer } from '../../../serializers/core/index.js';
+import type { Coder, TypeSerializer } from '../../../serializers/core/index.js';
 import type { Edge, JobGraph } from '../job/graph.js';
+import { coderOf } from '../job/serializers.js';
 import { keyGroupOf, subtaskOfKeyGroup } from '../state/key-groups.js';
 import { monomorphic } from '../task/monomorphic.js';
 import { FRAME_SIZE, type OutputChannel } from './output-channel.js';
@@ -34,7 +35,7 @@ export function createEdgeWriter(
           keyGroupOf,
         )
       : monomorphic(inTurn)(channels, subtask % channels.length);
-  return monomorphic(writing)(choose, serializer, edge.timestamps, FRAME_SIZE);
+  return monomorphic(writing)(choose, coderOf(serializer), edge.timestamps, FRAME_SIZE);
 }
 
 function byKeyGroup(
@@ -56,14 +57,14 @@ function inTurn(channels: readonly OutputChannel[], first: number): ChooseChanne
 
 function writing(
   choose: ChooseChannel,
-  serializer: TypeSerializer<unknown>,
+  coder: Pick<Coder, 'write'>,
   hasTimestamps: boolean,
   frameSize: number,
 ): Write {
   return (value, keyHash) => {
     const channel = choose(keyHash);
     if (hasTimestamps) channel.writeTime();
-    serializer.serialize(value, channel.output);
+    coder.write(value, channel.output);
     if (++channel.count >= channel.recordLimit || channel.output.length >= frameSize) channel.flush();
   };
 }

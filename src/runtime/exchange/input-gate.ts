@@ -1,6 +1,7 @@
-import { DataInput, type TypeSerializer } from '../../../serializers/core/index.js';
+import { type Coder, DataInput } from '../../../serializers/core/index.js';
 import { edgesInto, producerOf } from '../job/graph.js';
 import { typeOf } from '../job/program.js';
+import { coderOf } from '../job/serializers.js';
 import { Queue } from '../support/queue.js';
 import { monomorphic } from '../task/monomorphic.js';
 import type { Emit } from '../task/operator.js';
@@ -53,7 +54,7 @@ export class InputGate {
       const read = monomorphic(reading)(
         edge.isSecondInput ? task.processSecond! : task.process,
         task,
-        serializer,
+        coderOf(serializer),
         edge.timestamps,
         task.reusesInput,
         (watermark) => {
@@ -164,7 +165,7 @@ export class InputGate {
 function reading(
   process: Emit,
   { pressure, time }: Task,
-  serializer: TypeSerializer<unknown>,
+  coder: Pick<Coder, 'read'>,
   hasTimestamps: boolean,
   reuses: boolean,
   onWatermark: (watermark: number) => void,
@@ -178,7 +179,7 @@ function reading(
         if (input.readByte() !== 0) onWatermark(input.readDouble());
         time.timestamp = input.readDouble();
       }
-      process(reuses ? (previous = serializer.deserialize(input, previous)) : serializer.deserialize(input));
+      process(reuses ? (previous = coder.read(input, previous)) : coder.read(input));
     }
     return count;
   };

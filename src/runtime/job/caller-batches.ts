@@ -22,8 +22,7 @@ export function encodeBatch(
     if (type === undefined) throw unreadSideOutput(id);
     return { id, bytes: serializers.of(type).encodeOwned(value) };
   });
-  // The copy drops the pool that the bytes may be a view of.
-  const records = new Uint8Array(serializers.of(source.outputType).encodeAll(batch.records));
+  const records = serializers.of(source.outputType).encodeAll(batch.records);
   return { records, timestamps: batch.timestamps, position: batch.position, sideRecords };
 }
 

@@ -1,9 +1,15 @@
-import type { Class, TypeSerializer } from '../../../serializers/core/index.js';
+import type { Class, Coder, TypeSerializer } from '../../../serializers/core/index.js';
 import { DescribedSerializer } from '../../../serializers/evolution/index.js';
 import { Identity, type TypeDescriptor } from '../../../serializers/model/index.js';
 import { ExecutionConfig } from '../../config/index.js';
 import { TypeInformation, Types } from '../../types/index.js';
 import type { Edge } from './graph.js';
+
+/** What an exchange calls for each record. A described type's generated functions need no serializer around them. */
+export function coderOf(serializer: TypeSerializer<unknown>): Pick<Coder, 'write' | 'read'> {
+  if (serializer instanceof DescribedSerializer) return serializer.coder;
+  return { write: serializer.serialize.bind(serializer), read: serializer.deserialize.bind(serializer) };
+}
 
 /** A job's serializers on one thread, each compiled once. */
 export class Serializers {
