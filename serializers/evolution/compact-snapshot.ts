@@ -2,7 +2,7 @@
 // have one fingerprint. docs/formats.md specifies it.
 import { badBytes, MAX_DEPTH } from '../core/index.js';
 import { SymbolReader, SymbolWriter } from './five-bit-code.js';
-import type { NodeIndex, Snapshot } from './snapshot.js';
+import type { FormerName, NodeIndex, Snapshot } from './snapshot.js';
 import { withSortedKeys } from './version.js';
 
 type JsonObject = Readonly<Record<string, unknown>>;
@@ -71,14 +71,16 @@ const JSON_KINDS = ['null', 'false', 'true', 'number', 'string', 'array', 'objec
 
 /** The snapshot must be in its canonical form, where no two nodes are equal. */
 export function writeCompactSnapshot(snapshot: Snapshot): Uint8Array {
-  const { nodes, ...keys } = JSON.parse(JSON.stringify(snapshot)) as { nodes: JsonObject[] } & JsonObject;
+  const { former = [], ...described } = snapshot;
+  const { nodes, ...keys } = JSON.parse(JSON.stringify(described)) as { nodes: JsonObject[] } & JsonObject;
   const writer = new CompactWriter(nodes);
   writer.writeNode(0);
   const unusual = Object.entries(keys).filter(
     ([key, value]) => JSON.stringify(value) !== JSON.stringify(USUAL_KEYS[key]),
   );
-  // Two symbols are more than the padding of the last byte, so a reader can tell whether this part is there.
-  if (unusual.length > 0 || writer.nodesWritten < nodes.length) {
+  // This part is longer than the padding of the last byte, so a reader can tell whether it is there.
+  if (former.length > 0 || unusual.length > 0 || writer.nodesWritten < nodes.length) {
+    writer.writeFormerNames(former);
     writer.writeJson(Object.fromEntries(unusual));
     writer.writeNumber(nodes.length);
     while (writer.nodesWritten < nodes.length) writer.writeNode(writer.nodesWritten);
@@ -91,12 +93,15 @@ export function readCompactSnapshot(bytes: Uint8Array, onText: (length: number) 
   const reader = new CompactReader(bytes, onText);
   reader.readNode(0);
   let unusual: unknown = {};
+  let former: FormerName[] = [];
   if (!reader.isAtEnd) {
+    former = reader.readFormerNames();
     unusual = reader.readJson(0);
     for (const count = reader.readNumber(); reader.nodes.length < count;) reader.readNode(0);
   }
   if (!reader.isAtEnd) throw badBytes('the snapshot to end', 'more bytes', 'snapshot');
-  return withSortedKeys({ ...USUAL_KEYS, ...(unusual as JsonObject), nodes: reader.nodes }) as Snapshot;
+  const known = { nodes: reader.nodes, former: former.length > 0 ? former : undefined };
+  return withSortedKeys({ ...USUAL_KEYS, ...(unusual as JsonObject), ...known }) as Snapshot;
 }
 
 function isObject(value: unknown): value is JsonObject {
@@ -166,6 +171,16 @@ class CompactWriter extends SymbolWriter {
     this.writeGaps(template, node);
   }
 
+  writeFormerNames(names: readonly FormerName[]): void {
+    this.writeNumber(names.length);
+    for (const [node, former, field] of names) {
+      this.writeNumber(node);
+      this.writeText(former);
+      // No field has the value false, so that stands for a former name of the type itself.
+      this.writeJson(field === undefined ? false : field);
+    }
+  }
+
   writeJson(value: unknown): void {
     const isConstant = value === null || typeof value === 'boolean';
     const kind = isConstant ? String(value) : Array.isArray(value) ? 'array' : typeof value;
@@ -222,6 +237,15 @@ class CompactReader extends SymbolReader {
     this.nodes.push(template);
     this.nodes[index] = { ...Object.fromEntries(otherKeys), ...(this.readGaps(template, depth) as object) };
     return index;
+  }
+
+  readFormerNames(): FormerName[] {
+    const names: FormerName[] = [];
+    for (const count = this.readNumber(); names.length < count;) {
+      const [node, former, field] = [this.readNumber(), this.readText(), this.readJson(0)];
+      names.push(field === null || typeof field === 'string' ? [node, former, field] : [node, former]);
+    }
+    return names;
   }
 
   readJson(depth: number): unknown {

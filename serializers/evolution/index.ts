@@ -21,4 +21,4 @@ export {
 } from './snapshot.js';
 export { takeSnapshot } from './take-snapshot.js';
 export { readUntrustedSnapshot } from './untrusted-snapshot.js';
-export { canonicalNode } from './version.js';
+export { canonicalNode, versionOf } from './version.js';

@@ -158,10 +158,7 @@ test('lock says what the previous version cannot read, by what that version decl
     [users(''), users('nick: OPTIONAL(STRING)')],
     [users('nick: STRING', "{ defaults: { nick: '' } }"), users('', "{ removed: ['nick'] }")],
     [users("role: ENUM(['a', 'x'], { otherwise: 'x' })"), users("role: ENUM(['a', 'b', 'x'])")],
-    [
-      users('nick: STRING', "{ aliases: { nick: ['name'] } }"),
-      users('name: STRING', "{ aliases: { name: ['nick'] } }"),
-    ],
+    [users('nick: STRING'), users('name: STRING', "{ aliases: { name: ['nick'] } }")],
   ];
   const unreadable = [
     [users('nick: STRING'), users('', "{ removed: ['nick'] }"), /User\.nick: /],

@@ -17,7 +17,7 @@ test('the web host reads any bytes as Node does', (t) => {
       t.is(web.bytesToText(bytes, encoding), text);
       t.deepEqual(web.textToBytes(text, encoding), node.textToBytes(text, encoding));
     }
-    for (const slice of ['utf8Slice', 'latin1Slice', 'ucs2Slice'])
+    for (const slice of ['utf8Slice', 'latin1Slice', 'ucs2Slice', 'base64Slice'])
       t.is(web[slice].call(bytes, 1, bytes.length), node[slice].call(bytes, 1, bytes.length));
     t.is(web.isUtf8(bytes), node.isUtf8(bytes));
     t.is(web.crc32(bytes), node.crc32(bytes));

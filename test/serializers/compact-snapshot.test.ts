@@ -37,6 +37,7 @@ test('so does that of subclasses, schemas, recursion, open objects and migrated 
   const types = [
     codecSampleType(),
     tree,
+    POJO('New', { b: INT, tree }, { aliases: { b: ['a', 'z'] }, removed: ['c'], formerNames: ['Old'] }),
     POJO('Both', { a: open, b: Types.TUPLE_WITH_REST([INT], STRING), c: open }),
     POJO('Price', { a: cents, b: INT, c: cents, d: open.migratedFrom(open, (same) => same), e: LIST(LONG) }),
     Types.AVRO({

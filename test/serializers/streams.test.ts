@@ -1,6 +1,6 @@
 import { deepStrictEqual } from 'node:assert';
 import { EventEmitter, on } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { createReadStream, readFileSync } from 'node:fs';
 import { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { setImmediate as tick } from 'node:timers/promises';
@@ -90,6 +90,12 @@ test("text is a message's base64, and any other text is refused without being sh
     null,
   ])
     t.throws(() => orders.decodeText(other), { instanceOf: DeserializationError, message: /^(?!.*secret)/ });
+  for (let index = 0; index < text.length; index++) {
+    for (const other of ['!', ' ', '\n', 'é', '\0'])
+      t.throws(() => orders.decodeText(text.slice(0, index) + other + text.slice(index + 1)), {
+        instanceOf: DeserializationError,
+      });
+  }
   const long = order(2);
   long.item = 'x'.repeat(20_000_000);
   t.true(orders.decodeText(orders.encodeText(long)).item === long.item);
@@ -243,5 +249,14 @@ test('later versions append to a stream, and each version reads what it can', as
   const { items, error } = await drain(orders.decodeStream(batches));
   t.deepEqual(items, ordersUpTo(2));
   const offset = batches[0].length + batches[1].length;
-  t.like(error, { path: 'Order.id', fingerprint: widened.fingerprint, offset });
+  t.like(error, { path: 'values[0].id', fingerprint: widened.fingerprint, offset });
+});
+
+test('a stored stream, which two versions have appended to, opens', async (t) => {
+  const later = POJO('Order', { id: INT64, title: STRING }, { aliases: { title: ['item'] } }).createCodec();
+  t.deepEqual(await collect(later.decodeStream(createReadStream('test/fixtures/codec/v2.stream'))), [
+    { id: 0n, title: 'item 0' },
+    { id: 1n, title: 'item 1' },
+    { id: 2n, title: '茶' },
+  ]);
 });

@@ -4,7 +4,7 @@ import { crc64 } from '../crc64.js';
 import { DeserializationError, type Problem } from '../errors.js';
 import type { DataInput } from '../io/data-input.js';
 import type { DataOutput } from '../io/data-output.js';
-import { decode, readBatch } from '../io/decoding.js';
+import { decode, readBatch, readWhole } from '../io/decoding.js';
 import { encodeOwned } from '../io/encoding.js';
 import { hostView, textToBytes } from '../platform/index.js';
 import { unseal } from '../snapshot.js';
@@ -24,7 +24,7 @@ import {
 } from './frames.js';
 import type { CodecUnit, GeneratedMethods, Refusal, VersionReader } from './generated.js';
 import type { StreamSource } from './stream-source.js';
-import { messageToText, textToMessage } from './text.js';
+import { messageToText, openTextInput } from './text.js';
 
 /** A `Buffer` where the program has Node's types, and a `Uint8Array` elsewhere. */
 export type CodecBytes = typeof globalThis extends { Buffer: { alloc(size: number): infer NodeBuffer } }
@@ -209,7 +209,7 @@ export class Codec<T> extends TypeSerializer<T> {
    * @see docs/transports.md#a-bullmq-job
    */
   decodeText(text: string): T {
-    return this.decode(textToMessage(text));
+    return readWhole(this, openTextInput(text));
   }
 
   /**

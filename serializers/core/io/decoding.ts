@@ -24,6 +24,12 @@ export function openInput(bytes: Uint8Array): DataInput {
   return input.begin(bytes.length);
 }
 
+/** The same for a message that the caller then writes into `bytes`. */
+export function openBlankInput(length: number): DataInput {
+  if (length > SCRATCH_BYTES) return new DataInput(new Uint8Array(length)).begin(length);
+  return (firstScratch.isBusy ? idleScratch() : firstScratch).begin(length);
+}
+
 function idleScratch(): DataInput {
   const idle = scratches.find((input) => !input.isBusy);
   return idle ?? scratches[scratches.push(new DataInput(new Uint8Array(SCRATCH_BYTES))) - 1];
@@ -40,7 +46,11 @@ export function wholeReadFailure(error: unknown, input: DataInput): Deserializat
 }
 
 export function decode<T>(reader: Reader<T>, bytes: Uint8Array): T {
-  const input = openInput(bytes);
+  return readWhole(reader, openInput(bytes));
+}
+
+/** Reads the one message of an open input, and closes the input. */
+export function readWhole<T>(reader: Reader<T>, input: DataInput): T {
   let value: T;
   try {
     value = reader.deserialize(input);

@@ -16,9 +16,11 @@ const rawMethods = Buffer.prototype as Record<string, unknown>;
 export const utf8Write = rawMethods.utf8Write as TextWrite;
 export const latin1Write = rawMethods.latin1Write as TextWrite;
 export const ucs2Write = rawMethods.ucs2Write as TextWrite;
+export const base64Write = rawMethods.base64Write as TextWrite;
 export const utf8Slice = rawMethods.utf8Slice as TextSlice;
 export const latin1Slice = rawMethods.latin1Slice as TextSlice;
 export const ucs2Slice = rawMethods.ucs2Slice as TextSlice;
+export const base64Slice = rawMethods.base64Slice as TextSlice;
 
 /** Up to this length, a loop writes a string faster than `latin1Write` does. Node 22 halved the cost of that call. */
 export const LONGEST_LOOPED_WRITE: number = parseInt(process.versions.node) < 22 ? 40 : 24;

@@ -40,6 +40,19 @@ export const ucs2Write: TextWrite = function (text, offset, length) {
   return 2 * count;
 };
 
+export const base64Write: TextWrite = function (text, offset, length) {
+  try {
+    return latin1Write.call(this, unitsOfBase64(text), offset, length);
+  } catch {
+    // As in Node, text that is not base64 shows in the count.
+    return 0;
+  }
+};
+
+function unitsOfBase64(text: string): string {
+  return atob(text.replaceAll('-', '+').replaceAll('_', '/'));
+}
+
 export const utf8Slice: TextSlice = function (start, end) {
   return decoder.decode(this.subarray(start, end));
 };
@@ -53,6 +66,10 @@ export const ucs2Slice: TextSlice = function (start, end) {
   return textOfUnits(
     new Uint16Array(new Uint8Array(this.subarray(start, end)).buffer, 0, (end - start) >> 1),
   );
+};
+
+export const base64Slice: TextSlice = function (start, end) {
+  return btoa(textOfUnits(this.subarray(start, end)));
 };
 
 export function isUtf8(bytes: Uint8Array): boolean {
@@ -69,7 +86,7 @@ export const NodeBuffer: BufferConstructor | undefined = undefined;
 export function textToBytes(text: string, encoding: TextEncoding = 'utf8'): Uint8Array<ArrayBuffer> {
   if (encoding === 'utf8') return encoder.encode(text);
   if (encoding === 'hex') return Uint8Array.from(text.match(/../g) ?? [], (pair) => parseInt(pair, 16));
-  const units = encoding === 'base64' ? atob(text.replaceAll('-', '+').replaceAll('_', '/')) : text;
+  const units = encoding === 'base64' ? unitsOfBase64(text) : text;
   const bytes = new Uint8Array(units.length);
   latin1Write.call(bytes, units, 0, bytes.length);
   return bytes;

@@ -1,5 +1,10 @@
 // drey.lock.json: every version that a program's types have had.
-import { type DescribedCodec, readSnapshot, type Snapshot } from '../../../serializers/evolution/index.js';
+import {
+  type DescribedCodec,
+  readSnapshot,
+  type Snapshot,
+  versionOf,
+} from '../../../serializers/evolution/index.js';
 import {
   LOCK_VERSION,
   type LockedVersion,
@@ -66,7 +71,7 @@ function reviewExport(exported: Export, lock: LockFile, updated: LockFile): Lock
   const last = versions.at(-1);
   if (last === undefined) return { ...locked, change: 'it is new' };
   const today = readSnapshot(codec.snapshot());
-  const change = firstDifference(last.snapshot as Snapshot, today, codec.snapshotName);
+  const change = firstDifference(versionOf(last.snapshot as Snapshot).snapshot, today, codec.snapshotName);
   return { ...locked, change, previous: reviewPreviousVersion(last, today) };
 }
 

@@ -7,6 +7,7 @@ import {
   type Snapshot,
   type SnapshotNode,
   literalIn,
+  versionOf,
   withParts,
 } from '../../../serializers/evolution/index.js';
 import { storedAvroType } from '../../../serializers/formats/avro/index.js';
@@ -25,7 +26,7 @@ export interface PreviousVersion {
 }
 
 export function reviewPreviousVersion(previous: LockedVersion, today: Snapshot): PreviousVersion {
-  const before = previous.snapshot as Snapshot;
+  const before = versionOf(previous.snapshot as Snapshot).snapshot;
   const declarations = previous.declarations as Declarations | undefined;
   const type = rebuildType(
     withoutClasses(before),
@@ -62,7 +63,7 @@ function codeBoundParts({ nodes, classes }: Snapshot): string {
  * A class becomes a plain object, and one with subclasses a union of plain objects. Those members are in a second copy
  * of the nodes, which follows the first.
  */
-function withoutClasses({ layouts, nodes }: Snapshot): Snapshot {
+function withoutClasses({ layouts, nodes, former = [] }: Snapshot): Snapshot {
   const plain = nodes.map((node): SnapshotNode => {
     if (needsCode(node)) return { kind: 'literal', value: node.kind };
     if (node.kind === 'custom') return { ...node, snapshot: undefined };
@@ -73,7 +74,8 @@ function withoutClasses({ layouts, nodes }: Snapshot): Snapshot {
     const members = [index, ...node.subclasses.map(({ type }) => type)];
     return { kind: 'union', members: members.map((member) => nodes.length + member) };
   });
-  return { layouts, nodes: [...unions, ...plain], classes: [] };
+  const formerOfCopies = former.map(([index, ...names]) => [nodes.length + index, ...names] as const);
+  return { layouts, nodes: [...unions, ...plain], classes: [], former: [...former, ...formerOfCopies] };
 }
 
 function rebuildType(

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { fingerprintOf, isPlainObject } from '../../../../serializers/core/index.js';
-import { DescribedCodec } from '../../../../serializers/evolution/index.js';
+import { isPlainObject } from '../../../../serializers/core/index.js';
+import { DescribedCodec, type Snapshot, versionOf } from '../../../../serializers/evolution/index.js';
 import {
   LOCK_VERSION,
   type LockedVersion,
@@ -125,8 +125,12 @@ function readLockFile(path: string): LockFile {
   return file;
 }
 
-function isIntact(version: Partial<LockedVersion> | null): boolean {
-  return isPlainObject(version?.snapshot) && fingerprintOf(version.snapshot) === version.fingerprint;
+function isIntact(version: LockedVersion): boolean {
+  try {
+    return versionOf(version.snapshot as Snapshot).fingerprint === version.fingerprint;
+  } catch {
+    return false;
+  }
 }
 
 function writeLockFile(path: string, file: LockFile): void {
