@@ -197,7 +197,7 @@ test.serial('branches and side outputs are drawn, with watermarks, late records 
 
 test.serial('four sources, long names and keys, a slow source, and no secret', async (t) => {
   const env = fourSources(viewed({ 's3.access_key': 'hidden-1' }));
-  const longKey = 'a.very.long.key'.padEnd(60, '_x');
+  const longKey = 'a.very.long.name'.padEnd(60, '_x');
   const secrets = {
     API_KEY: 'hidden-2',
     'db.pwd': 'hidden-3',
@@ -279,11 +279,9 @@ test.serial('a savepoint, a job that resumed from it, and an overdue checkpoint 
   const start = (configuration, hangs) => {
     const env = viewed({ 'execution.checkpointing.interval': '200 ms', ...configuration });
     const never = (signal) => new Promise((resolve) => signal.addEventListener('abort', () => resolve([])));
-    env
-      .fromSource(new Ticks('orders', 1, 10))
-      .sinkTo({
-        createWriter: ({ signal }) => ({ write() {}, prepareCommit: () => (hangs ? never(signal) : []) }),
-      });
+    env.fromSource(new Ticks('orders', 1, 10)).sinkTo({
+      createWriter: ({ signal }) => ({ write() {}, prepareCommit: () => (hangs ? never(signal) : []) }),
+    });
     return watch(t, env, 'Orders');
   };
   const first = await start({}, false);

@@ -1,3 +1,4 @@
+import { cpSync } from 'node:fs';
 import { createServer as createTlsServer } from 'node:tls';
 import test from 'ava';
 import { KafkaSink, KafkaSource } from 'drey/kafka';
@@ -130,15 +131,35 @@ test("a log that was cut back while the job was down is noticed, and lostOffsets
   t.deepEqual(seen, ['a', 'b', 'c', 'x', 'y', 'z']);
 });
 
-test('a position that is an offset alone, as drey 0.2 stored it, is read on from', async (t) => {
+test('a checkpoint of drey 0.2, which has no topic ids or epochs, is resumed at its offset', async (t) => {
   const broker = await FakeBroker.start(t, ['a', 'b', 'c']);
-  const stopping = new AbortController();
-  t.teardown(() => stopping.abort());
-  const split = { topic: 't', partition: 0, start: 0, stop: 3 };
-  const records = [];
-  for await (const batch of sourceOf(broker).read(split, 1, { signal: stopping.signal }))
-    records.push(...batch.records);
-  t.deepEqual(records, ['b', 'c']);
+  const directory = temporaryDirectory(t);
+  cpSync('test/fixtures/kafka/0.2.0', directory, { recursive: true });
+  const env = inline({ 'execution.checkpointing.dir': directory }).enableCheckpointing(20);
+  const records = env.fromSource(sourceOf(broker)).uid('orders').executeAndCollect();
+  t.deepEqual(await take(records, 1), ['c']);
+  await records.return();
+});
+
+test('a record that makes a function throw is named by its partition and offset', async (t) => {
+  const broker = await FakeBroker.start(t, ['1', 'one']);
+  const error = await t.throwsAsync(
+    collect(
+      inline()
+        .fromSource(sourceOf(broker))
+        .map((text) => BigInt(text)),
+    ),
+  );
+  t.regex(error.stack, /read from topic t, partition 0, offset 1$/);
+});
+
+test('transactions that would expire between two checkpoints are refused', async (t) => {
+  const { address: brokers } = await FakeBroker.start(t);
+  const env = inline().enableCheckpointing('20 min');
+  env.fromElements('a').sinkTo(KafkaSink.of({ brokers, topic: 't', value: 'text' }));
+  await t.throwsAsync(env.execute(), {
+    message: /transactionTimeout: expected more than the checkpoint interval/,
+  });
 });
 
 test('an old message format is named, with its offset and remedy', async (t) => {

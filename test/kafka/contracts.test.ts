@@ -140,3 +140,40 @@ test('a Protobuf serde without a type writes what it has read, also of an older 
     .map((value) => hex(serde.encode(value)));
   t.deepEqual(await collect(stream), [expected]);
 });
+
+test("another program's JSON has no tags, and drey's own keeps them", async (t) => {
+  const { fake, registry } = await startRegistry(t);
+  fake.add('foreign-value', { schemaType: 'JSON', schema: { type: 'object' } });
+  const events = Types.POJO('Event', { details: Types.GENERIC() });
+  const foreign = { details: { $class: 'org.acme.Order', $$value: 2, at: { $type: 'DATE', $value: 'x' } } };
+  const framed = (id) => Buffer.concat([Buffer.of(0, 0, 0, 0, id), Buffer.from(JSON.stringify(foreign))]);
+  for (const type of [undefined, events]) {
+    const serde = await registry.serde(type, { topic: 'foreign', version: 1 });
+    t.deepEqual(await serde.decode(framed(1)), foreign);
+    t.deepEqual(serde.encode(foreign), framed(1));
+    t.throws(() => serde.encode({ details: new Map() }), { name: 'SerializationError' });
+  }
+  const own = await registry.serde(events, { topic: 'own', format: 'json' });
+  const value = { details: { $class: 'x', at: new Date(0) } };
+  t.deepEqual(await own.decode(own.encode(value)), value);
+  t.deepEqual(await registry.deserializer(undefined, { tags: true }).decode(own.encode(value)), value);
+  t.deepEqual(await registry.deserializer(events, { tags: false }).decode(framed(own.id)), foreign);
+});
+
+test('a schema that declares an optional custom option is read', async (t) => {
+  const { fake, registry } = await startRegistry(t);
+  fake.add(
+    'a',
+    protoOf(`import "google/protobuf/descriptor.proto";
+    extend google.protobuf.FieldOptions { optional bool personal = 50001; }
+    message M { string name = 1 [(personal) = true]; }`),
+  );
+  t.deepEqual(plain(await registry.deserializer().decode(bytesOf('0000000001 00 0a0161'))), { name: 'a' });
+});
+
+test('a token function that fails is asked again', async (t) => {
+  let calls = 0;
+  const token = async () => (++calls < 3 ? Promise.reject(new Error('503')) : 'made-up');
+  const { registry } = await startRegistry(t, { auth: { token } });
+  t.is((await registry.serde(Types.INT, { topic: 'a' })).id, 1);
+});

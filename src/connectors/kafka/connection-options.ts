@@ -26,7 +26,7 @@ export interface SaslBearer extends Bearer {
   readonly extensions?: Readonly<Record<string, string>>;
 }
 
-/** How to reach Kafka. Only `brokers` is part of a job's identity: the rest may change before a resume. */
+/** How to reach Kafka. These may change before a resume, except for `brokers` in a bounded job. */
 export interface KafkaConnectionOptions {
   /** Some of the brokers, each as `host:port`, in a list or with commas between them. */
   readonly brokers: string | readonly string[];

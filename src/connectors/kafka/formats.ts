@@ -15,8 +15,8 @@ import { RegistrySerde } from './registry/serde.js';
 import { textOf } from './text.js';
 
 /**
- * How keys or values are spelled: by a registry's serde or deserializer, a codec, a serializer, or a `JsonConverter`,
- * or as they are: `'text'` is UTF-8, as Java's `StringSerializer` writes it. A `ProtobufSerializer` means the message
+ * The format of keys or values: a registry's serde or deserializer, a codec, a serializer, a `JsonConverter`,
+ * `'bytes'` or `'text'`. Text is UTF-8, as Java's `StringSerializer` writes it. A `ProtobufSerializer` means the message
  * alone, with no length before it.
  */
 export type KafkaFormat<T = unknown> =

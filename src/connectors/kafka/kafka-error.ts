@@ -1,4 +1,14 @@
-/** A fault in reading from Kafka or in writing to it. */
+/**
+ * A fault in reading from Kafka or in writing to it.
+ *
+ * @example
+ * ```ts
+ * await env.execute().catch((error) => {
+ *   if (error instanceof KafkaError) console.error(error.code);
+ * });
+ * ```
+ * @see docs/kafka.md#connections
+ */
 export class KafkaError extends Error {
   /** The class's name. */
   override readonly name = 'KafkaError';

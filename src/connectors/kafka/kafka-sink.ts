@@ -33,11 +33,11 @@ export interface KafkaMessageSinkOptions<
   Key extends AnyKafkaFormat,
   Value extends AnyKafkaFormat,
 > extends KafkaConnectionOptions {
-  /** It is created if it is missing and the brokers are set to do so. */
+  /** The topic to write to. Brokers that create topics automatically create a missing one. */
   readonly topic: string;
-  /** How the values are spelled. */
+  /** The format of the values. */
   readonly value: Value;
-  /** How the keys are spelled. The default is `'bytes'`. A key chooses its partition as in Java's producer. */
+  /** The format of the keys. The default is `'bytes'`. A key chooses its partition as in Java's producer. */
   readonly key?: Key;
   /** With `'exactly-once'`, the default, messages are committed at each checkpoint and at the job's end. */
   readonly guarantee?: 'exactly-once' | 'at-least-once';
@@ -100,6 +100,9 @@ const openClusters = new WeakMap<object, Cluster>();
  * ```ts
  * const value = Types.POJO('Order', { id: Types.INT }).createCodec();
  * env.fromElements({ id: 7 }).sinkTo(KafkaSink.of({ brokers: ['127.0.0.1:9092'], topic: 'orders', value }));
+ * env
+ *   .fromElements({ key: 'Leeds', value: { id: 7 } })
+ *   .sinkTo(KafkaSink.messages({ brokers: ['127.0.0.1:9092'], topic: 'orders', key: 'text', value }));
  * ```
  * @see docs/kafka.md
  */

@@ -38,9 +38,9 @@ import { PartitionReader, type Reading } from './partition-reader.js';
 export interface KafkaSourceOptions<
   Value extends AnyKafkaFormat = AnyKafkaFormat,
 > extends KafkaConnectionOptions {
-  /** They must exist. */
+  /** The topics to read, which must exist. */
   readonly topics: string | readonly string[];
-  /** How the values are spelled. */
+  /** The format of the values. */
   readonly value: Value;
   /**
    * Where a new job starts; the default is `'earliest'`. `'committed'` is at the offsets of `groupId`, and at the
@@ -68,7 +68,7 @@ export interface KafkaMessageSourceOptions<
   Key extends AnyKafkaFormat,
   Value extends AnyKafkaFormat,
 > extends KafkaSourceOptions<Value> {
-  /** How the keys are spelled. The default is `'bytes'`. */
+  /** The format of the keys. The default is `'bytes'`. */
   readonly key?: Key;
 }
 
@@ -130,6 +130,7 @@ const fetchers = new WeakMap<SourceContext, Promise<Fetcher>>();
  * ```ts
  * const value = Types.POJO('Order', { id: Types.INT }).createCodec();
  * env.fromSource(KafkaSource.of({ brokers: ['127.0.0.1:9092'], topics: ['orders'], value, startAt: 'earliest' }));
+ * env.fromSource(KafkaSource.messages({ brokers: ['127.0.0.1:9092'], topics: ['orders'], key: 'text', value }));
  * ```
  * @see docs/kafka.md
  */

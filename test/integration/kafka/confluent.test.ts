@@ -6,6 +6,7 @@ import test from 'ava';
 import protobuf from 'protobufjs';
 import { Types } from 'drey';
 import { requirePeer } from '../../../scripts/kafka-tools.js';
+import { builtInText } from '../../../src/connectors/kafka/registry/built-in-protos.js';
 import { loadShop, plain, PROTO_FILES, startRegistry, writeFiles } from '../../kafka/samples.js';
 
 const confluent = requirePeer('@confluentinc/schemaregistry');
@@ -145,5 +146,41 @@ test('protoc makes the same descriptor of what is registered as of the original 
       JSON.parse(JSON.stringify(protoc(t, each, main), byName)),
     );
     t.deepEqual(ours, original);
+  }
+});
+
+test("the registry's built-in files have the fields that Confluent's library gives them", (t) => {
+  const messagesOf = (messages) =>
+    messages.map(({ name, field, nestedType }) => ({
+      name,
+      fields: field.map((each) => [
+        each.name,
+        each.number,
+        each.label,
+        each.type,
+        each.typeName,
+        Object.hasOwn(each, 'oneofIndex'),
+      ]),
+      nested: messagesOf(nestedType),
+    }));
+  const definitionsOf = ({ package: name, messageType, enumType }) => ({
+    name,
+    messages: messagesOf(messageType),
+    enums: enumType.map((each) => [each.name, each.value.map((value) => [value.name, value.number])]),
+  });
+  const googles =
+    `calendar_period color date datetime dayofweek decimal expr fraction interval latlng money month
+    phone_number postal_address quaternion timeofday`.split(/\s+/);
+  for (const path of [
+    'confluent/meta',
+    'confluent/type/decimal',
+    ...googles.map((name) => `google/type/${name}`),
+  ]) {
+    const module = requirePeer(
+      `@confluentinc/schemaregistry/dist/${path.replace('confluent/type', 'confluent/types')}_pb.js`,
+    );
+    const theirs = Object.values(module).find(({ kind }) => kind === 'file').proto;
+    const ours = protoc(t, { 'main.proto': builtInText(`${path}.proto`) }, 'main.proto').file.at(-1);
+    t.deepEqual(definitionsOf(ours), definitionsOf(theirs), path);
   }
 });

@@ -15,6 +15,7 @@ import { KafkaSink, KafkaSource } from 'drey/kafka';
 import { freePort } from '../../../scripts/ports.js';
 import { startRegistry } from '../../kafka/samples.js';
 import { collect, environment, range, take, temporaryDirectory, until } from '../../stream/helpers.js';
+import { watch } from '../../web/watched.js';
 import { TestBroker } from './broker.js';
 import { makeCertificate } from './certificate.js';
 
@@ -269,6 +270,30 @@ test.serial("each partition has a watermark of its own, from Kafka's timestamps"
     .executeAndCollect();
   t.deepEqual(await take(counts, 2), [2000, 2000]);
   await counts.return();
+});
+
+test.serial("metrics give each partition's lag, also while a slow sink holds the job back", async (t) => {
+  const topic = await broker.topic(2, [{ partition: 1, value: 'a' }]);
+  const env = inline({ 'drey.web.enabled': true }).setParallelism(1);
+  const never = (signal) => new Promise((resolve) => signal.addEventListener('abort', resolve));
+  env
+    .fromSource(sourceOf(topic, { stopAt: undefined }))
+    .sinkTo({ createWriter: ({ signal }) => ({ write: () => never(signal) }) });
+  const { url } = await watch(t, env);
+  const lags = async () =>
+    Array.from(
+      (await (await fetch(`${url}metrics`)).text()).matchAll(
+        /^drey_source_lag_records.*split="(.*)"} (\d+)$/gm,
+      ),
+      ([, split, lag]) => `${split}: ${lag}`,
+    ).sort();
+  await until(async () => (await lags()).length === 2);
+  await broker.produce(
+    topic,
+    texts(7).map((value) => ({ partition: 1, value })),
+  );
+  await until(async () => (await lags())[1].endsWith(': 7'));
+  t.deepEqual(await lags(), [`topic ${topic}, partition 0: 0`, `topic ${topic}, partition 1: 7`]);
 });
 
 test.serial('a running job finds a new partition, and reads it from its start', async (t) => {

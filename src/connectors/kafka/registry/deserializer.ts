@@ -63,8 +63,9 @@ type Bytes = Uint8Array | null | undefined;
  * const registry = new SchemaRegistry({ url: 'http://127.0.0.1:8081' });
  * const orders = registry.deserializer(Types.POJO('Order', { id: Types.INT }));
  * await orders.decode(Uint8Array.of(0, 0, 0, 0, 1, 14)); // { id: 7 }
+ * await orders.decodeAll([Uint8Array.of(0, 0, 0, 0, 1, 14), null]); // [{ id: 7 }, null]
  * ```
- * @see docs/kafka.md
+ * @see docs/schema-registry.md
  */
 export class RegistryDeserializer<T> {
   /** @internal */

@@ -2,7 +2,18 @@
 import type { RequestOptions } from 'node:https';
 import { type Bearer, isLogin, type Login, type TlsOptions } from '../options.js';
 
-/** A request that a schema registry refused or did not answer, or a schema of its that does not suit the type. */
+/**
+ * A request that a schema registry refused or did not answer, or a registered schema that drey cannot use.
+ *
+ * @example
+ * ```ts
+ * const registry = new SchemaRegistry({ url: 'http://127.0.0.1:8081' });
+ * await registry.serde(Types.INT, { topic: 'counts' }).catch((error) => {
+ *   if (error instanceof SchemaRegistryError && error.status === 409) console.error('The type is incompatible.');
+ * });
+ * ```
+ * @see docs/schema-registry.md
+ */
 export class SchemaRegistryError extends Error {
   /** The class's name. */
   override readonly name = 'SchemaRegistryError';

@@ -120,9 +120,10 @@ const SERDE_OPTIONS: OptionTypes<SerdeOptions> = {
  * ```ts
  * const registry = new SchemaRegistry({ url: 'http://127.0.0.1:8081' });
  * const value = await registry.serde(Types.POJO('Order', { id: Types.INT }), { topic: 'orders' });
- * await value.decode(value.encode({ id: 7 }));
+ * await registry.deserializer().decode(value.encode({ id: 7 })); // { id: 7 }
+ * await registry.checkCompatibility(Types.POJO('Order', { id: Types.LONG }), { topic: 'orders' });
  * ```
- * @see docs/kafka.md
+ * @see docs/schema-registry.md
  */
 export class SchemaRegistry {
   /** @internal */

@@ -75,7 +75,7 @@ export function payloadWriterOf(
  * const orders = await registry.serde(Types.POJO('Order', { id: Types.INT }), { topic: 'orders' });
  * await orders.decode(orders.encode({ id: 7 })); // { id: 7 }
  * ```
- * @see docs/kafka.md
+ * @see docs/schema-registry.md
  */
 export class RegistrySerde<T> extends RegistryDeserializer<T> {
   /** The subject of the schema that it writes. */

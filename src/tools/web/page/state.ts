@@ -14,7 +14,8 @@ export function stateTable({ flow, checkpoints }: WatchedJob): Markup | undefine
     (step) => step.keys !== undefined || sizesOf(step).some((size) => size > 0),
   );
   if (steps.length === 0) return undefined;
-  const rows = steps.map((step) => {
+  const largestFirst = steps.toSorted((a, b) => (sizesOf(b).at(-1) ?? 0) - (sizesOf(a).at(-1) ?? 0));
+  const rows = largestFirst.map((step) => {
     const sizes = sizesOf(step);
     const cells: Content[] = [
       step.keys === undefined ? '' : asWhole(step.keys),
