@@ -78,6 +78,8 @@ function nodeFor(type: ResolvedType, context: SerializerContext, indexOf: IndexO
         : { kind: 'literal', value: type.value };
     case 'enum':
       return { kind: 'enum', members: type.members };
+    case 'map':
+      return { kind: 'map', layout: type.layout, key: indexOf(type.key), value: indexOf(type.value) };
     case 'mapped':
       return { kind: 'mapped', name: storedNamesOf(type, context)[0], base: indexOf(type.base) };
     case 'pojo':

@@ -150,3 +150,28 @@ test('objects without a name, as schemas of zod give them, go by their fields', 
   for (const [before, today, value] of changes) verdicts.push(await agree(t, before, today, [value]));
   t.deepEqual(verdicts, ['after-migration', 'incompatible', 'after-migration', 'incompatible']);
 });
+
+/** A file as release 0.2.0 wrote it, whose schema names its described types and carries no snapshot. */
+async function earlierFile(values, type) {
+  const file = await bytesOf(writeAvroContainer(values, type));
+  file.write('else', file.indexOf('drey.description'));
+  return file;
+}
+
+test('a file whose schema carries no snapshot is held to the same declarations', async (t) => {
+  const object = (fields, options = {}) => Types.POJO('Object', fields, options);
+  const read = async (before, today, value) =>
+    (await readAvroContainer(await earlierFile([value], before), today).toArray())[0];
+  const [named, renamed] = [object({ nick: STRING }), { name: OPTIONAL(STRING) }];
+  await t.throwsAsync(read(named, object(renamed), { nick: 'a' }), { message: /may be a renaming/ });
+  t.deepEqual(await read(named, object(renamed, { removed: ['nick'] }), { nick: 'a' }), {});
+  t.is(await read(named, INT.migratedFrom(named, ({ nick }) => nick.length), { nick: 'ann' }), 3);
+  t.is(await read(ENUM(['A', 'B']), ENUM(['A', 'OTHER'], { otherwise: 'OTHER' }), 'B'), 'OTHER');
+  const days = object({ days: NULLABLE(INT) }, { defaults: { days: 30 } });
+  t.deepEqual(await read(object({ days: OPTIONAL(NULLABLE(INT)) }), days, {}), { days: 30 });
+  t.deepEqual(await read(object({ days: OPTIONAL(NULLABLE(INT)) }), days, { days: null }), { days: null });
+  await t.throwsAsync(read(INT, UNION(INT64, Types.DOUBLE), 1), { message: /several members/ });
+  await t.throwsAsync(read(TUPLE(INT, INT), TUPLE(INT), [1, 2]), { message: /would lose/ });
+  const [untagged, tagged] = [object({ id: INT }), object({ kind: Types.LITERAL('a'), id: INT })];
+  await t.throwsAsync(read(UNION(untagged, tagged), UNION(tagged, STRING), { id: 1 }), { message: /no member/ });
+});

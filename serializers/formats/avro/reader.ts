@@ -19,6 +19,7 @@ import {
 } from '../../evolution/index.js';
 import {
   type BasicType,
+  isOptional,
   itemHeapBytes,
   literalOf,
   type LiteralType,
@@ -37,6 +38,7 @@ import {
   canRead,
   counterpartsOf,
   isDescribed,
+  isUnnamed,
   membersOf,
   refuseLostFields,
   scalarReading,
@@ -175,7 +177,8 @@ class ReaderSource {
     const readsAll = (candidate: Schema): boolean =>
       succeeds(() => new ReaderSource(strict).readAs(stored, candidate, this.emit.name('trial'), place));
     const holders = candidates.length > 1 ? candidates.filter(readsAll) : candidates;
-    if (holders.length > 1 && this.resolution.isDescribed) throw ambiguity(stored, place.text);
+    const mustBeSure = this.resolution.isDescribed || (isDerived && isUnnamed(stored));
+    if (candidates.length > 1 && holders.length !== 1 && mustBeSure) throw ambiguity(stored, place.text);
     const today = holders.at(0) ?? candidates[0];
     this.resolution.isAsIs &&= alternatives.indexOf(today) === siblings.indexOf(stored);
     return this.readAndBuild(stored, today, target, place);
@@ -353,11 +356,11 @@ class ReaderSource {
           this.emit.name('dropped'),
           place.step(source.step).dropped(),
         );
-      const { schema, step, declared } = today.fields[index];
+      const { step, declared } = today.fields[index];
       const inField = place.step(step);
       return this.read(
         source.schema,
-        schema,
+        this.wantedFor(today.fields[index], source, place),
         variables[index],
         declared?.isDropped ? inField.dropped() : inField,
       );
@@ -368,6 +371,16 @@ class ReaderSource {
     );
     const counted = this.emit.countHeap(HEAP_BYTES.object + 2 * HEAP_BYTES.slot * variables.length);
     return js`${reads} ${fills} ${counted} ${today.build(variables, target, this.emit)}`;
+  }
+
+  /** Where a stored field was optional and today's has a default, that default is one more branch. */
+  private wantedFor(field: FieldSchema, source: FieldSchema, place: Place): Schema {
+    const { schema, declared } = field;
+    const wasOptional = source.schema.kind === 'union' && source.schema.branches.some(({ described }) => described === 'undefined');
+    if (source === field || !wasOptional || !declared?.default || isOptional(declared)) return schema;
+    const builds = [(_absent: Code, target: Code): Code => js`const ${target} = ${this.filler(field, place)};`];
+    const missing: Schema = { kind: 'null', absent: 'undefined', described: 'undefined', builds };
+    return { ...(source.schema as UnionSchema), branches: [missing, schema] };
   }
 
   private filler({ declared, step, isRest, schema }: FieldSchema, place: Place): Code {

@@ -74,7 +74,7 @@ export function counterpartsOf(
   const remedy =
     named && readable.length > 0
       ? `If it was renamed, give it the alias '${identity ?? named.name}'.`
-      : 'Use a type that holds every such value, or give the new field a new name.';
+      : `Use a type that holds every such value, or ${isDerived ? 'convert the values with migratedFrom' : 'give the new field a new name'}.`;
   const [before, ...names] = [branch, ...candidates].map((schema) =>
     describe(schema, isDerived && isDescribed(branch)),
   );
@@ -82,7 +82,7 @@ export function counterpartsOf(
   throw new Incompatibility(path, `stored as ${before}, but today it is ${now}. ${remedy}`);
 }
 
-function isUnnamed(schema: Schema): schema is RecordSchema {
+export function isUnnamed(schema: Schema): schema is RecordSchema {
   return schema.kind === 'record' && unqualified(unnumbered(schema.name)) === Object.name;
 }
 
@@ -106,6 +106,8 @@ function membersForObject(
       'literal' in schema && sources[at] && tagOf(sources[at]) ? { schema, source: sources[at] } : [],
     );
     if (tags.some(({ schema, source }) => !canRead(source.schema, schema, true))) return [];
+    // A member that continues another stored one gives its tag to no other.
+    if (today.fields.some((field, at) => !sources[at] && 'literal' in field.schema && shared.has(tagOf(field)))) return [];
     return {
       today,
       isTagged: tags.some(({ source }) => !shared.has(tagOf(source))),
