@@ -26,7 +26,8 @@ import {
   migrating,
 } from './conversion-code.js';
 import { convertValue, memberOr, refuseValue } from './conversions.js';
-import { MemberIndex, slotsOfValue } from './member-index.js';
+import { MemberIndex } from './member-index.js';
+import { slotsOfValue, tagsOf } from './member-slots.js';
 import { buildFromStored } from './record-conversion.js';
 
 export class Adoption {
@@ -132,7 +133,7 @@ export class Adoption {
       const slots = slotsOfValue(value);
       const named =
         isObject(value) && classOfValue(value) !== Object ? index().named(classOfValue(value).name) : [];
-      const tagged = new Set(slots.slice(1).flatMap((slot) => (slot.tag ? index().tagged([slot]) : [])));
+      const tagged = new Set(slots.flatMap((slot) => index().tagged(tagsOf(slot))));
       const declared =
         named.length > 0 ? named : [...tagged].filter((member) => !index().contradicts(member, slots));
       if (declared.length === 1) return this.as(declared[0])(value);

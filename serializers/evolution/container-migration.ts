@@ -39,8 +39,9 @@ export function migrateContainer(
         "stored data may hold more elements than today's tuple has. Keep its rest, or shorten it with migratedFrom.";
       part = { stored: part.stored, convert: calling(requireEmpty, comparison.refuse(path, reason)) };
     }
-    // An object would turn its converted keys back into text.
-    if (!changesForm) part = comparison.asPart(part);
+    // Keys are converted after reading, which shows if two become one. An object would also turn them back into text.
+    const isKey = conversions.length === 0 && (node.kind === 'set' || node.kind === 'map');
+    if (!isKey) part = comparison.asPart(part);
     conversions.push(part.convert);
     return part.stored;
   }) as ResolvedType;

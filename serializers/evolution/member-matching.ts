@@ -4,7 +4,8 @@ import { Incompatibility } from '../core/index.js';
 import { resolve, type ResolvedType } from '../model/index.js';
 import { alternativesOf, holdsAbsent } from './alternatives.js';
 import type { Comparison, Pair } from './comparison.js';
-import { MemberIndex, type Slot, storedNameOf, storedSlotsOf } from './member-index.js';
+import { MemberIndex, storedNameOf } from './member-index.js';
+import { mayBeTag, type Slot, storedSlotsOf, tagsOf } from './member-slots.js';
 import { namingRemedy, type NodeIndex, nodeName } from './snapshot.js';
 
 /** A member of today's union, or the refusal. With `'by value'`, each value finds its own member. */
@@ -30,7 +31,7 @@ interface Trial extends Pair {
 class MemberMatcher {
   private readonly index: MemberIndex;
   private readonly slots: Map<NodeIndex, Slot[]>;
-  /** The stored members, by name, by tag and by set of tags. One that several have tells none of them apart. */
+  /** The stored members, by name, by tag, by its place and by set of tags. One that several have tells none of them apart. */
   private readonly bearers: Map<string, NodeIndex[]>;
 
   constructor(
@@ -43,8 +44,9 @@ class MemberMatcher {
     this.slots = new Map(stored.map((index) => [index, storedSlotsOf(index, comparison.nodes)]));
     this.bearers = grouped(
       [...this.slots].flatMap(([index, slots]) => {
-        const tags = slots.flatMap(({ tag }) => tag ?? []);
-        const marks = [`name ${this.nameOf(index)}`, `tags ${tags.toSorted().join()}`, ...tags];
+        const tagSlots = slots.filter(mayBeTag);
+        const places = tagSlots.map(({ steps }) => `place ${steps[0]}`);
+        const marks = [`name ${this.nameOf(index)}`, `tags ${literalTagsIn(slots).join()}`, ...places, ...tagSlots.flatMap(tagsOf)];
         return marks.map((mark) => [mark, index] as const);
       }),
     );
@@ -53,7 +55,10 @@ class MemberMatcher {
   /** For each stored member, today's with the same structure. Members that nothing tells apart keep their order. */
   twins(): (ResolvedType | undefined)[] {
     const { structures, nodes } = this.comparison;
-    const forms = grouped(this.index.forms.map((form) => [structures.ofToday(form.type), form] as const));
+    const renamed = this.index.forms.flatMap(({ member, type }) =>
+      type.kind === 'pojo' && !type.class ? type.aliases.map((name) => ({ member, type: { ...type, name } })) : [],
+    );
+    const forms = grouped([...this.index.forms, ...renamed].map((form) => [structures.ofToday(form.type), form] as const));
     const counts = grouped(this.stored.map((index) => [structures.ofStored(index), index] as const));
     const seen = new Map<number, number>();
     return this.stored.map((index) => {
@@ -66,7 +71,9 @@ class MemberMatcher {
       if (nodes[index].kind === 'generic' && own.length > 0 && own.length < counts.get(structure)!.length)
         return undefined;
       if (own.length > 0) return (own.at(rank) ?? own[0]).member;
-      return all.length === 1 ? all[0].member : undefined;
+      // A member that has kept the stored name wins over another's earlier form.
+      const hasNamesake = this.index.named(this.nameOf(index) ?? '').some((member) => member !== all.at(0)?.member);
+      return all.length === 1 && !hasNamesake ? all[0].member : undefined;
     });
   }
 
@@ -74,23 +81,24 @@ class MemberMatcher {
     const name = this.nameOf(index);
     const named = this.namesakesOf(index);
     if (named.length === 1 && this.isOwn(`name ${name}`)) return named[0];
-    const slots = this.slots.get(index)!;
-    const tags = slots.filter(({ tag }) => tag !== undefined);
-    const own = tags.filter(({ tag }) => this.isOwn(tag!));
-    const all = `tags ${tags
-      .map(({ tag }) => tag)
-      .sort()
-      .join()}`;
-    const tagged =
-      own.length > 0
-        ? own.flatMap((slot) => this.index.tagged([slot]))
-        : this.isOwn(all)
-          ? this.index.tagged(tags)
-          : [];
-    const agreeing = [...new Set(tagged)].filter(
+    const slots = this.slots.get(index)!.filter(mayBeTag);
+    const agreeing = [...new Set(this.tagged(slots))].filter(
       (member) => !this.index.contradicts(member, slots) && (named.length === 0 || named.includes(member)),
     );
     return agreeing.length === 1 ? agreeing[0] : undefined;
+  }
+
+  /** The members that have a tag which no other stored member has. */
+  private tagged(slots: readonly Slot[]): ResolvedType[] {
+    const own = slots.filter((slot) => tagsOf(slot).every((tag) => this.isOwn(tag)));
+    const tags = literalTagsIn(slots);
+    const byLiteral = literalTagsIn(own).flatMap((tag) => this.index.tagged([tag]));
+    if (byLiteral.length > 0) return byLiteral;
+    // An enum is a tag only in a field that every stored member has, as in zod's discriminated unions.
+    const isInAll = ({ steps }: Slot): boolean => this.slots.size > 1 && this.bearers.get(`place ${steps[0]}`)!.length === this.slots.size;
+    const byEnum = own.filter(isInAll).flatMap(tagsOf).flatMap((tag) => this.index.listing(tag));
+    if (byEnum.length > 0) return byEnum;
+    return this.isOwn(`tags ${tags.join()}`) ? this.index.tagged(tags) : [];
   }
 
   /** `taken` has the members that continue another stored member. */
@@ -149,8 +157,7 @@ class MemberMatcher {
     const named = this.namesakesOf(index);
     // A class that was named after its code may have been edited since.
     if (name === undefined || named.length > 1 || name.includes('#')) {
-      const roomy = this.index.withRoomFor(this.slots.get(index)!);
-      return named.length > 1 && this.comparison.nodes[index].kind !== 'pojo' ? named : roomy;
+      return this.index.withRoomFor(this.slots.get(index)!);
     }
     return named;
   }
@@ -204,6 +211,10 @@ class MemberMatcher {
     if (node.kind !== 'pojo' || node.name !== Object.name) return this.nameOf(index) ?? nodeName(node);
     return `{ ${node.fields.map(({ name, type }) => `${name}: ${nodeName(nodes[type])}`).join(', ')} }`;
   }
+}
+
+function literalTagsIn(slots: readonly Slot[]): string[] {
+  return slots.filter((slot) => slot.isLiteral && mayBeTag(slot)).flatMap(tagsOf).sort();
 }
 
 function inventsTag({ findings }: Pair): boolean {

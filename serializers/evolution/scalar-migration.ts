@@ -55,7 +55,7 @@ export function migrateMembers(
       if (values[0] !== member.value) changed.set(member.value, values[0]);
       continue;
     }
-    const shown = /^\w+$/.test(member.name) ? member.name : describeValue(member.name);
+    const shown = /^\w+$/.test(member.name ?? '') ? member.name : describeValue(member.name ?? member.value);
     const reason =
       values.length === 0
         ? `stored data may hold the member ${shown}, which today's type lacks. Add it to the enum, or give the enum an otherwise.`
@@ -68,12 +68,13 @@ export function migrateMembers(
 }
 
 interface Member {
-  readonly name: string;
+  /** A literal has none. */
+  readonly name?: string;
   readonly value: unknown;
 }
 
 function membersOf(type: EnumType | LiteralType): readonly Member[] {
-  return type.kind === 'enum' ? type.members : [{ name: String(type.value), value: type.value }];
+  return type.kind === 'enum' ? type.members : [{ value: type.value }];
 }
 
 /** Today's values for a stored member: where a type lists it, or else holds it, or else says what stands for it. */
@@ -98,10 +99,9 @@ function listedIn(type: ResolvedType, { name, value }: Member): unknown[] {
     memberIndexes.set(type, { byName, values: new Set(byName.values()) });
   }
   const { byName, values } = memberIndexes.get(type)!;
+  if (name !== undefined && byName.has(name)) return [byName.get(name)];
   // The number of a named member says nothing of its meaning.
-  const saysWhatItIs = typeof value === 'string' || name === String(value);
-  if (name === String(value) && values.has(value) && typeof value !== typeof byName.get(name)) return [value];
-  if (byName.has(name) && (typeof value === 'string' || typeof value === 'number')) return [byName.get(name)];
+  const saysWhatItIs = name === undefined || typeof value === 'string' || name === String(value);
   return saysWhatItIs && values.has(value) ? [value] : [];
 }
 

@@ -304,3 +304,21 @@ test("a name's symbols count", async (t) => {
     { dollars: 2, euros: 2 },
   ]);
 });
+
+test('aliases, defaults and otherwise hold for a file that an earlier version wrote', async (t) => {
+  const users = Types.POJO(
+    'User',
+    {
+      email: Types.OPTIONAL(Types.STRING),
+      visits: Types.INT,
+      plan: Types.ENUM(['free', 'other'], { otherwise: 'other' }),
+      days: Types.NULLABLE(Types.INT),
+    },
+    { aliases: { email: ['mail'] }, defaults: { visits: 1, days: 30 } },
+  );
+  t.deepEqual(await read(t, 'Mail,visits,plan\nann@x,,gold\n,5,free', users), [
+    { email: 'ann@x', visits: 1, plan: 'other', days: 30 },
+    { visits: 5, plan: 'free', days: 30 },
+  ]);
+  t.like(await read(t, 'mail,email,plan\nold@x,new@x,free', users), [{ email: 'new@x' }]);
+});

@@ -177,6 +177,20 @@ test('a member goes by its tag, whatever else changed', async (t) => {
   );
 });
 
+test('an enum is a tag where every member has one, and naming a member keeps it', async (t) => {
+  const before = UNION(object({ kind: ENUM(['a', 'b']), gone: INT }), object({ kind: LITERAL('c') }));
+  await reads(t, before, UNION(object({ kind: LITERAL('c') }), object({ kind: ENUM(['a', 'b']) })), { kind: 'b', gone: 1 }, { kind: 'b' });
+  const members = [{ x: INT }, { x: INT, y: OPTIONAL(INT) }];
+  const named = members.map((fields, at) => POJO(`Member${at}`, fields, { formerNames: ['Object'] }));
+  await reads(t, UNION(...members.map((fields) => object(fields))), UNION(...named), { x: 1 }, { x: 1 });
+});
+
+test('keys that a change would make one are refused', async (t) => {
+  const lowered = STRING.migratedFrom(STRING, (text) => text.toLowerCase());
+  await reads(t, Types.SET(STRING), Types.SET(lowered), new Set(['a', 'B']), new Set(['a', 'b']));
+  await reads(t, Types.SET(STRING), Types.SET(lowered), new Set(['a', 'A']), /two that become one/);
+});
+
 test('a member without a name or a tag goes only where it is held whole', async (t) => {
   const before = UNION(object({ id: INT, iban: STRING }), object({ id: INT, card: STRING }));
   const today = (options) => object({ id: INT, iban: OPTIONAL(STRING) }, options);
@@ -199,7 +213,8 @@ test('a union of 2,000 members that all change is matched without comparing each
     );
     return UNION(...groups);
   };
-  for (const fields of [(n) => ({ kind: LITERAL(n) }), (n) => ({ [`own${n}`]: INT })]) {
+  for (const fields of [
+(n) => ({ kind: LITERAL(n) }), (n) => ({ [`own${n}`]: INT }), (n) => ({ body: LIST(object({ kind: LITERAL(n) })) })]) {
     let looks = 0;
     const counted = (n) => {
       const { descriptor } = object({ id: INT, ...fields(1999 - n), added: OPTIONAL(INT) });

@@ -46,6 +46,11 @@ export function csvRecordType(
       `CSV: expected records of a POJO, tuple or row type, got ${typeName(type)}. Describe their fields, and give a stream that type with returns().`,
     );
   }
+  if ('rest' in type && type.rest) {
+    throw new ConfigurationError(
+      `CSV: expected records with a fixed set of fields, got ${typeName(type)}, which may have others too. Describe it without a rest.`,
+    );
+  }
   const product = node.kind === 'product' ? withConstantsByValue(node) : undefined;
   const wrappers = product ? cellTypeOf(descriptor).wrappers.filter((each) => each.kind === 'mapped') : [];
   const parts: ReturnType<typeof columnFieldsOf> = product
