@@ -1,5 +1,11 @@
 // Looks up the members of today's union by name, tag or place, so that no stored member is compared with them all.
-import { evolutionOf, resolve, type ResolvedType, type SerializerContext, storedNamesOf } from '../model/index.js';
+import {
+  evolutionOf,
+  resolve,
+  type ResolvedType,
+  type SerializerContext,
+  storedNamesOf,
+} from '../model/index.js';
 import { optionsWithin } from './alternatives.js';
 import { mayBeTag, type Slot, slotsOf, tagsOf } from './member-slots.js';
 import type { SnapshotNode } from './snapshot.js';
@@ -31,15 +37,19 @@ export class MemberIndex {
     this.generic = members.find((member) => member.kind === 'generic' && !member.class);
     this.hasOtherwise = members.some((member) => member.kind === 'enum' && member.otherwise !== undefined);
     this.forms = members.map((member) => ({ member, type: member }));
-    for (const member of members) for (const type of earlierFormsOf(member)) this.forms.push({ member, type });
+    for (const member of members)
+      for (const type of earlierFormsOf(member)) this.forms.push({ member, type });
     for (const { member, type } of this.forms) {
-      namesOf(type, context).forEach((name, rank) => this.add(`${rank === 0 ? 'name' : 'former name'} ${name}`, member));
+      namesOf(type, context).forEach((name, rank) =>
+        this.add(`${rank === 0 ? 'name' : 'former name'} ${name}`, member),
+      );
       for (const slot of slotsOf(type, context)) {
         const place = slot.steps.join('');
         this.add(`place ${place}`, member);
         if (slot.isOpen) this.add(`open ${place}`, member);
         if (slot.isOpen || !slot.isLiteral) this.add(`not literal ${place}`, member);
-        for (const tag of slot.isLiteral || mayBeTag(slot) ? tagsOf(slot) : []) this.add(`${slot.isLiteral ? 'literal' : 'enum'} ${tag}`, member);
+        for (const tag of slot.isLiteral || mayBeTag(slot) ? tagsOf(slot) : [])
+          this.add(`${slot.isLiteral ? 'literal' : 'enum'} ${tag}`, member);
       }
     }
   }
@@ -65,7 +75,8 @@ export class MemberIndex {
   contradicts(member: ResolvedType, slots: readonly Slot[]): boolean {
     return slots.some((slot) => {
       const place = slot.steps.join('');
-      const hasLiteral = this.get(`place ${place}`).has(member) && !this.get(`not literal ${place}`).has(member);
+      const hasLiteral =
+        this.get(`place ${place}`).has(member) && !this.get(`not literal ${place}`).has(member);
       return slot.isLiteral && hasLiteral && !this.get(`literal ${tagsOf(slot)[0]}`).has(member);
     });
   }

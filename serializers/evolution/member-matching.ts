@@ -46,7 +46,12 @@ class MemberMatcher {
       [...this.slots].flatMap(([index, slots]) => {
         const tagSlots = slots.filter(mayBeTag);
         const places = tagSlots.map(({ steps }) => `place ${steps[0]}`);
-        const marks = [`name ${this.nameOf(index)}`, `tags ${literalTagsIn(slots).join()}`, ...places, ...tagSlots.flatMap(tagsOf)];
+        const marks = [
+          `name ${this.nameOf(index)}`,
+          `tags ${literalTagsIn(slots).join()}`,
+          ...places,
+          ...tagSlots.flatMap(tagsOf),
+        ];
         return marks.map((mark) => [mark, index] as const);
       }),
     );
@@ -56,9 +61,13 @@ class MemberMatcher {
   twins(): (ResolvedType | undefined)[] {
     const { structures, nodes } = this.comparison;
     const renamed = this.index.forms.flatMap(({ member, type }) =>
-      type.kind === 'pojo' && !type.class ? type.aliases.map((name) => ({ member, type: { ...type, name } })) : [],
+      type.kind === 'pojo' && !type.class
+        ? type.aliases.map((name) => ({ member, type: { ...type, name } }))
+        : [],
     );
-    const forms = grouped([...this.index.forms, ...renamed].map((form) => [structures.ofToday(form.type), form] as const));
+    const forms = grouped(
+      [...this.index.forms, ...renamed].map((form) => [structures.ofToday(form.type), form] as const),
+    );
     const counts = grouped(this.stored.map((index) => [structures.ofStored(index), index] as const));
     const seen = new Map<number, number>();
     return this.stored.map((index) => {
@@ -72,7 +81,9 @@ class MemberMatcher {
         return undefined;
       if (own.length > 0) return (own.at(rank) ?? own[0]).member;
       // A member that has kept the stored name wins over another's earlier form.
-      const hasNamesake = this.index.named(this.nameOf(index) ?? '').some((member) => member !== all.at(0)?.member);
+      const hasNamesake = this.index
+        .named(this.nameOf(index) ?? '')
+        .some((member) => member !== all.at(0)?.member);
       return all.length === 1 && !hasNamesake ? all[0].member : undefined;
     });
   }
@@ -95,8 +106,12 @@ class MemberMatcher {
     const byLiteral = literalTagsIn(own).flatMap((tag) => this.index.tagged([tag]));
     if (byLiteral.length > 0) return byLiteral;
     // An enum is a tag only in a field that every stored member has, as in zod's discriminated unions.
-    const isInAll = ({ steps }: Slot): boolean => this.slots.size > 1 && this.bearers.get(`place ${steps[0]}`)!.length === this.slots.size;
-    const byEnum = own.filter(isInAll).flatMap(tagsOf).flatMap((tag) => this.index.listing(tag));
+    const isInAll = ({ steps }: Slot): boolean =>
+      this.slots.size > 1 && this.bearers.get(`place ${steps[0]}`)!.length === this.slots.size;
+    const byEnum = own
+      .filter(isInAll)
+      .flatMap(tagsOf)
+      .flatMap((tag) => this.index.listing(tag));
     if (byEnum.length > 0) return byEnum;
     return this.isOwn(`tags ${tags.join()}`) ? this.index.tagged(tags) : [];
   }
@@ -214,7 +229,10 @@ class MemberMatcher {
 }
 
 function literalTagsIn(slots: readonly Slot[]): string[] {
-  return slots.filter((slot) => slot.isLiteral && mayBeTag(slot)).flatMap(tagsOf).sort();
+  return slots
+    .filter((slot) => slot.isLiteral && mayBeTag(slot))
+    .flatMap(tagsOf)
+    .sort();
 }
 
 function inventsTag({ findings }: Pair): boolean {

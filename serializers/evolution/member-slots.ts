@@ -1,6 +1,12 @@
 // The places that a union's member has, such as `.body.kind`. A member can hold another only if it has all its places.
 import { describeValue, fieldStep } from '../core/index.js';
-import { resolve, type ResolvedType, type SerializerContext, storedNamesOf, type TypeDescriptor } from '../model/index.js';
+import {
+  resolve,
+  type ResolvedType,
+  type SerializerContext,
+  storedNamesOf,
+  type TypeDescriptor,
+} from '../model/index.js';
 import type { NamedNode } from './former-names.js';
 import { literalIn, type NodeIndex } from './snapshot.js';
 
@@ -25,11 +31,15 @@ export function slotsOf(root: ResolvedType, context: SerializerContext): Slot[] 
   const slots: Slot[] = [];
   const pending: [readonly string[], ResolvedType][] = [[[], root]];
   for (const [steps, type] of pending) {
-    const below = (step: string, part: TypeDescriptor): unknown => pending.push([[...steps, step], resolve(part)]);
+    const below = (step: string, part: TypeDescriptor): unknown =>
+      pending.push([[...steps, step], resolve(part)]);
     const values = valuesIn(type);
     const isCutOff = steps.length > 0 && pending.length > MOST_SLOTS && type.kind !== 'basic' && !values;
     const isOpen =
-      isCutOff || (steps.length > 0 && type.migration !== undefined) || !CLOSED_KINDS.has(type.kind) || ('rest' in type && type.rest !== undefined);
+      isCutOff ||
+      (steps.length > 0 && type.migration !== undefined) ||
+      !CLOSED_KINDS.has(type.kind) ||
+      ('rest' in type && type.rest !== undefined);
     slots.push({ steps, values, isLiteral: type.kind === 'literal', isOpen });
     if (isCutOff) continue;
     if (type.kind === 'nullable') pending.push([steps, resolve(type.inner)]);
@@ -38,14 +48,29 @@ export function slotsOf(root: ResolvedType, context: SerializerContext): Slot[] 
     else if (type.kind === 'tuple') type.elements.forEach((element, at) => below(`[${at}]`, element));
     else if (type.kind === 'pojo') {
       for (const name of storedNamesOf(type, context)) slots.push({ steps: [...steps, `<${name}>`] });
-      for (const field of type.fields) for (const name of [field.name, ...field.aliases]) below(fieldStep(name), field.type);
-      for (const name of [...(type.removed ?? []), ...type.transients]) slots.push({ steps: [...steps, fieldStep(name)], isOpen: true });
+      for (const field of type.fields)
+        for (const name of [field.name, ...field.aliases]) below(fieldStep(name), field.type);
+      for (const name of [...(type.removed ?? []), ...type.transients])
+        slots.push({ steps: [...steps, fieldStep(name)], isOpen: true });
     }
   }
   return slots;
 }
 
-const CLOSED_KINDS = new Set(['basic', 'enum', 'literal', 'typedArray', 'nullable', 'list', 'set', 'map', 'tuple', 'row', 'either', 'pojo']);
+const CLOSED_KINDS = new Set([
+  'basic',
+  'enum',
+  'literal',
+  'typedArray',
+  'nullable',
+  'list',
+  'set',
+  'map',
+  'tuple',
+  'row',
+  'either',
+  'pojo',
+]);
 
 function valuesIn(type: ResolvedType): string[] | undefined {
   if (type.kind === 'literal') return [textOf(type.value)];
@@ -58,18 +83,21 @@ export function storedSlotsOf(root: NodeIndex, nodes: readonly NamedNode[]): Slo
   for (const [steps, index] of pending) {
     const below = (step: string, part: NodeIndex): unknown => pending.push([[...steps, step], part]);
     const node = nodes[index];
-    const values = node.kind === 'literal' ? valuesIn(literalIn(node)) : node.kind === 'enum' ? valuesIn(node) : undefined;
+    const values =
+      node.kind === 'literal' ? valuesIn(literalIn(node)) : node.kind === 'enum' ? valuesIn(node) : undefined;
     slots.push({ steps, values, isLiteral: node.kind === 'literal' });
     if (steps.length > 0 && (pending.length > MOST_SLOTS || node.revision)) continue;
     // A literal in a nullable type is no tag, as a value may lack it.
-    if (node.kind === 'nullable' && !['literal', 'enum', 'nullable'].includes(nodes[node.inner].kind)) pending.push([steps, node.inner]);
+    if (node.kind === 'nullable' && !['literal', 'enum', 'nullable'].includes(nodes[node.inner].kind))
+      pending.push([steps, node.inner]);
     else if (node.kind === 'list' || node.kind === 'set') below('[]', node.element);
     else if (node.kind === 'map') below('[]', node.value);
     else if (node.kind === 'tuple') node.elements.forEach((element, at) => below(`[${at}]`, element));
     else if (node.kind === 'pojo') {
       // Today's member may know a renamed type or field by another of its names.
       const { ofType = [], ofFields } = node.otherNames ?? {};
-      if (!node.name.includes('#') && ofType.length === 0) slots.push({ steps: [...steps, `<${node.name}>`] });
+      if (!node.name.includes('#') && ofType.length === 0)
+        slots.push({ steps: [...steps, `<${node.name}>`] });
       for (const { name, type } of node.fields)
         if (nodes[type].kind === 'literal' || !ofFields?.get(name)?.length) below(fieldStep(name), type);
     }
@@ -79,9 +107,12 @@ export function storedSlotsOf(root: NodeIndex, nodes: readonly NamedNode[]): Slo
 
 /** For an object that was stored with no description. Any primitive in it may be a tag. */
 export function slotsOfValue(value: unknown): Slot[] {
-  if (typeof value !== 'object' || value === null || Array.isArray(value) || ArrayBuffer.isView(value)) return [];
+  if (typeof value !== 'object' || value === null || Array.isArray(value) || ArrayBuffer.isView(value))
+    return [];
   return Object.entries(value).flatMap(([key, item]) =>
-    Object(item) === item || item === undefined ? [] : { steps: [fieldStep(key)], values: [textOf(item)], isLiteral: true },
+    Object(item) === item || item === undefined
+      ? []
+      : { steps: [fieldStep(key)], values: [textOf(item)], isLiteral: true },
   );
 }
 

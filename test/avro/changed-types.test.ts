@@ -165,7 +165,14 @@ test('a file whose schema carries no snapshot is held to the same declarations',
   const [named, renamed] = [object({ nick: STRING }), { name: OPTIONAL(STRING) }];
   await t.throwsAsync(read(named, object(renamed), { nick: 'a' }), { message: /may be a renaming/ });
   t.deepEqual(await read(named, object(renamed, { removed: ['nick'] }), { nick: 'a' }), {});
-  t.is(await read(named, INT.migratedFrom(named, ({ nick }) => nick.length), { nick: 'ann' }), 3);
+  t.is(
+    await read(
+      named,
+      INT.migratedFrom(named, ({ nick }) => nick.length),
+      { nick: 'ann' },
+    ),
+    3,
+  );
   t.is(await read(ENUM(['A', 'B']), ENUM(['A', 'OTHER'], { otherwise: 'OTHER' }), 'B'), 'OTHER');
   const days = object({ days: NULLABLE(INT) }, { defaults: { days: 30 } });
   t.deepEqual(await read(object({ days: OPTIONAL(NULLABLE(INT)) }), days, {}), { days: 30 });
@@ -173,5 +180,7 @@ test('a file whose schema carries no snapshot is held to the same declarations',
   await t.throwsAsync(read(INT, UNION(INT64, Types.DOUBLE), 1), { message: /several members/ });
   await t.throwsAsync(read(TUPLE(INT, INT), TUPLE(INT), [1, 2]), { message: /would lose/ });
   const [untagged, tagged] = [object({ id: INT }), object({ kind: Types.LITERAL('a'), id: INT })];
-  await t.throwsAsync(read(UNION(untagged, tagged), UNION(tagged, STRING), { id: 1 }), { message: /no member/ });
+  await t.throwsAsync(read(UNION(untagged, tagged), UNION(tagged, STRING), { id: 1 }), {
+    message: /no member/,
+  });
 });

@@ -179,7 +179,13 @@ test('a member goes by its tag, whatever else changed', async (t) => {
 
 test('an enum is a tag where every member has one, and naming a member keeps it', async (t) => {
   const before = UNION(object({ kind: ENUM(['a', 'b']), gone: INT }), object({ kind: LITERAL('c') }));
-  await reads(t, before, UNION(object({ kind: LITERAL('c') }), object({ kind: ENUM(['a', 'b']) })), { kind: 'b', gone: 1 }, { kind: 'b' });
+  await reads(
+    t,
+    before,
+    UNION(object({ kind: LITERAL('c') }), object({ kind: ENUM(['a', 'b']) })),
+    { kind: 'b', gone: 1 },
+    { kind: 'b' },
+  );
   const members = [{ x: INT }, { x: INT, y: OPTIONAL(INT) }];
   const named = members.map((fields, at) => POJO(`Member${at}`, fields, { formerNames: ['Object'] }));
   await reads(t, UNION(...members.map((fields) => object(fields))), UNION(...named), { x: 1 }, { x: 1 });
@@ -214,7 +220,10 @@ test('a union of 2,000 members that all change is matched without comparing each
     return UNION(...groups);
   };
   for (const fields of [
-(n) => ({ kind: LITERAL(n) }), (n) => ({ [`own${n}`]: INT }), (n) => ({ body: LIST(object({ kind: LITERAL(n) })) })]) {
+    (n) => ({ kind: LITERAL(n) }),
+    (n) => ({ [`own${n}`]: INT }),
+    (n) => ({ body: LIST(object({ kind: LITERAL(n) })) }),
+  ]) {
     let looks = 0;
     const counted = (n) => {
       const { descriptor } = object({ id: INT, ...fields(1999 - n), added: OPTIONAL(INT) });

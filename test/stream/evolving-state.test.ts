@@ -130,21 +130,45 @@ for (const seed of range(1, TARGET === 'inline' ? 150 : 4)) {
 }
 
 for (const [mode, configuration] of MODES.entries()) {
-  test.serial(`migratedFrom converts keys and state once, and a renaming is rolled back, in mode ${mode}`, async (t) => {
-    const cents = Types.POJO('Price', { amount: Types.INT });
-    const halves = Types.POJO('Price', { amount: Types.INT }).migratedFrom(cents, ({ amount }) => ({ amount: amount * 2 }));
-    const renamed = Types.POJO('Price', { total: Types.INT }, { aliases: { total: ['amount'] } });
-    const versions = {
-      cents: version(cents, (n) => ({ amount: n % 3 })),
-      halves: version(halves, (n) => ({ amount: (n % 3) * 2 })),
-      renamed: version(renamed, (n) => ({ total: n % 3 })),
-    };
-    const build = (price) => (input) => input.keyBy(({ n }) => price.valueOf(n), price.type).process(new Recall(price, price));
-    for (const [from, to] of [['cents', 'halves'], ['halves', 'halves'], ['renamed', 'cents']]) {
-      const { restoring } = await runFirstPart(t, environment(2, configuration), [steps], NUMBERS.length, build(versions[from]));
-      const answers = await runRest(environment(3, { ...configuration, ...restoring }), [steps], build(versions[to]));
-      const price = versions[to].valueOf(1);
-      t.deepEqual(answers.find(([n]) => n === 1), [1, price, [1, 4, 7, 10], [price, price, price, price]], `${from} to ${to}`);
-    }
-  });
+  test.serial(
+    `migratedFrom converts keys and state once, and a renaming is rolled back, in mode ${mode}`,
+    async (t) => {
+      const cents = Types.POJO('Price', { amount: Types.INT });
+      const halves = Types.POJO('Price', { amount: Types.INT }).migratedFrom(cents, ({ amount }) => ({
+        amount: amount * 2,
+      }));
+      const renamed = Types.POJO('Price', { total: Types.INT }, { aliases: { total: ['amount'] } });
+      const versions = {
+        cents: version(cents, (n) => ({ amount: n % 3 })),
+        halves: version(halves, (n) => ({ amount: (n % 3) * 2 })),
+        renamed: version(renamed, (n) => ({ total: n % 3 })),
+      };
+      const build = (price) => (input) =>
+        input.keyBy(({ n }) => price.valueOf(n), price.type).process(new Recall(price, price));
+      for (const [from, to] of [
+        ['cents', 'halves'],
+        ['halves', 'halves'],
+        ['renamed', 'cents'],
+      ]) {
+        const { restoring } = await runFirstPart(
+          t,
+          environment(2, configuration),
+          [steps],
+          NUMBERS.length,
+          build(versions[from]),
+        );
+        const answers = await runRest(
+          environment(3, { ...configuration, ...restoring }),
+          [steps],
+          build(versions[to]),
+        );
+        const price = versions[to].valueOf(1);
+        t.deepEqual(
+          answers.find(([n]) => n === 1),
+          [1, price, [1, 4, 7, 10], [price, price, price, price]],
+          `${from} to ${to}`,
+        );
+      }
+    },
+  );
 }

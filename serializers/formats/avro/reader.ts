@@ -376,9 +376,13 @@ class ReaderSource {
   /** Where a stored field was optional and today's has a default, that default is one more branch. */
   private wantedFor(field: FieldSchema, source: FieldSchema, place: Place): Schema {
     const { schema, declared } = field;
-    const wasOptional = source.schema.kind === 'union' && source.schema.branches.some(({ described }) => described === 'undefined');
+    const wasOptional =
+      source.schema.kind === 'union' &&
+      source.schema.branches.some(({ described }) => described === 'undefined');
     if (source === field || !wasOptional || !declared?.default || isOptional(declared)) return schema;
-    const builds = [(_absent: Code, target: Code): Code => js`const ${target} = ${this.filler(field, place)};`];
+    const builds = [
+      (_absent: Code, target: Code): Code => js`const ${target} = ${this.filler(field, place)};`,
+    ];
     const missing: Schema = { kind: 'null', absent: 'undefined', described: 'undefined', builds };
     return { ...(source.schema as UnionSchema), branches: [missing, schema] };
   }

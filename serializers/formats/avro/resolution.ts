@@ -107,7 +107,10 @@ function membersForObject(
     );
     if (tags.some(({ schema, source }) => !canRead(source.schema, schema, true))) return [];
     // A member that continues another stored one gives its tag to no other.
-    if (today.fields.some((field, at) => !sources[at] && 'literal' in field.schema && shared.has(tagOf(field)))) return [];
+    if (
+      today.fields.some((field, at) => !sources[at] && 'literal' in field.schema && shared.has(tagOf(field)))
+    )
+      return [];
     return {
       today,
       isTagged: tags.some(({ source }) => !shared.has(tagOf(source))),
