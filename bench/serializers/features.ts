@@ -11,6 +11,7 @@ import {
   TypeSerializer,
   Types,
 } from 'drey';
+import { Packr } from 'msgpackr';
 import superjson from 'superjson';
 import { z } from 'zod';
 import { Random } from './random.js';
@@ -226,6 +227,42 @@ const zodDescribed = Object.entries(ZOD_PEERS).map(([against, roundTrip]): Featu
   },
 }));
 
+const Request = z.looseObject({ id: z.int(), method: z.string(), path: z.string(), status: z.int32(), millis: z.number() });
+
+/** Half of them have only the named fields, and the others up to three more properties. */
+function requestsOf(count: number): z.output<typeof Request>[] {
+  const random = new Random();
+  const others = (): [string, unknown][] =>
+    random.list(1, 3, () => [
+      random.word('region|retries|cached|tenant|traceId|queueMillis'),
+      random.pick([random.identifier(3, 12), random.integer(0, 1000), random.chance(0.5)]),
+    ]);
+  return random.list(count, count, () => ({
+    id: 5e9 + random.integer(0, 1e9),
+    method: random.word('GET|POST|PUT'),
+    path: random.identifier(5, 24, '/api/'),
+    status: random.pick([200, 201, 404, 500]),
+    millis: random.fraction() * 300,
+    ...Object.fromEntries(random.chance(0.5) ? others() : []),
+  }));
+}
+
+const openObjects = (['round trips', 'one batch'] as const).map((how): Feature => ({
+  name: `a codec of open objects, ${how} (records)`,
+  against: 'msgpackr',
+  size: 1e3,
+  prepare(size) {
+    const [requests, codec] = [requestsOf(size), Types.from(Request).createCodec()];
+    const packr = new Packr({ structures: [] });
+    const [ours, theirs] =
+      how === 'round trips'
+        ? [() => requests.map((each) => codec.decode(codec.encode(each))), () => requests.map((each) => packr.unpack(packr.pack(each)) as unknown)]
+        : [() => codec.decodeAll(codec.encodeAll(requests)), () => packr.unpack(packr.pack(requests)) as unknown];
+    deepStrictEqual(ours(), theirs());
+    return { ours, theirs };
+  },
+}));
+
 const creation: Feature = {
   name: 'createSerializer and a first round trip (fields)',
   against: 'avsc',
@@ -280,6 +317,7 @@ const FEATURES = [
   ...olderVersions,
   narrowerReader,
   ...zodDescribed,
+  ...openObjects,
   creation,
 ];
 

@@ -140,8 +140,10 @@ export interface PojoType extends Versioned {
   readonly fields: readonly PojoField[];
   /** Makes a plain object open: a `RECORD` of the properties that no field names. */
   readonly rest?: TypeDescriptor;
-  /** Set for a JSON Schema that says nothing of other keys, so that an error can name the option that keeps them. */
+  /** Set if its JSON Schema admits other keys by saying nothing of them. JSON that has them is refused, never coerced. */
   readonly isClosedByDefault?: true;
+  /** Set if its JSON Schema has no `type`, and so admits values that are no objects. Those are refused too. */
+  readonly isUntyped?: true;
   /** Own fields that are left out on purpose. */
   readonly transients: readonly string[];
   readonly subclasses?: () => readonly { readonly descriptor: TypeDescriptor }[];

@@ -1,5 +1,5 @@
 import { describeValue } from '../core/index.js';
-import { childrenOf, resolve, type ResolvedType, type TypeDescriptor } from './descriptor.js';
+import { childrenOf, resolve, type ResolvedType, REST_STEP, type TypeDescriptor } from './descriptor.js';
 
 const LEVELS_SHOWN = 3;
 const CHILDREN_SHOWN = 16;
@@ -13,7 +13,7 @@ export function typeName(descriptor: TypeDescriptor, nameOf = ownName, levels = 
   const shown =
     levels === 0
       ? []
-      : children.slice(0, CHILDREN_SHOWN).map((child) => typeName(child.type, nameOf, levels - 1));
+      : children.slice(0, CHILDREN_SHOWN).map(({ step, type }) => (step === REST_STEP ? '...' : '') + typeName(type, nameOf, levels - 1));
   const inside = [...shown, ...(shown.length < children.length ? ['…'] : [])].join(', ');
   return `${nameOf(type)}(${inside})`;
 }

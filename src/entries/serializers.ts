@@ -23,7 +23,7 @@ export {
 } from '../../serializers/core/index.js';
 export { Codec, type CodecBytes } from '../../serializers/evolution/index.js';
 export type { AvroCompression, ByteSource } from '../../serializers/formats/avro/index.js';
-export type { EpochUnit } from '../../serializers/formats/json/index.js';
+export type { EpochUnit, JsonValue } from '../../serializers/formats/json/index.js';
 export {
   type AvroSchema,
   BigDecimal,

@@ -19,7 +19,7 @@ import {
 } from '../../model/index.js';
 import { entriesOf, namesOf, positionalFieldsOf, refuseRepeats, sideOf, subclassForm } from './containers.js';
 import { withEpoch } from './epoch.js';
-import { deeperInText, holdsNull, type JsonForm, type JsonForms, presentPart } from './form.js';
+import { deeperInText, holdsNull, type JsonForm, type JsonForms, mayBeAnyJson, presentPart } from './form.js';
 import { scalarForm } from './scalar-forms.js';
 import { badJson, CORRECT_JSON, isJsonObject } from './source.js';
 import { CLASS_KEY, isTaggedUndefined } from './tags.js';
@@ -100,7 +100,7 @@ class JsonReadEmitter extends Emitter {
   private option(node: OptionNode, { json, target, path }: Read): Code {
     const isTagged =
       this.forms.options.tags === false ? js`false` : js`${this.constant(isTaggedUndefined)}(${json})`;
-    const isUndefined = holdsNull(node.type, this.forms) ? isTagged : js`${json} === null`;
+    const isUndefined = holdsNull(node.type, this.forms) || mayBeAnyJson(node.type) ? isTagged : js`${json} === null`;
     return js`${admits(node.type, 'undefined') ? js`if (${json} === undefined || ${isUndefined}) ${target} = undefined; else` : NOTHING}
       ${admits(node.type, 'null') ? js`if (${json} === undefined || ${json} === null) ${target} = null; else` : NOTHING}
       ${this.assign(target, this.part(presentPart(node), json, path))}`;

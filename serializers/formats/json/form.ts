@@ -12,6 +12,7 @@ import {
   type Part,
   type PojoType,
   type SumNode,
+  resolve,
   type SerializerContext,
   type TypeDescriptor,
   unmapped,
@@ -70,6 +71,13 @@ export function holdsNull(type: TypeDescriptor, forms: JsonForms): boolean {
   if (node.kind === 'option') return admits(node.type, 'null') || holdsNull(presentPart(node).type, forms);
   if (node.type.kind === 'union') return node.type.members.some((member) => holdsNull(member, forms));
   return node.type.kind === 'generic' || (node.type.kind === 'literal' && node.type.value === null);
+}
+
+/** Whether the type's JSON Schema admits null, and more, which the type lacks. Then null must not be read as undefined. */
+export function mayBeAnyJson(descriptor: TypeDescriptor): boolean {
+  const type = resolve(descriptor);
+  if (type.kind === 'nullable') return mayBeAnyJson(type.inner);
+  return type.kind === 'union' ? type.members.some(mayBeAnyJson) : type.kind === 'pojo' && type.isUntyped === true;
 }
 
 /** A map whose keys are strings is an object. */

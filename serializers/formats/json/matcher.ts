@@ -15,17 +15,19 @@ import {
 } from '../../model/index.js';
 import { entriesOf, positionalFieldsOf, sideOf, subclassNamed } from './containers.js';
 import { withEpoch } from './epoch.js';
-import { deeperInText, holdsNull, isTextKey, type JsonForms, presentPart } from './form.js';
+import { deeperInText, holdsNull, isTextKey, mayBeAnyJson, type JsonForms, presentPart } from './form.js';
 import { isOmittedIfUndefined } from './keys.js';
 import { enumKindsOf, isExactScalar, scalarForm } from './scalar-forms.js';
 import { isJsonObject, type JsonKind, type JsonObject, kindOf } from './source.js';
 import { CLASS_KEY, isTaggedUndefined } from './tags.js';
 
 /**
- * `exact` JSON is what the type writes, so reading changes nothing. `lenient` JSON is all that the type reads, such as
- * digits in a string, an alias or a missing key that has a default. `ignoring` also lets objects have unknown keys.
+ * - `exact`: what the type writes, so that reading changes nothing.
+ * - `schema`: also what the type's JSON Schema admits and the type cannot hold, such as another key.
+ * - `lenient`: all that the type reads, such as digits in a string, an alias, or a missing key that has a default.
+ * - `ignoring`: also objects with unknown keys.
  */
-export type Strictness = 'exact' | 'lenient' | 'ignoring';
+export type Strictness = 'exact' | 'schema' | 'lenient' | 'ignoring';
 
 export const ALL_KINDS: JsonKind[] = ['null', 'boolean', 'number', 'string', 'array', 'object'];
 
@@ -61,7 +63,7 @@ export class Matcher {
     private readonly forms: JsonForms,
     private readonly strictness: Strictness,
   ) {
-    this.isStrict = strictness === 'exact';
+    this.isStrict = strictness === 'exact' || strictness === 'schema';
   }
 
   fits(type: TypeDescriptor, json: unknown, outerDepth: number, hasSource: boolean): boolean {
@@ -77,8 +79,10 @@ export class Matcher {
       case 'map':
         return this.mapFits(node, json, depth, hasSource);
       case 'product':
-        if (node.type.kind === 'pojo')
-          return isJsonObject(json) && this.objectFits(node, node.type, json, depth, hasSource);
+        if (node.type.kind === 'pojo') {
+          if (isJsonObject(json)) return this.objectFits(node, node.type, json, depth, hasSource);
+          return this.strictness === 'schema' && node.type.isUntyped === true && json !== undefined;
+        }
         return (
           positionalFieldsOf(node, json)?.every((item, index) =>
             this.fits(node.fields[index].type, item, depth, hasSource),
@@ -98,7 +102,7 @@ export class Matcher {
     const key = keys.keyIn(json, field.declared!);
     if (key !== undefined) {
       const isOmissible =
-        json[key] === null && isOmittedIfUndefined(field) && !holdsNull(field.type, this.forms);
+        json[key] === null && isOmittedIfUndefined(field) && !holdsNull(field.type, this.forms) && !mayBeAnyJson(field.type);
       if (this.isStrict && (isOmissible || key !== keys.of(field.declared!)[0])) return false;
       return this.fits(field.type, json[key], depth, hasSource);
     }
@@ -113,7 +117,8 @@ export class Matcher {
 
   /** Undefined if the JSON spells no absent value. */
   private absenceFits({ type }: OptionNode, json: unknown): boolean | undefined {
-    if (json === undefined || json === null) return true;
+    if (json === undefined) return true;
+    if (json === null) return admits(type, 'null') || !mayBeAnyJson(type) || undefined;
     return this.forms.options.tags !== false && isTaggedUndefined(json) && admits(type, 'undefined')
       ? true
       : undefined;
@@ -155,7 +160,7 @@ export class Matcher {
     for (let index = 0; index < type.fields.length; index++)
       if (!this.fieldFits(node, index, json, depth, hasSource)) return false;
     const others = keys.othersIn(json);
-    if (type.rest === undefined) return others.length === 0 || this.strictness === 'ignoring';
+    if (type.rest === undefined) return others.length === 0 || this.strictness === 'ignoring' || (this.strictness === 'schema' && type.isClosedByDefault === true);
     const { value } = resolve(type.rest) as MapType;
     return others.every((key) => this.fits(value, json[key], depth, hasSource));
   }

@@ -32,6 +32,7 @@ export class UnionMembers {
   /** By the classes' own names, even those that a minifier chose. Stored text may have these. */
   private readonly plainNames: readonly string[];
   private readonly types: readonly TypeDescriptor[];
+  private readonly indices: readonly number[];
   private readonly discriminator = once(() => discriminatorOf(this.types, this.forms));
   /** For each kind of JSON, the members that write it. */
   private readonly writers = once(() => {
@@ -46,6 +47,7 @@ export class UnionMembers {
     private readonly forms: JsonForms,
   ) {
     this.types = node.members.map(({ type }) => type);
+    this.indices = [...this.types.keys()];
     const names = this.types.map((type) => typeName(type));
     this.plainNames = numbered(names);
     this.names = numbered(this.types.map((type) => typeName(type, (part) => lastingName(part, forms))));
@@ -93,8 +95,10 @@ export class UnionMembers {
       indices.find((index) => this.forms.matcher(strictness).fits(this.types[index], json, depth, hasSource));
     const index =
       firstFitting(writers, 'exact') ??
+      // That member's reader refuses the JSON, which another member would have changed.
+      firstFitting(this.indices, 'schema') ??
       firstFitting(writers, 'lenient') ??
-      firstFitting([...this.types.keys()], 'lenient') ??
+      firstFitting(this.indices, 'lenient') ??
       this.nearest(writers, json, depth, hasSource);
     return { index, json };
   }

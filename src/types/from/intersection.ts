@@ -17,8 +17,8 @@ const MOST_OPEN_COMBINATIONS = 64;
 const MOST_ROUNDS = 3;
 
 export class Intersections {
-  /** Objects from a JSON Schema with no `type`, whose properties leave every value that is no object alone. */
-  readonly untyped = new Set<TypeDescriptor>();
+  /** Whether an object without a `type` has let another kind of value through. */
+  hasKeptOtherKinds = false;
   /** Objects whose JSON Schema forbids other keys. */
   readonly sealed = new Set<TypeDescriptor>();
   private readonly known = new Map<TypeDescriptor, Map<TypeDescriptor, TypeDescriptor>>();
@@ -27,7 +27,7 @@ export class Intersections {
   constructor(
     private readonly translation: Pick<
       Translation<unknown>,
-      'isOpen' | 'later' | 'settled' | 'field' | 'checked'
+      'isOpen' | 'later' | 'settled' | 'field' | 'checked' | 'refuse'
     >,
   ) {}
 
@@ -50,20 +50,19 @@ export class Intersections {
   }
 
   private overlapOf(one: TypeDescriptor, other: TypeDescriptor, path: string): TypeDescriptor {
-    if (one === other || covers(other, one)) return one;
+    if (one === other || other.kind === 'generic') return one;
+    if (one.kind === 'generic') return other;
+    if ([one, other].some((type) => 'migration' in type && type.migration))
+      return this.translation.refuse(path, 'a migratedFrom on one side of an intersection', 'Declare it on the whole intersection.');
+    if (covers(other, one)) return one;
     if (covers(one, other)) return other;
-    if (isObject(one) && isObject(other)) {
-      const both = this.objects(one, other, path);
-      if (both === NEVER)
-        return this.untyped.has(one) && this.untyped.has(other)
-          ? anything('its schema admits any value but an object')
-          : NEVER;
-      if (this.untyped.has(one) && this.untyped.has(other)) this.untyped.add(both);
-      return both;
-    }
+    if (isObject(one) && isObject(other)) return this.objects(one, other, path);
     if (one.kind === 'lazy' || other.kind === 'lazy') return this.recursive(one, other, path);
     if (one === UNDEFINED || other === UNDEFINED) return NEVER;
-    if (this.untyped.has(one) || this.untyped.has(other)) return this.untyped.has(one) ? other : one;
+    if (isUntyped(one) || isUntyped(other)) {
+      this.hasKeptOtherKinds = true;
+      return isUntyped(one) ? other : one;
+    }
     if (one.kind === 'list' && other.kind === 'list')
       return listOf(this.of(one.element, other.element, `${path}[]`));
     if (one.kind === 'tuple' && (other.kind === 'list' || other.kind === 'tuple'))
@@ -95,11 +94,11 @@ export class Intersections {
       return objectType([], this.of(one.value, other.value, `${path}[]`));
     const [pojo, record] = one.kind === 'pojo' ? [one, other] : [other as PojoType, one];
     // A JSON Schema's `type: 'object'` does not open the object beside it.
-    const both =
-      isAnyRecord(record) && (pojo.rest || !this.translation.isOpen)
-        ? { ...pojo }
-        : this.merged(one, other, path);
-    if (both !== NEVER && (this.sealed.has(one) || this.sealed.has(other))) this.sealed.add(both);
+    const merged = isAnyRecord(record) && (pojo.rest || !this.translation.isOpen) ? pojo : this.merged(one, other, path);
+    const areUntyped = isUntyped(one) && isUntyped(other);
+    if (merged.kind !== 'pojo') return areUntyped ? anything('its schema admits any value but an object') : merged;
+    const both: PojoType = { ...merged, isUntyped: areUntyped || undefined };
+    if (this.sealed.has(one) || this.sealed.has(other)) this.sealed.add(both);
     return both;
   }
 
@@ -132,8 +131,6 @@ export class Intersections {
 /** Whether `narrow` is enough to describe what both admit. */
 function covers(wide: TypeDescriptor, narrow: TypeDescriptor): boolean {
   switch (wide.kind) {
-    case 'generic':
-      return true;
     case 'literal':
       return narrow.kind === 'literal' && narrow.value === wide.value;
     case 'enum':
@@ -154,6 +151,10 @@ function covers(wide: TypeDescriptor, narrow: TypeDescriptor): boolean {
 
 function isObject(type: TypeDescriptor): type is PojoType | MapType {
   return type.kind === 'pojo' ? type.class === undefined : type.kind === 'map' && type.layout === 'RECORD';
+}
+
+export function isUntyped(type: TypeDescriptor): boolean {
+  return type.kind === 'pojo' && type.isUntyped === true;
 }
 
 function isAnyRecord(type: TypeDescriptor): boolean {

@@ -3,6 +3,7 @@ import { describeValue, fieldStep } from '../../../serializers/core/index.js';
 import {
   type BasicName,
   basicType,
+  isAlike,
   type PojoField,
   type TypeDescriptor,
 } from '../../../serializers/model/index.js';
@@ -19,7 +20,7 @@ import {
   UNDEFINED,
   unionOf,
 } from './descriptors.js';
-import { Intersections } from './intersection.js';
+import { Intersections, isUntyped } from './intersection.js';
 import {
   declarationsIn,
   isKeywords,
@@ -45,12 +46,20 @@ const ANY_VALUE = 'its schema admits any value';
 
 export class JsonSchemaTranslation extends Translation<JsonSchema> {
   private readonly intersections: Intersections = new Intersections(this);
+  private hasTypeListBesideParts = false;
 
   constructor(
     private readonly references: References,
     options: TranslationOptions,
+    /** Reads the schema as drey 0.2 did, which lost the other kinds of value beside `properties`. */
+    private readonly isEarlier = false,
   ) {
     super(options);
+  }
+
+  /** Whether drey 0.2 may have given the schema another type. */
+  get mayDifferFromEarlier(): boolean {
+    return this.hasTypeListBesideParts || this.intersections.hasKeptOtherKinds || this.references.hasUsedScope;
   }
 
   protected translate(schema: JsonSchema, path: string): TypeDescriptor {
@@ -77,10 +86,12 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
     const kinds = [schema.type ?? []].flat();
     const ofKinds = (keywords: Keywords): TypeDescriptor =>
       unionOf(kinds.map((kind) => this.ofKind(kind, keywords, path)));
-    if (properties && kinds.length === 0) parts.push(this.untypedObject(schema, path));
+    if (properties && kinds.length > 1 && parts.length > 0) this.hasTypeListBesideParts = true;
+    if (properties && this.isEarlier && (parts.length > 0 || kinds.length === 0)) parts.push(this.object(schema, path));
+    else if (properties && kinds.length === 0) parts.push(this.object(schema, path, true));
     else if (properties || (parts.length === 0 && kinds.length > 0)) parts.push(ofKinds(schema));
     // A part without a type describes only objects, and this schema's type says which other values there are.
-    else if (kinds.length > 0 && parts.some((part) => this.hasUntypedObject(part)))
+    else if (kinds.length > 0 && parts.some(hasUntypedObject))
       parts.push(ofKinds({ ...schema, additionalProperties: undefined, patternProperties: undefined }));
     if (parts.length > 0) return parts.reduce((first, second) => this.intersections.of(first, second, path));
     const isNever = schema.not === true || (isKeywords(schema.not) && Object.keys(schema.not).length === 0);
@@ -130,14 +141,7 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
     return tupleOf(elements, fewest, maxItems <= elements.length ? NEVER : this.part(further, `${path}[]`));
   }
 
-  private untypedObject(schema: Keywords, path: string): TypeDescriptor {
-    const type = this.object(schema, path);
-    if (type === NEVER) return anything('its schema admits any value but an object');
-    this.intersections.untyped.add(type);
-    return type;
-  }
-
-  private object(schema: Keywords, path: string): TypeDescriptor {
+  private object(schema: Keywords, path: string, lacksType = false): TypeDescriptor {
     const required = schema.required ?? [];
     if (!Array.isArray(required))
       return this.refuse(
@@ -149,10 +153,11 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
       this.property(name, field, required.includes(name), path + fieldStep(name)),
     );
     const type = this.checked(objectType(fields, this.otherProperties(schema, `${path}[]`)), path);
-    if (type.kind !== 'pojo' || type.rest) return type;
-    if (schema.additionalProperties !== false) return { ...type, isClosedByDefault: true };
-    this.intersections.sealed.add(type);
-    return type;
+    if (type.kind !== 'pojo') return lacksType && (this.isOpen || type === NEVER) ? anything(ANY_VALUE) : type;
+    const isSealed = !type.rest && schema.additionalProperties === false;
+    const object = { ...type, isClosedByDefault: (!type.rest && !isSealed) || undefined, isUntyped: lacksType || undefined };
+    if (isSealed) this.intersections.sealed.add(object);
+    return object;
   }
 
   /** The type of the keys that `properties` does not name. */
@@ -178,10 +183,13 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
     const layers = this.layersOf(schema);
     const aliases = this.aliasesIn(layers.map(declarationsIn), path);
     if (!isRequired) {
-      const mayBeNull = this.isOpen && this.intersections.untyped.has(type);
+      const mayBeNull = this.isOpen && isUntyped(type);
       return { name, aliases, type: admitting('undefined', mayBeNull ? admitting('null', type) : type) };
     }
-    const withDefault = layers.find((layer) => 'default' in layer);
+    const [first, ...others] = layers.filter((layer) => 'default' in layer);
+    // The members of a union may each have a default, and then none of them is the property's.
+    const isAgreed = first === schema || others.every((other) => isAlike(other.default, first.default));
+    const withDefault = isAgreed ? (first as Keywords | undefined) : undefined;
     return this.field({
       name,
       aliases,
@@ -196,12 +204,8 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
    */
   private part(schema: JsonSchema, path: string): TypeDescriptor {
     const type = this.of(schema, path);
-    const isWider = this.isOpen && type.kind !== 'pojo' && this.hasUntypedObject(type);
+    const isWider = this.isOpen && type.kind !== 'pojo' && hasUntypedObject(type);
     return isWider && !alternativesOf(type).some(saysNothing) ? unionOf([type, anything(ANY_VALUE)]) : type;
-  }
-
-  private hasUntypedObject(type: TypeDescriptor): boolean {
-    return alternativesOf(type).some((alternative) => this.intersections.untyped.has(alternative));
   }
 
   /** The schema, and then each one that applies to the same value through a reference or a combination. */
@@ -217,6 +221,10 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
     }
     return [...layers];
   }
+}
+
+function hasUntypedObject(type: TypeDescriptor): boolean {
+  return alternativesOf(type).some(isUntyped);
 }
 
 /** A part that only adds conditions, such as `{ required: ['a'] }`. */

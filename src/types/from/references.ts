@@ -21,13 +21,17 @@ interface Place {
 }
 
 export class References {
+  /** Whether a reference without an address has meant a part of a nested `$id`, and not of the file. */
+  hasUsedScope = false;
   /** By address, with the fragment for an anchor. */
   private readonly schemas = new Map<string, unknown>();
   /** By `$id` as it was written. */
   private readonly byId = new Map<string, unknown>();
   private readonly places = new Map<unknown, Place>();
 
-  constructor(root: unknown, others: Iterable<readonly [address: string | undefined, schema: unknown]>) {
+  constructor(root: unknown, others: Iterable<readonly [address: string | undefined, schema: unknown]>,
+ /** False to read references as drey 0.2 did. */
+ private readonly hasScopes = true) {
     const base = this.add(root, NO_ADDRESS);
     let count = 0;
     for (const [address, schema] of others) {
@@ -56,6 +60,7 @@ export class References {
         document,
       );
       if (target === undefined) continue;
+      if (reference.startsWith('#') && document !== this.places.get(from)!.document) this.hasUsedScope = true;
       this.index(target, this.places.get(document)!);
       return target;
     }
@@ -69,6 +74,7 @@ export class References {
   private documentsFor(reference: string, from: object): unknown[] {
     const { base, document } = this.places.get(from)!;
     const [written] = reference.split('#');
+    if (written === '' && !this.hasScopes) return [document];
     const candidates = [
       this.schemas.get(split(reference, base)[0]),
       written === '' ? document : this.byId.get(written),

@@ -13,6 +13,7 @@ import { descriptorOf } from '../descriptor-of.js';
 import { refuseMistakes, TypeDeclarationError } from '../type-declaration-error.js';
 import { TypeInformation } from '../type-information.js';
 import { named, UNNAMED } from './descriptors.js';
+import { earlierTypes } from './earlier-types.js';
 import { hasAssertion, isKeywords, type JsonSchema } from './json-keywords.js';
 import { JsonSchemaTranslation } from './json-schema.js';
 import { References } from './references.js';
@@ -78,6 +79,16 @@ export function typeFromSchema(schema: object, options: SchemaOptions = {}): Typ
       : new JsonSchemaTranslation(new References(source, documents), { overrides, isOpen });
   const type = resolve(named(translation.typeOf((source ?? schema) as ZodSchema & JsonSchema, path), name));
   dropUnfitDefaults(translation.fieldsWithDefaults, type);
+  if (translation instanceof JsonSchemaTranslation && translation.mayDifferFromEarlier && !isOpen) {
+    const earlier = new JsonSchemaTranslation(new References(source, [], false), { overrides, isOpen }, true);
+    try {
+      earlierTypes.set(type, resolve(named(earlier.typeOf(source!, path), name)));
+      dropUnfitDefaults(earlier.fieldsWithDefaults, earlierTypes.get(type)!);
+    } catch (error) {
+      // Nothing can have been stored under a schema that was refused.
+      if (!(error instanceof TypeDeclarationError)) throw error;
+    }
+  }
   return new TypeInformation(type);
 }
 
@@ -100,6 +111,8 @@ function jsonSchemaFor(schema: unknown, path: string): JsonSchema {
   if (standard?.vendor === 'zod') throw refusal('one of zod 3', "Import from 'zod/v4'.");
   if (standard)
     throw refusal(`one of ${standard.vendor} that has no JSON Schema`, 'Convert it with that library first.');
+  if (typeof schema === 'function' && 'ast' in schema)
+    throw refusal('one of Effect', 'Pass Schema.toStandardJSONSchemaV1(schema).');
   if (typeof schema === 'boolean') return schema;
   if (typeof schema === 'string')
     throw refusal(describeValue(schema), 'Pass the parsed schema: JSON.parse(text).');
