@@ -52,7 +52,17 @@ export interface SetType {
   readonly element: TypeDescriptor;
 }
 
-export interface MapType {
+/** What an object's JSON Schema admits beyond its type. Such JSON is refused, never coerced. Snapshots leave it out. */
+export interface SchemaGaps {
+  /** The schema has no `type`, and so admits values that are no objects. */
+  readonly isUntyped?: true;
+  /** The schema says nothing of other keys, and so admits them with any value. */
+  readonly isClosedByDefault?: true;
+  /** For a record: the keys that its schema does speak of, as regular expressions. */
+  readonly keyPatterns?: readonly RegExp[];
+}
+
+export interface MapType extends SchemaGaps {
   readonly kind: 'map';
   /** A `RECORD` is a plain object, and the others are a `Map`. */
   readonly layout: 'MAP' | 'NULLABLE_MAP' | 'RECORD';
@@ -126,7 +136,7 @@ export interface PojoField {
   readonly isDropped?: true;
 }
 
-export interface PojoType extends Versioned {
+export interface PojoType extends Versioned, SchemaGaps {
   readonly kind: 'pojo';
   readonly name: string;
   /** Absent for plain objects. */
@@ -140,10 +150,6 @@ export interface PojoType extends Versioned {
   readonly fields: readonly PojoField[];
   /** Makes a plain object open: a `RECORD` of the properties that no field names. */
   readonly rest?: TypeDescriptor;
-  /** Set if its JSON Schema admits other keys by saying nothing of them. JSON that has them is refused, never coerced. */
-  readonly isClosedByDefault?: true;
-  /** Set if its JSON Schema has no `type`, and so admits values that are no objects. Those are refused too. */
-  readonly isUntyped?: true;
   /** Own fields that are left out on purpose. */
   readonly transients: readonly string[];
   readonly subclasses?: () => readonly { readonly descriptor: TypeDescriptor }[];

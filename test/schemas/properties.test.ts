@@ -35,7 +35,7 @@ for (const [open, leastShare] of [[false, 0.6], [true, 0.85]]) {
         counts.unchanged++;
       }
     });
-    fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 300), includeErrorInReport: true });
+    fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 300), includeErrorInReport: true, endOnFailure: false });
     t.true(counts.unchanged > 1000 && counts.unchanged > leastShare * counts.valid, JSON.stringify(counts));
     t.log(counts);
   });

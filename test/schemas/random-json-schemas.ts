@@ -9,7 +9,7 @@ const entries = (items) => few(fc.tuple(names, items)).map(Object.fromEntries);
 const some = (keywords) => fc.record(keywords, { requiredKeys: [], noNullPrototype: true });
 const merged = (...parts) => fc.tuple(...parts).map((objects) => Object.assign({}, ...objects));
 const given = (keywords) => fc.record(keywords, { noNullPrototype: true });
-const typed = (kind) => given({ type: fc.constantFrom(kind, kind, [kind, 'null'], ['string', kind]) });
+const typed = (kind) => given({ type: fc.constantFrom(kind, kind, [...new Set([kind, 'null'])], [...new Set(['string', kind])]) });
 
 const { schema } = fc.letrec((tie) => {
   const part = tie('schema');

@@ -17,7 +17,8 @@ import {
   typeName,
   withConstantsByValue,
 } from '../../model/index.js';
-import { entriesOf, namesOf, positionalFieldsOf, refuseRepeats, sideOf, subclassForm } from './containers.js';
+import { entriesOf,
+  isUndescribedKey, namesOf, positionalFieldsOf, refuseRepeats, sideOf, subclassForm } from './containers.js';
 import { withEpoch } from './epoch.js';
 import { deeperInText, holdsNull, type JsonForm, type JsonForms, mayBeAnyJson, presentPart } from './form.js';
 import { scalarForm } from './scalar-forms.js';
@@ -140,10 +141,22 @@ class JsonReadEmitter extends Emitter {
     const key = this.part(node.key, js`${entry}[0]`, path.step('<key>'));
     const item = this.part(node.value, js`${entry}[1]`, path.key(key.result, this));
     return js`const ${entries} = ${this.constant(entriesOf)}(${this.constant(node, 'node')}, ${json}, isExact);
-      ${this.expect(js`${entries} !== undefined`, 'an object, or an array of [key, value] pairs', read)}
+      ${this.expect(js`${entries} !== undefined`, node.type.layout === 'RECORD' ? 'an object' : 'an object, or an array of [key, value] pairs', read)}
       ${target} = ${node.empty};
-      for (const ${entry} of ${entries}) { ${key.code} ${item.code} ${node.add(target, key.result, item.result, this)} }
+      for (const ${entry} of ${entries}) { ${key.code} ${this.checkUndescribed(node, entry, path.key(key.result, this))} ${item.code} ${node.add(target, key.result, item.result, this)} }
       ${this.unique(node, entries, read)}`;
+  }
+
+  /** A value that the record's schema does not describe is kept only if reading it changes nothing. */
+  private checkUndescribed({ type }: MapNode, entry: Code, path: Path): Code {
+    if (type.keyPatterns === undefined) return NOTHING;
+    const isDescribed = js`!${this.constant(isUndescribedKey)}(${this.constant(type, 'type')}, ${entry}[0])`;
+    const isExact = js`${this.constant(this.forms.matcher('exact'), 'matcher')}.fits(${this.constant(type.value, 'type')}, ${entry}[1], depth, isExact)`;
+    const expectation = {
+      expected: `${typeName(type.value)}, as under the keys that patternProperties matches`,
+      remedy: 'Pass { open: true } to Types.from.',
+    };
+    return this.require(js`${isDescribed} || ${isExact}`, js`${entry}[1]`, expectation, path);
   }
 
   private unique({ distinctCount }: SequenceNode | MapNode, items: Code, { target, path }: Read): Code {

@@ -2,6 +2,7 @@
 import { DeserializationError, SerializationError } from '../../core/index.js';
 import {
   type MapNode,
+  type MapType,
   type PojoType,
   type ProductNode,
   ROW_KINDS,
@@ -28,9 +29,13 @@ export function isPairs(json: unknown): json is Pair[] {
   return Array.isArray(json) && json.every((pair) => Array.isArray(pair) && pair.length === 2);
 }
 
-/** Any map is read from pairs or from an object, as other writers spell even numeric keys as an object's. */
+/** A Map is read from pairs or from an object, as other writers spell even numeric keys as an object's. */
 export function entriesOf(node: MapNode, json: unknown, isExact: boolean): Pair[] | undefined {
-  if (!isJsonObject(json)) return isPairs(json) ? json : undefined;
+  if (!isJsonObject(json)) {
+    // A record is written as pairs only if it would look like the tag of undefined.
+    const isWritten = (pairs: Pair[]): boolean => node.type.layout !== 'RECORD' || pairs.some(([key]) => key === '$type');
+    return isPairs(json) && isWritten(json) ? json : undefined;
+  }
   const keys = unmapped(node.key.node);
   const isNumeric = keys.kind === 'scalar' && scalarForm(keys).kind === 'number';
   // A plain object puts integer keys first, whatever their order in the text.
@@ -38,6 +43,11 @@ export function entriesOf(node: MapNode, json: unknown, isExact: boolean): Pair[
     isNumeric ? keyAsNumber(key) : key,
     json[key],
   ]);
+}
+
+/** Whether a record's JSON Schema admits any value under the key, as it matches none of the schema's patterns. */
+export function isUndescribedKey({ keyPatterns }: MapType, key: unknown): boolean {
+  return keyPatterns !== undefined && !keyPatterns.some((pattern) => pattern.test(key as string));
 }
 
 export function refuseRepeats(): never {

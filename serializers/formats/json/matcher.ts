@@ -13,7 +13,7 @@ import {
   type SumNode,
   type TypeDescriptor,
 } from '../../model/index.js';
-import { entriesOf, positionalFieldsOf, sideOf, subclassNamed } from './containers.js';
+import { entriesOf, isUndescribedKey, positionalFieldsOf, sideOf, subclassNamed } from './containers.js';
 import { withEpoch } from './epoch.js';
 import { deeperInText, holdsNull, isTextKey, mayBeAnyJson, type JsonForms, presentPart } from './form.js';
 import { isOmittedIfUndefined } from './keys.js';
@@ -69,6 +69,8 @@ export class Matcher {
   fits(type: TypeDescriptor, json: unknown, outerDepth: number, hasSource: boolean): boolean {
     const depth = type.kind === 'lazy' ? deeperInText(outerDepth) : outerDepth;
     const node = this.forms.nodeOf(type);
+    if (this.strictness === 'schema' && 'isUntyped' in node.type && node.type.isUntyped && !isJsonObject(json))
+      return json !== undefined;
     switch (node.kind) {
       case 'scalar':
         return this.scalarFits(node, json, hasSource);
@@ -79,10 +81,7 @@ export class Matcher {
       case 'map':
         return this.mapFits(node, json, depth, hasSource);
       case 'product':
-        if (node.type.kind === 'pojo') {
-          if (isJsonObject(json)) return this.objectFits(node, node.type, json, depth, hasSource);
-          return this.strictness === 'schema' && node.type.isUntyped === true && json !== undefined;
-        }
+        if (node.type.kind === 'pojo') return isJsonObject(json) && this.objectFits(node, node.type, json, depth, hasSource);
         return (
           positionalFieldsOf(node, json)?.every((item, index) =>
             this.fits(node.fields[index].type, item, depth, hasSource),
@@ -135,6 +134,7 @@ export class Matcher {
     const entries = entriesOf(node, json, hasSource);
     if (entries === undefined) return false;
     for (const [key, item] of entries) {
+      if (this.strictness === 'schema' && isUndescribedKey(node.type, key)) continue;
       if (
         !this.fits(node.key.type, key, depth, hasSource) ||
         !this.fits(node.value.type, item, depth, hasSource)

@@ -11,7 +11,7 @@ import {
   typeName,
 } from '../../model/index.js';
 import type { ChosenMember } from './containers.js';
-import type { JsonForms } from './form.js';
+import { type JsonForms, mayBeAnyJson } from './form.js';
 import { ALL_KINDS, kindsOf, type Strictness } from './matcher.js';
 import { exactTree, isJsonObject, type JsonKind, kindOf } from './source.js';
 import { escapeKey, isTagged, tagged, tagRefusal } from './tags.js';
@@ -33,6 +33,7 @@ export class UnionMembers {
   private readonly plainNames: readonly string[];
   private readonly types: readonly TypeDescriptor[];
   private readonly indices: readonly number[];
+  private readonly mayBeAnyJson = once(() => mayBeAnyJson(this.node.type));
   private readonly discriminator = once(() => discriminatorOf(this.types, this.forms));
   /** For each kind of JSON, the members that write it. */
   private readonly writers = once(() => {
@@ -90,7 +91,7 @@ export class UnionMembers {
     if (declared) return declared;
     const kind = kindOf(json);
     const writers = this.writersOf(kind);
-    if (writers.length === 1 && (kind === 'array' || kind === 'object')) return { index: writers[0], json };
+    if (writers.length === 1 && (kind === 'array' || kind === 'object') && !this.mayBeAnyJson()) return { index: writers[0], json };
     const firstFitting = (indices: readonly number[], strictness: Strictness): number | undefined =>
       indices.find((index) => this.forms.matcher(strictness).fits(this.types[index], json, depth, hasSource));
     const index =

@@ -7,7 +7,8 @@ import {
   type TupleType,
   type TypeDescriptor,
 } from '../../../serializers/model/index.js';
-import { alternativesOf, anything, listOf, NEVER, objectType, UNDEFINED, unionOf } from './descriptors.js';
+import { alternativesOf, ANY_PROPERTY,
+  anything, listOf, NEVER, objectType, UNDEFINED, unionOf } from './descriptors.js';
 import type { Translation } from './translation.js';
 
 const MOST_COMBINATIONS = 4096;
@@ -90,20 +91,23 @@ export class Intersections {
   }
 
   private objects(one: PojoType | MapType, other: PojoType | MapType, path: string): TypeDescriptor {
-    if (one.kind === 'map' && other.kind === 'map')
-      return objectType([], this.of(one.value, other.value, `${path}[]`));
-    const [pojo, record] = one.kind === 'pojo' ? [one, other] : [other as PojoType, one];
+    const [specific, record] = isAnyRecord(one) ? [other, one] : [one, other];
     // A JSON Schema's `type: 'object'` does not open the object beside it.
-    const merged = isAnyRecord(record) && (pojo.rest || !this.translation.isOpen) ? pojo : this.merged(one, other, path);
+    const addsNothing = isAnyRecord(record) && (specific.kind === 'map' || specific.rest || !this.translation.isOpen);
+    const merged = addsNothing ? specific : this.merged(one, other, path);
     const areUntyped = isUntyped(one) && isUntyped(other);
-    if (merged.kind !== 'pojo') return areUntyped ? anything('its schema admits any value but an object') : merged;
-    const both: PojoType = { ...merged, isUntyped: areUntyped || undefined };
+    if (!isObject(merged)) return areUntyped ? anything('its schema admits any value but an object') : merged;
+    const both = { ...merged, isUntyped: areUntyped || undefined };
     if (this.sealed.has(one) || this.sealed.has(other)) this.sealed.add(both);
     return both;
   }
 
   /** The fields of both. It is open if either is open, unless the other forbids other keys. */
   private merged(one: PojoType | MapType, other: PojoType | MapType, path: string): TypeDescriptor {
+    if (one.kind === 'map' && other.kind === 'map') {
+      const record = objectType([], this.of(one.value, other.value, `${path}[]`));
+      return record.kind === 'map' && (one.keyPatterns ?? other.keyPatterns) ? { ...record, keyPatterns: [] } : record;
+    }
     const pojos = [one, other].filter((type) => type.kind === 'pojo');
     const fields = new Map(pojos[0].fields.map((field) => [field.name, field]));
     for (const field of pojos[1]?.fields ?? []) {
@@ -116,7 +120,7 @@ export class Intersections {
       );
     }
     const [first, second] = [one, other].map(
-      (type) => (type.kind === 'map' ? type : (type.rest as MapType | undefined))?.value,
+      otherPropertiesOf,
     );
     const isSealed = this.sealed.has(one) || this.sealed.has(other);
     const others = first && second ? this.of(first, second, `${path}[]`) : (first ?? second);
@@ -154,7 +158,13 @@ function isObject(type: TypeDescriptor): type is PojoType | MapType {
 }
 
 export function isUntyped(type: TypeDescriptor): boolean {
-  return type.kind === 'pojo' && type.isUntyped === true;
+  return isObject(type) && type.isUntyped === true;
+}
+
+/** Undefined for a closed object. */
+function otherPropertiesOf(type: PojoType | MapType): TypeDescriptor | undefined {
+  if (type.kind === 'pojo') return (type.rest as MapType | undefined)?.value;
+  return type.keyPatterns ? unionOf([type.value, ANY_PROPERTY]) : type.value;
 }
 
 function isAnyRecord(type: TypeDescriptor): boolean {

@@ -153,7 +153,10 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
       this.property(name, field, required.includes(name), path + fieldStep(name)),
     );
     const type = this.checked(objectType(fields, this.otherProperties(schema, `${path}[]`)), path);
-    if (type.kind !== 'pojo') return lacksType && (this.isOpen || type === NEVER) ? anything(ANY_VALUE) : type;
+    if (lacksType && type.kind !== 'pojo' && (this.isOpen || type === NEVER)) return anything(ANY_VALUE);
+    
+    if (type.kind === 'map') return { ...type, isUntyped: lacksType || undefined, keyPatterns: this.isOpen ? undefined : keyPatternsOf(schema) };
+    if (type.kind !== 'pojo') return type;
     const isSealed = !type.rest && schema.additionalProperties === false;
     const object = { ...type, isClosedByDefault: (!type.rest && !isSealed) || undefined, isUntyped: lacksType || undefined };
     if (isSealed) this.intersections.sealed.add(object);
@@ -199,10 +202,10 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
   }
 
   /**
-   * The type of a property or an element. An object without a `type` admits every other kind of value too, and no other
+   * An object without a `type` admits every other kind of value too, and no other
    * member of its union may coerce such a value.
    */
-  private part(schema: JsonSchema, path: string): TypeDescriptor {
+  protected override part(schema: JsonSchema, path: string): TypeDescriptor {
     const type = this.of(schema, path);
     const isWider = this.isOpen && type.kind !== 'pojo' && hasUntypedObject(type);
     return isWider && !alternativesOf(type).some(saysNothing) ? unionOf([type, anything(ANY_VALUE)]) : type;
@@ -221,6 +224,20 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
     }
     return [...layers];
   }
+}
+
+/** Undefined unless the patterns are all that the schema says of an object's keys. */
+function keyPatternsOf({ patternProperties, additionalProperties }: Keywords): RegExp[] | undefined {
+  const patterns = Object.keys(patternProperties ?? {});
+  if (patterns.length === 0 || additionalProperties !== undefined) return undefined;
+  return patterns.flatMap((pattern) => {
+    try {
+      return [new RegExp(pattern, 'u')];
+    } catch {
+      // The keys of a pattern that JavaScript cannot run are read exactly, like those that match none.
+      return [];
+    }
+  });
 }
 
 function hasUntypedObject(type: TypeDescriptor): boolean {

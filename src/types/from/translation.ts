@@ -49,7 +49,7 @@ export abstract class Translation<Schema> {
 
   /** Throws a `TypeDeclarationError` with every mistake in the schema. */
   typeOf(schema: Schema, path: string): TypeDescriptor {
-    const type = this.of(schema, path);
+    const type = this.part(schema, path);
     if (type === NEVER) this.refuse(path, 'one that admits no value', 'Correct the schema.');
     for (const placeholder of this.pending.keys()) this.settle(placeholder);
     for (const [placeholder, at] of this.recursions) {
@@ -62,6 +62,11 @@ export abstract class Translation<Schema> {
     }
     refuseMistakes([...this.mistakes]);
     return type;
+  }
+
+  /** The type of a whole value, such as a property, where `of` may be asked for one side of an intersection. */
+  protected part(schema: Schema, path: string): TypeDescriptor {
+    return this.of(schema, path);
   }
 
   protected of(schema: Schema, path: string): TypeDescriptor {
