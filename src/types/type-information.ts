@@ -7,6 +7,7 @@ import { CodecContext } from './choice/codec-context.js';
 import { ConfigContext, ownConfig } from './choice/config-context.js';
 import { describeClass } from './classes/describe-class.js';
 import { checkCodecOptions, type CodecOptions, learnHistory } from './codec-options.js';
+import { earlierTypes } from './from/earlier-types.js';
 import { withMigration } from './migration-declaration.js';
 import { standardSchemaOf, type StandardSchemaProperties } from './standard-schema.js';
 
@@ -125,6 +126,8 @@ export class TypeInformation<T = unknown> {
       parameters: [{ config, history, selfDescribing }],
     }));
     learnHistory(codec, options);
+    const earlier = earlierTypes.get(type);
+    if (earlier) codec.learn(new TypeInformation(earlier).createCodec({ config }).snapshot());
     return codec;
   }
 

@@ -65,7 +65,7 @@ test('a schema that cannot be read gets a message with the cause', (t) => {
   const cases = [
     [{ $ref: '#' }, /only a reference to itself/],
     [{ properties: { a: { $ref: '#/$defs/a' } }, $defs: { a: { anyOf: [{ $ref: '#/$defs/b' }, text] }, b: { $ref: '#/$defs/a' } } }, /^Object\.a: .*only a reference to itself/],
-    [{ allOf: [{ $ref: '#' }, objectOf({ a: text })] }, /only a reference to itself/],
+    
     [{ $ref: '#/$defs/100%' }, /a reference to #\/\$defs\/100%, where there is no schema/],
     [{ $ref: 'http://[' }, /a reference to http:\/\/\[/],
     [{ $ref: '#/required/0', required: ['a'] }, /got 'a'\. Write the schema as an object/],

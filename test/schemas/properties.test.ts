@@ -6,6 +6,8 @@ import fc from 'fast-check';
 import { documentsFor, jsonSchemas } from './random-json-schemas.js';
 
 const ajv = new Ajv({ strict: false });
+// No schema here needs it, and with it Ajv's own code throws for some.
+ajv.opts.unevaluated = false;
 
 for (const [open, leastShare] of [[false, 0.6], [true, 0.85]]) {
   test(`a valid document comes back equal and valid, or is refused clearly, with open: ${open}`, (t) => {

@@ -21,7 +21,7 @@ import { entriesOf,
   isUndescribedKey, namesOf, positionalFieldsOf, refuseRepeats, sideOf, subclassForm } from './containers.js';
 import { withEpoch } from './epoch.js';
 import { deeperInText, holdsNull, type JsonForm, type JsonForms, mayBeAnyJson, presentPart } from './form.js';
-import { scalarForm } from './scalar-forms.js';
+import { withOtherwise } from './scalar-forms.js';
 import { badJson, CORRECT_JSON, isJsonObject } from './source.js';
 import { CLASS_KEY, isTaggedUndefined } from './tags.js';
 
@@ -53,7 +53,7 @@ class JsonReadEmitter extends Emitter {
     const { json, target, path } = read;
     switch (node.kind) {
       case 'scalar': {
-        const form = withEpoch(scalarForm(node), this.forms.options.epochUnit);
+        const form = withEpoch(withOtherwise(node), this.forms.options.epochUnit);
         return js`${target} = ${this.constant(form.read)}(${json}, isExact);
           ${this.require(js`${target} !== undefined`, json, form.expectation, path)}`;
       }

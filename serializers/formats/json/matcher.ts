@@ -17,7 +17,7 @@ import { entriesOf, isUndescribedKey, positionalFieldsOf, sideOf, subclassNamed 
 import { withEpoch } from './epoch.js';
 import { deeperInText, holdsNull, isTextKey, mayBeAnyJson, type JsonForms, presentPart } from './form.js';
 import { isOmittedIfUndefined } from './keys.js';
-import { enumKindsOf, isExactScalar, scalarForm } from './scalar-forms.js';
+import { enumKindsOf, isExactScalar, scalarForm, withOtherwise } from './scalar-forms.js';
 import { isJsonObject, type JsonKind, type JsonObject, kindOf } from './source.js';
 import { CLASS_KEY, isTaggedUndefined } from './tags.js';
 
@@ -25,9 +25,9 @@ import { CLASS_KEY, isTaggedUndefined } from './tags.js';
  * - `exact`: what the type writes, so that reading changes nothing.
  * - `schema`: also what the type's JSON Schema admits and the type cannot hold, such as another key.
  * - `lenient`: all that the type reads, such as digits in a string, an alias, or a missing key that has a default.
- * - `ignoring`: also objects with unknown keys.
+ * - `lossy`: also an enum member that is read as `otherwise`, and unknown keys where they are ignored.
  */
-export type Strictness = 'exact' | 'schema' | 'lenient' | 'ignoring';
+export type Strictness = 'exact' | 'schema' | 'lenient' | 'lossy';
 
 export const ALL_KINDS: JsonKind[] = ['null', 'boolean', 'number', 'string', 'array', 'object'];
 
@@ -111,7 +111,8 @@ export class Matcher {
 
   private scalarFits(node: ScalarNode, json: unknown, hasSource: boolean): boolean {
     if (this.isStrict) return isExactScalar(node, json, hasSource);
-    return withEpoch(scalarForm(node), this.forms.options.epochUnit).read(json, hasSource) !== undefined;
+    const form = this.strictness === 'lossy' ? withOtherwise(node) : scalarForm(node);
+    return withEpoch(form, this.forms.options.epochUnit).read(json, hasSource) !== undefined;
   }
 
   /** Undefined if the JSON spells no absent value. */
@@ -160,7 +161,7 @@ export class Matcher {
     for (let index = 0; index < type.fields.length; index++)
       if (!this.fieldFits(node, index, json, depth, hasSource)) return false;
     const others = keys.othersIn(json);
-    if (type.rest === undefined) return others.length === 0 || this.strictness === 'ignoring' || (this.strictness === 'schema' && type.isClosedByDefault === true);
+    if (type.rest === undefined) return others.length === 0 || (this.strictness === 'lossy' && this.forms.options.unknownKeys === 'ignore') || (this.strictness === 'schema' && type.isClosedByDefault === true);
     const { value } = resolve(type.rest) as MapType;
     return others.every((key) => this.fits(value, json[key], depth, hasSource));
   }

@@ -188,7 +188,7 @@ export function enumKindsOf({ members, isJsonValue }: EnumType): JsonKind[] {
 
 /** Both a member's name and its value are read. Where they clash, the one that is written counts. */
 function enumForm(type: EnumType): ScalarForm {
-  const { members, isJsonValue, otherwise } = type;
+  const { members, isJsonValue } = type;
   const byName = members.map(({ name, value }) => [name, value] as const);
   const byValue = members.map(({ value }) => [value, value] as const);
   const [written, alsoRead] = isJsonValue ? [byValue, byName] : [byName, byValue];
@@ -196,16 +196,22 @@ function enumForm(type: EnumType): ScalarForm {
     written.toReversed().map(([json, value]) => [value, JSON.stringify(json)]),
   );
   const values = new Map<unknown, unknown>([...alsoRead, ...written]);
-  const kinds = new Set([...values.keys()].map((json) => typeof json));
+  
   return {
     kind: enumKindsOf(type).includes('string') ? 'string' : 'number',
     expectation: expecting(oneOf(written.map(([json]) => json)).expected),
     write: (value) => texts.get(value) as string,
-    read(json) {
-      const key = literalOf(json) === undefined ? json : readDouble(json);
-      return values.get(key) ?? (kinds.has(typeof key) ? otherwise : undefined);
-    },
+    read: (json) => values.get(literalOf(json) === undefined ? json : readDouble(json)),
   };
+}
+
+/** The scalar's form, which for an enum reads a member that it lacks as its `otherwise`. */
+export function withOtherwise(node: ScalarNode): ScalarForm {
+  const form = scalarForm(node);
+  if (node.type.kind !== 'enum' || node.type.otherwise === undefined) return form;
+  const { members, otherwise } = node.type;
+  const kinds = new Set<string>([...enumKindsOf(node.type), ...members.map(({ value }) => typeof value)]);
+  return { ...form, read: (json, isExact) => form.read(json, isExact) ?? (kinds.has(kindOf(json)) ? otherwise : undefined) };
 }
 
 const LITERAL_TYPES: Partial<Record<string, BasicName>> = {

@@ -129,7 +129,7 @@ export class UnionMembers {
    * keys. Its reader names the fault or, where unknown keys are ignored, drops them.
    */
   private nearest(candidates: readonly number[], json: unknown, depth: number, hasSource: boolean): number {
-    const matcher = this.forms.matcher(this.forms.options.unknownKeys === 'ignore' ? 'ignoring' : 'lenient');
+    const matcher = this.forms.matcher('lossy');
     const ranked = candidates.map((index) => {
       const node = this.forms.nodeOf(this.types[index]);
       if (node.kind !== 'product' || node.type.kind !== 'pojo' || !isJsonObject(json))

@@ -78,8 +78,9 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
     const values = 'const' in schema ? [schema.const] : schema.enum;
     if (values?.every((value) => typeof value !== 'object' || value === null))
       return unionOf(values.map(literalType));
+    const referenced = typeof $ref === 'string' ? this.referenced($ref, schema, path) : undefined;
     const parts = [
-      ...(typeof $ref === 'string' ? [this.referenced($ref, schema, path)] : []),
+      ...(referenced ? [referenced] : []),
       ...(allOf ?? []).map((part) => this.of(part, path)),
       ...(choices ? [unionOf(choices.map((choice) => this.of(choice, path)))] : []),
     ].filter((part) => !saysNothing(part));
@@ -95,7 +96,7 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
       parts.push(ofKinds({ ...schema, additionalProperties: undefined, patternProperties: undefined }));
     if (parts.length > 0) return parts.reduce((first, second) => this.intersections.of(first, second, path));
     const isNever = schema.not === true || (isKeywords(schema.not) && Object.keys(schema.not).length === 0);
-    return isNever ? NEVER : anything(ANY_VALUE);
+    return isNever ? NEVER : anything((referenced?.kind === 'generic' && referenced.cause) || ANY_VALUE);
   }
 
   private referenced(reference: string, from: Keywords, path: string): TypeDescriptor {
