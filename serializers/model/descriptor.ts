@@ -66,6 +66,8 @@ export interface MapType extends SchemaGaps {
   readonly kind: 'map';
   /** A `RECORD` is a plain object, and the others are a `Map`. */
   readonly layout: 'MAP' | 'NULLABLE_MAP' | 'RECORD';
+  /** Set only in an open object's node: its rest is held as `[key, value, key, …]`, which is quicker to make than an object. */
+  readonly isFlat?: true;
   readonly key: TypeDescriptor;
   readonly value: TypeDescriptor;
 }

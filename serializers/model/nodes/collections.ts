@@ -121,6 +121,7 @@ function setNode(type: SetType, element: Part): SequenceNode {
 }
 
 export function mapNode(type: MapType, partOf: PartMaker): MapNode {
+  if (type.isFlat) return flatEntriesNode(type, partOf);
   const isObject = type.layout === 'RECORD';
   const node: MapNode = {
     ...(isObject ? AS_OBJECT : AS_MAP),
@@ -151,6 +152,34 @@ export function mapNode(type: MapType, partOf: PartMaker): MapNode {
     },
   };
   return node;
+}
+
+/** Only an open object makes and takes such an array, and it checks that no key repeats. */
+function flatEntriesNode(type: MapType, partOf: PartMaker): MapNode {
+  return {
+    ...AS_OBJECT,
+    kind: 'map',
+    type,
+    key: partOf(type.key),
+    value: partOf(type.value),
+    test: () => js`true`,
+    check: () => NOTHING,
+    empty: js`[]`,
+    add: (target, key, item) => js`${target}.push(${key}, ${item});`,
+    distinctCount: (target) => js`(${target}.length >> 1)`,
+    items(entries, path, scope) {
+      const [count, index, key, value] = ['count', 'index', 'key', 'item'].map((hint) => scope.name(hint));
+      const located = { key: { value: key, path: path.step('<key>') }, item: { value, path: path.key(key, scope) } };
+      return {
+        code: js`const ${count} = ${entries}.length >> 1;`,
+        count,
+        forEach: (use) => js`for (let ${index} = 0; ${index} < ${entries}.length; ${index} += 2) {
+          const ${key} = ${entries}[${index}], ${value} = ${entries}[${index} + 1];
+          ${use(located)}
+        }`,
+      };
+    },
+  };
 }
 
 type Container = Omit<MapNode, 'kind' | 'type' | 'key' | 'value' | 'check' | 'items'>;

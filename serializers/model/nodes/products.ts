@@ -1,6 +1,7 @@
 import { type Code, commaList, fieldStep, js, type Scope } from '../../core/index.js';
 import {
   enumOfNames,
+  type MapType,
   type PojoType,
   REST_STEP,
   type RowType,
@@ -14,6 +15,7 @@ import {
   buildRecord,
   isObjectOf,
   openRecord,
+  isRestFlat,
   otherProperties,
   ownField,
   prototypeOf,
@@ -33,7 +35,9 @@ export function pojoNode(type: PojoType, partOf: PartMaker): ProductNode {
   );
   if (type.rest) {
     const get = (value: Code, scope: Scope): Code => otherProperties(type, value, scope);
-    fields.push(partOf(type.rest, { name: restNameOf(type), step: '', isRest: true as const, get }));
+    
+    const rest: TypeDescriptor = isRestFlat(type) ? { ...(type.rest as MapType), isFlat: true } : type.rest;
+    fields.push(partOf(rest, { name: restNameOf(type), step: '', isRest: true as const, get }));
   }
   return {
     kind: 'product',

@@ -1,5 +1,6 @@
 // Taking a described object apart and building one, whichever format carries its fields.
 import {
+  anyOf,
   type Code,
   commaList,
   type Expectation,
@@ -79,9 +80,31 @@ function isDescribedBy(value: Code, prototype: object, scope: Scope): Code {
   return prototype === Object.prototype ? js`(${exact} || Object.getPrototypeOf(${value}) === null)` : exact;
 }
 
+/** A migration's own `build`, and its conversion of the rest, take an object. */
+export function isRestFlat(type: PojoType): boolean {
+  return type.rest?.kind === 'map' && type.build === undefined;
+}
+
+/** Comparing a key with so many names is quicker than looking it up in a Set. */
+const MOST_COMPARED_NAMES = 16;
+
 /** An expression for the rest of an open object. */
 export function otherProperties(type: PojoType, value: Code, scope: Scope): Code {
-  return js`${scope.constant(restOf)}(${value}, ${scope.constant(fieldNamesOf(type), 'fieldNames')})`;
+  const names = fieldNamesOf(type);
+  if (!isRestFlat(type)) return js`${scope.constant(restOf)}(${value}, ${scope.constant(names, 'fieldNames')})`;
+  const isField =
+    names.size > MOST_COMPARED_NAMES
+      ? js`${scope.constant(names, 'fieldNames')}.has(key)`
+      : anyOf([...names].map((name) => js`key === ${name}`));
+  const collect = scope.name('otherProperties');
+  scope.declare(js`function ${collect}(object) {
+      const entries = [];
+      for (const key in object) {
+        if (!${isField} && Object.prototype.hasOwnProperty.call(object, key)) entries.push(key, object[key]);
+      }
+      return entries;
+    }`);
+  return js`${collect}(${value})`;
 }
 
 /** As `isDescribedBy`, for any value. */
@@ -153,7 +176,7 @@ export function buildRecord(type: PojoType, values: readonly Code[], target: Cod
     return js`${isOptional(field) ? js`if (${value} !== undefined)` : NOTHING} ${defineField(prototypeOf(type), target, field.name, value)}`;
   });
   const rest = type.rest
-    ? js`${scope.constant(addRest)}(${target}, ${values[type.fields.length]}, ${scope.constant(fieldNamesOf(type), 'fieldNames')});`
+    ? js`if (${values[type.fields.length]}.length !== 0 || !Array.isArray(${values[type.fields.length]})) ${scope.constant(addRest)}(${target}, ${values[type.fields.length]}, ${scope.constant(fieldNamesOf(type), 'fieldNames')});`
     : NOTHING;
   return js`const ${target} = { ${commaList(properties)} }; ${others} ${rest}`;
 }

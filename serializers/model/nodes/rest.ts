@@ -26,15 +26,14 @@ export function restOf(value: Record<string, unknown>, fieldNames: ReadonlySet<s
   return rest;
 }
 
-export function addRest(
-  target: object,
-  rest: Record<string, unknown>,
-  fieldNames: ReadonlySet<string>,
-): void {
-  for (const key of Object.keys(rest)) {
-    if (fieldNames.has(key))
-      throw badBytes('each property once', `the field ${describeValue(key)} among the other properties too`);
-    addProperty(target, key, rest[key]);
+/** `rest` is an object, or `[key, value, key, …]`. */
+export function addRest(target: object, rest: object, fieldNames: ReadonlySet<string>): void {
+  const entries: readonly unknown[] = Array.isArray(rest) ? rest : Object.entries(rest).flat();
+  for (let index = 0; index < entries.length; index += 2) {
+    const key = entries[index] as string;
+    if (fieldNames.has(key) || Object.hasOwn(target, key))
+      throw badBytes('each property once', `${describeValue(key)} twice`);
+    addProperty(target, key, entries[index + 1]);
   }
 }
 
