@@ -227,7 +227,13 @@ const zodDescribed = Object.entries(ZOD_PEERS).map(([against, roundTrip]): Featu
   },
 }));
 
-const Request = z.looseObject({ id: z.int(), method: z.string(), path: z.string(), status: z.int32(), millis: z.number() });
+const Request = z.looseObject({
+  id: z.int(),
+  method: z.string(),
+  path: z.string(),
+  status: z.int32(),
+  millis: z.number(),
+});
 
 /** Half of them have only the named fields, and the others up to three more properties. */
 function requestsOf(count: number): z.output<typeof Request>[] {
@@ -256,8 +262,14 @@ const openObjects = (['round trips', 'one batch'] as const).map((how): Feature =
     const packr = new Packr({ structures: [] });
     const [ours, theirs] =
       how === 'round trips'
-        ? [() => requests.map((each) => codec.decode(codec.encode(each))), () => requests.map((each) => packr.unpack(packr.pack(each)) as unknown)]
-        : [() => codec.decodeAll(codec.encodeAll(requests)), () => packr.unpack(packr.pack(requests)) as unknown];
+        ? [
+            () => requests.map((each) => codec.decode(codec.encode(each))),
+            () => requests.map((each) => packr.unpack(packr.pack(each)) as unknown),
+          ]
+        : [
+            () => codec.decodeAll(codec.encodeAll(requests)),
+            () => packr.unpack(packr.pack(requests)) as unknown,
+          ];
     deepStrictEqual(ours(), theirs());
     return { ours, theirs };
   },

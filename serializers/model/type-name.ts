@@ -13,7 +13,9 @@ export function typeName(descriptor: TypeDescriptor, nameOf = ownName, levels = 
   const shown =
     levels === 0
       ? []
-      : children.slice(0, CHILDREN_SHOWN).map(({ step, type }) => (step === REST_STEP ? '...' : '') + typeName(type, nameOf, levels - 1));
+      : children
+          .slice(0, CHILDREN_SHOWN)
+          .map(({ step, type }) => (step === REST_STEP ? '...' : '') + typeName(type, nameOf, levels - 1));
   const inside = [...shown, ...(shown.length < children.length ? ['…'] : [])].join(', ');
   return `${nameOf(type)}(${inside})`;
 }

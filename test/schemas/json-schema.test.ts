@@ -17,28 +17,103 @@ const unchanged = test.macro((t, schema, documents, options = {}) => {
   }
 });
 
-test('an enum is its values', unchanged, { type: 'array', items: { enum: [200, 'ok', '200', 0.5] } }, [[200, 'ok', '200', 0.5]]);
-test('digits stay a string beside an enum of numbers', unchanged, { anyOf: [{ enum: [1, 2] }, text] }, ['1', 1]);
-test('a union is told apart at any depth', unchanged, { anyOf: [integer, text].map((leaf) => [1, 2, 3, 4, 5].reduce((inner) => objectOf({ a: inner }), leaf)) }, [7, '7'].map((leaf) => [1, 2, 3, 4, 5].reduce((inner) => ({ a: inner }), leaf)));
-test('no key is invented', unchanged, { anyOf: [objectOf({ id: text, parent: { type: ['string', 'null'] } }), objectOf({ id: text })] }, [{ id: 'a' }, { id: 'a', parent: null }]);
-test('keys that look like tags', unchanged, objectOf({ token: objectOf({ $type: text, $value: text }), $class: text, any: true }), [{ token: { $type: 'DATE', $value: 'a' }, $class: 'b', any: { $type: 'color', $value: '#fff' } }]);
-test('a list of types beside allOf', unchanged, { type: ['object', 'null', 'string'], allOf: [{ properties: { a: text } }] }, [null, 'a', { a: 'b' }]);
-test('conditional properties', unchanged, { ...objectOf({ kind: text }), if: objectOf({ kind: { const: 'card' } }), then: objectOf({ last4: text }) }, [{ kind: 'card', last4: '0000' }, { kind: 'cash', last4: 1 }], { open: true });
-test('a default that does not fit', unchanged, { allOf: [objectOf({ closed: { type: 'boolean', default: false } }), objectOf({ closed: { const: true }, size: { ...integer, default: 'big' } })] }, [{ closed: true, size: 1 }]);
-test('a part that admits nothing', unchanged, { properties: { never: false, none: { type: 'array', items: false }, no: objectOf({ a: false }) } }, [{ none: [] }]);
+test('an enum is its values', unchanged, { type: 'array', items: { enum: [200, 'ok', '200', 0.5] } }, [
+  [200, 'ok', '200', 0.5],
+]);
+test('digits stay a string beside an enum of numbers', unchanged, { anyOf: [{ enum: [1, 2] }, text] }, [
+  '1',
+  1,
+]);
+test(
+  'a union is told apart at any depth',
+  unchanged,
+  { anyOf: [integer, text].map((leaf) => [1, 2, 3, 4, 5].reduce((inner) => objectOf({ a: inner }), leaf)) },
+  [7, '7'].map((leaf) => [1, 2, 3, 4, 5].reduce((inner) => ({ a: inner }), leaf)),
+);
+test(
+  'no key is invented',
+  unchanged,
+  { anyOf: [objectOf({ id: text, parent: { type: ['string', 'null'] } }), objectOf({ id: text })] },
+  [{ id: 'a' }, { id: 'a', parent: null }],
+);
+test(
+  'keys that look like tags',
+  unchanged,
+  objectOf({ token: objectOf({ $type: text, $value: text }), $class: text, any: true }),
+  [{ token: { $type: 'DATE', $value: 'a' }, $class: 'b', any: { $type: 'color', $value: '#fff' } }],
+);
+test(
+  'a list of types beside allOf',
+  unchanged,
+  { type: ['object', 'null', 'string'], allOf: [{ properties: { a: text } }] },
+  [null, 'a', { a: 'b' }],
+);
+test(
+  'conditional properties',
+  unchanged,
+  { ...objectOf({ kind: text }), if: objectOf({ kind: { const: 'card' } }), then: objectOf({ last4: text }) },
+  [
+    { kind: 'card', last4: '0000' },
+    { kind: 'cash', last4: 1 },
+  ],
+  { open: true },
+);
+test(
+  'a default that does not fit',
+  unchanged,
+  {
+    allOf: [
+      objectOf({ closed: { type: 'boolean', default: false } }),
+      objectOf({ closed: { const: true }, size: { ...integer, default: 'big' } }),
+    ],
+  },
+  [{ closed: true, size: 1 }],
+);
+test(
+  'a part that admits nothing',
+  unchanged,
+  { properties: { never: false, none: { type: 'array', items: false }, no: objectOf({ a: false }) } },
+  [{ none: [] }],
+);
 
-const customer = { $id: 'people/customer.json', ...objectOf({ id: { $ref: '#/$defs/id' }, tag: { $ref: '#tag' } }), $defs: { id: text, tag: { $anchor: 'tag', ...text } } };
-const order = { $id: 'https://shop.example/order.json', ...objectOf({ id: { $ref: '#/$defs/id' }, customer: { $ref: 'people/customer.json' } }), $defs: { id: integer, tag: { $anchor: 'tag', ...integer } } };
+const customer = {
+  $id: 'people/customer.json',
+  ...objectOf({ id: { $ref: '#/$defs/id' }, tag: { $ref: '#tag' } }),
+  $defs: { id: text, tag: { $anchor: 'tag', ...text } },
+};
+const order = {
+  $id: 'https://shop.example/order.json',
+  ...objectOf({ id: { $ref: '#/$defs/id' }, customer: { $ref: 'people/customer.json' } }),
+  $defs: { id: integer, tag: { $anchor: 'tag', ...integer } },
+};
 const orders = [{ id: 1, customer: { id: '42', tag: '7' } }];
 
-test('a nested $id has definitions of its own', unchanged, { ...order, $defs: { ...order.$defs, customer } }, orders);
-test('supplied schemas, by $id', unchanged, order, orders, { references: [{ ...customer, $id: 'https://shop.example/people/customer.json' }] });
-test('supplied schemas, by address', unchanged, objectOf({ a: { $ref: 'common.json#/$defs/a~1b%20c' } }), [{ a: '7' }], { references: { 'common.json': { $defs: { 'a/b c': text } } } });
+test(
+  'a nested $id has definitions of its own',
+  unchanged,
+  { ...order, $defs: { ...order.$defs, customer } },
+  orders,
+);
+test('supplied schemas, by $id', unchanged, order, orders, {
+  references: [{ ...customer, $id: 'https://shop.example/people/customer.json' }],
+});
+test(
+  'supplied schemas, by address',
+  unchanged,
+  objectOf({ a: { $ref: 'common.json#/$defs/a~1b%20c' } }),
+  [{ a: '7' }],
+  { references: { 'common.json': { $defs: { 'a/b c': text } } } },
+);
 
 test('a schema that is not supplied is refused, or with open: true is any value', (t) => {
   const schema = objectOf({ author: { $ref: 'author.json' } });
-  t.throws(() => Types.from(schema), { message: /^Object\.author: .*author\.json.* Pass that schema in the option references/ });
-  t.like(explain(Types.from(schema, { open: true })).parts[0], { serializer: 'generic', reason: 'its schema refers to author.json, which the option references lacks' });
+  t.throws(() => Types.from(schema), {
+    message: /^Object\.author: .*author\.json.* Pass that schema in the option references/,
+  });
+  t.like(explain(Types.from(schema, { open: true })).parts[0], {
+    serializer: 'generic',
+    reason: 'its schema refers to author.json, which the option references lacks',
+  });
 });
 
 test('a valid document that a closed type cannot hold is refused, and not coerced', (t) => {
@@ -56,7 +131,9 @@ test('a valid document that a closed type cannot hold is refused, and not coerce
 });
 
 test('an integer that is too large is quoted as it was sent', (t) => {
-  t.throws(() => new JsonConverter(Types.from({ ...integer, format: 'int64' })).parse('9007199254740993'), { message: /got 9007199254740993\./ });
+  t.throws(() => new JsonConverter(Types.from({ ...integer, format: 'int64' })).parse('9007199254740993'), {
+    message: /got 9007199254740993\./,
+  });
 });
 
 test('a schema that cannot be read gets a message with the cause', (t) => {
@@ -64,8 +141,14 @@ test('a schema that cannot be read gets a message with the cause', (t) => {
   for (let level = 0; level < 100_000; level++) deep = { type: 'array', items: deep };
   const cases = [
     [{ $ref: '#' }, /only a reference to itself/],
-    [{ properties: { a: { $ref: '#/$defs/a' } }, $defs: { a: { anyOf: [{ $ref: '#/$defs/b' }, text] }, b: { $ref: '#/$defs/a' } } }, /^Object\.a: .*only a reference to itself/],
-    
+    [
+      {
+        properties: { a: { $ref: '#/$defs/a' } },
+        $defs: { a: { anyOf: [{ $ref: '#/$defs/b' }, text] }, b: { $ref: '#/$defs/a' } },
+      },
+      /^Object\.a: .*only a reference to itself/,
+    ],
+
     [{ $ref: '#/$defs/100%' }, /a reference to #\/\$defs\/100%, where there is no schema/],
     [{ $ref: 'http://[' }, /a reference to http:\/\/\[/],
     [{ $ref: '#/required/0', required: ['a'] }, /got 'a'\. Write the schema as an object/],
@@ -84,6 +167,7 @@ test('a schema that cannot be read gets a message with the cause', (t) => {
     [null, /got null/],
     [deep, /at most 500 levels/],
   ];
-  for (const [schema, message] of cases) t.throws(() => Types.from(schema), { name: 'TypeDeclarationError', message });
+  for (const [schema, message] of cases)
+    t.throws(() => Types.from(schema), { name: 'TypeDeclarationError', message });
   t.throws(() => Types.from(text, { opne: true }), { message: /expected one of the options name, open/ });
 });

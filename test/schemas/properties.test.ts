@@ -9,12 +9,17 @@ const ajv = new Ajv({ strict: false });
 // No schema here needs it, and with it Ajv's own code throws for some.
 ajv.opts.unevaluated = false;
 
-for (const [open, leastShare] of [[false, 0.6], [true, 0.85]]) {
+for (const [open, leastShare] of [
+  [false, 0.85],
+  [true, 0.95],
+]) {
   test(`a valid document comes back equal and valid, or is refused clearly, with open: ${open}`, (t) => {
     const counts = { valid: 0, unchanged: 0 };
     const property = fc.property(jsonSchemas, fc.nat(), (schema, seed) => {
       const isValid = ajv.compile(schema);
-      const documents = fc.sample(documentsFor(schema), { seed, numRuns: 20 }).filter((each) => isValid(each));
+      const documents = fc
+        .sample(documentsFor(schema), { seed, numRuns: 20 })
+        .filter((each) => isValid(each));
       counts.valid += documents.length;
       let type;
       try {
@@ -37,7 +42,12 @@ for (const [open, leastShare] of [[false, 0.6], [true, 0.85]]) {
         counts.unchanged++;
       }
     });
-    fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 300), includeErrorInReport: true, endOnFailure: false });
+    fc.assert(property, {
+      seed: Number(process.env.SEED ?? 1),
+      numRuns: Number(process.env.RUNS ?? 300),
+      includeErrorInReport: true,
+      endOnFailure: false,
+    });
     t.true(counts.unchanged > 1000 && counts.unchanged > leastShare * counts.valid, JSON.stringify(counts));
     t.log(counts);
   });

@@ -9,7 +9,8 @@ const entries = (items) => few(fc.tuple(names, items)).map(Object.fromEntries);
 const some = (keywords) => fc.record(keywords, { requiredKeys: [], noNullPrototype: true });
 const merged = (...parts) => fc.tuple(...parts).map((objects) => Object.assign({}, ...objects));
 const given = (keywords) => fc.record(keywords, { noNullPrototype: true });
-const typed = (kind) => given({ type: fc.constantFrom(kind, kind, [...new Set([kind, 'null'])], [...new Set(['string', kind])]) });
+const typed = (kind) =>
+  given({ type: fc.constantFrom(kind, kind, [...new Set([kind, 'null'])], [...new Set(['string', kind])]) });
 
 const { schema } = fc.letrec((tie) => {
   const part = tie('schema');
@@ -24,7 +25,9 @@ const { schema } = fc.letrec((tie) => {
       patternProperties: given({ '^x-': inner }),
     }),
   );
-  const combination = fc.constantFrom('anyOf', 'anyOf', 'oneOf', 'allOf').chain((key) => given({ [key]: several }));
+  const combination = fc
+    .constantFrom('anyOf', 'anyOf', 'oneOf', 'allOf')
+    .chain((key) => given({ [key]: several }));
   return {
     schema: fc.oneof(
       { maxDepth: 3 },
@@ -39,7 +42,11 @@ const { schema } = fc.letrec((tie) => {
       merged(typed('object'), object, combination),
       merged(typed('object'), object, given({ if: part, then: part })),
       merged(typed('array'), given({ items: inner })),
-      merged(typed('array'), given({ prefixItems: several }), some({ items: inner, minItems: fc.nat(2), maxItems: fc.nat(3) })),
+      merged(
+        typed('array'),
+        given({ prefixItems: several }),
+        some({ items: inner, minItems: fc.nat(2), maxItems: fc.nat(3) }),
+      ),
     ),
   };
 });
@@ -55,7 +62,9 @@ export function documentsFor(current, root = current, depth = 0) {
   if (current.$ref) return below(root);
   if (current.enum) return fc.constantFrom(...current.enum);
   const { properties = {}, required = [], prefixItems = [], items } = current;
-  const fields = Object.fromEntries([...Object.keys(properties), ...required].map((name) => [name, below(properties[name])]));
+  const fields = Object.fromEntries(
+    [...Object.keys(properties), ...required].map((name) => [name, below(properties[name])]),
+  );
   const ofKind = {
     string: texts,
     integer: fc.constantFrom(0, 7),

@@ -3,7 +3,9 @@ import test from 'ava';
 import { JsonConverter, Types } from 'drey';
 import { STORED, WIDENED } from './stored-schemas.js';
 
-const stored = JSON.parse(readFileSync(new URL('../fixtures/schemas/stored-0.2.json', import.meta.url), 'utf8'));
+const stored = JSON.parse(
+  readFileSync(new URL('../fixtures/schemas/stored-0.2.json', import.meta.url), 'utf8'),
+);
 
 for (const [name, [schema, value]] of Object.entries({ ...STORED, ...WIDENED })) {
   test(`the message and the JSON that 0.2.0 wrote are read: ${name}`, (t) => {

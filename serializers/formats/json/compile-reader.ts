@@ -17,8 +17,15 @@ import {
   typeName,
   withConstantsByValue,
 } from '../../model/index.js';
-import { entriesOf,
-  isUndescribedKey, namesOf, positionalFieldsOf, refuseRepeats, sideOf, subclassForm } from './containers.js';
+import {
+  entriesOf,
+  isUndescribedKey,
+  namesOf,
+  positionalFieldsOf,
+  refuseRepeats,
+  sideOf,
+  subclassForm,
+} from './containers.js';
 import { withEpoch } from './epoch.js';
 import { deeperInText, holdsNull, type JsonForm, type JsonForms, mayBeAnyJson, presentPart } from './form.js';
 import { withOtherwise } from './scalar-forms.js';
@@ -101,7 +108,8 @@ class JsonReadEmitter extends Emitter {
   private option(node: OptionNode, { json, target, path }: Read): Code {
     const isTagged =
       this.forms.options.tags === false ? js`false` : js`${this.constant(isTaggedUndefined)}(${json})`;
-    const isUndefined = holdsNull(node.type, this.forms) || mayBeAnyJson(node.type) ? isTagged : js`${json} === null`;
+    const isUndefined =
+      holdsNull(node.type, this.forms) || mayBeAnyJson(node.type) ? isTagged : js`${json} === null`;
     return js`${admits(node.type, 'undefined') ? js`if (${json} === undefined || ${isUndefined}) ${target} = undefined; else` : NOTHING}
       ${admits(node.type, 'null') ? js`if (${json} === undefined || ${json} === null) ${target} = null; else` : NOTHING}
       ${this.assign(target, this.part(presentPart(node), json, path))}`;
@@ -120,7 +128,7 @@ class JsonReadEmitter extends Emitter {
     const expectation = union
       ? union.expectation
       : { expected: 'either { "left" } or { "right" }', remedy: CORRECT_JSON };
-    return js`const ${chosen} = ${choice};
+    return js`let ${chosen}; ${this.locate(js`${chosen} = ${choice};`, path)}
       switch (${chosen}.index) { ${cases} default: ${this.refuse(json, expectation, path)} }`;
   }
 

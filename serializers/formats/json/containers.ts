@@ -33,7 +33,8 @@ export function isPairs(json: unknown): json is Pair[] {
 export function entriesOf(node: MapNode, json: unknown, isExact: boolean): Pair[] | undefined {
   if (!isJsonObject(json)) {
     // A record is written as pairs only if it would look like the tag of undefined.
-    const isWritten = (pairs: Pair[]): boolean => node.type.layout !== 'RECORD' || pairs.some(([key]) => key === '$type');
+    const isWritten = (pairs: Pair[]): boolean =>
+      node.type.layout !== 'RECORD' || pairs.some(([key]) => key === '$type');
     return isPairs(json) && isWritten(json) ? json : undefined;
   }
   const keys = unmapped(node.key.node);

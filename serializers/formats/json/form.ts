@@ -77,7 +77,9 @@ export function holdsNull(type: TypeDescriptor, forms: JsonForms): boolean {
 export function mayBeAnyJson(descriptor: TypeDescriptor): boolean {
   const type = resolve(descriptor);
   if (type.kind === 'nullable') return mayBeAnyJson(type.inner);
-  return type.kind === 'union' ? type.members.some(mayBeAnyJson) : 'isUntyped' in type && type.isUntyped === true;
+  return type.kind === 'union'
+    ? type.members.some(mayBeAnyJson)
+    : 'isUntyped' in type && type.isUntyped === true;
 }
 
 /** A map whose keys are strings is an object. */

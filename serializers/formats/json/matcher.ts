@@ -2,6 +2,7 @@
 // exponential time.
 import {
   admits,
+  type Field,
   type MapType,
   type MapNode,
   type Node,
@@ -66,22 +67,37 @@ export class Matcher {
     this.isStrict = strictness === 'exact' || strictness === 'schema';
   }
 
-  fits(type: TypeDescriptor, json: unknown, outerDepth: number, hasSource: boolean): boolean {
-    const depth = type.kind === 'lazy' ? deeperInText(outerDepth) : outerDepth;
+  /** It takes few calls for each level of nesting, so that the deepest JSON that is allowed fits the stack. */
+  fits(declared: TypeDescriptor, json: unknown, outerDepth: number, hasSource: boolean): boolean {
+    const outer = this.forms.nodeOf(declared);
+    if (outer.kind === 'option' && this.isAbsent(outer, json)) return true;
+    const type = outer.kind === 'option' ? presentPart(outer).type : declared;
+    const depth = declared.kind === 'lazy' || type.kind === 'lazy' ? deeperInText(outerDepth) : outerDepth;
     const node = this.forms.nodeOf(type);
-    if (this.strictness === 'schema' && 'isUntyped' in node.type && node.type.isUntyped && !isJsonObject(json))
+    if (
+      this.strictness === 'schema' &&
+      'isUntyped' in node.type &&
+      node.type.isUntyped &&
+      !isJsonObject(json)
+    )
       return json !== undefined;
     switch (node.kind) {
       case 'scalar':
         return this.scalarFits(node, json, hasSource);
       case 'option':
-        return this.absenceFits(node, json) ?? this.fits(presentPart(node).type, json, depth, hasSource);
+        return this.fits(type, json, depth, hasSource);
       case 'sequence':
         return this.allFit(node.element.type, json, depth, hasSource);
       case 'map':
         return this.mapFits(node, json, depth, hasSource);
       case 'product':
-        if (node.type.kind === 'pojo') return isJsonObject(json) && this.objectFits(node, node.type, json, depth, hasSource);
+        if (node.type.kind === 'pojo')
+          return (
+            isJsonObject(json) &&
+            (this.classFits(node.type, json) ??
+              (this.countFaults(node, json, depth, hasSource, 1) === 0 &&
+                this.othersFit(node.type, json, depth, hasSource)))
+          );
         return (
           positionalFieldsOf(node, json)?.every((item, index) =>
             this.fits(node.fields[index].type, item, depth, hasSource),
@@ -94,19 +110,35 @@ export class Matcher {
     }
   }
 
-  /** Whether each of an object's fields fits. */
-  fieldFits(node: ProductNode, index: number, json: JsonObject, depth: number, hasSource: boolean): boolean {
-    const field = node.fields[index];
+  /** How many of an object's fields do not fit, counting no further than `most`. */
+  countFaults(node: ProductNode, json: JsonObject, depth: number, hasSource: boolean, most: number): number {
     const keys = this.forms.keysOf(node.type as PojoType);
-    const key = keys.keyIn(json, field.declared!);
-    if (key !== undefined) {
-      const isOmissible =
-        json[key] === null && isOmittedIfUndefined(field) && !holdsNull(field.type, this.forms) && !mayBeAnyJson(field.type);
-      if (this.isStrict && (isOmissible || key !== keys.of(field.declared!)[0])) return false;
-      return this.fits(field.type, json[key], depth, hasSource);
+    let faults = 0;
+    for (let index = 0; index < node.fields.length && faults < most; index++) {
+      const field = node.fields[index];
+      if (field.declared === undefined) continue;
+      const key = keys.keyIn(json, field.declared);
+      if (key === undefined) faults += Number(!this.mayBeMissing(field));
+      else if (this.isStrict && (key !== keys.of(field.declared)[0] || this.isDroppedNull(field, json[key])))
+        faults++;
+      else if (!this.fits(field.type, json[key], depth, hasSource)) faults++;
     }
+    return faults;
+  }
+
+  private mayBeMissing(field: Field): boolean {
     if (this.isStrict) return isOmittedIfUndefined(field);
-    return field.declared!.default !== undefined || this.fits(field.type, undefined, depth, hasSource);
+    return field.declared!.default !== undefined || this.fits(field.type, undefined, 0, true);
+  }
+
+  /** Whether it is a null that is read as undefined, and so written as no key at all. */
+  private isDroppedNull(field: Field, json: unknown): boolean {
+    return (
+      json === null &&
+      isOmittedIfUndefined(field) &&
+      !holdsNull(field.type, this.forms) &&
+      !mayBeAnyJson(field.type)
+    );
   }
 
   private scalarFits(node: ScalarNode, json: unknown, hasSource: boolean): boolean {
@@ -115,13 +147,10 @@ export class Matcher {
     return withEpoch(form, this.forms.options.epochUnit).read(json, hasSource) !== undefined;
   }
 
-  /** Undefined if the JSON spells no absent value. */
-  private absenceFits({ type }: OptionNode, json: unknown): boolean | undefined {
+  private isAbsent({ type }: OptionNode, json: unknown): boolean {
     if (json === undefined) return true;
-    if (json === null) return admits(type, 'null') || !mayBeAnyJson(type) || undefined;
-    return this.forms.options.tags !== false && isTaggedUndefined(json) && admits(type, 'undefined')
-      ? true
-      : undefined;
+    if (json === null) return admits(type, 'null') || !mayBeAnyJson(type);
+    return this.forms.options.tags !== false && isTaggedUndefined(json) && admits(type, 'undefined');
   }
 
   private allFit(type: TypeDescriptor, json: unknown, depth: number, hasSource: boolean): boolean {
@@ -145,25 +174,26 @@ export class Matcher {
     return true;
   }
 
-  private objectFits(
-    node: ProductNode,
-    type: PojoType,
-    json: JsonObject,
-    depth: number,
-    hasSource: boolean,
-  ): boolean {
-    const keys = this.forms.keysOf(type);
-    if (keys.hasClassKey && json[CLASS_KEY] !== undefined)
-      return (
-        (!this.isStrict || type.class !== undefined) &&
-        subclassNamed(json[CLASS_KEY], type, this.forms) !== undefined
-      );
-    for (let index = 0; index < type.fields.length; index++)
-      if (!this.fieldFits(node, index, json, depth, hasSource)) return false;
-    const others = keys.othersIn(json);
-    if (type.rest === undefined) return others.length === 0 || (this.strictness === 'lossy' && this.forms.options.unknownKeys === 'ignore') || (this.strictness === 'schema' && type.isClosedByDefault === true);
-    const { value } = resolve(type.rest) as MapType;
-    return others.every((key) => this.fits(value, json[key], depth, hasSource));
+  /** Undefined unless the object names its class. */
+  private classFits(type: PojoType, json: JsonObject): boolean | undefined {
+    if (!this.forms.keysOf(type).hasClassKey || json[CLASS_KEY] === undefined) return undefined;
+    return (
+      (!this.isStrict || type.class !== undefined) &&
+      subclassNamed(json[CLASS_KEY], type, this.forms) !== undefined
+    );
+  }
+
+  /** For the keys of an object that hold no field. */
+  private othersFit(type: PojoType, json: JsonObject, depth: number, hasSource: boolean): boolean {
+    const others = this.forms.keysOf(type).othersIn(json);
+    if (type.rest) {
+      const { value } = resolve(type.rest) as MapType;
+      for (const key of others) if (!this.fits(value, json[key], depth, hasSource)) return false;
+      return true;
+    }
+    if (others.length === 0) return true;
+    if (this.strictness === 'schema') return type.isClosedByDefault === true;
+    return this.strictness === 'lossy' && this.forms.options.unknownKeys === 'ignore';
   }
 
   private sumFits(node: SumNode, json: unknown, depth: number, hasSource: boolean): boolean {

@@ -196,7 +196,7 @@ function enumForm(type: EnumType): ScalarForm {
     written.toReversed().map(([json, value]) => [value, JSON.stringify(json)]),
   );
   const values = new Map<unknown, unknown>([...alsoRead, ...written]);
-  
+
   return {
     kind: enumKindsOf(type).includes('string') ? 'string' : 'number',
     expectation: expecting(oneOf(written.map(([json]) => json)).expected),
@@ -211,7 +211,10 @@ export function withOtherwise(node: ScalarNode): ScalarForm {
   if (node.type.kind !== 'enum' || node.type.otherwise === undefined) return form;
   const { members, otherwise } = node.type;
   const kinds = new Set<string>([...enumKindsOf(node.type), ...members.map(({ value }) => typeof value)]);
-  return { ...form, read: (json, isExact) => form.read(json, isExact) ?? (kinds.has(kindOf(json)) ? otherwise : undefined) };
+  return {
+    ...form,
+    read: (json, isExact) => form.read(json, isExact) ?? (kinds.has(kindOf(json)) ? otherwise : undefined),
+  };
 }
 
 const LITERAL_TYPES: Partial<Record<string, BasicName>> = {

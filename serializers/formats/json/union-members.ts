@@ -91,7 +91,8 @@ export class UnionMembers {
     if (declared) return declared;
     const kind = kindOf(json);
     const writers = this.writersOf(kind);
-    if (writers.length === 1 && (kind === 'array' || kind === 'object') && !this.mayBeAnyJson()) return { index: writers[0], json };
+    if (writers.length === 1 && (kind === 'array' || kind === 'object') && !this.mayBeAnyJson())
+      return { index: writers[0], json };
     const firstFitting = (indices: readonly number[], strictness: Strictness): number | undefined =>
       indices.find((index) => this.forms.matcher(strictness).fits(this.types[index], json, depth, hasSource));
     const index =
@@ -138,9 +139,7 @@ export class UnionMembers {
           faults: matcher.fits(this.types[index], json, depth, hasSource) ? 0 : Number.MAX_VALUE,
           unknown: 0,
         };
-      const faults = node.type.fields.filter(
-        (_, at) => !matcher.fieldFits(node, at, json, depth, hasSource),
-      ).length;
+      const faults = matcher.countFaults(node, json, depth, hasSource, Infinity);
       return { index, faults, unknown: this.forms.keysOf(node.type).othersIn(json).length };
     });
     return (

@@ -169,7 +169,10 @@ function flatEntriesNode(type: MapType, partOf: PartMaker): MapNode {
     distinctCount: (target) => js`(${target}.length >> 1)`,
     items(entries, path, scope) {
       const [count, index, key, value] = ['count', 'index', 'key', 'item'].map((hint) => scope.name(hint));
-      const located = { key: { value: key, path: path.step('<key>') }, item: { value, path: path.key(key, scope) } };
+      const located = {
+        key: { value: key, path: path.step('<key>') },
+        item: { value, path: path.key(key, scope) },
+      };
       return {
         code: js`const ${count} = ${entries}.length >> 1;`,
         count,

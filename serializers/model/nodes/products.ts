@@ -35,7 +35,7 @@ export function pojoNode(type: PojoType, partOf: PartMaker): ProductNode {
   );
   if (type.rest) {
     const get = (value: Code, scope: Scope): Code => otherProperties(type, value, scope);
-    
+
     const rest: TypeDescriptor = isRestFlat(type) ? { ...(type.rest as MapType), isFlat: true } : type.rest;
     fields.push(partOf(rest, { name: restNameOf(type), step: '', isRest: true as const, get }));
   }

@@ -80,9 +80,9 @@ function isDescribedBy(value: Code, prototype: object, scope: Scope): Code {
   return prototype === Object.prototype ? js`(${exact} || Object.getPrototypeOf(${value}) === null)` : exact;
 }
 
-/** A migration's own `build`, and its conversion of the rest, take an object. */
+/** A type that was rebuilt from a snapshot keeps its rest as an object, as its migration looks up keys there. */
 export function isRestFlat(type: PojoType): boolean {
-  return type.rest?.kind === 'map' && type.build === undefined;
+  return type.rest?.kind === 'map' && type.build === undefined && type.wireName === undefined;
 }
 
 /** Comparing a key with so many names is quicker than looking it up in a Set. */
@@ -91,7 +91,8 @@ const MOST_COMPARED_NAMES = 16;
 /** An expression for the rest of an open object. */
 export function otherProperties(type: PojoType, value: Code, scope: Scope): Code {
   const names = fieldNamesOf(type);
-  if (!isRestFlat(type)) return js`${scope.constant(restOf)}(${value}, ${scope.constant(names, 'fieldNames')})`;
+  if (!isRestFlat(type))
+    return js`${scope.constant(restOf)}(${value}, ${scope.constant(names, 'fieldNames')})`;
   const isField =
     names.size > MOST_COMPARED_NAMES
       ? js`${scope.constant(names, 'fieldNames')}.has(key)`

@@ -7,8 +7,16 @@ import {
   type TupleType,
   type TypeDescriptor,
 } from '../../../serializers/model/index.js';
-import { alternativesOf, ANY_PROPERTY,
-  anything, listOf, NEVER, objectType, UNDEFINED, unionOf } from './descriptors.js';
+import {
+  alternativesOf,
+  ANY_PROPERTY,
+  anything,
+  listOf,
+  NEVER,
+  objectType,
+  UNDEFINED,
+  unionOf,
+} from './descriptors.js';
 import type { Translation } from './translation.js';
 
 const MOST_COMBINATIONS = 4096;
@@ -54,7 +62,11 @@ export class Intersections {
     if (one === other || other.kind === 'generic') return one;
     if (one.kind === 'generic') return other;
     if ([one, other].some((type) => 'migration' in type && type.migration))
-      return this.translation.refuse(path, 'a migratedFrom on one side of an intersection', 'Declare it on the whole intersection.');
+      return this.translation.refuse(
+        path,
+        'a migratedFrom on one side of an intersection',
+        'Declare it on the whole intersection.',
+      );
     if (covers(other, one)) return one;
     if (covers(one, other)) return other;
     if (isObject(one) && isObject(other)) return this.objects(one, other, path);
@@ -93,7 +105,8 @@ export class Intersections {
   private objects(one: PojoType | MapType, other: PojoType | MapType, path: string): TypeDescriptor {
     const [specific, record] = isAnyRecord(one) ? [other, one] : [one, other];
     // A JSON Schema's `type: 'object'` does not open the object beside it.
-    const addsNothing = isAnyRecord(record) && (specific.kind === 'map' || specific.rest || !this.translation.isOpen);
+    const addsNothing =
+      isAnyRecord(record) && (specific.kind === 'map' || specific.rest || !this.translation.isOpen);
     const merged = addsNothing ? specific : this.merged(one, other, path);
     const areUntyped = isUntyped(one) && isUntyped(other);
     if (!isObject(merged)) return areUntyped ? anything('its schema admits any value but an object') : merged;
@@ -106,7 +119,9 @@ export class Intersections {
   private merged(one: PojoType | MapType, other: PojoType | MapType, path: string): TypeDescriptor {
     if (one.kind === 'map' && other.kind === 'map') {
       const record = objectType([], this.of(one.value, other.value, `${path}[]`));
-      return record.kind === 'map' && (one.keyPatterns ?? other.keyPatterns) ? { ...record, keyPatterns: [] } : record;
+      return record.kind === 'map' && (one.keyPatterns ?? other.keyPatterns)
+        ? { ...record, keyPatterns: [] }
+        : record;
     }
     const pojos = [one, other].filter((type) => type.kind === 'pojo');
     const fields = new Map(pojos[0].fields.map((field) => [field.name, field]));
@@ -119,9 +134,7 @@ export class Intersections {
         this.translation.field({ ...field, type, aliases, default: field.default ?? earlier.default }),
       );
     }
-    const [first, second] = [one, other].map(
-      otherPropertiesOf,
-    );
+    const [first, second] = [one, other].map(otherPropertiesOf);
     const isSealed = this.sealed.has(one) || this.sealed.has(other);
     const others = first && second ? this.of(first, second, `${path}[]`) : (first ?? second);
     const both = objectType([...fields.values()], isSealed ? NEVER : others);

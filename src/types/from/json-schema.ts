@@ -59,7 +59,9 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
 
   /** Whether drey 0.2 may have given the schema another type. */
   get mayDifferFromEarlier(): boolean {
-    return this.hasTypeListBesideParts || this.intersections.hasKeptOtherKinds || this.references.hasUsedScope;
+    return (
+      this.hasTypeListBesideParts || this.intersections.hasKeptOtherKinds || this.references.hasUsedScope
+    );
   }
 
   protected translate(schema: JsonSchema, path: string): TypeDescriptor {
@@ -88,7 +90,8 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
     const ofKinds = (keywords: Keywords): TypeDescriptor =>
       unionOf(kinds.map((kind) => this.ofKind(kind, keywords, path)));
     if (properties && kinds.length > 1 && parts.length > 0) this.hasTypeListBesideParts = true;
-    if (properties && this.isEarlier && (parts.length > 0 || kinds.length === 0)) parts.push(this.object(schema, path));
+    if (properties && this.isEarlier && (parts.length > 0 || kinds.length === 0))
+      parts.push(this.object(schema, path));
     else if (properties && kinds.length === 0) parts.push(this.object(schema, path, true));
     else if (properties || (parts.length === 0 && kinds.length > 0)) parts.push(ofKinds(schema));
     // A part without a type describes only objects, and this schema's type says which other values there are.
@@ -155,11 +158,20 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
     );
     const type = this.checked(objectType(fields, this.otherProperties(schema, `${path}[]`)), path);
     if (lacksType && type.kind !== 'pojo' && (this.isOpen || type === NEVER)) return anything(ANY_VALUE);
-    
-    if (type.kind === 'map') return { ...type, isUntyped: lacksType || undefined, keyPatterns: this.isOpen ? undefined : keyPatternsOf(schema) };
+
+    if (type.kind === 'map')
+      return {
+        ...type,
+        isUntyped: lacksType || undefined,
+        keyPatterns: this.isOpen ? undefined : keyPatternsOf(schema),
+      };
     if (type.kind !== 'pojo') return type;
     const isSealed = !type.rest && schema.additionalProperties === false;
-    const object = { ...type, isClosedByDefault: (!type.rest && !isSealed) || undefined, isUntyped: lacksType || undefined };
+    const object = {
+      ...type,
+      isClosedByDefault: (!type.rest && !isSealed) || undefined,
+      isUntyped: lacksType || undefined,
+    };
     if (isSealed) this.intersections.sealed.add(object);
     return object;
   }

@@ -29,9 +29,12 @@ export class References {
   private readonly byId = new Map<string, unknown>();
   private readonly places = new Map<unknown, Place>();
 
-  constructor(root: unknown, others: Iterable<readonly [address: string | undefined, schema: unknown]>,
- /** False to read references as drey 0.2 did. */
- private readonly hasScopes = true) {
+  constructor(
+    root: unknown,
+    others: Iterable<readonly [address: string | undefined, schema: unknown]>,
+    /** False to read references as drey 0.2 did. */
+    private readonly hasScopes = true,
+  ) {
     const base = this.add(root, NO_ADDRESS);
     let count = 0;
     for (const [address, schema] of others) {
