@@ -4,6 +4,7 @@ import {
   classOfInstance,
   type Coder,
   type DataInput,
+  HEAP_BYTES,
   invalidValue,
   once,
   readFailure,
@@ -27,7 +28,10 @@ import { DtoClasses } from './dto-class.js';
 import { define, type Definition, refuseChangedMeanings } from './dto-evolution.js';
 import type { DtoUse } from './dto-metadata.js';
 
-const [QUOTE, BACKSLASH, OPEN_BRACE, CLOSE_BRACE] = [0x22, 0x5c, 0x7b, 0x7d];
+const [QUOTE, BACKSLASH, OPEN_BRACKET, OPEN_BRACE, CLOSE_BRACE] = [0x22, 0x5c, 0x5b, 0x7b, 0x7d];
+
+/** A bracket is parsed as an object or an array, from which a Map or a Set may be built. */
+const BRACKET_HEAP_BYTES = HEAP_BYTES.array + HEAP_BYTES.table;
 
 /** A `Types.JSON` value: an instance of exactly that class. */
 export function dtoForm(type: JsonType, use: DtoUse): JsonForm {
@@ -115,6 +119,7 @@ function endOfObject(input: DataInput, name: string): number {
     throw badBytes('a JSON object', `the byte ${bytes[position]}`, name);
   for (let open = 0; position < end; position++) {
     const byte = bytes[position];
+    if (byte === OPEN_BRACE || byte === OPEN_BRACKET) input.reserveHeap(BRACKET_HEAP_BYTES, name);
     if (byte === OPEN_BRACE) open++;
     else if (byte === CLOSE_BRACE && --open === 0) return position + 1;
     else if (byte === QUOTE) {
