@@ -6,6 +6,7 @@ export { convertingType, type Review } from './comparison.js';
 export { ADDED_FIELD_REMEDY, checking, fillerFor, migrating } from './conversion-code.js';
 export { renamingReason, runMigration, unreadable } from './conversions.js';
 export { earlierSnapshotsOf } from './earlier-versions.js';
+export { generateMethods } from './generate-methods.js';
 export { matchFields } from './field-matching.js';
 export { DescribedSerializer } from './described-serializer.js';
 export { compareSnapshot, planMigration, readerWithoutType, reviewSnapshot } from './migration.js';

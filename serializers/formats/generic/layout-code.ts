@@ -13,6 +13,7 @@ import {
   writeFailure,
 } from '../../core/index.js';
 import { defineField } from '../../model/index.js';
+import type { ClassPlan } from './class-plan.js';
 import type { Copier } from './copier.js';
 import type { Definition } from './definitions.js';
 import {
@@ -25,10 +26,10 @@ import {
   NULL,
   TRUE,
 } from './format.js';
-import { isShortText, MAX_NUMBER_BYTES, putNumber, takeCached } from './primitives.js';
+import { isShortText, MAX_NUMBER_BYTES, putNumber, takeCached, writeTag } from './primitives.js';
 import { ROOT } from './properties.js';
 import type { Reader } from './reader.js';
-import { ValueLocation } from './value-location.js';
+import { type GuardedWrite, ValueLocation } from './value-location.js';
 import type { Writer } from './writer.js';
 
 export type Run<Worker, Result> = (value: object, worker: Worker) => Result;
@@ -60,6 +61,18 @@ export function compileGuard<Worker, Result>(
   return scope.compile(
     js`(value, worker) => matches(value) ? ${scope.constant(run, 'run')}(value, worker) : undefined`,
   );
+}
+
+/** For an instance of exactly a built-in class, with no added property. */
+export function compileBuiltinWrite({ prototype, base, baseTag }: ClassPlan): GuardedWrite {
+  const scope = new Scope();
+  const builtin = scope.constant(base, 'builtin');
+  return scope.compile(js`function writeBuiltin(value, writer, location) {
+    if (!${hasPrototype(prototype, scope)} || ${builtin}.extraKeys(value).length > 0) return undefined;
+    ${scope.constant(writeTag)}(writer.output, ${baseTag});
+    ${builtin}.write(value, writer, location);
+    return true;
+  }`);
 }
 
 export function compileWrite(
@@ -169,8 +182,12 @@ interface ShortCut {
 }
 
 const NUMBER: ShortCut = {
+  // Passing a fraction to a function would box it.
   write: (field, scope) =>
-    js`if (typeof ${field} === 'number') position = ${scope.constant(putNumber)}(view, position, ${field}); else`,
+    js`
+    if (typeof ${field} === 'number' && (${field} | 0) !== ${field} && ${field} === ${field}) {
+      view.setUint8(position, ${FLOAT64}); view.setFloat64(position + 1, ${field}, true); position += 9;
+    } else if (typeof ${field} === 'number') position = ${scope.constant(putNumber)}(view, position, ${field}); else`,
   read: (store) => js`
     if (tag === ${FLOAT64} && position + 9 <= end) { ${store(js`view.getFloat64(position + 1, true)`)} position += 9; } else
     if (tag === ${INT32} && position + 5 <= end) { ${store(js`view.getInt32(position + 1, true)`)} position += 5; } else

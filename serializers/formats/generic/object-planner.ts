@@ -5,9 +5,10 @@ import { type ClassPlan, planClass, refuseHiddenState } from './class-plan.js';
 import { ClassReferences } from './class-references.js';
 import { Copier } from './copier.js';
 import { InstanceMigration } from './instance-migration.js';
+import { compileBuiltinWrite } from './layout-code.js';
 import { CompileBudget, LayoutCache, type ObjectLayout } from './object-layout.js';
 import { locationWithin, ROOT, withoutClass } from './properties.js';
-import { ValueLocation } from './value-location.js';
+import { type GuardedWrite, ValueLocation } from './value-location.js';
 
 const byContext = new WeakMap<SerializerContext, ObjectPlanner>();
 
@@ -18,6 +19,7 @@ export class ObjectPlanner {
   readonly readBudget: CompileBudget;
   readonly migration: InstanceMigration;
   private readonly plans = new WeakMap<Class, ClassPlan>();
+  private readonly builtinWriters = new Map<ClassPlan, GuardedWrite>();
   private planWithoutPrototype: ClassPlan | undefined;
 
   private constructor(readonly context: SerializerContext) {
@@ -49,6 +51,13 @@ export class ObjectPlanner {
     const plan = this.planFor(value);
     if (plan.isBase) location.lastBuiltin = plan;
     return plan;
+  }
+
+  /** For the instances of exactly a built-in class. A compiled codec has none. */
+  writerOfBuiltin(plan: ClassPlan): GuardedWrite | undefined {
+    if (this.context.generatesCode !== false && !this.builtinWriters.has(plan))
+      this.builtinWriters.set(plan, compileBuiltinWrite(plan));
+    return this.builtinWriters.get(plan);
   }
 
   private planFor(value: object): ClassPlan {

@@ -1,5 +1,7 @@
 /** Up to here, comparing with each entry is quicker than hashing. */
 const LONGEST_SCAN = 128;
+/** Up to here, a loop is quicker than a call of `indexOf`. */
+const LONGEST_LOOP = 12;
 const LAST = LONGEST_SCAN - 1;
 
 /** Numbers objects in the order in which they first appear. */
@@ -13,7 +15,7 @@ export class IdentityTable {
   findOrAdd(entry: object): number {
     const { first, size } = this;
     if (size >= LONGEST_SCAN) return this.findOrAddHashed(entry);
-    const found = size === 0 ? -1 : first.indexOf(entry, LONGEST_SCAN - size);
+    const found = size > LONGEST_LOOP ? first.indexOf(entry, LONGEST_SCAN - size) : this.findAmongFew(entry);
     if (found !== -1) return LAST - found;
     first[LAST - size] = entry;
     this.size = size + 1;
@@ -31,6 +33,13 @@ export class IdentityTable {
       first[index] = undefined;
     this.size = 0;
     this.all = undefined;
+  }
+
+  private findAmongFew(entry: object): number {
+    const { first } = this;
+    for (let index = LONGEST_SCAN - this.size; index < LONGEST_SCAN; index++)
+      if (first[index] === entry) return index;
+    return -1;
   }
 
   private findOrAddHashed(entry: object): number {

@@ -80,7 +80,7 @@ function writeNumber(output: DataOutput, value: number): void {
 
 /** There must be room at `position`. Returns the position after the number. */
 export function putNumber(view: DataView, position: number, value: number): number {
-  if (!Object.is(value | 0, value)) {
+  if ((value | 0) !== value || Object.is(value, -0)) {
     view.setUint8(position, FLOAT64);
     view.setFloat64(position + 1, value, true);
     // A processor's own NaN may have other bits, and equal values must have equal bytes.

@@ -1,10 +1,12 @@
 import { badBytes, type DataInput, readFailure, StringCache } from '../../core/index.js';
+import { ARRAY } from './builtins/array.js';
 import { builtinWithTag } from './builtins/index.js';
 import type { DefinitionReader, DefinitionReaders } from './definition-readers.js';
 import {
   BIGINT,
   DEFINE,
   FALSE,
+  FIRST_BUILTIN,
   FLOAT64,
   INLINE_INTEGER,
   INLINE_LIMIT,
@@ -60,8 +62,15 @@ export class Reader {
     const { input } = this;
     const tag = input.readUnsignedByte();
     if (tag < INLINE_SLOT) return tag === NULL ? null : readText(input, tag);
-    if (tag < INLINE_INTEGER) return this.nested(this.recall(tag - INLINE_SLOT));
+    if (tag < INLINE_INTEGER) return this.defined(this.recall(tag - INLINE_SLOT));
     if (tag < INLINE_INTEGER + INLINE_LIMIT) return tag - INLINE_INTEGER;
+    if (tag === FIRST_BUILTIN) return this.array();
+    return tag === DEFINE ? this.defined(this.define(input.readVarUint())) : this.other(tag);
+  }
+
+  /** Apart from `value`, so that the optimiser can inline the usual cases. */
+  private other(tag: number): unknown {
+    const { input } = this;
     switch (tag) {
       case UNDEFINED:
         return undefined;
@@ -80,14 +89,13 @@ export class Reader {
         return readText(input, tag);
       case REFERENCE:
         return this.earlier(input.readVarUint());
-      case DEFINE:
-        return this.nested(this.define(input.readVarUint()));
       case RECALL:
-        return this.nested(this.recall(input.readVarUint()));
+        return this.defined(this.recall(input.readVarUint()));
     }
     const builtin = builtinWithTag(tag);
     if (builtin === undefined) throw unknownTag('a value', tag);
-    return this.nested(builtin);
+    this.descend(builtin.heapBytes);
+    return this.ascend(builtin.read(this));
   }
 
   /** Reads any value, but expects a string that has been there before. One from a cache also has its hash already. */
@@ -97,12 +105,23 @@ export class Reader {
     return isCacheable ? takeCached(cache, input, input.position) : this.value();
   }
 
-  private nested(source: Pick<DefinitionReader, 'read' | 'heapBytes'>): unknown {
-    const { input } = this;
-    input.reserveHeap(source.heapBytes);
-    input.descend();
-    const value = source.read(this);
-    input.depth--;
+  private defined(definition: DefinitionReader): unknown {
+    this.descend(definition.heapBytes);
+    return this.ascend(definition.read(this));
+  }
+
+  private array(): unknown {
+    this.descend(ARRAY.heapBytes);
+    return this.ascend(ARRAY.read(this));
+  }
+
+  private descend(heapBytes: number): void {
+    this.input.heapBytes += heapBytes;
+    this.input.descend();
+  }
+
+  private ascend(value: unknown): unknown {
+    this.input.depth--;
     return value;
   }
 

@@ -4,10 +4,13 @@ import type { DeclaredType } from './declared-type.js';
 import type { Run } from './layout-code.js';
 import type { Writer } from './writer.js';
 
+/** Gives undefined, having written nothing, for an object of another layout or class. */
+export type GuardedWrite = (value: object, writer: Writer, location: ValueLocation) => true | undefined;
+
 /** A place where values occur, such as a field of a layout. It predicts that the next object is like the last. */
 export class ValueLocation {
   /** The guarded code of the last layout that had any. Only a location without a declared type has it. */
-  writeAsLast: Run<Writer, true | undefined> | undefined = undefined;
+  writeAsLast: GuardedWrite | undefined = undefined;
   copyAsLast: Run<Copier, object | undefined> | undefined = undefined;
   lastBuiltin: ClassPlan | undefined = undefined;
   private inner: ValueLocation | undefined = undefined;

@@ -56,20 +56,25 @@ export class Writer {
     else if (!this.refersBack(value)) {
       const { depth } = output;
       output.descend();
-      if (!location.writeAsLast?.(value, this)) {
-        const plan = this.planner.planAt(location, value);
-        if (plan.constants === undefined || !this.constant(value, plan)) {
-          const layout = this.planner.layoutOf(value, plan, location);
-          if (layout === undefined) this.withoutLayout(value, plan, location);
-          else if (layout.writeCode === undefined || location.declared !== undefined)
-            layout.writeFields(value, this, location);
-          else {
-            if (plan.constants === undefined) location.writeAsLast = layout.writeCode.runIfMatches;
-            layout.writeCode.run(value, this);
-          }
-        }
-      }
+      if (!location.writeAsLast?.(value, this, location)) this.unpredicted(value, location);
       output.depth = depth;
+    }
+  }
+
+  /** Writes an object that is not like the last one at its location, and predicts that the next is like this one. */
+  private unpredicted(value: object, location: ValueLocation): void {
+    const plan = this.planner.planAt(location, value);
+    if (plan.constants !== undefined && this.constant(value, plan)) return;
+    const layout = this.planner.layoutOf(value, plan, location);
+    const isPredictable = plan.constants === undefined && location.declared === undefined;
+    if (layout === undefined) {
+      if (isPredictable && plan.isBase) location.writeAsLast = this.planner.writerOfBuiltin(plan);
+      this.withoutLayout(value, plan, location);
+    } else if (layout.writeCode === undefined || location.declared !== undefined) {
+      layout.writeFields(value, this, location);
+    } else {
+      if (isPredictable) location.writeAsLast = layout.writeCode.runIfMatches;
+      layout.writeCode.run(value, this);
     }
   }
 

@@ -1,5 +1,6 @@
 // Generates the function that reads a message's fields and builds it.
 import {
+  allOf,
   badBytes,
   type Code,
   commaList,
@@ -56,6 +57,7 @@ export const readerOf = /* @__PURE__ */ perMessage<FieldsReader>('read', (messag
 class ReaderSource extends MessageScope {
   finish(): FieldsReader['read'] {
     const fields = [...this.variables];
+    const inOrder = fields.toSorted(([first], [second]) => first.number - second.number);
     const keepRun = js`if (runEnd !== runStart) unknown = ${this.constant(keepUnknown)}(unknown, input, runStart, runEnd);`;
     return this.compile(js`function read(input, position, limit, endTag, earlier, depth) {
       if (depth > ${MAX_DEPTH}) ${this.constant(refuseDepth)}();
@@ -74,7 +76,7 @@ class ReaderSource extends MessageScope {
           const start = position;
           let tag;
           ${takeVarintWith(this.constant(takeSize), js`tag`)}
-          switch (tag >>> 3) { ${fields.map(([field, variable]) => js`case ${field.number}: ${this.cases(field, variable)} break;`)} }
+          switch (tag >>> 3) { ${inOrder.map(([field, variable], index) => js`case ${field.number}: ${this.cases(field, variable, inOrder.at(index + 1)?.[0])}`)} }
           if (tag === endTag && position <= limit) { endTag = ${NO_END_TAG}; limit = position; break; }
           input.position = position;
           ${this.constant(skipField)}(tag, input);
@@ -97,7 +99,7 @@ class ReaderSource extends MessageScope {
 
   /** Not a literal: once many of a literal's objects have lived long, V8 makes all later ones in its slow old space. */
   private initialValue({ label, values }: FieldSchema): Code {
-    if (label === 'repeated') return js`${this.constant([], 'empty')}.slice()`;
+    if (label === 'repeated') return js`${this.constant(emptyArrayFor(values), 'empty')}.slice()`;
     if (label === 'map') return js`Object.create(Object.prototype)`;
     return label === 'implicit' && values.kind === 'scalar'
       ? (ZEROS[values.scalar.range] ?? js`0`)
@@ -116,22 +118,42 @@ class ReaderSource extends MessageScope {
   }
 
   /** Numbers are dense enough for a jump table, and tags are not. A field with another wire type is kept as unknown. */
-  private cases(field: FieldSchema, variable: Code): Code {
+  private cases(field: FieldSchema, variable: Code, next: FieldSchema | undefined): Code {
+    const step = js`step = ${fieldStep(field.name)};`;
+    const branches = this.spellings(field, variable).map(
+      ([tag, body]) => js`if (tag === ${tag}) { ${step} ${body} } else`,
+    );
+    return js`${branches} break; ${next ? this.fallThroughTo(next) : js`continue;`}`;
+  }
+
+  /** Writers put fields in the order of their numbers, so the next case can mostly follow with no jump. */
+  private fallThroughTo({ number, values, label, isPacked }: FieldSchema): Code {
+    const tag = label === 'map' || isPacked ? tagOf(number, DELIMITED) : tagOfValues(number, values);
+    if (tag >= 0x4000) return js`continue;`;
+    const bytes = tag < 0x80 ? [tag] : [(tag & 0x7f) | 0x80, tag >> 7];
+    const isNext = allOf(bytes.map((byte, index) => js`bytes[position + ${index}] === ${byte}`));
+    return js`if (!(position + ${bytes.length} <= limit && ${isNext})) continue;
+      tag = ${tag}; position += ${bytes.length};`;
+  }
+
+  /** Each tag that the field may have, with the code that reads what follows it. */
+  private spellings(field: FieldSchema, variable: Code): (readonly [tag: number, body: Code])[] {
     const { number, values, label } = field;
-    const at = (tag: number, body: Code): Code =>
-      js`if (tag === ${tag}) { step = ${fieldStep(field.name)}; ${body} continue; }`;
     const tag = tagOfValues(number, values);
-    if (label === 'map') return at(tagOf(number, DELIMITED), this.entry(field, variable));
+    if (label === 'map') return [[tagOf(number, DELIMITED), this.entry(field, variable)]];
     if (label !== 'repeated')
-      return at(tag, js`${this.choose(field, variable)} ${this.value(values, tag, variable, variable)}`);
+      return [[tag, js`${this.choose(field, variable)} ${this.value(values, tag, variable, variable)}`]];
     const item = js`let item; ${this.value(values, tag, js`item`, js`undefined`)} ${this.whole(values, js`item`)}
-      input.reserveHeap(${HEAP_BYTES.slot + HEAP_BYTES.boxed}); ${variable}.push(item);`;
-    if (!isPackable(values)) return at(tag, item);
+      input.reserveHeap(${HEAP_BYTES.slot + HEAP_BYTES.boxed}); ${variable}[${variable}.length] = item;`;
+    if (!isPackable(values)) return [[tag, item]];
     const packed = js`${this.takeStop()}
       ${this.packedFloats(values as ScalarValues, variable)}
       while (position < stop) { ${item} }
       ${this.requireAt(js`stop`)}`;
-    return js`${at(tag, item)} ${at(tagOf(number, DELIMITED), packed)}`;
+    return [
+      [tag, item],
+      [tagOf(number, DELIMITED), packed],
+    ];
   }
 
   /** Their count is known, so the array need not grow. */
@@ -203,6 +225,15 @@ class ReaderSource extends MessageScope {
     return js`const message = new ${twin}(${parameters});
       ${optional.map((field) => js`if (${field[1]} !== undefined) ${assign(js`message`, field)}`)}`;
   }
+}
+
+/** V8 converts an array when it gets its first item of another kind, so this one is of the right kind already. */
+function emptyArrayFor(values: Values): unknown[] {
+  const range = values.kind === 'scalar' ? values.scalar.range : undefined;
+  const array =
+    range === 'int32' || range === 'uint32' ? [0] : range === 'float' || range === 'double' ? [0.5] : [null];
+  array.pop();
+  return array;
 }
 
 /** What a message takes before any of its fields has been read. Two bytes of input are enough to ask for one. */

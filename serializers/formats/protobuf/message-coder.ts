@@ -41,8 +41,8 @@ export function messageCoder(message: MessageSchema): Coder {
 }
 
 export interface BareSerializer {
-  serialize(value: unknown, output: DataOutput): void;
-  deserialize(input: DataInput): unknown;
+  serialize(this: void, value: unknown, output: DataOutput): void;
+  deserialize(this: void, input: DataInput): unknown;
 }
 
 /** The message alone, which ends where the input does. */
@@ -54,6 +54,12 @@ export function bareSerializer(message: MessageSchema): BareSerializer {
       void (output.position = writer.write(value, output, output.position, output.depth)),
     deserialize: (input) => readUpTo(input, input.end),
   };
+}
+
+/** As `bareSerializer`, for `generateMethods`. */
+export function bareCoder(message: MessageSchema): Coder {
+  const { serialize, deserialize } = bareSerializer(message);
+  return { ...messageCoder(message), write: serialize, read: deserialize };
 }
 
 function wholeReader(message: MessageSchema): (input: DataInput, limit: number) => unknown {

@@ -82,8 +82,10 @@ const RANGES: Record<RangeName, Scalar['accept']> = {
 };
 
 const USUAL: Partial<Record<RangeName, Scalar['isUsual']>> = {
-  int32: (value) => js`typeof ${value} === 'number' && Object.is(${value} | 0, ${value})`,
-  uint32: (value) => js`typeof ${value} === 'number' && Object.is(${value} >>> 0, ${value})`,
+  int32: (value) =>
+    js`typeof ${value} === 'number' && (${value} | 0) === ${value} && !Object.is(${value}, -0)`,
+  uint32: (value) =>
+    js`typeof ${value} === 'number' && ${value} >>> 0 === ${value} && !Object.is(${value}, -0)`,
   double: (value) => js`typeof ${value} === 'number'`,
   bool: (value) => js`typeof ${value} === 'boolean'`,
   string: (value) => js`typeof ${value} === 'string'`,

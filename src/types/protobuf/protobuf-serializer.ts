@@ -3,18 +3,16 @@ import {
   type Compatibility,
   type DataInput,
   type DataOutput,
-  decode,
-  encodePooled,
+  type Encodable,
+  type GeneratedMethods,
+  once,
   REBUILD,
   type RebuildRecipe,
   type SerializerKind,
   TypeSerializer,
 } from '../../../serializers/core/index.js';
-import {
-  type BareSerializer,
-  bareSerializer,
-  schemaOf,
-} from '../../../serializers/formats/protobuf/index.js';
+import { type DescribedSerializer, generateMethods } from '../../../serializers/evolution/index.js';
+import { bareCoder, schemaOf } from '../../../serializers/formats/protobuf/index.js';
 import type { ProtobufType } from '../../../serializers/model/index.js';
 import { protobufType } from './protobuf-type.js';
 
@@ -26,6 +24,8 @@ import { protobufType } from './protobuf-type.js';
  * ```ts
  * const messages = new ProtobufSerializer(protobuf.loadSync('shop.proto').lookupType('shop.Order'));
  * messages.decodeMessage(messages.encodeMessage({ id: 1n }));
+ * messages.decode(messages.encode({ id: 1n }));
+ * messages.decodeAll(messages.encodeAll([{ id: 1n }, messages.copy({ id: 2n })]));
  * ```
  * @see docs/protobuf.md
  */
@@ -35,24 +35,47 @@ export class ProtobufSerializer<T = Record<string, unknown>> extends TypeSeriali
   /** The class's name, whatever a bundler makes of it. */
   override readonly snapshotName: string = 'ProtobufSerializer';
   private readonly records: TypeSerializer<T>;
-  private readonly messages: BareSerializer;
+  private readonly messages: () => GeneratedMethods;
 
   /** Takes what `Types.PROTOBUF` does. */
   constructor(private readonly messageType: Class<T> | object) {
     super();
     const type = protobufType<T>(messageType);
     this.records = type.createSerializer();
-    this.messages = bareSerializer(schemaOf(type.descriptor as ProtobufType));
+    const { context } = this.records as DescribedSerializer<T>;
+    this.messages = once(() =>
+      generateMethods(bareCoder(schemaOf(type.descriptor as ProtobufType)), context),
+    );
   }
 
   /** The standard bytes of the message alone. As with {@link encode}, they may be a view of a pool. */
   encodeMessage(value: T): Uint8Array {
-    return encodePooled(this.messages, value);
+    return this.messages().encode(value);
   }
 
   /** The message that fills the bytes. Protobuf cannot tell if they were cut between two fields. */
   decodeMessage(bytes: Uint8Array): T {
-    return decode(this.messages, bytes) as T;
+    return this.messages().decode(bytes) as T;
+  }
+
+  /** The message after its length, as Java's `writeDelimitedTo` writes it. */
+  override encode(value: Encodable<T>): Uint8Array {
+    return this.records.encode(value);
+  }
+
+  /** The message that {@link encode} wrote. */
+  override decode(bytes: Uint8Array): T {
+    return this.records.decode(bytes);
+  }
+
+  /** A count, and then each message after its length. */
+  override encodeAll(values: readonly Encodable<T>[]): Uint8Array<ArrayBuffer> {
+    return this.records.encodeAll(values);
+  }
+
+  /** The messages that {@link encodeAll} wrote. */
+  override decodeAll(bytes: Uint8Array): T[] {
+    return this.records.decodeAll(bytes);
   }
 
   /** Appends the message after its length. */

@@ -6,7 +6,7 @@ import {
   writeFailure,
 } from '../../../core/index.js';
 import { DOUBLES, INTEGERS, SPARSE, VALUES } from '../format.js';
-import { readCount, unknownTag, writeTagAndCount } from '../primitives.js';
+import { readCount, unknownTag, writeTagAndCount, writeText } from '../primitives.js';
 import { ROOT } from '../properties.js';
 import type { Reader } from '../reader.js';
 import type { ValueLocation } from '../value-location.js';
@@ -88,7 +88,14 @@ function writeValues(array: unknown[], writer: Writer, location: ValueLocation):
   writeTagAndCount(writer.output, VALUES, length);
   let index = 0;
   try {
-    for (; index < length; index++) writer.value(array[index], location.element(index));
+    if (location.declared !== undefined)
+      for (; index < length; index++) writer.value(array[index], location.element(index));
+    else
+      for (const elements = location.element(0); index < length; index++) {
+        const element = array[index];
+        if (typeof element === 'string') writeText(writer.output, element);
+        else writer.value(element, elements);
+      }
   } catch (error) {
     throw writeFailure(error, ROOT, `[${index}]`);
   }
