@@ -1,4 +1,14 @@
-/** Something that a job's functions use cannot reach the workers, or a worker's change to it would be lost. */
+/**
+ * Something that a job's functions use cannot reach the workers, or a worker's change to it would be lost.
+ *
+ * @example
+ * ```ts
+ * await env.execute().catch((error: unknown) => {
+ *   if (error instanceof ClosureError) console.error(`Workers cannot use ${error.path}`);
+ * });
+ * ```
+ * @see docs/closures.md
+ */
 export class ClosureError extends Error {
   /** The class's name, which survives a trip between threads. */
   override readonly name: string = 'ClosureError';

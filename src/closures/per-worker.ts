@@ -1,7 +1,16 @@
 import { REBUILD, type RebuildRecipe } from '../../serializers/core/index.js';
 import { thisWorker } from './this-worker.js';
 
-/** A value that each worker makes for itself, on first use. See {@link perWorker}. */
+/**
+ * A value that each worker makes for itself, on first use. See {@link perWorker}.
+ *
+ * @example
+ * ```ts
+ * const cache = perWorker(() => new Map<string, number>());
+ * env.fromElements('a', 'b').map((word) => cache.value.set(word, word.length).size);
+ * ```
+ * @see docs/closures.md#one-for-each-worker
+ */
 export class PerWorker<T> {
   readonly #create: () => T;
   #made: { value: T; generation: number } | undefined;

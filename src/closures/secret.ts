@@ -1,6 +1,15 @@
 import { REBUILD, type RebuildRecipe } from '../../serializers/core/index.js';
 
-/** A credential that a job carries. See {@link secret}. */
+/**
+ * A credential that a job carries. See {@link secret}.
+ *
+ * @example
+ * ```ts
+ * const password = secret(process.env.DATABASE_PASSWORD);
+ * const url = (): string => `postgres://app:${password.value}@database/shop`;
+ * ```
+ * @see docs/closures.md#resuming
+ */
 export class Secret<T = string> {
   readonly #value: T;
 

@@ -2,24 +2,32 @@ import { Configuration, readOption } from '../config/index.js';
 import { checkText, invalidArgument, JobError } from '../runtime/index.js';
 import type { Transformation } from './transformation.js';
 
-/** An operator that takes records out of the job. */
+/**
+ * An operator that takes records out of the job.
+ *
+ * @example
+ * ```ts
+ * env.fromElements('a').sinkTo(FileSink.text('out')).name('archive').uid('archive').setParallelism(1);
+ * ```
+ * @see docs/streams.md#sinks-and-results
+ */
 export class DataStreamSink {
   /** @internal */
   constructor(private readonly transformation: Transformation) {}
 
-  /** Names the operator in errors and views. */
+  /** Sets the name that errors and the web view show for the operator. */
   name(name: string): this {
     this.transformation.name = checkText('name', name);
     return this;
   }
 
-  /** Identifies the operator's state in savepoints, whatever else changes in the job. */
+  /** Sets the id by which a changed job finds this operator's stored state. */
   uid(uid: string): this {
     this.transformation.uid = checkText('uid', uid);
     return this;
   }
 
-  /** The number of subtasks; -1 for the job's default. */
+  /** Sets the number of subtasks. -1 means the job's default. */
   setParallelism(parallelism: number): this {
     const { transformation } = this;
     const checked = readOption('parallelism.default', parallelism, 'setParallelism');
@@ -31,7 +39,15 @@ export class DataStreamSink {
     return this;
   }
 
-  /** The configuration that a rich function's `open` gets. */
+  /**
+   * Sets the configuration that a rich function receives in `open`.
+   *
+   * @example
+   * ```ts
+   * declare const post: RichSinkFunction<string>;
+   * env.fromElements('a').addSink(post).withParameters(new Configuration({ url: 'https://example.com' }));
+   * ```
+   */
   withParameters(parameters: Configuration): this {
     if (!(parameters instanceof Configuration))
       throw invalidArgument('withParameters', 'a Configuration', parameters);

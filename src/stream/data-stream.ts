@@ -77,13 +77,22 @@ export class DataStream<T> {
     private readonly key?: KeySpec,
   ) {}
 
-  /** The environment that the stream belongs to. */
+  /**
+   * The environment that the stream belongs to.
+   *
+   * @example
+   * ```ts
+   * const numbers = env.fromSequence(1, 5);
+   * numbers.print();
+   * await numbers.getExecutionEnvironment().execute();
+   * ```
+   */
   getExecutionEnvironment(): StreamExecutionEnvironment {
     return this.environment;
   }
 
   /**
-   * Turns each record into one other.
+   * Transforms each record into exactly one new record.
    *
    * @example
    * ```ts
@@ -96,7 +105,7 @@ export class DataStream<T> {
   }
 
   /**
-   * Turns each record into one other, with a function that waits on I/O.
+   * Transforms each record with an async function, and keeps several calls in progress at once.
    *
    * @example
    * ```ts
@@ -122,7 +131,14 @@ export class DataStream<T> {
     return this.transform(spec, 'mapAsync');
   }
 
-  /** Keeps the records that pass a type guard. */
+  /**
+   * Keeps the records that pass a type guard.
+   *
+   * @example
+   * ```ts
+   * const even = env.fromSequence(1, 9).filter((n) => n % 2 === 0);
+   * ```
+   */
   filter<Kept extends T>(fn: (value: T) => value is Kept): SingleOutputStreamOperator<Kept>;
   /** Keeps the records for which the function returns true. */
   filter(fn: ((value: T) => unknown) | FilterFunction<T>): SingleOutputStreamOperator<T>;
@@ -131,7 +147,7 @@ export class DataStream<T> {
   }
 
   /**
-   * Turns each record into those that the function returns, or that it emits if it takes a collector.
+   * Transforms each record into any number of records. The function returns them, or passes them to its collector.
    *
    * @example
    * ```ts
@@ -145,14 +161,31 @@ export class DataStream<T> {
     return this.transform({ kind: 'flatMap', fn: checkFunction('flatMap', fn, 'flatMap') });
   }
 
-  /** As `flatMap`, with access to time and side outputs. */
+  /**
+   * Works like `flatMap`, and also gives the function the record's timestamp and the side outputs.
+   *
+   * @example
+   * ```ts
+   * declare const pages: DataStream<string>;
+   * pages.process((page, context) => [`${page} at ${context.timestamp()}`]);
+   * ```
+   */
   process<Out>(
     fn: ((value: T, context: ProcessContext, out: Collector<Out>) => Results<Out>) | ProcessFunction<T, Out>,
   ): SingleOutputStreamOperator<Out> {
     return this.transform({ kind: 'process', fn: checkFunction('process', fn, 'processElement') });
   }
 
-  /** Gives records their event time, and the stream its watermarks. */
+  /**
+   * Gives records their event time, and the stream its watermarks.
+   *
+   * @example
+   * ```ts
+   * const strategy = WatermarkStrategy.forBoundedOutOfOrderness('5 s').withTimestampAssigner(({ at }) => at);
+   * env.fromElements({ at: new Date(), celsius: 21 }).assignTimestampsAndWatermarks(strategy);
+   * ```
+   * @see docs/state.md#event-time
+   */
   assignTimestampsAndWatermarks(strategy: WatermarkStrategy<T>): SingleOutputStreamOperator<T> {
     if (!(strategy instanceof WatermarkStrategy)) {
       throw invalidArgument('assignTimestampsAndWatermarks', 'a WatermarkStrategy', strategy);
@@ -161,8 +194,8 @@ export class DataStream<T> {
   }
 
   /**
-   * Sends records with equal keys to one subtask. Keys are equal when their serializer gives back the same for them.
-   * With a type they are checked, and stored keys can evolve.
+   * Sends records with equal keys to one subtask. Keys are compared by value.
+   * If you give the keys a type, each key is checked against it, and stored keys can migrate.
    *
    * @example
    * ```ts
@@ -174,7 +207,7 @@ export class DataStream<T> {
     selector: ((value: T) => Key) | KeySelector<T, Key>,
     type?: TypeInformation<Key>,
   ): KeyedStream<T, Key>;
-  /** Keys by a field, whose type they have unless another is given. */
+  /** Uses a field as the key. The keys have that field's type unless you give another. */
   keyBy<Field extends FieldPath<T>>(
     field: Field,
     type?: TypeInformation<FieldAt<T, Field>>,
@@ -188,23 +221,48 @@ export class DataStream<T> {
     });
   }
 
-  /** Windows over the whole stream, in one subtask. */
+  /**
+   * Groups the whole stream into windows, without keys. The operator runs in one subtask.
+   *
+   * @example
+   * ```ts
+   * declare const sales: DataStream<{ cents: number }>;
+   * sales.windowAll(TumblingEventTimeWindows.of('1 h')).sum('cents');
+   * ```
+   * @see docs/state.md#windows
+   */
   windowAll(assigner: WindowAssigner): WindowedStream<T, 0> {
     return new WindowedStream(timeWindows(assigner), (spec) => this.transformAll(spec, 'windowAll'));
   }
 
-  /** As {@link KeyedStream.countWindow}, over the whole stream, in one subtask. */
+  /**
+   * Works like {@link KeyedStream.countWindow} on the whole stream. The operator runs in one subtask.
+   *
+   * @example
+   * ```ts
+   * const batches = env.fromSequence(1, 1000).countWindowAll(100).process((_key, _context, numbers) => [numbers]);
+   * ```
+   * @see docs/state.md#count-windows
+   */
   countWindowAll(size: number, slide?: number): WindowedStream<T, 0> {
     return new WindowedStream(countWindows(size, slide), (spec) => this.transformAll(spec, 'countWindowAll'));
   }
 
-  /** Lets one operator read both streams, each with its own type and method. */
+  /**
+   * Lets one operator read both streams, each with its own type and method.
+   *
+   * @example
+   * ```ts
+   * env.fromElements(1, 2).connect(env.fromElements('three')).map({ map1: (n) => String(n), map2: (word) => word });
+   * ```
+   * @see docs/joins.md#connect
+   */
   connect<Second>(other: DataStream<Second>): ConnectedStreams<T, Second> {
     return new ConnectedStreams(this, this.checkPeer('connect', other));
   }
 
   /**
-   * Pairs each record with those of the other stream that have its key and are in its window.
+   * Pairs the records of two streams that have the same key and are in the same window.
    *
    * @example
    * ```ts
@@ -222,12 +280,33 @@ export class DataStream<T> {
     return pairKeys(this, this.checkPeer('join', other), (...parts) => new JoinedWindows(...parts));
   }
 
-  /** Groups the records of both streams by key and window. A group is also seen when one side is empty. */
+  /**
+   * Groups the records of both streams by key and window. The function is called even if one stream has no records there.
+   *
+   * @example
+   * ```ts
+   * declare const orders: DataStream<{ id: string }>, payments: DataStream<{ orderId: string }>;
+   * const unpaid = orders
+   *   .coGroup(payments)
+   *   .where('id')
+   *   .equalTo('orderId')
+   *   .window(TumblingEventTimeWindows.of('1 h'))
+   *   .apply((placed, paid) => (paid.length === 0 ? placed : []));
+   * ```
+   * @see docs/joins.md#window-joins
+   */
   coGroup<Right>(other: DataStream<Right>): PairedStreams<T, Right, CoGroupedWindows<T, Right>> {
     return pairKeys(this, this.checkPeer('coGroup', other), (...parts) => new CoGroupedWindows(...parts));
   }
 
-  /** Deals records out to the next operator's subtasks in turn. */
+  /**
+   * Distributes the records evenly among the next operator's subtasks.
+   *
+   * @example
+   * ```ts
+   * env.fromElements('a', 'b', 'c').rebalance().map((word) => word.toUpperCase());
+   * ```
+   */
   rebalance(): DataStream<T> {
     return new DataStream(
       this.environment,
@@ -235,7 +314,14 @@ export class DataStream<T> {
     );
   }
 
-  /** The records of all the streams, in no particular order. */
+  /**
+   * Merges the streams into one. Their records interleave in no particular order.
+   *
+   * @example
+   * ```ts
+   * const all = env.fromElements(1, 2).union(env.fromElements(3), env.fromElements(4));
+   * ```
+   */
   union(...others: readonly DataStream<T>[]): DataStream<T> {
     for (const other of others) this.checkPeer('union', other);
     return new DataStream(
@@ -244,19 +330,43 @@ export class DataStream<T> {
     );
   }
 
-  /** Writes each record to standard output, after the label and, if there are several, the subtask's number. */
+  /**
+   * Writes each record to standard output, after the label and, if there are several, the subtask's number.
+   *
+   * @example
+   * ```ts
+   * env.fromSequence(1, 5).print('numbers');
+   * ```
+   * @see docs/streams.md#sinks-and-results
+   */
   print(label = ''): DataStreamSink {
     return this.sinkTo(new PrintSink(label));
   }
 
-  /** Calls the function, which may be async, with each record. */
+  /**
+   * Calls the function, which may be async, with each record.
+   *
+   * @example
+   * ```ts
+   * env.fromElements('hello').addSink((body) => fetch('https://example.com/events', { method: 'POST', body }));
+   * ```
+   * @see docs/streams.md#sinks-and-results
+   */
   addSink(fn: ((value: T) => unknown) | SinkFunction<T>): DataStreamSink {
     return new DataStreamSink(
       this.add({ kind: 'sinkFunction', fn: checkFunction('addSink', fn, 'invoke') }, 'sink'),
     );
   }
 
-  /** Writes the records to a sink, such as a `FileSink`. */
+  /**
+   * Writes the records to a sink, such as a `FileSink`.
+   *
+   * @example
+   * ```ts
+   * env.fromElements({ price: 2.5 }).sinkTo(FileSink.jsonLines('sales'));
+   * ```
+   * @see docs/streams.md#sinks-and-results
+   */
   sinkTo(sink: Sink<T>): DataStreamSink {
     checkMethods('sinkTo', sink, ['createWriter'], 'a Sink, such as FileSink.jsonLines(directory)');
     return new DataStreamSink(this.add({ kind: 'sink', sink: sink as Sink<unknown> }, sink.name ?? 'sink'));
@@ -314,7 +424,15 @@ export class DataStream<T> {
   }
 }
 
-/** An operator's output, with the operator's settings. */
+/**
+ * The stream that an operator produces. Its methods also configure that operator.
+ *
+ * @example
+ * ```ts
+ * env.fromElements('to', 'be').map((word) => word.length).returns(Types.INT).name('length').uid('length').setParallelism(2);
+ * ```
+ * @see docs/streams.md#operators
+ */
 export class SingleOutputStreamOperator<T> extends DataStream<T> {
   private readonly settings: DataStreamSink;
 
@@ -330,7 +448,7 @@ export class SingleOutputStreamOperator<T> extends DataStream<T> {
     this.settings = new DataStreamSink(transformation);
   }
 
-  /** The type of the records, which decides their serializer. Without it, new records are generic. */
+  /** Declares the type of the operator's records, which chooses their serializer. Undeclared records are generic. */
   returns<Declared>(
     type: (TypeInformation<Declared> | Class<Declared>) & Related<T, Declared>,
   ): SingleOutputStreamOperator<Declared> {
@@ -338,31 +456,49 @@ export class SingleOutputStreamOperator<T> extends DataStream<T> {
     return this as unknown as SingleOutputStreamOperator<Declared>;
   }
 
-  /** Names the operator in errors and views. */
+  /** Sets the name that errors and the web view show for the operator. */
   name(name: string): this {
     this.settings.name(name);
     return this;
   }
 
-  /** Identifies the operator's state in savepoints, whatever else changes in the job. */
+  /** Sets the id by which a changed job finds this operator's stored state. */
   uid(uid: string): this {
     this.settings.uid(uid);
     return this;
   }
 
-  /** The number of subtasks; -1 for the job's default. */
+  /** Sets the number of subtasks. -1 means the job's default. */
   setParallelism(parallelism: number): this {
     this.settings.setParallelism(parallelism);
     return this;
   }
 
-  /** The configuration that a rich function's `open` gets. */
+  /**
+   * Sets the configuration that a rich function receives in `open`.
+   *
+   * @example
+   * ```ts
+   * declare const scale: RichMapFunction<number, number>;
+   * env.fromSequence(1, 5).map(scale).withParameters(new Configuration({ factor: 3 }));
+   * ```
+   * @see docs/streams.md#rich-functions
+   */
   withParameters(parameters: Configuration): this {
     this.settings.withParameters(parameters);
     return this;
   }
 
-  /** What the operator emits under the tag. */
+  /**
+   * Returns the stream of records that the operator passes to `context.output` with this tag.
+   *
+   * @example
+   * ```ts
+   * const large = new OutputTag<number>('large');
+   * const small = env.fromSequence(1, 9).process<number>((n, context) => (n > 5 ? context.output(large, n) : [n]));
+   * small.getSideOutput(large).print();
+   * ```
+   */
   getSideOutput<Side>(tag: OutputTag<Side>): DataStream<Side> {
     if (!(tag instanceof OutputTag)) throw invalidArgument('getSideOutput', 'an OutputTag', tag);
     return new DataStream(this.environment, [
@@ -371,9 +507,25 @@ export class SingleOutputStreamOperator<T> extends DataStream<T> {
   }
 }
 
-/** A stream whose next operator has state for each key. */
+/**
+ * A stream that is partitioned by key. Its next operator can keep state for each key.
+ *
+ * @example
+ * ```ts
+ * declare const sales: DataStream<{ shop: string; cents: number }>;
+ * const totals = sales.keyBy('shop').sum('cents');
+ * ```
+ * @see docs/streams.md#keys
+ */
 export class KeyedStream<T, Key> extends DataStream<T> {
-  /** Folds each key's records, and emits the running result after each one. */
+  /**
+   * Folds each key's records, and emits the running result after each one.
+   *
+   * @example
+   * ```ts
+   * const products = env.fromSequence(1, 9).keyBy((n) => n % 2).reduce((product, n) => product * n);
+   * ```
+   */
   reduce(fn: ((accumulated: T, value: T) => T) | ReduceFunction<T>): SingleOutputStreamOperator<T> {
     return this.transform({ kind: 'reduce', fn: checkFunction('reduce', fn, 'reduce') });
   }
@@ -383,27 +535,63 @@ export class KeyedStream<T, Key> extends DataStream<T> {
     return this.reduce(aggregatorOf('sum', field)).name('sum');
   }
 
-  /** The lowest value of a field so far. The other fields are those of the key's first record. */
+  /**
+   * The lowest value of a field so far. The other fields are those of the key's first record.
+   *
+   * @example
+   * ```ts
+   * env.fromElements({ shop: 'north', cents: 250 }).keyBy('shop').min('cents');
+   * ```
+   */
   min(field: FieldPath<T>): SingleOutputStreamOperator<T> {
     return this.reduce(aggregatorOf('min', field)).name('min');
   }
 
-  /** The highest value of a field so far. The other fields are those of the key's first record. */
+  /**
+   * The highest value of a field so far. The other fields are those of the key's first record.
+   *
+   * @example
+   * ```ts
+   * env.fromElements({ shop: 'north', cents: 250 }).keyBy('shop').max('cents');
+   * ```
+   */
   max(field: FieldPath<T>): SingleOutputStreamOperator<T> {
     return this.reduce(aggregatorOf('max', field)).name('max');
   }
 
-  /** The record with the lowest value of the field so far. */
+  /**
+   * The record with the lowest value of the field so far.
+   *
+   * @example
+   * ```ts
+   * const cheapest = env.fromElements({ shop: 'north', item: 'tea', cents: 250 }).keyBy('shop').minBy('cents');
+   * ```
+   */
   minBy(field: FieldPath<T>): SingleOutputStreamOperator<T> {
     return this.reduce(aggregatorOf('minBy', field)).name('minBy');
   }
 
-  /** The record with the highest value of the field so far. */
+  /**
+   * The record with the highest value of the field so far.
+   *
+   * @example
+   * ```ts
+   * const dearest = env.fromElements({ shop: 'north', item: 'tea', cents: 250 }).keyBy('shop').maxBy('cents');
+   * ```
+   */
   maxBy(field: FieldPath<T>): SingleOutputStreamOperator<T> {
     return this.reduce(aggregatorOf('maxBy', field)).name('maxBy');
   }
 
-  /** Handles each record with its key's state and timers. */
+  /**
+   * Handles each record with its key's state and timers.
+   *
+   * @example
+   * ```ts
+   * env.fromElements('to', 'be').keyBy((word) => word.length).process((word, context) => [`${context.getCurrentKey()}: ${word}`]);
+   * ```
+   * @see docs/state.md#keyed-state-and-timers
+   */
   override process<Out>(
     fn:
       | ((value: T, context: KeyedProcessContext<Key>, out: Collector<Out>) => Results<Out>)
@@ -427,12 +615,34 @@ export class KeyedStream<T, Key> extends DataStream<T> {
     return new WindowedStream(timeWindows(assigner), (spec) => this.transform(spec));
   }
 
-  /** Fires with a key's last `size` records after every `slide` of them; by default, after every `size`. */
+  /**
+   * Groups each key's records by number. After every `slide` records, a window fires with the last `size` records. `slide` defaults to `size`.
+   *
+   * @example
+   * ```ts
+   * declare const sales: DataStream<{ shop: string; cents: number }>;
+   * const lastTen = sales.keyBy('shop').countWindow(10, 1).sum('cents');
+   * ```
+   * @see docs/state.md#count-windows
+   */
   countWindow(size: number, slide?: number): WindowedStream<T, Key> {
     return new WindowedStream(countWindows(size, slide), (spec) => this.transform(spec));
   }
 
-  /** Pairs each record with those of the other stream that have its key and are near it in event time. */
+  /**
+   * Pairs the records of two keyed streams that have the same key and are close in event time.
+   *
+   * @example
+   * ```ts
+   * declare const rides: DataStream<{ id: number; km: number }>, fares: DataStream<{ rideId: number; cents: number }>;
+   * rides
+   *   .keyBy('id')
+   *   .intervalJoin(fares.keyBy('rideId'))
+   *   .between('-2 s', '1 min')
+   *   .process((ride, fare) => [fare.cents / ride.km]);
+   * ```
+   * @see docs/joins.md#interval-joins
+   */
   intervalJoin<Right>(other: KeyedStream<Right, Key>): IntervalJoin<T, Right> {
     if (!(other instanceof KeyedStream)) throw invalidArgument('intervalJoin', 'the result of keyBy', other);
     return new IntervalJoin(this, this.checkPeer('intervalJoin', other));

@@ -41,14 +41,14 @@ export interface ExecuteOptions {
   readonly signal?: AbortSignal;
 }
 
-/** What drey cannot know about an iterable. */
+/** The options of `fromAsyncIterable`. */
 export interface IterableOptions {
   /** Whether it ends, as `BATCH` mode requires. The default is false. */
   readonly bounded?: boolean;
 }
 
 /**
- * Where jobs are put together and started.
+ * Builds and starts jobs.
  *
  * @example
  * ```ts
@@ -81,7 +81,14 @@ export class StreamExecutionEnvironment {
     return new StreamExecutionEnvironment(configuration);
   }
 
-  /** A new environment whose jobs run in this process, even if the configuration names a cluster. */
+  /**
+   * A new environment whose jobs run in this process, even if the configuration names a cluster.
+   *
+   * @example
+   * ```ts
+   * const env = StreamExecutionEnvironment.createLocalEnvironment(2);
+   * ```
+   */
   static createLocalEnvironment(
     parallelism?: number,
     configuration?: ConfigurationSource,
@@ -110,7 +117,15 @@ export class StreamExecutionEnvironment {
     return new StreamExecutionEnvironment(configuration).configure(remote);
   }
 
-  /** The options of this environment's jobs. A job keeps the ones that it started with. */
+  /**
+   * Returns the configuration of this environment. Changing it does not affect a job that has already started.
+   *
+   * @example
+   * ```ts
+   * env.getConfig().enableObjectReuse();
+   * ```
+   * @see docs/configuration.md
+   */
   getConfig(): ExecutionConfig {
     return this.config;
   }
@@ -121,42 +136,73 @@ export class StreamExecutionEnvironment {
     return this;
   }
 
-  /** The parallelism of operators that set none: by default, the number of cores. */
+  /** Returns the default parallelism of operators. Unless it is set, that is the number of cores. */
   getParallelism(): number {
     return defaultParallelism(this.config);
   }
 
-  /** Sets the parallelism of operators that set none. */
+  /**
+   * Sets the default parallelism of operators.
+   *
+   * @example
+   * ```ts
+   * env.setParallelism(4).getParallelism(); // 4
+   * ```
+   */
   setParallelism(parallelism: number): this {
     this.config.setParallelism(parallelism);
     return this;
   }
 
-  /** The number of key groups; -1 if it follows from the parallelism. */
+  /** Returns the number of key groups, or -1 if drey derives it from the parallelism. */
   getMaxParallelism(): number {
     return this.config.getMaxParallelism();
   }
 
-  /** Sets the number of key groups, which no operator's parallelism may exceed. */
+  /**
+   * Sets the number of key groups, which no operator's parallelism may exceed.
+   *
+   * @example
+   * ```ts
+   * env.setMaxParallelism(256).getMaxParallelism(); // 256
+   * ```
+   * @see docs/streams.md#keys
+   */
   setMaxParallelism(maxParallelism: number): this {
     this.config.setMaxParallelism(maxParallelism);
     return this;
   }
 
-  /** Sets whether stages run together or one after another. */
+  /**
+   * Sets whether stages run together or one after another.
+   *
+   * @example
+   * ```ts
+   * env.setRuntimeMode('BATCH');
+   * ```
+   * @see docs/configuration.md
+   */
   setRuntimeMode(mode: ExecutionMode): this {
     this.config.setExecutionMode(mode);
     return this;
   }
 
-  /** Sets what happens after a failure. */
+  /**
+   * Sets what happens after a failure.
+   *
+   * @example
+   * ```ts
+   * env.setRestartStrategy(RestartStrategies.fixedDelayRestart(3, '10 s'));
+   * ```
+   * @see docs/streams.md#failure-and-cancellation
+   */
   setRestartStrategy(strategy: RestartStrategy): this {
     this.config.setRestartStrategy(strategy);
     return this;
   }
 
   /**
-   * Takes a checkpoint that long after each one. They are kept in memory unless `execution.checkpointing.dir` is set.
+   * Takes checkpoints, with this interval between them. They are kept in memory unless `execution.checkpointing.dir` is set.
    *
    * @example
    * ```ts
@@ -169,7 +215,15 @@ export class StreamExecutionEnvironment {
     return this;
   }
 
-  /** Runs the function, which may be async, on each worker before any operator: the place for a library's settings. */
+  /**
+   * Runs the function on each worker before any operator starts. Use it to configure libraries. It may be async.
+   *
+   * @example
+   * ```ts
+   * env.addWorkerSetup(() => z.config(z.locales.fr()));
+   * ```
+   * @see docs/closures.md#configuring-libraries
+   */
   addWorkerSetup(setUp: () => unknown): this {
     if (typeof setUp !== 'function') throw invalidArgument('addWorkerSetup', 'a function', setUp);
     this.workerSetup.push(setUp);
@@ -177,7 +231,7 @@ export class StreamExecutionEnvironment {
   }
 
   /**
-   * The elements, in one subtask. Without a type, those that are all of one primitive type or described class get it.
+   * Creates a stream of the elements, which one subtask reads. If they all have the same primitive type or decorated class, the type may be left out.
    *
    * @example
    * ```ts
@@ -199,7 +253,7 @@ export class StreamExecutionEnvironment {
   }
 
   /**
-   * As `fromCollection`.
+   * Creates a stream of its arguments, as `fromCollection` does of an array.
    *
    * @example
    * ```ts
@@ -216,12 +270,28 @@ export class StreamExecutionEnvironment {
     return this.fromSource(new SequenceSource(from, to, 'blocks'));
   }
 
-  /** The integers from `from` to `to`, both included. Subtasks take them in turn. */
+  /**
+   * The integers from `from` to `to`, both included. Subtasks take them in turn.
+   *
+   * @example
+   * ```ts
+   * const numbers = env.generateSequence(1, 1000);
+   * ```
+   * @see docs/streams.md#sources
+   */
   generateSequence(from: number, to: number): SingleOutputStreamOperator<number> {
     return this.fromSource(new SequenceSource(from, to, 'strides'));
   }
 
-  /** What the iterable yields, read on this thread no faster than the job takes it. It cannot replay after a failure. */
+  /**
+   * Creates a stream of what the iterable yields. It is read on this thread, no faster than the job can process it. The job cannot restart after a failure.
+   *
+   * @example
+   * ```ts
+   * const chunks = env.fromAsyncIterable<string>(fs.createReadStream('notes.txt', 'utf8'), Types.STRING, { bounded: true });
+   * ```
+   * @see docs/streams.md#sources
+   */
   fromAsyncIterable<T>(
     iterable: AsyncIterable<T> | Iterable<T>,
     type?: TypeInformation<T> | Class<T>,
@@ -243,7 +313,7 @@ export class StreamExecutionEnvironment {
   }
 
   /**
-   * The records of a source, such as a `FileSource`. With a strategy, each split has a watermark of its own.
+   * Creates a stream of the records of a source, such as a `FileSource`. With a strategy, each split has a watermark of its own.
    *
    * @example
    * ```ts
@@ -294,7 +364,17 @@ export class StreamExecutionEnvironment {
     return (await this.executeAsync(options, more)).getJobExecutionResult();
   }
 
-  /** Starts the operators added since the last job. */
+  /**
+   * Starts the operators added since the last job.
+   *
+   * @example
+   * ```ts
+   * env.fromSequence(1, 1e9).print();
+   * const client = await env.executeAsync('Numbers');
+   * await client.cancel();
+   * ```
+   * @see docs/streams.md#sinks-and-results
+   */
   executeAsync(options?: string | ExecuteOptions, more?: ExecuteOptions): Promise<JobClient> {
     return this.submit({ ...optionsOf(options), ...more });
   }

@@ -8,7 +8,17 @@ import {
 } from '../runtime/index.js';
 import { JobExecutionResult } from './job-execution-result.js';
 
-/** Watches and controls a job that has started. */
+/**
+ * Watches and controls a job that has started.
+ *
+ * @example
+ * ```ts
+ * const client = await env.executeAsync();
+ * console.log(client.getJobID(), await client.getJobStatus());
+ * const result = await client.getJobExecutionResult();
+ * ```
+ * @see docs/streams.md#sinks-and-results
+ */
 export class JobClient {
   private readonly result: Promise<JobExecutionResult>;
   private isWatched = false;
@@ -36,12 +46,12 @@ export class JobClient {
     });
   }
 
-  /** 32 hexadecimal digits. */
+  /** Returns the job's id, which has 32 hexadecimal digits. */
   getJobID(): string {
     return this.running.id;
   }
 
-  /** Where the job is in its life. */
+  /** Returns the job's status, such as `RUNNING` or `FINISHED`. */
   async getJobStatus(): Promise<JobStatus> {
     return this.running.status();
   }
@@ -52,7 +62,16 @@ export class JobClient {
     return this.result;
   }
 
-  /** Stops the job, discarding output that was not committed. Resolves when it has ended. */
+  /**
+   * Stops the job, discarding output that was not committed. Resolves when it has ended.
+   *
+   * @example
+   * ```ts
+   * const client = await env.executeAsync();
+   * process.once('SIGUSR2', () => void client.cancel());
+   * ```
+   * @see docs/streams.md#failure-and-cancellation
+   */
   async cancel(): Promise<void> {
     this.running.cancel(cancellationOf(this.job.name));
     await this.result.catch(() => {});
@@ -61,12 +80,28 @@ export class JobClient {
   /**
    * Writes a savepoint into a new folder in the directory, and gives its path. The job goes on.
    * The directory defaults to `execution.checkpointing.savepoint-dir`.
+   *
+   * @example
+   * ```ts
+   * const client = await env.executeAsync();
+   * const path = await client.triggerSavepoint('savepoints');
+   * ```
+   * @see docs/state.md#savepoints
    */
   async triggerSavepoint(directory?: string): Promise<string> {
     return this.savepoint(directory, 'continue');
   }
 
-  /** As `triggerSavepoint`, and the job then ends, with its output committed up to the savepoint. */
+  /**
+   * Writes a savepoint, commits the output up to it, and ends the job. Returns the savepoint's path.
+   *
+   * @example
+   * ```ts
+   * const client = await env.executeAsync();
+   * const path = await client.stopWithSavepoint('savepoints');
+   * ```
+   * @see docs/state.md#savepoints
+   */
   stopWithSavepoint(directory?: string): Promise<string>;
   /** Flink's form. With `advanceToEndOfEventTime`, every window and timer fires first. */
   stopWithSavepoint(advanceToEndOfEventTime: boolean, directory?: string): Promise<string>;

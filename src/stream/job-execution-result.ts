@@ -6,21 +6,31 @@ export interface Exchange {
   readonly from: string;
   /** The consuming operator's name, or `caller`. */
   readonly to: string;
-  /** Including those that a restart repeated. */
+  /** The number of records, including any that a restart repeated. */
   readonly records: number;
   /** Their size, with their timestamps if they have any. */
   readonly bytes: number;
 }
 
-/** What a job reports when it has finished, or has been stopped with a savepoint. */
+/**
+ * What a job reports when it has finished, or has been stopped with a savepoint.
+ *
+ * @example
+ * ```ts
+ * const result = await env.execute();
+ * console.log(`Job ${result.getJobID()} took ${result.getNetRuntime()} ms`);
+ * console.log(result.getAccumulatorResult('failures'), result.getAllAccumulatorResults());
+ * ```
+ * @see docs/streams.md#sinks-and-results
+ */
 export class JobExecutionResult {
-  /** How often it restarted. */
+  /** How often the job restarted. */
   readonly restarts: number;
-  /** Whether its checkpoint directory showed that an earlier run had finished it, so that nothing ran. */
+  /** True if the checkpoint directory showed that an earlier run had finished the job, so that nothing ran. */
   readonly alreadyFinished: boolean;
-  /** The late records that its windows were told to drop. */
+  /** The number of late records that were dropped. */
   readonly lateRecordsDropped: number;
-  /** One for each edge between chains. */
+  /** The traffic of each exchange between two chains. */
   readonly exchanges: readonly Exchange[];
   private readonly counters: ReadonlyMap<string, number>;
 
@@ -41,7 +51,7 @@ export class JobExecutionResult {
     });
   }
 
-  /** 32 hexadecimal digits. */
+  /** Returns the job's id, which has 32 hexadecimal digits. */
   getJobID(): string {
     return this.jobId;
   }

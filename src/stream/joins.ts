@@ -18,7 +18,7 @@ import type { DataStream, SingleOutputStreamOperator } from './data-stream.js';
 import { LateJoinData } from './late-data.js';
 import { timeWindows } from './windowed-stream.js';
 
-/** Two streams that wait for their keys and windows: `where(…).equalTo(…).window(…)`. */
+/** The steps that give a join or a coGroup its keys and windows: `where(…).equalTo(…).window(…)`. */
 export interface PairedStreams<Left, Right, Windows> {
   /** Gives the first stream's keys. */
   where<Key>(
@@ -51,7 +51,16 @@ export function pairKeys<Left, Right, Windows>(
   };
 }
 
-/** Two keyed streams cut into the same windows. A record that comes after its window has closed fails the job, unless told otherwise. */
+/**
+ * Two keyed streams that are grouped into the same windows. By default, a record that arrives after its window has closed fails the job.
+ *
+ * @example
+ * ```ts
+ * declare const orders: DataStream<{ id: string }>, payments: DataStream<{ orderId: string }>;
+ * orders.join(payments).where('id').equalTo('orderId').window(TumblingEventTimeWindows.of('1 h')).allowedLateness('5 min');
+ * ```
+ * @see docs/joins.md#late-records
+ */
 export abstract class PairedWindows<Left, Right> extends LateJoinData<Left, Right> {
   private lateness = 0;
 
@@ -64,7 +73,7 @@ export abstract class PairedWindows<Left, Right> extends LateJoinData<Left, Righ
     super();
   }
 
-  /** Keeps each window open that long after it has fired. A record that comes meanwhile fires all of it again. */
+  /** Keeps each window open for this long after it has fired. Each record that arrives in that time fires the whole window again. */
   allowedLateness(lateness: Duration): this {
     this.lateness = toMillis(lateness, 'allowedLateness');
     return this;
@@ -81,9 +90,19 @@ export abstract class PairedWindows<Left, Right> extends LateJoinData<Left, Righ
   }
 }
 
-/** The windows of a join. */
+/**
+ * The windows of a join.
+ *
+ * @example
+ * ```ts
+ * declare const orders: DataStream<{ id: string }>, payments: DataStream<{ orderId: string }>;
+ * const windows = orders.join(payments).where('id').equalTo('orderId').window(TumblingEventTimeWindows.of('1 h'));
+ * windows.apply((order, payment) => ({ order, payment }));
+ * ```
+ * @see docs/joins.md#window-joins
+ */
 export class JoinedWindows<Left, Right> extends PairedWindows<Left, Right> {
-  /** Turns each pair into the record that the function returns; or, if it takes the collector, into those that it emits. */
+  /** Calls the function for each pair. It returns one record, or takes a collector and emits any number. */
   apply<Out>(
     fn:
       | ((left: Left, right: Right, out: Collector<Out>) => Out | void)
@@ -94,7 +113,17 @@ export class JoinedWindows<Left, Right> extends PairedWindows<Left, Right> {
   }
 }
 
-/** The windows of a coGroup. */
+/**
+ * The windows of a coGroup.
+ *
+ * @example
+ * ```ts
+ * declare const orders: DataStream<{ id: string }>, payments: DataStream<{ orderId: string }>;
+ * const windows = orders.coGroup(payments).where('id').equalTo('orderId').window(TumblingEventTimeWindows.of('1 h'));
+ * const unpaid = windows.apply((placed, paid) => (paid.length === 0 ? placed : []));
+ * ```
+ * @see docs/joins.md#window-joins
+ */
 export class CoGroupedWindows<Left, Right> extends PairedWindows<Left, Right> {
   /** Hands the function both streams' records of each key and window. */
   apply<Out>(
@@ -106,7 +135,16 @@ export class CoGroupedWindows<Left, Right> extends PairedWindows<Left, Right> {
   }
 }
 
-/** Two keyed streams that wait for the bounds of their join. */
+/**
+ * An interval join that needs its time bounds. Call `between` next.
+ *
+ * @example
+ * ```ts
+ * declare const orders: KeyedStream<string, string>, payments: KeyedStream<number, string>;
+ * const withinAnHour = orders.intervalJoin(payments).between(0, '1 h');
+ * ```
+ * @see docs/joins.md#interval-joins
+ */
 export class IntervalJoin<Left, Right> {
   /** @internal */
   constructor(
@@ -114,7 +152,7 @@ export class IntervalJoin<Left, Right> {
     private readonly right: DataStream<Right>,
   ) {}
 
-  /** Pairs records where the right one's time, less the left one's, is within the bounds. Either may be negative. */
+  /** Pairs two records if `left time + lowerBound <= right time <= left time + upperBound`. Either bound may be negative. */
   between(lowerBound: Duration, upperBound: Duration): IntervalJoined<Left, Right> {
     const bounds = [
       signedMillis(lowerBound, 'lower bound'),
@@ -124,7 +162,21 @@ export class IntervalJoin<Left, Right> {
   }
 }
 
-/** An interval join. A record from before the watermark is late, and fails the job unless told otherwise. */
+/**
+ * An interval join with its bounds. A record that is older than the watermark is late, and by default fails the job.
+ *
+ * @example
+ * ```ts
+ * declare const orders: KeyedStream<string, string>, payments: KeyedStream<number, string>;
+ * orders
+ *   .intervalJoin(payments)
+ *   .between(0, '1 h')
+ *   .lowerBoundExclusive()
+ *   .upperBoundExclusive()
+ *   .process((item, cents) => [{ item, cents }]);
+ * ```
+ * @see docs/joins.md#interval-joins
+ */
 export class IntervalJoined<Left, Right> extends LateJoinData<Left, Right> {
   private lowerBound: number;
   private upperBound: number;

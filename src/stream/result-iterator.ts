@@ -1,6 +1,14 @@
 import type { JobClient } from './job-client.js';
 
-/** The records of a running job. Leaving a `for await` loop early cancels the job. */
+/**
+ * The records of a running job. Leaving a `for await` loop early cancels the job.
+ *
+ * @example
+ * ```ts
+ * const numbers = await env.fromSequence(1, 5).executeAndCollect().toArray();
+ * ```
+ * @see docs/streams.md#sinks-and-results
+ */
 export class ResultIterator<T> implements AsyncIterableIterator<T> {
   private readonly batches: AsyncGenerator<readonly T[], undefined>;
   private batch: readonly T[] = [];
@@ -18,7 +26,16 @@ export class ResultIterator<T> implements AsyncIterableIterator<T> {
     this.batches = this.readBatches();
   }
 
-  /** The next record. It rejects with the job's error, after the records that came before it. */
+  /**
+   * The next record. It rejects with the job's error, after the records that came before it.
+   *
+   * @example
+   * ```ts
+   * const results = env.fromSequence(1, 1e9).executeAndCollect();
+   * const { value: first } = await results.next();
+   * await results.close();
+   * ```
+   */
   async next(): Promise<IteratorResult<T, undefined>> {
     while (this.index === this.batch.length) {
       if (!(await (this.fetching ??= this.fetch()))) return { done: true, value: undefined };
@@ -43,7 +60,14 @@ export class ResultIterator<T> implements AsyncIterableIterator<T> {
     await (await this.client).cancel();
   }
 
-  /** What `for await` calls when the loop is left early. */
+  /**
+   * What `for await` calls when the loop is left early.
+   *
+   * @example
+   * ```ts
+   * for await (const n of env.fromSequence(1, 1e9).executeAndCollect()) if (n > 5) break; // calls return()
+   * ```
+   */
   async return(): Promise<IteratorResult<T, undefined>> {
     await this.close();
     return { done: true, value: undefined };

@@ -20,7 +20,7 @@ import type { SingleOutputStreamOperator } from './data-stream.js';
 import { aggregatorOf, type FieldPath } from './fields.js';
 import { LateData } from './late-data.js';
 
-/** Sees a window when it fires: a `ProcessWindowFunction`, or a plain function with the same parameters. */
+/** Handles a window when it fires. It is a `ProcessWindowFunction`, or a plain function with the same parameters. */
 export type WindowFunction<In, Out, Key> =
   | ((key: Key, context: WindowContext, elements: readonly In[], out: Collector<Out>) => Results<Out>)
   | ProcessWindowFunction<In, Out, Key>;
@@ -44,8 +44,17 @@ export function countWindows(size: number, slide = size): Windows {
 }
 
 /**
- * A keyed stream cut into windows. A record that comes after its window has closed fails the job, unless told
- * otherwise. A count window that the input leaves unfilled fires, unless its records are told to go where late ones do.
+ * A stream that is grouped into windows. By default, a record that arrives after its window has closed fails the job.
+ * When the input ends, a count window that is not full fires, unless you drop late records or send them to a side output.
+ *
+ * @example
+ * ```ts
+ * declare const sales: DataStream<{ shop: string; cents: number }>;
+ * const hours = sales.keyBy('shop').window(TumblingEventTimeWindows.of('1 h'));
+ * const [total, lowest, highest] = [hours.sum('cents'), hours.min('cents'), hours.max('cents')];
+ * const [cheapestSale, dearestSale] = [hours.minBy('cents'), hours.maxBy('cents')];
+ * ```
+ * @see docs/state.md#windows
  */
 export class WindowedStream<T, Key> extends LateData<T> {
   private lateness = 0;
@@ -60,7 +69,16 @@ export class WindowedStream<T, Key> extends LateData<T> {
     super();
   }
 
-  /** Keeps each window open that long after it has fired. A record that comes meanwhile fires it again. */
+  /**
+   * Keeps each window open for this long after it has fired. Each record that arrives in that time fires the window again.
+   *
+   * @example
+   * ```ts
+   * declare const sales: DataStream<{ shop: string; cents: number }>;
+   * sales.keyBy('shop').window(TumblingEventTimeWindows.of('1 h')).allowedLateness('5 min').sum('cents');
+   * ```
+   * @see docs/state.md#late-records
+   */
   allowedLateness(lateness: Duration): this {
     if (this.windows.kind === 'countWindow')
       throw new JobError('allowedLateness: a count window does not close by time. Leave the call out.');
@@ -68,7 +86,14 @@ export class WindowedStream<T, Key> extends LateData<T> {
     return this;
   }
 
-  /** Folds each window's records as they come, and emits the result when it fires. */
+  /**
+   * Folds each window's records as they come, and emits the result when it fires.
+   *
+   * @example
+   * ```ts
+   * env.fromSequence(1, 100).countWindowAll(10).reduce((total, n) => total + n);
+   * ```
+   */
   reduce(fn: ((accumulated: T, value: T) => T) | ReduceFunction<T>): SingleOutputStreamOperator<T>;
   /** Hands the result to a second function, which also knows the key and the window. */
   reduce<Out>(
@@ -82,7 +107,18 @@ export class WindowedStream<T, Key> extends LateData<T> {
     });
   }
 
-  /** Folds each window's records into an accumulator, which is generic without a type. */
+  /**
+   * Folds each window's records into an accumulator, which is generic without a type.
+   *
+   * @example
+   * ```ts
+   * const averages = env.fromSequence(1, 100).countWindowAll(10).aggregate({
+   *   createAccumulator: () => ({ sum: 0, count: 0 }),
+   *   add: (n, { sum, count }) => ({ sum: sum + n, count: count + 1 }),
+   *   getResult: ({ sum, count }) => sum / count,
+   * });
+   * ```
+   */
   aggregate<Accumulator, Out>(
     fn: AggregateFunction<T, Accumulator, Out>,
     accumulatorType?: TypeInformation<Accumulator>,
@@ -108,7 +144,18 @@ export class WindowedStream<T, Key> extends LateData<T> {
     });
   }
 
-  /** Keeps all of a window's records, and hands them to the function when it fires. */
+  /**
+   * Keeps all of a window's records, and hands them to the function when it fires.
+   *
+   * @example
+   * ```ts
+   * declare const views: DataStream<{ page: string }>;
+   * views
+   *   .keyBy('page')
+   *   .window(TumblingEventTimeWindows.of('1 min'))
+   *   .process((page, context, records) => [{ page, end: context.window().end, views: records.length }]);
+   * ```
+   */
   process<Out>(fn: WindowFunction<T, Out, Key>): SingleOutputStreamOperator<Out> {
     return this.add({ fn: checkFunction('process', fn, 'process') });
   }

@@ -70,7 +70,20 @@ test('those that use class-transformer or reflect-metadata do with experimentalD
 });
 
 const ENTRIES = {
-  drey: ['Collector', 'DataInput', 'DataOutput', 'Infer', 'ValueState', ...Object.keys(drey)],
+  drey: [
+    'Collector',
+    'DataInput',
+    'DataOutput',
+    'Infer',
+    'IntervalJoinContext',
+    'KeyedProcessContext',
+    'OnTimerContext',
+    'ProcessContext',
+    'RuntimeContext',
+    'ValueState',
+    'WindowContext',
+    ...Object.keys(drey),
+  ],
   'drey/kafka': Object.keys(kafka),
   'drey/testing': Object.keys(testing),
 };

@@ -1,7 +1,7 @@
 import test from 'ava';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CheckpointError, JobCancelledError, JobError, Types } from 'drey';
+import { CheckpointError, JobCancelledError, JobError, MapStateDescriptor, Types } from 'drey';
 import { captureWarnings, environment, TARGET, temporaryDirectory, until } from './helpers.js';
 import { Count, createService, logSource, LoudCount, transactionalSink } from './service.js';
 
@@ -78,6 +78,31 @@ test('a release whose state does not fit is refused, and leaves the directory as
   t.deepEqual(readFileSync(join(checkpoints, 'checkpoint.drey')), stored);
   await run({}, 'a');
   t.deepEqual(committed(), ['a1', 'a2']);
+});
+
+test('a release that added a state can be rolled back, if that state may be dropped', async (t) => {
+  const { run, refuses, committed } = deployment(t);
+  class Remembering extends Count {
+    open() {
+      const descriptor = new MapStateDescriptor('seen', Types.STRING, Types.GENERIC()).enableTimeToLive(
+        '1 h',
+      );
+      this.seen = this.getRuntimeContext().getMapState(descriptor);
+      super.open();
+    }
+    map(word) {
+      if (word === 'a') this.seen.put(word, { at: new Date() });
+      return super.map(word);
+    }
+  }
+  await run({ count: new Remembering() }, 'a', 'b');
+  await refuses(
+    {},
+    /^Cannot restore the state "seen" .* or set execution.state-recovery.ignore-unclaimed-state to drop it/,
+  );
+  await run({ 'execution.state-recovery.ignore-unclaimed-state': true }, 'a', 'b');
+  await run({}, 'a');
+  t.deepEqual(committed(), ['a1', 'a2', 'a3', 'b1', 'b2']);
 });
 
 test('an operator with state and no uid may get new values, and new code only with a uid', async (t) => {

@@ -23,13 +23,13 @@ export interface Collector<T> {
  */
 export type Results<T> = Iterable<T> | void | false | null;
 
-/** Turns each record into one other. */
+/** Transforms each record into exactly one new record. */
 export interface MapFunction<In, Out> {
   /** Gives the new record. */
   map(value: In): Out;
 }
 
-/** Turns each record into one other, waiting on I/O meanwhile. */
+/** Transforms each record into one new record, and may wait for I/O. */
 export interface AsyncMapFunction<In, Out> {
   /** Gives the new record. */
   map(value: In): PromiseLike<Out> | Out;
@@ -41,7 +41,7 @@ export interface FilterFunction<T> {
   filter(value: T): boolean;
 }
 
-/** Turns each record into any number of others. */
+/** Transforms each record into any number of records. */
 export interface FlatMapFunction<In, Out> {
   /** Emits, or returns, the new records. */
   flatMap(value: In, out: Collector<Out>): void;
@@ -117,7 +117,26 @@ export function setRuntimeContext(fn: object, context: RuntimeContext): void {
   runtimeContexts.set(fn, context);
 }
 
-/** A function with a life cycle. Each subtask works on its own copy of the object. */
+/**
+ * A function object with `open`, `close` and a runtime context. Each subtask works on its own copy of the object.
+ *
+ * @example
+ * ```ts
+ * class Log extends RichFunction {
+ *   private file!: number;
+ *   override open(): void {
+ *     this.file = fs.openSync(`part-${this.getRuntimeContext().getIndexOfThisSubtask()}.log`, 'a');
+ *   }
+ *   invoke(line: string): void {
+ *     fs.writeSync(this.file, `${line}\n`);
+ *   }
+ *   override close(): void {
+ *     fs.closeSync(this.file);
+ *   }
+ * }
+ * ```
+ * @see docs/streams.md#rich-functions
+ */
 export abstract class RichFunction {
   /** Runs on the worker before the first record. It gets the operator's `withParameters` configuration. */
   open(_parameters: Configuration): void | Promise<void> {}
@@ -125,7 +144,7 @@ export abstract class RichFunction {
   /** Runs after the last record, and also when the job fails or is cancelled. */
   close(): void | Promise<void> {}
 
-  /** Available from `open` on. */
+  /** Returns the subtask's context, which gives keyed state and counters. Call it in `open` or later. */
   getRuntimeContext(): RuntimeContext {
     const context = runtimeContexts.get(this);
     if (context !== undefined) return context;
@@ -135,13 +154,37 @@ export abstract class RichFunction {
   }
 }
 
-/** A `MapFunction` with a life cycle. */
+/**
+ * A `MapFunction` with `open`, `close` and a runtime context.
+ *
+ * @example
+ * ```ts
+ * class Tag extends RichMapFunction<string, string> {
+ *   map(word: string): string {
+ *     return `${word} from subtask ${this.getRuntimeContext().getIndexOfThisSubtask()}`;
+ *   }
+ * }
+ * ```
+ * @see docs/streams.md#rich-functions
+ */
 export abstract class RichMapFunction<In, Out> extends RichFunction implements MapFunction<In, Out> {
   /** Gives the new record. */
   abstract map(value: In): Out;
 }
 
-/** An `AsyncMapFunction` with a life cycle. */
+/**
+ * An `AsyncMapFunction` with `open`, `close` and a runtime context.
+ *
+ * @example
+ * ```ts
+ * class Status extends RichAsyncMapFunction<string, number> {
+ *   async map(url: string): Promise<number> {
+ *     return (await fetch(url, { signal: this.getRuntimeContext().signal })).status;
+ *   }
+ * }
+ * ```
+ * @see docs/streams.md#rich-functions
+ */
 export abstract class RichAsyncMapFunction<In, Out>
   extends RichFunction
   implements AsyncMapFunction<In, Out>
@@ -150,25 +193,76 @@ export abstract class RichAsyncMapFunction<In, Out>
   abstract map(value: In): PromiseLike<Out> | Out;
 }
 
-/** A `FilterFunction` with a life cycle. */
+/**
+ * A `FilterFunction` with `open`, `close` and a runtime context.
+ *
+ * @example
+ * ```ts
+ * class NotEmpty extends RichFilterFunction<string> {
+ *   filter(line: string): boolean {
+ *     if (line === '') this.getRuntimeContext().getLongCounter('empty lines').add();
+ *     return line !== '';
+ *   }
+ * }
+ * ```
+ * @see docs/streams.md#rich-functions
+ */
 export abstract class RichFilterFunction<T> extends RichFunction implements FilterFunction<T> {
   /** Whether the record stays. */
   abstract filter(value: T): boolean;
 }
 
-/** A `FlatMapFunction` with a life cycle. */
+/**
+ * A `FlatMapFunction` with `open`, `close` and a runtime context.
+ *
+ * @example
+ * ```ts
+ * class Words extends RichFlatMapFunction<string, string> {
+ *   flatMap(line: string, out: Collector<string>): void {
+ *     this.getRuntimeContext().getLongCounter('lines').add();
+ *     for (const word of line.split(' ')) out.collect(word);
+ *   }
+ * }
+ * ```
+ * @see docs/streams.md#rich-functions
+ */
 export abstract class RichFlatMapFunction<In, Out> extends RichFunction implements FlatMapFunction<In, Out> {
   /** Emits the new records. */
   abstract flatMap(value: In, out: Collector<Out>): void;
 }
 
-/** A `ReduceFunction` with a life cycle. */
+/**
+ * A `ReduceFunction` with `open`, `close` and a runtime context.
+ *
+ * @example
+ * ```ts
+ * class Sum extends RichReduceFunction<number> {
+ *   reduce(total: number, amount: number): number {
+ *     this.getRuntimeContext().getLongCounter('additions').add();
+ *     return total + amount;
+ *   }
+ * }
+ * ```
+ * @see docs/streams.md#rich-functions
+ */
 export abstract class RichReduceFunction<T> extends RichFunction implements ReduceFunction<T> {
   /** Gives the combination. It may change and return `accumulated`. */
   abstract reduce(accumulated: T, value: T): T;
 }
 
-/** A `SinkFunction` with a life cycle. */
+/**
+ * A `SinkFunction` with `open`, `close` and a runtime context.
+ *
+ * @example
+ * ```ts
+ * class Post extends RichSinkFunction<string> {
+ *   async invoke(body: string): Promise<void> {
+ *     await fetch('https://example.com/events', { method: 'POST', body, signal: this.getRuntimeContext().signal });
+ *   }
+ * }
+ * ```
+ * @see docs/streams.md#rich-functions
+ */
 export abstract class RichSinkFunction<T> extends RichFunction implements SinkFunction<T> {
   /** Takes a record. A returned promise holds back the next one. */
   abstract invoke(value: T): unknown;
@@ -215,7 +309,19 @@ export interface OnTimerContext<Key> extends KeyedProcessContext<Key> {
   timeDomain(): TimeDomain;
 }
 
-/** A flat map that also sees time and has side outputs. */
+/**
+ * A flat map function that also has access to time and side outputs.
+ *
+ * @example
+ * ```ts
+ * class Stamp extends ProcessFunction<string, string> {
+ *   processElement(word: string, context: ProcessContext, out: Collector<string>): void {
+ *     out.collect(`${word} at ${context.timestamp()}`);
+ *   }
+ * }
+ * ```
+ * @see docs/streams.md#operators
+ */
 export abstract class ProcessFunction<In, Out> extends RichFunction {
   /** Handles a record. */
   abstract processElement(value: In, context: ProcessContext, out: Collector<Out>): void;
@@ -243,7 +349,21 @@ export abstract class KeyedProcessFunction<Key, In, Out> extends RichFunction {
   /** Handles a record. */
   abstract processElement(value: In, context: KeyedProcessContext<Key>, out: Collector<Out>): void;
 
-  /** Handles a timer, with the state of the key that set it. */
+  /**
+   * Handles a timer, with the state of the key that set it.
+   *
+   * @example
+   * ```ts
+   * class Reminder extends KeyedProcessFunction<string, string, string> {
+   *   processElement(_user: string, context: KeyedProcessContext<string>): void {
+   *     context.timerService().registerProcessingTimeTimer(Date.now() + 60_000);
+   *   }
+   *   override onTimer(_time: number, context: OnTimerContext<string>, out: Collector<string>): void {
+   *     out.collect(`Remind ${context.getCurrentKey()}`);
+   *   }
+   * }
+   * ```
+   */
   onTimer(_time: number, _context: OnTimerContext<Key>, _out: Collector<Out>): void {}
 }
 
@@ -259,7 +379,19 @@ export interface WindowContext {
   output<T>(tag: OutputTag<T>, value: T): void;
 }
 
-/** Sees a whole window when it fires. */
+/**
+ * Receives all the records of a window when the window fires.
+ *
+ * @example
+ * ```ts
+ * class Count extends ProcessWindowFunction<string, string, string> {
+ *   process(key: string, context: WindowContext, words: readonly string[], out: Collector<string>): void {
+ *     out.collect(`${key}: ${words.length} before ${context.window().end}`);
+ *   }
+ * }
+ * ```
+ * @see docs/state.md#windows
+ */
 export abstract class ProcessWindowFunction<In, Out, Key> extends RichFunction {
   /** Handles a window. After `reduce` or `aggregate`, the one element is their result. */
   abstract process(key: Key, context: WindowContext, elements: readonly In[], out: Collector<Out>): void;

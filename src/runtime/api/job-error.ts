@@ -2,19 +2,49 @@ import { PathError } from '../../../serializers/core/index.js';
 import { ConfigurationError } from '../../config/index.js';
 import { ClosureError } from '../../closures/index.js';
 
-/** A job that is put together wrongly, or that cannot go on. Running it again would not help, so it is not restarted. */
+/**
+ * The job is built wrongly, or cannot continue. A restart would not help, so the job is not restarted.
+ *
+ * @example
+ * ```ts
+ * await env.execute().catch((error: unknown) => {
+ *   if (error instanceof JobError) console.error(`Correct the job: ${error.message}`);
+ * });
+ * ```
+ * @see docs/streams.md#failure-and-cancellation
+ */
 export class JobError extends Error {
   /** The class's name. */
   override readonly name: string = 'JobError';
 }
 
-/** A checkpoint or savepoint that cannot be written, read, or used for this job. */
+/**
+ * A checkpoint or savepoint that cannot be written, read, or used for this job.
+ *
+ * @example
+ * ```ts
+ * await env.execute().catch((error: unknown) => {
+ *   if (error instanceof CheckpointError) console.error(`The stored state cannot be used: ${error.message}`);
+ * });
+ * ```
+ * @see docs/state.md#checkpoints
+ */
 export class CheckpointError extends JobError {
   /** The class's name. */
   override readonly name: string = 'CheckpointError';
 }
 
-/** The result of a job that was cancelled. If an `AbortSignal` did it, `cause` is the signal's reason. */
+/**
+ * The result of a job that was cancelled. If an `AbortSignal` did it, `cause` is the signal's reason.
+ *
+ * @example
+ * ```ts
+ * await env.execute({ signal: AbortSignal.timeout(60_000) }).catch((error: unknown) => {
+ *   if (!(error instanceof JobCancelledError)) throw error;
+ * });
+ * ```
+ * @see docs/streams.md#failure-and-cancellation
+ */
 export class JobCancelledError extends JobError {
   /** The class's name. */
   override readonly name: string = 'JobCancelledError';

@@ -52,7 +52,15 @@ export interface MapState<K, V> {
   clear(): void;
 }
 
-/** What the descriptors of all kinds of state have. */
+/**
+ * The base class of the descriptors of keyed state.
+ *
+ * @example
+ * ```ts
+ * const session = new ValueStateDescriptor('session', Types.STRING).enableTimeToLive('30 min');
+ * ```
+ * @see docs/state.md#time-to-live
+ */
 export abstract class StateDescriptor {
   /** @internal */
   ttlConfig?: StateTtlConfig;
@@ -63,7 +71,7 @@ export abstract class StateDescriptor {
     readonly name: string,
   ) {}
 
-  /** Makes each value expire: that long after it was written, or as the config says. Call it before declaring the state. */
+  /** Makes each value expire this long after it was written, or as the config says. Call it before you declare the state. */
   enableTimeToLive(timeToLive: Duration | StateTtlConfig): this {
     this.ttlConfig =
       timeToLive instanceof StateTtlConfig ? timeToLive : StateTtlConfig.newBuilder(timeToLive).build();
@@ -91,7 +99,16 @@ export class ValueStateDescriptor<T> extends StateDescriptor {
   }
 }
 
-/** Names and describes a `ListState`. */
+/**
+ * Names and describes a `ListState`.
+ *
+ * @example
+ * ```ts
+ * declare const context: RuntimeContext;
+ * const pages = context.getListState(new ListStateDescriptor('pages', Types.STRING));
+ * ```
+ * @see docs/state.md#keyed-state-and-timers
+ */
 export class ListStateDescriptor<T> extends StateDescriptor {
   /** The elements' type. */
   readonly elementType: TypeInformation<T>;
@@ -103,7 +120,16 @@ export class ListStateDescriptor<T> extends StateDescriptor {
   }
 }
 
-/** Names and describes a `MapState`. */
+/**
+ * Names and describes a `MapState`.
+ *
+ * @example
+ * ```ts
+ * declare const context: RuntimeContext;
+ * const visitsByPage = context.getMapState(new MapStateDescriptor('visits', Types.STRING, Types.INT));
+ * ```
+ * @see docs/state.md#keyed-state-and-timers
+ */
 export class MapStateDescriptor<K, V> extends StateDescriptor {
   /** The keys' type. */
   readonly keyType: TypeInformation<K>;

@@ -7,7 +7,16 @@ export type TtlUpdateType = 'OnCreateAndWrite' | 'OnReadAndWrite';
 /** Whether a value that has expired can be read until it is removed. */
 export type TtlStateVisibility = 'NeverReturnExpired' | 'ReturnExpiredIfNotCleanedUp';
 
-/** How long keyed state lasts, by the wall clock. Each element of a list and each entry of a map has its own time. */
+/**
+ * How long keyed state lasts, by the wall clock. Each element of a list and each entry of a map has its own time.
+ *
+ * @example
+ * ```ts
+ * const renewedByReads = StateTtlConfig.newBuilder('1 h').setUpdateType('OnReadAndWrite').build();
+ * const session = new ValueStateDescriptor('session', Types.STRING).enableTimeToLive(renewedByReads);
+ * ```
+ * @see docs/state.md#time-to-live
+ */
 export class StateTtlConfig {
   /** The values of {@link TtlUpdateType}. */
   static readonly UpdateType = {
@@ -43,7 +52,18 @@ export class StateTtlConfig {
   }
 }
 
-/** Makes a {@link StateTtlConfig}. */
+/**
+ * Makes a {@link StateTtlConfig}.
+ *
+ * @example
+ * ```ts
+ * const config = StateTtlConfig.newBuilder('1 h')
+ *   .setUpdateType('OnReadAndWrite')
+ *   .setStateVisibility('ReturnExpiredIfNotCleanedUp')
+ *   .build();
+ * ```
+ * @see docs/state.md#time-to-live
+ */
 export class StateTtlConfigBuilder {
   private updateType: TtlUpdateType = 'OnCreateAndWrite';
   private stateVisibility: TtlStateVisibility = 'NeverReturnExpired';

@@ -27,17 +27,38 @@ export class WatermarkStrategy<T> {
     readonly idleTimeout?: number,
   ) {}
 
-  /** For records whose time never goes back. */
+  /**
+   * For records whose time never goes back.
+   *
+   * @example
+   * ```ts
+   * WatermarkStrategy.forMonotonousTimestamps().withTimestampAssigner((reading) => reading.time);
+   * ```
+   */
   static forMonotonousTimestamps<T = AnyRecord>(): WatermarkStrategy<T> {
     return new WatermarkStrategy(0);
   }
 
-  /** For records that are at most that much older than the newest one before them. */
+  /**
+   * For records that are at most that much older than the newest one before them.
+   *
+   * @example
+   * ```ts
+   * WatermarkStrategy.forBoundedOutOfOrderness('5 s').withTimestampAssigner((reading) => reading.time);
+   * ```
+   */
   static forBoundedOutOfOrderness<T = AnyRecord>(maxOutOfOrderness: Duration): WatermarkStrategy<T> {
     return new WatermarkStrategy(toMillis(maxOutOfOrderness, 'forBoundedOutOfOrderness'));
   }
 
-  /** For records in any order: no record is late, and windows fire when the input ends. */
+  /**
+   * For records in any order: no record is late, and windows fire when the input ends.
+   *
+   * @example
+   * ```ts
+   * WatermarkStrategy.noWatermarks().withTimestampAssigner((reading) => reading.time);
+   * ```
+   */
   static noWatermarks<T = AnyRecord>(): WatermarkStrategy<T> {
     return new WatermarkStrategy(Infinity);
   }
@@ -48,7 +69,14 @@ export class WatermarkStrategy<T> {
     return new WatermarkStrategy<U>(this.outOfOrderness, assigner, this.idleTimeout);
   }
 
-  /** The same strategy, except that a split with no record for that long stops holding the watermark back. */
+  /**
+   * The same strategy, except that a split with no record for that long stops holding the watermark back.
+   *
+   * @example
+   * ```ts
+   * WatermarkStrategy.forBoundedOutOfOrderness('5 s').withIdleness('1 min');
+   * ```
+   */
   withIdleness(timeout: Duration): WatermarkStrategy<T> {
     return new WatermarkStrategy(
       this.outOfOrderness,

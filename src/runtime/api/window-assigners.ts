@@ -4,7 +4,16 @@ import { JobError } from './job-error.js';
 
 const MAX_WINDOWS_PER_RECORD = 100_000;
 
-/** A span of time, in milliseconds. */
+/**
+ * A span of time, in milliseconds.
+ *
+ * @example
+ * ```ts
+ * const window = new TimeWindow(0, 60_000);
+ * console.log(window.getStart(), window.getEnd(), window.maxTimestamp()); // 0 60000 59999
+ * ```
+ * @see docs/state.md#windows
+ */
 export class TimeWindow {
   /** Makes a window. */
   constructor(

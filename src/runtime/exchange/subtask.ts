@@ -1,5 +1,5 @@
 import type { Entries, SubtaskState } from '../checkpoints/checkpoint.js';
-import type { Edge } from '../job/graph.js';
+import type { Edge, OperatorNode } from '../job/graph.js';
 import type { LoadedProgram } from '../job/load-program.js';
 import { typeOf } from '../job/program.js';
 import type { SourceOperator } from '../operators/source.js';
@@ -13,6 +13,9 @@ import { InputGate } from './input-gate.js';
 import type { Barrier, RestoredState, Snapshot, Transport } from './messages.js';
 import type { Meters } from './meters.js';
 import { OutputChannel } from './output-channel.js';
+
+/** The operators whose states are all declared by the user's function. */
+const DECLARES_OWN_STATE = new Set<OperatorNode['kind']>(['map', 'filter', 'flatMap', 'process']);
 
 /** What a subtask needs from its executor. */
 export interface SubtaskEnvironment extends Pick<TaskHost, 'readOnCaller' | 'now'> {
@@ -88,9 +91,11 @@ export class Subtask implements TaskHost {
     const { task } = this;
     await task.open();
     task.restore((node) => states.get(node.id)?.unkeyed ?? []);
-    const { id, name, uid } = task.head;
+    const { id, name, uid, kind } = task.head;
+    const mayDrop = task.program.config.getOption('execution.state-recovery.ignore-unclaimed-state');
+    const undeclared = !DECLARES_OWN_STATE.has(kind) ? 'fixed' : mayDrop ? 'drop' : 'refuse';
     for (const keys of states.get(id)?.keyed ?? [])
-      restoreKeys(task.store!, keys, `"${name}" (uid "${uid}")`);
+      restoreKeys(task.store!, keys, `"${name}" (uid "${uid}")`, undeclared);
     this.input = task.source ?? new InputGate(task, this.environment.transportFor('input'));
   }
 

@@ -8,6 +8,7 @@ import {
 import { CheckpointError, JobError, messageOf } from '../api/job-error.js';
 import type { DeclaredState, KeyedStore, KeyEntry } from './keyed-store.js';
 import { keysMerged, type Reader, type Stamped, type Writer } from './layouts.js';
+import { plainStateReader, snapshotReader } from './undeclared-state.js';
 
 /** Says how the entries stored beside it were written. */
 export interface KeyedSchema {
@@ -25,6 +26,9 @@ export interface StoredState {
   /** One for each of its types: a map has two. */
   readonly serializers: readonly { readonly kind: string; readonly snapshot: Uint8Array }[];
 }
+
+/** What to do with a stored state that is no longer declared. The states of a window or a join are `fixed`: they belong together. */
+export type UndeclaredStatePolicy = 'drop' | 'refuse' | 'fixed';
 
 const DOMAINS = ['EVENT_TIME', 'PROCESSING_TIME'] as const;
 
@@ -102,6 +106,11 @@ function stampedReader(reader: Reader, wasStamped: boolean, isStamped: boolean, 
   };
 }
 
+/** A stored state that is being dropped. Its bytes still have to be read past. */
+interface DroppedState {
+  readonly skip: (input: DataInput) => unknown;
+}
+
 interface StateReader {
   readonly slot: number;
   readonly state: DeclaredState;
@@ -111,7 +120,7 @@ interface StateReader {
 /** Reads entries that were written under a schema. Making one refuses a schema that does not fit the store. */
 export class EntryReader {
   private readonly keyReader: Reader;
-  private readonly states: readonly StateReader[];
+  private readonly states: readonly (StateReader | DroppedState)[];
 
   constructor(
     private readonly store: KeyedStore,
@@ -119,6 +128,7 @@ export class EntryReader {
     private readonly operatorName: string,
     /** Whether every subtask reads these entries, so that a key may move to any of them. */
     private readonly mayMove: boolean,
+    private readonly undeclared: UndeclaredStatePolicy,
   ) {
     this.keyReader = this.keyReaderFor(schema);
     if (store.keys.isUnknown && schema.jobId !== store.jobId) store.keysJobId = schema.jobId ?? '';
@@ -130,7 +140,12 @@ export class EntryReader {
     const { store } = this;
     const entry = this.readKey(input);
     for (const reader of this.states) {
-      const held = input.readByte() === 0 ? undefined : this.readState(reader, input);
+      const isPresent = input.readByte() !== 0;
+      if ('skip' in reader) {
+        if (isPresent) reader.skip(input);
+        continue;
+      }
+      const held = isPresent ? this.readState(reader, input) : undefined;
       entry?.set(reader.slot, held);
       if (entry !== undefined && reader.state.timeToLive !== undefined) store.expireBy(entry, 0);
     }
@@ -181,19 +196,12 @@ export class EntryReader {
     return { deserialize: (input) => identity.normalize(generic.deserialize(input)) };
   }
 
-  private stateReaderFor({
-    name,
-    kind,
-    serializers,
-    isStamped: wasStamped = false,
-  }: StoredState): StateReader {
+  private stateReaderFor(stored: StoredState): StateReader | DroppedState {
+    const { name, kind, serializers, isStamped: wasStamped = false } = stored;
     const subject = `the state "${name}"`;
     const { states } = this.store;
     const slot = states.findIndex((state) => state.name === name);
-    if (slot < 0) {
-      const declared = states.map((state) => `"${state.name}"`).join(', ') || 'no state';
-      throw this.refusal(subject, `The operator now declares ${declared}. Keep the stored state declared.`);
-    }
+    if (slot < 0) return this.droppedState(stored, subject);
     const state = states[slot];
     if (state.layout.kind !== kind) {
       throw this.refusal(
@@ -213,6 +221,23 @@ export class EntryReader {
         stampedReader(reader, wasStamped, isStamped, this.store.now()),
       ),
     };
+  }
+
+  private droppedState(stored: StoredState, subject: string): DroppedState {
+    const declared = this.store.states.map((state) => `"${state.name}"`).join(', ') || 'no state';
+    const refusal = `The operator now declares ${declared}. Keep the stored state declared`;
+    if (this.undeclared === 'fixed') throw this.refusal(subject, `${refusal}.`);
+    if (this.undeclared === 'refuse')
+      throw this.refusal(
+        subject,
+        `${refusal}, or set execution.state-recovery.ignore-unclaimed-state to drop it.`,
+      );
+    const readers = stored.serializers.map(({ snapshot }) =>
+      snapshotReader(snapshot, (serializerName) => {
+        throw this.refusal(subject, `${refusal}, because only ${serializerName} can read it.`);
+      }),
+    );
+    return { skip: plainStateReader(stored, readers) };
   }
 
   private readerFor(subject: string, serializer: TypeSerializer<unknown>, snapshot: Uint8Array): Reader {

@@ -1,5 +1,11 @@
 import { DataInput, DataOutput } from '../../../serializers/core/index.js';
-import { EntryReader, type KeyedSchema, schemaOf, writeEntry } from './entry-codec.js';
+import {
+  EntryReader,
+  type KeyedSchema,
+  schemaOf,
+  type UndeclaredStatePolicy,
+  writeEntry,
+} from './entry-codec.js';
 import type { KeyedStore } from './keyed-store.js';
 
 const CHUNK_SIZE = 1 << 20;
@@ -35,8 +41,9 @@ export function restoreKeys(
   store: KeyedStore,
   { schema, chunks, mayMove }: KeyedSnapshot,
   operatorName: string,
+  undeclared: UndeclaredStatePolicy,
 ): void {
-  const reader = new EntryReader(store, schema, operatorName, mayMove === true);
+  const reader = new EntryReader(store, schema, operatorName, mayMove === true, undeclared);
   for (const chunk of chunks) {
     for (const input = new DataInput(chunk); input.remaining > 0;) reader.read(input);
   }

@@ -1,8 +1,5 @@
 // A savepoint's keys with their state, read without the job that wrote them.
 import { DataInput, type TypeSerializer } from '../../../serializers/core/index.js';
-import { readerWithoutType, readSnapshot } from '../../../serializers/evolution/index.js';
-import type { Identity } from '../../../serializers/model/index.js';
-import { ExecutionConfig } from '../../config/index.js';
 import {
   type Checkpoint,
   CheckpointError,
@@ -10,14 +7,11 @@ import {
   type KeyedSchema,
   type KeyedStore,
   LIST,
-  mapLayout,
   type OperatorState,
+  plainStateReader,
   type Reader,
-  type StoredState,
-  VALUE,
-  windowsLayout,
+  snapshotReader,
 } from '../../runtime/index.js';
-import { ConfigContext } from '../../types/index.js';
 import { declaredState } from './declared-state.js';
 
 export interface Entry {
@@ -28,8 +22,6 @@ export interface Entry {
   readonly state: Record<string, unknown>;
   readonly timers?: { readonly eventTime: number[]; readonly processingTime: number[] };
 }
-
-type Read = (input: DataInput) => unknown;
 
 /** The job is needed only for what a custom serializer wrote. Nothing is given unless all can be read. */
 export async function entriesOf({ operators }: Checkpoint, job: Job | undefined): Promise<Iterable<Entry>> {
@@ -59,7 +51,7 @@ function entryReader(
     const readers = stored.serializers.map(({ snapshot }, index) =>
       readerOf(snapshot, declared?.serializers[index], `the state "${stored.name}" of "${name}"`),
     );
-    return [stored.name, stateReader(stored, readers)] as const;
+    return [stored.name, plainStateReader(stored, readers)] as const;
   });
   const times: Reader = { deserialize: (input) => input.readDouble() };
   return (input) => {
@@ -74,39 +66,14 @@ function entryReader(
   };
 }
 
-function stateReader({ kind, isStamped }: StoredState, readers: Reader[]): Read {
-  const values = readers.at(-1)!;
-  if (isStamped)
-    readers[readers.length - 1] = { deserialize: (input) => (input.readDouble(), values.deserialize(input)) };
-  if (kind === 'map') {
-    // Keys without their classes may look alike, so none counts as another.
-    const layout = mapLayout({ of: () => Symbol() } as unknown as Identity);
-    return (input) => new Map(layout.read(readers, input).values());
-  }
-  const contents = kind.startsWith(LIST.kind) ? LIST : VALUE;
-  if (kind === contents.kind) return (input) => contents.read(readers, input);
-  const windows = windowsLayout(contents);
-  return (input) =>
-    windows
-      .read(readers, input)
-      .all()
-      .map(({ start, end, contents: value }) => ({ start, end, value }));
-}
-
 function readerOf(bytes: Uint8Array, today: TypeSerializer<unknown> | undefined, subject: string): Reader {
-  const snapshot = readSnapshot(bytes);
-  const custom =
-    snapshot.nodes.find((node) => node.kind === 'custom') ??
-    snapshot.classes.find(({ isInUse }) => isInUse)?.serializer;
-  if (custom === undefined) {
-    const context = new ConfigContext({ kind: 'generic' }, new ExecutionConfig().getSerializerSettings());
-    return { deserialize: readerWithoutType(snapshot, context) };
-  }
-  const refusal = `Cannot read ${subject}, which ${custom.name} wrote.`;
-  if (today === undefined)
-    throw new CheckpointError(`${refusal} Give --job a job that has that operator and state.`);
-  const compatibility = today.resolveCompatibility(bytes);
-  if (compatibility.verdict === 'incompatible')
-    throw new CheckpointError(`${refusal} ${compatibility.path}: ${compatibility.reason}`);
-  return compatibility.verdict === 'as-is' ? today : compatibility.reader;
+  return snapshotReader(bytes, (serializerName) => {
+    const refusal = `Cannot read ${subject}, which ${serializerName} wrote.`;
+    if (today === undefined)
+      throw new CheckpointError(`${refusal} Give --job a job that has that operator and state.`);
+    const compatibility = today.resolveCompatibility(bytes);
+    if (compatibility.verdict === 'incompatible')
+      throw new CheckpointError(`${refusal} ${compatibility.path}: ${compatibility.reason}`);
+    return compatibility.verdict === 'as-is' ? today : compatibility.reader;
+  });
 }

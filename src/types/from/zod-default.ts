@@ -1,32 +1,58 @@
-// The default of a zod schema, which may be computed anew for each value, as a time or an id is.
+// The default of a zod field, which may be computed anew for each value, as a time or an id is.
 import { REBUILD, type RebuildRecipe, type VariableReader } from '../../../serializers/core/index.js';
+import type { PojoField } from '../../../serializers/model/index.js';
+import type { ZodSchema } from './zod.js';
 
-interface Default {
-  readonly value: unknown;
-}
+type Definition = ZodSchema['_zod']['def'];
 
-/** Zod's `defaultValue` is a getter, which returns the user's constant or calls the user's function. */
-export function zodDefault(definition: { readonly defaultValue?: unknown }): Default {
-  const asked = {
+/** `layers` are the schema and those that it wraps, any of which may have a default. */
+export function defaultOf(schema: ZodSchema, layers: readonly ZodSchema[]): PojoField['default'] {
+  const defaults = layers
+    .map(({ _zod }) => _zod.def)
+    .filter(({ type }) => type === 'default' || type === 'prefault');
+  const inner = withoutWrappers(schema);
+  const { def } = inner._zod;
+  const isDirect = def.type === 'default';
+  // A default that has to pass through a pipe, a union or a prefault is what zod parses from a missing value.
+  const ask = (): unknown => (isDirect ? def.defaultValue : inner['~standard'].validate(undefined).value);
+  if (defaults.length === 0 || (!isDirect && ask() === undefined)) return undefined;
+  const declared = {
+    /** `drey compile` asks it whether the default is a function. */
+    zodDefinition: () => def,
     get value(): unknown {
-      return definition.defaultValue;
+      return ask();
     },
-    // The getter is zod's own and cannot travel to a job's workers, so what the user gave to zod travels instead.
+    // Zod's own functions cannot travel to a job's workers, so the user's function goes alone where that is enough.
+    // `ask` cannot travel either. Sending it makes the workers evaluate the type's definition, or refuses the job.
     [REBUILD](readVariable: VariableReader): RebuildRecipe {
-      const { get } = Object.getOwnPropertyDescriptor(definition, 'defaultValue')!;
-      const given = get ? (readVariable(get, 'defaultValue') ?? { value: get }) : asked;
-      return typeof given.value === 'function'
-        ? { target: Reflect, method: 'apply', parameters: [computedDefault, undefined, [given.value]] }
-        : { target: [{ value: given.value }], method: 'at', parameters: [0] };
+      const functions = (isDirect ? [def] : defaults).flatMap(
+        (each) => computationOf(each, readVariable) ?? [],
+      );
+      if (functions.length === 0) return { target: [{ value: ask() }], method: 'at', parameters: [0] };
+      const compute = isDirect ? functions[0] : ask;
+      return { target: Reflect, method: 'apply', parameters: [computedDefault, undefined, [compute]] };
     },
   };
-  return asked;
+  return declared;
 }
 
-function computedDefault(compute: () => unknown): Default {
+/** Zod's `defaultValue` is a getter that has captured what the user gave. Returns that, if it is a function. */
+function computationOf(definition: Definition, readVariable: VariableReader): unknown {
+  const { get } = Object.getOwnPropertyDescriptor(definition, 'defaultValue')!;
+  const given = get && (readVariable(get, 'defaultValue') ?? { value: get }).value;
+  return typeof given === 'function' ? given : undefined;
+}
+
+function computedDefault(compute: () => unknown): PojoField['default'] {
   return {
     get value(): unknown {
       return compute();
     },
   };
+}
+
+function withoutWrappers(schema: ZodSchema): ZodSchema {
+  const { type, innerType } = schema._zod.def;
+  const isWrapper = ['optional', 'nullable', 'readonly', 'catch', 'nonoptional'].includes(type);
+  return isWrapper ? withoutWrappers(innerType) : schema;
 }

@@ -1,17 +1,8 @@
 // Zod 4's own definitions, which its authors publish for libraries to read. They describe a schema's output here.
-import {
-  type Class,
-  describeValue,
-  fieldStep,
-  isInstance,
-  NodeBuffer,
-  REBUILD,
-  type RebuildRecipe,
-} from '../../../serializers/core/index.js';
+import { type Class, describeValue, fieldStep, NodeBuffer } from '../../../serializers/core/index.js';
 import {
   type BasicName,
   basicType,
-  isAlike,
   type PojoField,
   type TypeDescriptor,
 } from '../../../serializers/model/index.js';
@@ -34,6 +25,7 @@ import {
 } from './descriptors.js';
 import { Intersections } from './intersection.js';
 import { type Declarations, Translation } from './translation.js';
+import { defaultOf } from './zod-default.js';
 
 export interface ZodSchema {
   readonly _zod: {
@@ -224,7 +216,7 @@ export class ZodTranslation extends Translation<ZodSchema> {
         name,
         type,
         aliases: this.aliasesIn(layers.map(metadataOf), fieldPath),
-        default: defaultOf(field),
+        default: defaultOf(field, layersOf(field)),
       });
     });
     const type = objectType(fields, catchall ? this.of(catchall, `${path}[]`) : NEVER);
@@ -267,41 +259,4 @@ function enumOf({ _zod: { def, values } }: ZodSchema): TypeDescriptor {
   );
   const members = Array.from(values, (value) => ({ name: names.get(value) ?? String(value), value }));
   return members.length === 0 ? NEVER : { kind: 'enum', members, isJsonValue: true };
-}
-
-/**
- * Zod is asked each time, as a default may be computed for each value, such as a time or an id. Its function cannot
- * travel to a job's workers, which get only a default that stays the same.
- */
-function defaultOf(schema: ZodSchema): PojoField['default'] {
-  const ask = hasDefault(schema) ? defaultSourceOf(schema) : undefined;
-  if (ask === undefined) return undefined;
-  const asked = {
-    /** `drey compile` asks it whether the default is a function. */
-    zodDefinition: () => withoutWrappers(schema)._zod.def,
-    get value(): unknown {
-      return ask();
-    },
-    [REBUILD](): RebuildRecipe {
-      const [value, again] = [asked.value, asked.value];
-      const isFixed = isInstance(value, Date) ? value === again : isAlike(value, again);
-      return { target: isFixed ? [{ value }] : [], method: 'at', parameters: [0] };
-    },
-  };
-  return asked;
-}
-
-/** A default that has to pass through a pipe, a union or a prefault is what zod parses from a missing value. */
-function defaultSourceOf(schema: ZodSchema): (() => unknown) | undefined {
-  const inner = withoutWrappers(schema);
-  const { def } = inner._zod;
-  if (def.type === 'default') return () => def.defaultValue;
-  const parse = (): unknown => inner['~standard'].validate(undefined).value;
-  return parse() === undefined ? undefined : parse;
-}
-
-function withoutWrappers(schema: ZodSchema): ZodSchema {
-  const { type, innerType } = schema._zod.def;
-  const isWrapper = ['optional', 'nullable', 'readonly', 'catch', 'nonoptional'].includes(type);
-  return isWrapper ? withoutWrappers(innerType) : schema;
 }

@@ -132,6 +132,17 @@ test.serial('Vitest', async (t) => {
   expectRunnerOutcome(t);
 });
 
+test.serial(
+  'perWorker makes a value again whose module imports through an alias, under tsx and Vitest',
+  async (t) => {
+    const folder = join(project, 'path-alias');
+    cpSync('test/fixtures/path-alias', folder, { recursive: true });
+    t.teardown(() => rmSync(folder, { recursive: true }));
+    t.is(await run(folder, process.execPath, '--import=tsx', 'print.ts'), '900150983cd24fb0d6963f7d28e17f72');
+    t.regex(await run(folder, toolPath('vitest'), 'run'), /1 passed/);
+  },
+);
+
 for (const [format, extension] of [
   ['esm', 'mjs'],
   ['cjs', 'cjs'],
