@@ -14,11 +14,12 @@ const withCodec =
     samples,
   });
 
-function migrated({ type, samples }) {
-  const earlier = POJO('Box', { gone: type, kept: type, count: INT }).createCodec();
+function migrated({ type, samples }, index) {
+  const [from, to] = [index % 3 === 1, index % 2 === 1].map((isAvro) => configFor(isAvro ? 'avro' : 'pojo'));
+  const earlier = POJO('Box', { gone: type, kept: type, count: INT }).createCodec({ config: from });
   const today = POJO('Box', { count: INT64, kept: type, added: NULLABLE(INT) }, { removed: ['gone'] });
   return {
-    codec: today.createCodec({ history: [earlier] }),
+    codec: today.createCodec({ config: to, history: [earlier] }),
     samples: samples.map((kept) => today.createSerializer().copy({ count: 1n, kept, added: null })),
     earlier,
     stored: samples.map((kept) => ({ gone: type.createSerializer().copy(kept), kept, count: 1 })),
@@ -28,5 +29,6 @@ function migrated({ type, samples }) {
 export const CASES = [
   ...random(1, 150).map(withCodec('pojo')),
   ...random(2, 60).map(withCodec('generic')),
+  ...random(4, 80).map(withCodec('avro')),
   ...random(3, 80).map(migrated),
 ];

@@ -143,7 +143,7 @@ test('generic values keep their classes, cycles, registered serializers and mapp
       const rows = Array.from({ length: 20 }, (_, id) => ({ id, name: 'row', shape: new Circle() }));
       export const samples = { events: [{ first: cycle, second: rows }, { first: [new Money(5), new Link(), new Id('a')], second: new Square() }] };`,
   });
-  t.true(imports.includes('drey/compiled/generic'));
+  t.true(imports.includes('drey/compiled/formats'));
 });
 
 test('migratedFrom, defaults and older serializers read the history', async (t) => {

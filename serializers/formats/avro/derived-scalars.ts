@@ -10,7 +10,7 @@ const converted = <Value, Raw>(base: ScalarSchema, conversion: Conversion<Value,
 });
 
 /** Avro's time types have less range or precision than ours. A value that the first cannot hold goes as text. */
-const SPELLINGS: Partial<Record<BasicName, ScalarSchema | [ScalarSchema, 'or text']>> = {
+export const SPELLINGS: Partial<Record<BasicName, ScalarSchema | [ScalarSchema, 'or text']>> = {
   BOOLEAN: PRIMITIVES.boolean,
   INT: PRIMITIVES.int,
   LONG: SAFE_LONG,

@@ -6,6 +6,7 @@ import {
   type DataInput,
   decode,
   isIntegerBetween,
+  madeBy,
   textToBytes,
   withWorkspace,
 } from '../../core/index.js';
@@ -46,7 +47,21 @@ export const PRIMITIVES: Record<Primitive, ScalarSchema> = {
 
 export const SAFE_LONG: ScalarSchema = scalar('long', 'LONG');
 
+/** Lets `drey compile` write the functions of a conversion that has parameters. */
+function conversionBy<Parameters extends unknown[], Value, Raw>(
+  factory: (...parameters: Parameters) => Conversion<Value, Raw>,
+  ...parameters: Parameters
+): Conversion<Value, Raw> {
+  const conversion = madeBy(factory, ...parameters);
+  for (const key of ['toRaw', 'fromRaw']) madeBy(Reflect.get, conversion, key);
+  return conversion;
+}
+
 export function fixedBytes(size: number): Conversion<Uint8Array, Uint8Array> {
+  return conversionBy(fixedConversion, size);
+}
+
+export function fixedConversion(size: number): Conversion<Uint8Array, Uint8Array> {
   return {
     expectation: { expected: `a Uint8Array of ${size} bytes`, remedy: CORRECT_IT },
     toRaw: (bytes) => (bytes.length === size ? bytes : undefined),
@@ -129,10 +144,14 @@ function localTimestamp(unit: Unit): ScalarSchema {
   return { ...schema, isBigint: true };
 }
 
-function decimal(precision: number, scale: number, size: number | undefined): ScalarSchema {
+export function decimalConversion(
+  precision: number,
+  scale: number,
+  size: number | undefined,
+): Conversion<BigDecimal, Uint8Array> {
   const fits = (unscaled: bigint): boolean =>
     String(unscaled < 0n ? -unscaled : unscaled).length <= precision;
-  return scalar<BigDecimal, Uint8Array>('bytes', 'BIG_DEC', {
+  return {
     expectation: {
       expected: `a BigDecimal of at most ${precision} digits, exactly ${scale} of them after the point`,
       remedy: 'Nothing is rounded or padded for you: correct the value, or the schema.',
@@ -144,7 +163,7 @@ function decimal(precision: number, scale: number, size: number | undefined): Sc
       return concatBytes([new Uint8Array(size - bytes.length).fill(value.unscaled < 0n ? 0xff : 0), bytes]);
     },
     fromRaw: (bytes) => new BigDecimal(bytes.length > 0 ? fromTwosComplement(bytes) : 0n, scale),
-  });
+  };
 }
 
 const BIG_DECIMAL_READER = {
@@ -163,13 +182,17 @@ export const BIG_DECIMAL: Conversion<BigDecimal, Uint8Array> = {
   fromRaw: (bytes) => decode(BIG_DECIMAL_READER, bytes),
 };
 
-/** A field's default, which is often '', can be written as it is read. */
 function uuidText(fieldDefault?: unknown): ScalarSchema {
-  return scalar<string, string>('string', 'STRING', {
+  return scalar('string', 'STRING', conversionBy(uuidConversion, fieldDefault));
+}
+
+/** A field's default, which is often '', can be written as it is read. */
+export function uuidConversion(fieldDefault: unknown): Conversion<string, string> {
+  return {
     expectation: { expected: 'a UUID', remedy: 'Make one with crypto.randomUUID().' },
     toRaw: (text) => (SCALARS.UUID.text!.parse(text) || text === fieldDefault ? text : undefined),
     fromRaw: (text) => text,
-  });
+  };
 }
 
 const UUID_BYTES = scalar<string, Uint8Array>('bytes', 'UUID', {
@@ -207,7 +230,7 @@ const DURATION: Conversion<Record<string, number>, Uint8Array> = {
 };
 
 /** By the underlying type, then the logical one. */
-const LOGICAL_TYPES = {
+export const LOGICAL_TYPES = {
   'bytes big-decimal': scalar('bytes', 'BIG_DEC', BIG_DECIMAL),
   'string uuid': uuidText(),
   'fixed(16) uuid': UUID_BYTES,
@@ -239,7 +262,8 @@ export function withLogicalType(
     const mostDigits = fixed ? Math.floor(Math.log10(2) * (8 * fixed.size - 1)) : Infinity;
     if (!isIntegerBetween(precision, 1, mostDigits) || !isIntegerBetween(scale, 0, precision))
       return underlying;
-    return { ...decimal(precision, scale, fixed?.size), fixed, logical: { logicalType, precision, scale } };
+    const conversion = conversionBy(decimalConversion, precision, scale, fixed?.size);
+    return { ...scalar('bytes', 'BIG_DEC', conversion), fixed, logical: { logicalType, precision, scale } };
   }
   const key = `${fixed ? `fixed(${fixed.size})` : kind} ${logicalType}`;
   if (key === 'string uuid') return { ...logical(key), ...uuidText(fieldDefault) };

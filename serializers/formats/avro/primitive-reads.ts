@@ -1,6 +1,7 @@
 // Code that reads one Avro scalar. Each function's code declares the variable `target`.
 import {
   type Code,
+  constructed,
   js,
   NOTHING,
   type Path,
@@ -28,10 +29,10 @@ export function readWidened(
   emit: ReadEmitter,
 ): Code {
   const narrow = emit.name('narrow');
-  const { adopt = (value) => value } = SCALARS[type.kind === 'basic' ? type.name : type.element];
+  const { adopt } = SCALARS[type.kind === 'basic' ? type.name : type.element];
   const widened =
     type.kind === 'basic'
-      ? js`${emit.constant(adopt)}(${narrow})`
+      ? js`${adopt ? emit.constant(adopt) : NOTHING}(${narrow})`
       : js`${emit.constant(TYPED_ARRAYS[type.element])}.from(${narrow}, ${emit.constant(adopt)})`;
   return js`${readScalar(stored, stored, narrow, path, emit)} const ${target} = ${widened};`;
 }
@@ -134,7 +135,7 @@ function readPromoted({ kind }: ScalarSchema, target: Code, path: Path, emit: Re
 }
 
 function readString(target: Code, path: Path, emit: ReadEmitter): Code {
-  return js`const ${target} = ${emit.constant(new StringCache({ shift: 1, take: takeString }), 'strings')}.take(input, position);
+  return js`const ${target} = ${emit.constant(constructed(StringCache, { shift: 1, take: takeString }), 'strings')}.take(input, position);
     if (${target} === undefined) throw ${emit.constant(badString)}(input, position, ${path.arguments});
     position = input.position;`;
 }

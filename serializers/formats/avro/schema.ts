@@ -1,14 +1,5 @@
 // An Avro schema bound to JavaScript values, whether it was derived or given. Readers and writers are generated from it alone.
-import {
-  allOf,
-  type Code,
-  commaList,
-  type Expectation,
-  fieldStep,
-  invalidValue,
-  js,
-  type Path,
-} from '../../core/index.js';
+import { allOf, type Code, commaList, type Expectation, fieldStep, js, type Path } from '../../core/index.js';
 import {
   type AvroSchema,
   classOf,
@@ -171,10 +162,13 @@ export function withBuilds(schema: Schema, builds: Schema['builds'] = []): Schem
 export function productRecord(type: ProductNode['type'], named: Named, subclassRemedy: string): RecordSchema {
   const node = (): ProductNode => withConstantsByValue(lower(type) as ProductNode);
   const target = classOf(type);
-  const refuseClass = (value: object, root: string, steps: string): Error => {
+  const refuseClass = (value: Code, path: Path, emit: Emitter): Code => {
     const { expectation } = node();
     const ofSubclass = { expected: `${expectation.expected} itself`, remedy: subclassRemedy };
-    return invalidValue(target && value instanceof target ? ofSubclass : expectation, value, root, steps);
+    const refuse = emit.refuse(value, expectation, path);
+    return target
+      ? js`if (${value} instanceof ${emit.constant(target)}) ${emit.refuse(value, ofSubclass, path)} ${refuse}`
+      : refuse;
   };
   return {
     kind: 'record',
@@ -184,7 +178,7 @@ export function productRecord(type: ProductNode['type'], named: Named, subclassR
     open: (value, path, emit, fields) =>
       node().open(value, path, emit, {
         fields,
-        otherClass: js`throw ${emit.constant(refuseClass)}(${value}, ${path.arguments});`,
+        otherClass: refuseClass(value, path, emit),
       }),
     build: (fields, result, emit) => node().build(fields, result, emit),
   };

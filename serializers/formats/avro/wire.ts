@@ -137,6 +137,18 @@ export function readBytes(input: DataInput): Uint8Array {
   return input.readBytes(readLong(input));
 }
 
+/** Builds its function on the first call, so that a record may contain itself. */
+export function writerOnFirstCall(build: () => Coder['write']): Pick<Coder, 'write'> {
+  const writer: Pick<Coder, 'write'> = { write: (value, output) => (writer.write = build())(value, output) };
+  return writer;
+}
+
+/** Reads the next Avro bytes with the reader. */
+export function framedReader(reader: Pick<Coder, 'read'>): Pick<Coder, 'read'> {
+  const read: Coder['read'] = (input) => reader.read(input);
+  return { read: (input) => readFrame(input, read) };
+}
+
 /** Whatever the coder writes, as Avro's bytes. */
 export function framed(coder: Coder): Pick<Coder, 'write'> {
   return {

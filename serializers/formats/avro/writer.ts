@@ -2,8 +2,10 @@
 import {
   type Code,
   type Coder,
+  deferred,
   type Expectation,
   js,
+  madeBy,
   MAX_VARINT64_BYTES,
   NOTHING,
   Path,
@@ -28,7 +30,7 @@ import {
   type Schema,
   excessValuesOf,
 } from './schema.js';
-import { framed, putInt, putLong, putString } from './wire.js';
+import { framed, putInt, putLong, putString, writerOnFirstCall } from './wire.js';
 
 const WELL_FORMED: Expectation = {
   expected: 'a string with no lone surrogate, which UTF-8 cannot carry',
@@ -83,7 +85,7 @@ class WriterSource {
           path,
         );
       case 'opaque':
-        return emit.delegate(framed(this.context.coderFor(schema.type)), value, path);
+        return emit.delegate(madeBy(framed, this.context.coderFor(schema.type)), value, path);
       case 'enum':
         return this.enumeration(schema, value, path);
       case 'array':
@@ -112,13 +114,9 @@ class WriterSource {
   }
 
   private call(schema: RecordSchema, value: Code, path: Path): Code {
-    const writer: Writer = this.writers.get(schema) ?? {
-      write: (first, output) =>
-        (writer.write = new WriterSource(this.context, this.writers).compile(schema, schema.name))(
-          first,
-          output,
-        ),
-    };
+    const build = (): Coder['write'] =>
+      new WriterSource(this.context, this.writers).compile(schema, schema.name);
+    const writer = this.writers.get(schema) ?? madeBy(writerOnFirstCall, deferred(build));
     this.writers.set(schema, writer);
     return this.emit.delegate(writer, value, path);
   }

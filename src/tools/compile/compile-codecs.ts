@@ -163,7 +163,6 @@ class CodecHooks implements WriterHooks {
 }
 
 const FORMATS_WITH_SCHEMAS: Partial<Record<string, string>> = {
-  avro: 'Avro',
   protobuf: 'Protobuf',
   json: 'class-transformer',
 };
@@ -172,7 +171,7 @@ function refusalOf([name, { type, context }]: NamedCodec, { message }: Unwritabl
   for (const part of typesWithin(type)) {
     const format = FORMATS_WITH_SCHEMAS[context.choose(part).family];
     if (format === undefined) continue;
-    return `${name} cannot be compiled, as ${format} carries ${typeName(part)}. Describe it with Types.POJO and do not force Avro, or use createCodec at run time.`;
+    return `${name} cannot be compiled, as ${format} carries ${typeName(part)}. Describe it with Types.POJO, or use createCodec at run time.`;
   }
-  return `${name} cannot be compiled, as its code needs ${message}, which no module exports. If a version in its history stored a described value with the generic serializer or Avro, rewrite that data with createCodec and drop the version.`;
+  return `${name} cannot be compiled, as its code needs ${message}, which no module exports. If a version in its history stored a described value with the generic serializer, rewrite that data with createCodec and drop the version.`;
 }

@@ -1,7 +1,7 @@
 // Writes values as the statements of a module, by the origins that `serializers/core/codegen` recorded for them.
 import * as runtime from '../../../serializers/compiled/index.js';
-import { type Binding, isPlainObject, type Origin, originOf } from '../../../serializers/core/index.js';
-import * as genericRuntime from '../../types/compiled/index.js';
+import { type Binding, type Origin, originOf } from '../../../serializers/core/index.js';
+import * as formatsRuntime from '../../types/compiled/index.js';
 import { dataLiteral, memberAccess, objectLiteral, primitiveLiteral, PURE } from './literals.js';
 
 /** An export of a module, and the steps that lead from it to a value. */
@@ -23,7 +23,7 @@ export interface WriterHooks {
 export class UnwritableValue extends Error {}
 
 const RUNTIME = 'drey/compiled';
-const GENERIC_RUNTIME = 'drey/compiled/generic';
+const FORMATS_RUNTIME = 'drey/compiled/formats';
 
 /** The classes whose frozen instances are just their fields. */
 const VALUE_CLASSES: readonly unknown[] = [
@@ -45,13 +45,13 @@ export class ModuleWriter {
   /** The name under which each module is imported, by its specifier. */
   readonly imports = new Map<string, string>([[RUNTIME, '$runtime']]);
   private readonly statements: (() => string)[] = [];
-  private readonly expressions = new Map<object, string>();
+  private readonly expressions = new Map<object, string>([[Reflect.get, 'Reflect.get']]);
   private readonly inProgress = new Set<object>();
   private readonly coders = new Map<object, PartialCoder>();
   /** What deferred functions give. It is written last, as it may lead back to what is being written. */
   private readonly pending: (() => void)[] = [];
   private readonly runtimeExports = new Map([
-    ...exportsOf(genericRuntime, GENERIC_RUNTIME),
+    ...exportsOf(formatsRuntime, FORMATS_RUNTIME),
     ...exportsOf(runtime, RUNTIME),
   ]);
   private nameCount = 0;
@@ -103,9 +103,7 @@ export class ModuleWriter {
   /** For a built-in class or a prototype, which has a name already. */
   private nameOutside(value: object): string | undefined {
     if (typeof value === 'function')
-      return Reflect.get(globalThis, value.name) === value
-        ? `globalThis${memberAccess(value.name)}`
-        : undefined;
+      return isGlobal(value) ? `globalThis${memberAccess(value.name)}` : undefined;
     const owner: unknown =
       this.hooks.classWithPrototype(value) ?? Object.getOwnPropertyDescriptor(value, 'constructor')?.value;
     return typeof owner === 'function' && owner.prototype === value
@@ -187,13 +185,23 @@ export class ModuleWriter {
   }
 }
 
-/** Each export, and each function in an exported object. */
+/** Each export, and each function of drey's that an exported table holds at any depth. */
 function exportsOf(namespace: object, specifier: string): [object, Import][] {
-  const exported = Object.entries(namespace).filter(([, value]) => Object(value) === value);
-  const members = exported.flatMap(([name, value]) =>
-    Object.entries(isPlainObject(value) ? value : {})
-      .filter(([, member]) => typeof member === 'function')
-      .map(([key, member]) => [`${name}${memberAccess(key)}`, member] as const),
+  const places = new Map<unknown, string>(
+    Object.entries(namespace).map(([name, value]) => [value, `.${name}`]),
   );
-  return [...members, ...exported].map(([name, value]) => [value, { specifier, steps: `.${name}` }]);
+  const exported = new Set(places.keys());
+  for (const [table, steps] of places) {
+    const isTable = typeof table === 'object' && table !== null && !(table instanceof RegExp);
+    for (const [key, member] of Object.entries(isTable ? table : {}))
+      if (Object(member) === member && !places.has(member)) places.set(member, steps + memberAccess(key));
+  }
+  const isOwnFunction = (value: unknown): boolean => typeof value === 'function' && !isGlobal(value);
+  return [...places]
+    .filter(([value]) => Object(value) === value && (exported.has(value) || isOwnFunction(value)))
+    .map(([value, steps]) => [value as object, { specifier, steps }]);
+}
+
+function isGlobal(target: { readonly name: string }): boolean {
+  return Reflect.get(globalThis, target.name) === target;
 }
