@@ -15,7 +15,18 @@ export type Expectation = Omit<Problem, 'received'>;
 
 const LONGEST_PATH_SHOWN = 200;
 
-/** An error at a place inside a value. */
+/**
+ * An error at a place inside a value. It is the parent of {@link SerializationError} and {@link DeserializationError}.
+ * @example
+ * ```ts
+ * try {
+ *   Types.LIST(Types.INT).createCodec().encode([1, 0.5]);
+ * } catch (error) {
+ *   if (error instanceof PathError) console.log(error.path, error.problem.expected);
+ * }
+ * ```
+ * @see docs/codecs.md
+ */
 export abstract class PathError extends Error {
   /** @internal */
   constructor(
@@ -56,13 +67,35 @@ export abstract class PathError extends Error {
   }
 }
 
-/** A value that its serializer cannot carry exactly. */
+/**
+ * Thrown for a value that its serializer cannot carry exactly.
+ * @example
+ * ```ts
+ * try {
+ *   Types.INT.createCodec().encode(0.5);
+ * } catch (error) {
+ *   if (error instanceof SerializationError) console.log(error.problem.remedy);
+ * }
+ * ```
+ * @see docs/types.md
+ */
 export class SerializationError extends PathError {
   /** The class's name, which survives a trip between threads. */
   override name = 'SerializationError';
 }
 
-/** Bytes that are cut short, corrupt, followed by others, or written for another type. */
+/**
+ * Thrown for bytes that are cut short, corrupt, followed by others, or written for another type.
+ * @example
+ * ```ts
+ * try {
+ *   Types.INT.createCodec().decode(Types.STRING.createCodec().encode('Ann'));
+ * } catch (error) {
+ *   if (error instanceof DeserializationError) console.log('unreadable version:', error.fingerprint);
+ * }
+ * ```
+ * @see docs/codecs.md
+ */
 export class DeserializationError extends PathError {
   /** The class's name, which survives a trip between threads. */
   override name = 'DeserializationError';
