@@ -5,6 +5,7 @@ import { builtInLibraries, libraryPath } from './scripts/build/built-in-librarie
 import { BUILT_IN_PATH, bundlerFiles } from './scripts/build/bundler-files.js';
 import { BUILT_IN_FILE, nodeFiles } from './scripts/build/node-files.js';
 import { CHUNK_LIST, registerChunks } from './scripts/build/register-chunks.js';
+import { RUNTIME_CHUNK, runtimeChunk } from './scripts/build/runtime-chunk.js';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 const define = { DREY_VERSION: JSON.stringify(manifest.version) };
@@ -30,6 +31,7 @@ const forNode = {
   onLog: (level, log, report) => report(log.code === 'CIRCULAR_DEPENDENCY' ? 'error' : level, log),
   plugins: [
     builtInLibraries,
+    runtimeChunk,
     registerChunks,
     nodeFiles(publicSources.map((source) => basename(source, '.ts'))),
   ],
@@ -42,8 +44,7 @@ const forNode = {
     // V8 folds a constant only within its own file, so the serializers get only two: one without the generators.
     codeSplitting: {
       groups: [
-        CHUNK_LIST,
-        { name: 'codec-runtime', test: (id) => runtimeModules.has(id) },
+        { name: RUNTIME_CHUNK, test: (id) => runtimeModules.has(id) || CHUNK_LIST.test(id) },
         { name: 'serializers', test: /[\\/]serializers[\\/](core|model|evolution|formats)[\\/]/ },
       ],
     },

@@ -1,4 +1,4 @@
-// Writes serializers/core/io/short-strings.ts. Usage: node scripts/short-strings.js
+// Writes serializers/core/platform/short-strings.ts. Usage: node scripts/short-strings.js
 import { writeFileSync } from 'node:fs';
 
 const LONGEST_ASCII = 24;
@@ -36,4 +36,4 @@ ${reader('readShortAscii(bytes: Uint8Array, start: number, length: number): stri
 ${reader('readShortLatin1(bytes: Uint8Array, start: number, length: number): string', LONGEST_LATIN1, latin1Case)}
 ${reader('readShortUtf16(view: DataView, start: number, length: number): string', LONGEST_UTF16, utf16Case)}`;
 
-writeFileSync(new URL('../serializers/core/io/short-strings.ts', import.meta.url), source);
+writeFileSync(new URL('../serializers/core/platform/short-strings.ts', import.meta.url), source);

@@ -1,5 +1,7 @@
-/** The module that keeps the list. It needs a chunk of its own, as every other loads it. */
-export const CHUNK_LIST = { name: 'chunks', test: /[\\/]closures[\\/]chunks\.ts$/ };
+import { RUNTIME_CHUNK } from './runtime-chunk.js';
+
+/** The module that keeps the list. Every chunk loads it, so it lies in the chunk that loads no other. */
+export const CHUNK_LIST = /[\\/]closures[\\/]chunks\.ts$/;
 
 /** The names that a top-level statement binds for good. A `let` is state, which each thread keeps for itself. */
 function constantsOf(statement) {
@@ -19,11 +21,12 @@ function constantsOf(statement) {
 export const registerChunks = {
   name: 'register-chunks',
   renderChunk(code, { fileName }, _options, { chunks }) {
-    const list = Object.values(chunks).find(({ name }) => name === CHUNK_LIST.name);
+    const list = Object.values(chunks).find(({ name }) => name === RUNTIME_CHUNK);
     const names = this.parse(code).body.flatMap(constantsOf);
-    if (names.length === 0 || fileName === list.fileName) return null;
+    if (names.length === 0) return null;
     const url = "require('node:url').pathToFileURL(__filename).href";
-    const chunk = `{ url: ${url}, bindings: () => ({ ${names.join(', ')} }) }`;
-    return `${code}\nrequire('./${list.fileName}').loadedChunks().push(${chunk});\n`;
+    const chunk = `{ get url() { return ${url}; }, bindings: () => ({ ${names.join(', ')} }) }`;
+    const holder = fileName === list.fileName ? 'module.exports' : `require('./${list.fileName}')`;
+    return `${code}\n${holder}.loadedChunks().push(${chunk});\n`;
   },
 };

@@ -1,6 +1,12 @@
-import { latin1Slice, latin1Write, LONGEST_LOOPED_WRITE, utf8Write } from '../platform/index.js';
+import {
+  latin1Slice,
+  latin1Write,
+  LONGEST_LOOPED_WRITE,
+  utf8Write,
+  readShortAscii,
+} from '../platform/index.js';
 import { BEYOND_LATIN1, unitAt } from './text.js';
-import { LONGEST_SHORT_ASCII, readShortAscii } from './short-strings.js';
+import { LONGEST_SHORT_ASCII } from '../platform/short-strings.js';
 
 /** Up to this length, scanning the bytes in JavaScript beats a call of `utf8Write`. */
 const LONGEST_SCANNED = 160;

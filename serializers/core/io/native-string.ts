@@ -1,14 +1,16 @@
 // A native string: varint(2 × its bytes + isWide), then Latin-1 or UTF-16 as V8 holds it, so no text is converted.
-import { latin1Slice, latin1Write, LONGEST_LOOPED_WRITE, ucs2Slice, ucs2Write } from '../platform/index.js';
+import {
+  latin1Slice,
+  latin1Write,
+  LONGEST_LOOPED_WRITE,
+  readShortUtf16,
+  ucs2Slice,
+  ucs2Write,
+} from '../platform/index.js';
 import { writeShortUnits } from './ascii.js';
 import type { DataInput } from './data-input.js';
 import type { DataOutput } from './data-output.js';
-import {
-  LONGEST_SHORT_LATIN1,
-  LONGEST_SHORT_UTF16,
-  readShortLatin1,
-  readShortUtf16,
-} from './short-strings.js';
+import { LONGEST_SHORT_LATIN1, LONGEST_SHORT_UTF16, readShortLatin1 } from '../platform/short-strings.js';
 import { BEYOND_LATIN1, unitAt } from './text.js';
 import { MAX_VAR_UINT_BYTES, putVarUint, takeVarUint } from './varint.js';
 

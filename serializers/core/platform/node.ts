@@ -1,9 +1,9 @@
 // The host under Node, Bun and Deno. web.ts has the same exports.
 import { Buffer, constants, isUtf8 } from 'node:buffer';
-import type * as Yaml from 'yaml';
 import { lazyLibrary } from '../load-library.js';
 
 export { isUtf8 };
+export { readShortAscii, readShortUtf16 } from './short-strings.js';
 
 export type TextEncoding = 'utf8' | 'latin1' | 'hex' | 'base64';
 
@@ -108,7 +108,7 @@ export function readFile(path: string | URL): Uint8Array {
 }
 
 /** YAML comes from files, so a browser is spared its 100 KB. */
-export const loadYaml = lazyLibrary<Pick<typeof Yaml, 'parse'>>('yaml');
+export const loadYaml = lazyLibrary<{ parse(text: string, options: object): unknown }>('yaml');
 
 export function programArguments(): string[] {
   return process.argv.slice(2);

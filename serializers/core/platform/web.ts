@@ -2,6 +2,7 @@
 import { deflateSync, Inflate } from 'fflate';
 import { concatBytes, equalBytes } from './bytes.js';
 import type { TextEncoding, TextSlice, TextWrite } from './node.js';
+import { readShortLatin1 } from './short-strings.js';
 
 const encoder = /* @__PURE__ */ new TextEncoder();
 const decoder = /* @__PURE__ */ new TextDecoder('utf-8', { ignoreBOM: true });
@@ -71,6 +72,19 @@ export const ucs2Slice: TextSlice = function (start, end) {
 export const base64Slice: TextSlice = function (start, end) {
   return btoa(textOfUnits(this.subarray(start, end)));
 };
+
+// Node's unrolled forms of these two would add a tenth to a compiled codec's bundle.
+export function readShortAscii(bytes: Uint8Array, start: number, length: number): string | undefined {
+  for (let index = start; index < start + length; index++) if (bytes[index] >= 0x80) return undefined;
+  return readShortLatin1(bytes, start, length);
+}
+
+export function readShortUtf16(view: DataView, start: number, length: number): string {
+  let text = '';
+  for (let index = 0; index < length; index++)
+    text += String.fromCharCode(view.getUint16(start + 2 * index, true));
+  return text;
+}
 
 export function isUtf8(bytes: Uint8Array): boolean {
   return equalBytes(encoder.encode(decoder.decode(bytes)), bytes);
