@@ -19,7 +19,12 @@ const SHORTER_TO_PARSE = {
  */
 export const runtimeChunk = {
   name: 'runtime-chunk',
-  renderChunk: (code, { name }) => (name === RUNTIME_CHUNK ? withPlainExports(code) : withConstants(code)),
+  renderChunk(code, { name }) {
+    if (name === RUNTIME_CHUNK) return withPlainExports(code);
+    // Node's scan for the names of a CommonJS file would follow `module.exports = require(…)` into the chunk.
+    if (name === 'compiled') return `const runtime = ${IMPORT.exec(code)[1]};\nmodule.exports = runtime;`;
+    return withConstants(code);
+  },
 };
 
 function withPlainExports(code) {

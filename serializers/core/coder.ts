@@ -34,7 +34,12 @@ export function lazyFunction<Target extends (first: never, second: never, third:
   return madeBy(functionOnFirstCall<Target>, deferred(build));
 }
 
-/** Within a `compiledAs`: stands for the coder, and asks `drey compile` for just this method of it. */
+/** Stands for the coder, and asks `drey compile` for just this method of it. */
 export function onlyMethod(coder: Coder, key: keyof Coder): Coder {
-  return withOrigin({ ...coder }, { kind: 'method', coder, key });
+  const standIn: Coder = {
+    write: (value, output) => coder.write(value, output),
+    read: (input, reuse) => coder.read(input, reuse),
+    copy: (value, depth) => coder.copy(value, depth),
+  };
+  return withOrigin(standIn, { kind: 'method', coder, key });
 }

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { Codec, DeserializationError, SerializationError, Types } from 'drey/serializers';
@@ -127,4 +127,18 @@ test('where code generation is forbidden, createCodec points to drey compile and
   const error = t.throws(() => withoutCodeGeneration(() => type.createCodec().decode(bytes)));
   t.regex(error.message, /^This environment forbids generating code.*npx drey compile/);
   t.false(error instanceof DeserializationError);
+});
+
+test('a part that cannot be compiled is named, and nothing is written', async (t) => {
+  const source = `import { Types } from 'drey/serializers';
+    class User { id = 1; }
+    export const users = Types.LIST(Types.JSON(User)).createCodec();`;
+  const { drey, folder } = project(t, { 'codecs.ts': source });
+  const { code, stderr } = await drey('compile', 'codecs.ts');
+  t.is(code, 1);
+  t.regex(
+    stderr,
+    /^users cannot be compiled, as class-transformer carries .*User.*use createCodec at run time/,
+  );
+  t.false(existsSync(join(folder, 'codecs.compiled.js')));
 });

@@ -198,3 +198,49 @@ test("zod's default is written to the module if it is a value, and asked each ti
   t.deepEqual(await compileAndRun(t, withZodDefault('7'), readsAs('7')), ['drey/compiled']);
   await compileAndRun(t, withZodDefault('() => process.pid'), readsAs('process.pid'));
 });
+
+test('a given Avro schema is compiled with its logical types and its earlier version', async (t) => {
+  await compileAndRun(
+    t,
+    {
+      'codecs.ts': `import { Types } from 'drey/serializers';
+        const fields = [
+          { name: 'price', type: { type: 'bytes', logicalType: 'decimal', precision: 5, scale: 2 } },
+          { name: 'hash', type: { type: 'fixed', name: 'Hash', size: 2 } },
+          { name: 'id', type: { type: 'string', logicalType: 'uuid' } },
+          { name: 'next', type: ['null', 'Sale'] },
+        ];
+        export const earlier = Types.AVRO({ type: 'record', name: 'Sale', fields }).createCodec();
+        export const sales = Types.AVRO({ type: 'record', name: 'Sale', fields: [...fields, { name: 'note', type: 'string', default: 'none' }] })
+          .createCodec({ history: [earlier] });`,
+      'samples.ts': `import { BigDecimal } from 'drey/serializers';
+        const sale = { price: BigDecimal.parse('1.50'), hash: Uint8Array.of(1, 2), id: '123e4567-e89b-12d3-a456-426614174000', next: null };
+        export const samples = { earlier: [{ ...sale, next: sale }], sales: [{ ...sale, note: 'a' }] };`,
+    },
+    "assert.equal(compiled.sales.decode(compiled.earlier.encode(samples.earlier[0])).next.note, 'none');",
+  );
+});
+
+test('an instance inside a generic value is migrated by what its class declares', async (t) => {
+  const userWith = (members) =>
+    `import { field, migratedFrom, pojo, Types } from 'drey/serializers'; ${members}`;
+  await compileAndRun(
+    t,
+    {
+      'before.ts': userWith("@pojo({ name: 'User' }) export class User { @field(Types.INT) cents = 150; }"),
+      'user.ts': userWith(`@pojo({ name: 'User' })
+        @migratedFrom(Types.POJO('User', { cents: Types.INT }), ({ cents }) => Object.assign(new User(), { dollars: cents / 100 }))
+        export class User { @field(Types.DOUBLE) dollars = 0; }`),
+      'codecs.ts': `import { ExecutionConfig, Types } from 'drey/serializers';
+        import { User as Before } from './before.ts';
+        import { User } from './user.ts';
+        const codecFor = (target, history) => Types.GENERIC().createCodec({ config: new ExecutionConfig().registerKryoType(target), history });
+        export const earlier = codecFor(Before, []);
+        export const values = codecFor(User, [earlier]);`,
+      'samples.ts': `import { User as Before } from './before.ts';
+        import { User } from './user.ts';
+        export const samples = { earlier: [new Before()], values: [[new User()]] };`,
+    },
+    'assert.equal(compiled.values.decode(compiled.earlier.encode(samples.earlier[0])).dollars, 1.5);',
+  );
+});

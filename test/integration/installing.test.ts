@@ -41,7 +41,12 @@ for (const [manager, ...options] of [['pnpm'], ['yarn', `--cache-folder=${join(R
     t.is(await drey('compile', 'codecs.mjs'), 'Wrote codecs.compiled.js with numbers.');
     for (const platform of ['browser', 'node']) {
       const outfile = join(ROOT, `${manager}-${platform}.js`);
-      const { warnings } = await build({ entryPoints: [join(folder, 'codecs.mjs')], bundle: true, platform, outfile });
+      const { warnings } = await build({
+        entryPoints: [join(folder, 'codecs.mjs')],
+        bundle: true,
+        platform,
+        outfile,
+      });
       t.deepEqual(warnings, []);
       t.is(await run(ROOT, process.execPath, outfile), '[ 7 ]');
     }
@@ -50,7 +55,9 @@ for (const [manager, ...options] of [['pnpm'], ['yarn', `--cache-folder=${join(R
 
 test.serial('npm installs no optional peer, and each feature that needs one names it', async (t) => {
   const { folder, drey } = await projectWith('npm');
-  const files = readdirSync(join(folder, 'node_modules'), { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const files = readdirSync(join(folder, 'node_modules'), { recursive: true, withFileTypes: true }).filter(
+    (entry) => entry.isFile(),
+  );
   const bytes = files.reduce((sum, { parentPath, name }) => sum + statSync(join(parentPath, name)).size, 0);
   t.log(`${bytes} bytes`);
   t.true(bytes < MOST_INSTALLED_BYTES);
@@ -61,7 +68,8 @@ test.serial('npm installs no optional peer, and each feature that needs one name
     'main.js': `const { StreamExecutionEnvironment } = require('drey'); ${job} if (require.main === module) env.execute();`,
     'awaiting.js': `import { StreamExecutionEnvironment } from 'drey'; ${job} await env.execute();`,
     'enum.mts': 'export enum Status { New }',
-    'dto.js': "class User { id = 1; }; require('drey').Types.JSON(User).createSerializer().encode(new User());",
+    'dto.js':
+      "class User { id = 1; }; require('drey').Types.JSON(User).createSerializer().encode(new User());",
   };
   for (const [name, source] of Object.entries(sources)) writeFileSync(join(folder, name), source);
   t.is(await drey('run', 'main.js'), '2');

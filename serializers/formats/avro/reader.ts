@@ -2,10 +2,13 @@
 import {
   type Code,
   type Coder,
+  compiledAs,
+  deferred,
   describeValue,
   HEAP_BYTES,
   Incompatibility,
   js,
+  madeBy,
   NOTHING,
   Path,
   textToBytes,
@@ -59,7 +62,7 @@ import {
   type UnionSchema,
   excessValuesOf,
 } from './schema.js';
-import { readFrame } from './wire.js';
+import { framedReader, readerOnFirstCall } from './wire.js';
 
 /** The variable that a function returns. A record that is read into it needs no other function. */
 const RESULT = js`value`;
@@ -274,9 +277,12 @@ class ReaderSource {
       snapshot &&
       within(place, () => planMigration(readSnapshot(textToBytes(snapshot, 'base64')), type, context));
     this.resolution.isAsIs &&= !migrate;
-    const read: Coder['read'] = migrate || ((input) => coder.read(input));
-    const reader: Reader = { read: stored.kind === 'record' ? read : (input) => readFrame(input, read) };
-    return this.emit.delegate(reader, target, place.path);
+    const reader: Reader = migrate ? { read: migrate } : coder;
+    return this.emit.delegate(
+      stored.kind === 'record' ? reader : madeBy(framedReader, reader),
+      target,
+      place.path,
+    );
   }
 
   private enumeration(stored: EnumSchema, today: EnumSchema, target: Code, { path, text }: Place): Code {
@@ -287,8 +293,9 @@ class ReaderSource {
     const gone = members.indexOf(undefined);
     if (gone >= 0 && !this.resolution.isTolerant) throw new Incompatibility(text, reasonFor(gone));
     const ordinal = emit.name('ordinal');
+    const reasons = members.map((member, at) => (member === undefined ? reasonFor(at) : undefined));
     const refuseGone = js`if (${target} === undefined)
-      throw ${emit.constant(unreadable)}(${emit.constant(reasonFor)}(${ordinal}), ${path.arguments});`;
+      throw ${emit.constant(unreadable)}(${emit.constant(reasons, 'reasons')}[${ordinal}], ${path.arguments});`;
     return js`${readInt(ordinal, path, emit, 'an ordinal')}
       ${emit.member(target, members, ordinal, path)}
       ${gone >= 0 ? refuseGone : NOTHING}`;
@@ -417,6 +424,12 @@ class ReaderSource {
         throw failure;
       },
     };
+    compiledAs(reader, () =>
+      madeBy(
+        readerOnFirstCall,
+        deferred(() => reader.read),
+      ),
+    );
     readers.set(stored, ofStored.set(today, reader));
     const source = new ReaderSource(this.resolution);
     try {

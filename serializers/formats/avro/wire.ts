@@ -143,6 +143,11 @@ export function writerOnFirstCall(build: () => Coder['write']): Pick<Coder, 'wri
   return writer;
 }
 
+export function readerOnFirstCall(build: () => Coder['read']): Pick<Coder, 'read'> {
+  const reader: Pick<Coder, 'read'> = { read: (input) => (reader.read = build())(input) };
+  return reader;
+}
+
 /** Reads the next Avro bytes with the reader. */
 export function framedReader(reader: Pick<Coder, 'read'>): Pick<Coder, 'read'> {
   const read: Coder['read'] = (input) => reader.read(input);
@@ -161,7 +166,7 @@ export function framed(coder: Coder): Pick<Coder, 'write'> {
 }
 
 /** Lets `read` see the next Avro bytes and nothing after them. */
-export function readFrame(input: DataInput, read: (input: DataInput) => unknown): unknown {
+function readFrame(input: DataInput, read: (input: DataInput) => unknown): unknown {
   const length = readLong(input);
   if (length < 0) throw badBytes('a length', String(length));
   if (length > input.remaining) throw input.cutShort(input.position, length);
