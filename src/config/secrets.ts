@@ -112,7 +112,7 @@ function withoutAssignedSecrets(text: string): string {
   let done = 0;
   for (const { 0: start, 1: key, index } of text.matchAll(ASSIGNMENT)) {
     // `TokenError: it has expired` assigns nothing, and outside a query `key: 7` tells of a record.
-    const isHarmless = /Error$/.test(key) || (/^key$/i.test(key) && !/[?&;]/.test(text.charAt(index - 1)));
+    const isHarmless = /Error$/.test(key) || (/^keys?$/i.test(key) && !/[?&;]/.test(text.charAt(index - 1)));
     if (index < done || isHarmless || !isSecretKey(key)) continue;
     ASSIGNED.lastIndex = index + start.length;
     if (!ASSIGNED.test(text)) continue;

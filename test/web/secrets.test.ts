@@ -86,6 +86,7 @@ test('other text stays as it is', (t) => {
     'mailto:a@example.test',
     'TokenError: it has expired',
     'Duplicate key: 7',
+    'Unknown keys: a, b',
     '    at file:///app/auth.js:3:7',
     '    at check (/app/node_modules/@scope/token/index.js:1:2)',
   ])

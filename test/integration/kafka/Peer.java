@@ -42,6 +42,12 @@ public class Peer {
             case "create":
                 var created = new NewTopic(topic, partitions, (short) request.path("replicas").asInt(1));
                 var configs = new HashMap<String, String>();
+                if (request.has("uncleanOn")) {
+                    var replicas = new ArrayList<Integer>();
+                    for (JsonNode id : request.get("uncleanOn")) replicas.add(id.asInt());
+                    created = new NewTopic(topic, Map.of(0, replicas));
+                    configs.putAll(Map.of("unclean.leader.election.enable", "true", "min.insync.replicas", "1"));
+                }
                 if (request.has("timestamps")) configs.put("message.timestamp.type", request.get("timestamps").asText());
                 if (request.has("maxBytes")) configs.put("max.message.bytes", request.get("maxBytes").asText());
                 created.configs(configs);
