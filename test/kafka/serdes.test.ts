@@ -1,5 +1,6 @@
 import test from 'ava';
 import avsc from 'avsc';
+import { Transform } from 'class-transformer';
 import protobuf from 'protobufjs';
 import { avroSchemaOf, Types } from 'drey';
 import { collect, environment } from '../stream/helpers.js';
@@ -251,4 +252,20 @@ test("serdes work in a job's functions", async (t) => {
     .fromCollection([order], orders)
     .map((each) => [serde.encode(each), proto.encode({ id: each.id })].map(hex));
   t.deepEqual(await collect(stream), [[hex(serde.encode(order)), hex(proto.encode({ id: order.id }))]]);
+});
+
+test("a serde writes a DTO's masked values masked", async (t) => {
+  class Card {
+    number = '4111111111111111';
+  }
+  Transform(({ value }) => `****${value.slice(-4)}`, { toPlainOnly: true })(Card.prototype, 'number');
+  const { registry } = await startRegistry(t);
+  const payments = Types.POJO('Payment', { typed: Types.JSON(Card), untyped: Types.GENERIC(Card) });
+  for (const format of ['avro', 'json'] as const) {
+    const serde = await registry.serde(payments, { topic: format, format });
+    const bytes = serde.encode({ typed: new Card(), untyped: new Card() });
+    t.false(bytes.includes('41111111'));
+    const { typed, untyped } = await serde.decode(bytes);
+    t.deepEqual([typed.number, untyped.number], ['****1111', '****1111']);
+  }
 });

@@ -77,7 +77,7 @@ export class DtoClasses {
 export class DtoClass {
   readonly decorated: readonly Field[];
   private readonly fields = new Map<string, Field>();
-  private readonly unfitness?: Problem;
+  private readonly hiddenStateProblem?: Problem;
   private readonly exposed: readonly Field[];
   private readonly renamed: ReadonlyMap<string, Field>;
 
@@ -86,7 +86,7 @@ export class DtoClass {
     private readonly classes: DtoClasses,
   ) {
     const hidden = hiddenStateOf(target);
-    if (hidden) this.unfitness = { ...WHOLE_STATE, received: `one with ${hidden}` };
+    if (hidden) this.hiddenStateProblem = { ...WHOLE_STATE, received: `one with ${hidden}` };
     this.decorated = decoratedNamesOf(target).map((name) => this.field(name));
     this.exposed = this.decorated.filter((field) => field.isExposed);
     this.renamed = new Map(
@@ -109,7 +109,7 @@ export class DtoClass {
   }
 
   write(instance: JsonObject, depth: number): string {
-    if (this.unfitness) throw new SerializationError(this.unfitness);
+    if (this.hiddenStateProblem) throw new SerializationError(this.hiddenStateProblem);
     if (symbolKeyOf(instance) !== undefined) throw new SerializationError(SYMBOL_KEY);
     const writing: Writing = {
       instance,
@@ -129,7 +129,7 @@ export class DtoClass {
 
   /** `skippedKey` is a discriminator that is not to become a property. */
   read(json: JsonObject, depth: number, isExact: boolean, skippedKey?: string): object {
-    if (this.unfitness) throw new DeserializationError(this.unfitness);
+    if (this.hiddenStateProblem) throw new DeserializationError(this.hiddenStateProblem);
     const instance = Object.create(this.target.prototype as object) as JsonObject;
     const untransformed = keysListedIn(json, UNTRANSFORMED_KEY);
     // Text from outside must not be able to turn a transform off.
@@ -142,12 +142,13 @@ export class DtoClass {
     for (const key of keysListedIn(json, UNDEFINED_KEY))
       this.readField(this.fieldAt(key), undefined, reading);
     for (const field of this.exposed)
-      if (field.toClass.transform && !untransformed.includes(field.key)) this.makeUp(field, reading);
+      if (field.toClass.transform && !untransformed.includes(field.key))
+        this.supplyByTransform(field, reading);
     return instance;
   }
 
   /** As in class-transformer, a transform may supply an exposed property that the JSON lacks. */
-  private makeUp(field: Field, reading: Reading): void {
+  private supplyByTransform(field: Field, reading: Reading): void {
     const { key, name } = field;
     const { json, instance } = reading;
     if (Object.hasOwn(json, escapeKey(key)) || Object.hasOwn(instance, name)) return;
@@ -210,10 +211,10 @@ export class DtoClass {
         const change = changeOfKind(instance[field.name], after);
         if (change) throw new SerializationError(change);
         if (this.classes.options.isRecord && transformedText(field, after, reading) !== written)
-          throw new SerializationError(NO_WAY_BACK);
+          throw new SerializationError(TRANSFORMS_DO_NOT_UNDO);
       } catch (error) {
         const failure = error instanceof DeserializationError ? error.as(SerializationError) : error;
-        throw asFinal(writeFailure(failure, this.target.name, fieldStep(field.name)));
+        throw withoutRetry(writeFailure(failure, this.target.name, fieldStep(field.name)));
       }
     }
   }
@@ -226,19 +227,20 @@ function transformedText(field: Field, value: unknown, { instance, depth }: Plac
 
 function textOf(field: Field, value: unknown, writing: Writing): string | undefined {
   const text = transformedText(field, value, writing);
-  if (hasTransform(field) && isRead(field) && isRich(value)) writing.transformed.push([field, text]);
+  if (hasTransform(field) && isRead(field) && isObjectOrBigInt(value))
+    writing.transformed.push([field, text]);
   return text;
 }
 
 /** Failures of both ways to write a value. If each enclosing property tried its second way, the time would double. */
-const finalFailures = new WeakSet<object>();
+const unretriedFailures = new WeakSet<object>();
 
-function asFinal(error: unknown): unknown {
-  if (error instanceof SerializationError) finalFailures.add(error);
+function withoutRetry(error: unknown): unknown {
+  if (error instanceof SerializationError) unretriedFailures.add(error);
   return error;
 }
 
-/** The value as it is. Only what JSON cannot hold so, such as a URL, goes through its transforms. */
+/** Writes the value without its transforms. They are used only for a value that JSON cannot hold, such as a URL. */
 function untransformedText(field: Field, value: unknown, writing: Writing): string | undefined {
   const { instance, depth } = writing;
   try {
@@ -247,22 +249,22 @@ function untransformedText(field: Field, value: unknown, writing: Writing): stri
     writing.untransformed.push(field.key);
     return text;
   } catch (error) {
-    if (finalFailures.has(error as object)) throw error;
+    if (unretriedFailures.has(error as object)) throw error;
   }
   try {
     return textOf(field, value, writing);
   } catch (error) {
-    throw asFinal(error);
+    throw withoutRetry(error);
   }
 }
 
 function valueOf(field: Field, item: unknown, reading: Reading): unknown {
   const { json, instance, depth, isExact } = reading;
-  const isAsItWas = reading.untransformed.includes(field.key);
-  const forms = isAsItWas ? field.untransformed : field.forms;
+  const isUntransformed = reading.untransformed.includes(field.key);
+  const forms = isUntransformed ? field.untransformed : field.forms;
   const value = item === undefined ? undefined : forms.formFor(instance, json).read(item, depth, isExact);
   const { transform } = field.toClass;
-  return transform && !isAsItWas ? transform(value, isExact ? withNumbers(json) : json) : value;
+  return transform && !isUntransformed ? transform(value, isExact ? withNumbers(json) : json) : value;
 }
 
 /** An exposed getter or method is written for other readers. */
@@ -270,29 +272,29 @@ function isRead({ toClass, member }: Field): boolean {
   return toClass.isCarried && (member === undefined || member.set !== undefined);
 }
 
-function isRich(value: unknown): boolean {
+function isObjectOrBigInt(value: unknown): boolean {
   return typeof value === 'bigint' || (typeof value === 'object' && value !== null);
 }
 
 function changeOfKind(before: unknown, after: unknown): Problem | undefined {
-  if (!isRich(before)) return undefined;
-  if (!isRich(after) || localPrototypeOf(before as object) !== localPrototypeOf(after as object)) {
+  if (!isObjectOrBigInt(before)) return undefined;
+  if (!isObjectOrBigInt(after) || localPrototypeOf(before as object) !== localPrototypeOf(after as object)) {
     return {
       expected: `its @Transform to bring back ${describeValue(before)}`,
       received: describeValue(after),
       remedy: 'Add a @Type, or the inverse @Transform with toClassOnly.',
     };
   }
-  const partsAfter = partsOf(after);
-  return partsOf(before).reduce<Problem | undefined>(
+  const elementsAfter = elementsOf(after);
+  return elementsOf(before).reduce<Problem | undefined>(
     (change, part, index) =>
-      change ?? (index < partsAfter.length ? changeOfKind(part, partsAfter[index]) : undefined),
+      change ?? (index < elementsAfter.length ? changeOfKind(part, elementsAfter[index]) : undefined),
     undefined,
   );
 }
 
 /** An instance's parts are its own transform's business. */
-function partsOf(value: unknown): readonly unknown[] {
+function elementsOf(value: unknown): readonly unknown[] {
   if (Array.isArray(value)) return value;
   if (isInstance(value, Set) || isInstance(value, Map)) return [...value.values()];
   if (localPrototypeOf(value as object) !== Object.prototype) return [];
@@ -306,7 +308,7 @@ const WHOLE_STATE = {
   remedy: 'Use ordinary fields, or convert it to plain data and back with @Transform.',
 };
 
-const NO_WAY_BACK: Problem = {
+const TRANSFORMS_DO_NOT_UNDO: Problem = {
   expected: 'a value that JSON can hold, or transforms that undo each other',
   received: 'one that they change',
   remedy: 'Add a @Type for its class, or the inverse @Transform.',

@@ -16,7 +16,7 @@ interface StoredProperty {
 
 /** What a snapshot holds: the decorated properties of each class. The first is the root. */
 export interface Definition {
-  /** The root's. Snapshots of version 0.1 lack it. */
+  /** The name of the root class. Snapshots of version 0.1 lack it. */
   readonly name?: string;
   readonly classes: readonly (readonly StoredProperty[])[];
 }

@@ -67,8 +67,8 @@ export interface DtoUse {
 
 export type DtoOptions = Pick<JsonType, 'groups' | 'version'> & DtoUse;
 
-/** One way that a property goes: to JSON, or back. */
-export interface Passage {
+/** What happens to a property in one direction: to JSON, or back. */
+export interface OneWayRule {
   readonly isCarried: boolean;
   /** The `@Transform` functions as one. `holder` is the instance, or the JSON object. */
   readonly transform?: (value: unknown, holder: object) => unknown;
@@ -84,8 +84,8 @@ export interface DtoProperty {
   readonly type?: Transformer.TypeMetadata;
   /** The getter, setter or method of that name. */
   readonly member?: PropertyDescriptor;
-  readonly toPlain: Passage;
-  readonly toClass: Passage;
+  readonly toPlain: OneWayRule;
+  readonly toClass: OneWayRule;
 }
 
 export function hasTransform({ toPlain, toClass }: DtoProperty): boolean {
@@ -113,7 +113,7 @@ export function propertyOf(target: Class, name: string, options: DtoOptions): Dt
   const exposure = storage().findExposeMetadata(target, name)?.options;
   const members = lineage(target).map(({ prototype }) => Object.getOwnPropertyDescriptor(prototype, name));
   const isTransient = options.classes !== undefined && transientsOf(target, options.classes).includes(name);
-  const passage = (direction: Direction): Passage => ({
+  const ruleFor = (direction: Direction): OneWayRule => ({
     isCarried:
       isCarried(target, name, direction) &&
       !(direction === TO_PLAIN && isTransient) &&
@@ -127,8 +127,8 @@ export function propertyOf(target: Class, name: string, options: DtoOptions): Dt
     unchosenGroups: options.groups === undefined && exposure?.groups?.length ? exposure.groups : undefined,
     type: storage().findTypeMetadata(target, name),
     member: name === 'constructor' ? undefined : members.find(isBehaviour),
-    toPlain: passage(TO_PLAIN),
-    toClass: passage(TO_CLASS),
+    toPlain: ruleFor(TO_PLAIN),
+    toClass: ruleFor(TO_CLASS),
   };
 }
 
@@ -156,7 +156,7 @@ function transformOf(
   key: string,
   type: Direction,
   { groups, version }: DtoOptions,
-): Passage['transform'] {
+): OneWayRule['transform'] {
   const options = { groups: groups && [...groups], version };
   const transforms = storage()
     .findTransformMetadatas(target, key, type)

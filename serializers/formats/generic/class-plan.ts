@@ -61,7 +61,7 @@ export function planClass(
   const { classes } = context;
   const prototype = target && instancePrototypeOf(target);
   const serializer = target ? classes.serializerFor(target) : undefined;
-  const hidden = target && !serializer ? uncarriedStateOf(target) : undefined;
+  const hidden = target && !serializer ? unserializableStateOf(target) : undefined;
   const baseTag = serializer ? 0 : baseTagOf(target);
   const base = builtinWithTag(baseTag);
   const pojo = target && !serializer ? declarationOf(target, classes) : undefined;
@@ -143,7 +143,7 @@ export function baseTagOf(target: Class | null): number {
 }
 
 /** What an instance would lack if it were made from its built-in contents and its properties, as a noun phrase. */
-export function uncarriedStateOf(target: Class): string | undefined {
+export function unserializableStateOf(target: Class): string | undefined {
   const ancestors = lineage(target);
   const builtIn = ancestors.findIndex((ancestor) => BUILT_IN_CODES.has(ancestor));
   const own = builtIn === -1 ? ancestors : ancestors.slice(0, builtIn);

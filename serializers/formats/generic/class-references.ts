@@ -45,7 +45,7 @@ export class ClassReferences {
   constructor(private readonly catalog: ClassCatalog) {}
 
   /** Lets a tag be read as this name, also when no class of today has it. */
-  mention(name: string): void {
+  addTagName(name: string): void {
     const tag = tagOf(name);
     this.namesByTag.set(tag, (this.namesByTag.get(tag) ?? new Set<string>()).add(name));
   }
@@ -92,7 +92,7 @@ export class ClassReferences {
     const [name] = this.catalog.namesOf(target);
     if (!this.catalog.known.includes(target)) this.add(this.written, name, target);
     const tag = tagOf(name);
-    // A name that stands in for a missing one is spelt out, as a reader's error has to show it.
+    // A name that was made from the class's code is written in full, as a reader's error has to show it.
     if (this.catalog.tagged.includes(target) && this.namesByTag.get(tag)?.size === 1 && !name.includes('#')) {
       output.writeBytes(Uint8Array.of(TAGGED, tag >> 16, tag >> 8, tag));
     } else {
@@ -103,20 +103,20 @@ export class ClassReferences {
 
   private add(classes: Map<string, Class[]>, name: string, target: Class): void {
     classes.set(name, [...(classes.get(name) ?? []), target]);
-    this.mention(name);
+    this.addTagName(name);
   }
 
   private named(name: string): Class {
     const known = this.known.get(name) ?? [];
     if (known.length > 1) throw ambiguous(`the name ${describeValue(name)}`);
-    return known.at(0) ?? this.written.get(name)?.[0] ?? this.gone(name);
+    return known.at(0) ?? this.written.get(name)?.[0] ?? this.missingClass(name);
   }
 
   private tagged(tag: number): Class {
     const [name, ...others] = this.namesByTag.get(tag) ?? [];
     const label = `#${tag.toString(16).padStart(6, '0')}`;
     if (others.length > 0) throw ambiguous(`the tag ${label}`);
-    return name === undefined ? this.gone(label, unknownTagged(label)) : this.named(name);
+    return name === undefined ? this.missingClass(label, unknownTagged(label)) : this.named(name);
   }
 
   /** Version 1 told classes with one name apart by their exact source, and then by their order. */
@@ -128,7 +128,7 @@ export class ClassReferences {
     return twin ?? this.named(namesakes.length === 0 ? name : label);
   }
 
-  private gone(name: string, problem = unknownClass(name)): Class {
+  private missingClass(name: string, problem = unknownClass(name)): Class {
     const placeholder =
       this.placeholders.size < MAX_PLACEHOLDERS ? this.catalog.placeholderFor?.(name) : undefined;
     if (placeholder === undefined) throw new DeserializationError(problem);

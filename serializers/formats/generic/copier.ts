@@ -3,7 +3,7 @@ import { addProperty } from '../../model/index.js';
 import { type ClassPlan, constantOf } from './class-plan.js';
 import type { ObjectPlanner } from './object-planner.js';
 import { IdentityTable, ObjectList } from './object-tables.js';
-import { holdsOwnClass, locationWithin, notData, propertiesOf, ROOT } from './properties.js';
+import { holdsOwnClass, locationWithin, unsupportedValue, propertiesOf, ROOT } from './properties.js';
 import type { ValueLocation } from './value-location.js';
 
 /** Copies one record at a time, to the value that writing and reading it would give. */
@@ -12,8 +12,8 @@ export class Copier {
   readonly objects = new ObjectList();
   private readonly seen = new IdentityTable();
   private depth = 0;
-  /** Takes over while this one is busy, for a serializer that calls the one that called it. */
-  private deputy: Copier | undefined = undefined;
+  /** A registered serializer may call this coder again in the middle of a record. That call gets its own copier. */
+  private forNestedCall: Copier | undefined = undefined;
   private isBusy = false;
 
   constructor(
@@ -23,7 +23,7 @@ export class Copier {
 
   record(value: unknown, location: ValueLocation, depth: number): unknown {
     if (this.isBusy)
-      return (this.deputy ??= new Copier(this.planner, this.root)).record(value, location, depth);
+      return (this.forNestedCall ??= new Copier(this.planner, this.root)).record(value, location, depth);
     this.planner.layouts.trim();
     this.depth = depth;
     this.isBusy = true;
@@ -42,12 +42,12 @@ export class Copier {
     const location = outerLocation.narrow(value);
     if (location.declared?.explicit !== undefined)
       return location.declared.explicit.coder.copy(value, this.depth);
-    if (typeof value === 'function' || typeof value === 'symbol') throw notData(value);
+    if (typeof value === 'function' || typeof value === 'symbol') throw unsupportedValue(value);
     if (typeof value !== 'object' || value === null) return value;
     const earlier = this.seen.findOrAdd(value);
     if (earlier !== -1) return this.objects.at(earlier);
     if (++this.depth > MAX_DEPTH) throw new SerializationError(TOO_DEEP);
-    let copy: unknown = location.copyAsLast?.(value, this);
+    let copy: unknown = location.predictedCopy?.(value, this);
     if (copy === undefined) {
       const plan = this.planner.planAt(location, value);
       const isConstant = constantOf(value, plan) !== undefined;
@@ -57,7 +57,7 @@ export class Copier {
       else if (layout.copyCode === undefined || location.declared !== undefined)
         copy = layout.copyFields(value, this, location);
       else {
-        if (plan.constants === undefined) location.copyAsLast = layout.copyCode.runIfMatches;
+        if (plan.constants === undefined) location.predictedCopy = layout.copyCode.runIfMatches;
         copy = layout.copyCode.run(value, this);
       }
     }

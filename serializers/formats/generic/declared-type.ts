@@ -45,7 +45,7 @@ export function isExplicit(type: ResolvedType): boolean {
 }
 
 export function declaredTypeFor(type: ResolvedType, origin: Origin): DeclaredType | undefined {
-  return saysMoreThanValues(type) ? new DeclaredType(type, origin, []) : undefined;
+  return needsDescription(type) ? new DeclaredType(type, origin, []) : undefined;
 }
 
 /** The type at the end of a path that was written. */
@@ -140,19 +140,19 @@ export class DeclaredType {
 
   private declaredChild(child: TypeDescriptor, step: string): DeclaredType | undefined {
     const type = withoutNullable(child);
-    if (!saysMoreThanValues(type)) return undefined;
+    if (!needsDescription(type)) return undefined;
     return (
       this.enclosing(resolve(child)) ?? new DeclaredType(child, this.origin, [...this.steps, step], this)
     );
   }
 
-  /** A recursive type has one for each of its places, however deep its values are. */
+  /** A recursive type reuses the DeclaredType of its outer occurrence, however deep its values are. */
   private enclosing(type: ResolvedType): DeclaredType | undefined {
     return resolve(this.descriptor) === type ? this : this.parent?.enclosing(type);
   }
 }
 
-function saysMoreThanValues(type: ResolvedType): boolean {
+function needsDescription(type: ResolvedType): boolean {
   const hasTransients = (pojo: PojoType): boolean => pojo.class === undefined && pojo.transients.length > 0;
   return [...typesWithin(type)].some(
     (inner) => isExplicit(inner) || (inner.kind === 'pojo' && hasTransients(inner)),

@@ -22,7 +22,7 @@ import {
   typesWithin,
 } from '../../model/index.js';
 import { builtinWithTag } from './builtins/index.js';
-import { baseTagOf, findConstant, uncarriedStateOf } from './class-plan.js';
+import { baseTagOf, findConstant, unserializableStateOf } from './class-plan.js';
 import { atRevision, isExplicit, typeAt } from './declared-type.js';
 import { Definition } from './definitions.js';
 import {
@@ -62,8 +62,8 @@ export class DefinitionReader {
 }
 
 /** How many bytes the definitions without code may add up to, with a charge for each. */
-const ROOM = 512 * 1024;
-const CHARGE = 128;
+const MAX_CACHED_BYTES = 512 * 1024;
+const BYTES_PER_DEFINITION = 128;
 const REMEMBERED_SLOTS = 16;
 
 /** The definitions that have been read, by a hash of their bytes. */
@@ -94,7 +94,7 @@ export class DefinitionReaders {
   }
 
   /** One message may be read by the coders of several types or configs, and each knows other classes. */
-  adopt(definitionReader: DefinitionReader): DefinitionReader {
+  ownReaderOf(definitionReader: DefinitionReader): DefinitionReader {
     return definitionReader.owner === this
       ? definitionReader
       : this.find(new DataInput(definitionReader.bytes), 0, definitionReader.bytes.length);
@@ -106,7 +106,7 @@ export class DefinitionReaders {
     if (known?.definition.isAt(input, start, size)) return known;
     const definitionReader = new DefinitionReader(this, input.bytes.slice(start, start + size));
     definitionReader.read = this.interpret(definitionReader);
-    if ((this.used += size + CHARGE) > ROOM) this.trim();
+    if ((this.used += size + BYTES_PER_DEFINITION) > MAX_CACHED_BYTES) this.trim();
     this.byHash.set(hash, definitionReader);
     return definitionReader;
   }
@@ -190,7 +190,7 @@ export class DefinitionReaders {
     return migrating((reader) => {
       const object = reader.objects.add(Object.create(prototype) as Fields);
       for (const key of keys) readProperty(reader, object, key, true);
-      if (!definitionReader.isCompiled && this.planner.readBudget.grants(++uses, keys.length)) {
+      if (!definitionReader.isCompiled && this.planner.readBudget.allowsCompiling(++uses, keys.length)) {
         definitionReader.read = migrating(compileRead(prototype, keys, object));
         definitionReader.isCompiled = true;
       }
@@ -256,8 +256,8 @@ export class DefinitionReaders {
 
   /** Refuses a class whose instances can no longer be made from what was written of them. */
   private prototypeOf(target: Class | null, baseTag: number): object | null {
-    // What was once written of such a class is whole, if the reader comes to know its parts.
-    const lack = target && !hasUnexportedParts(target) ? uncarriedStateOf(target) : undefined;
+    // An earlier release wrote Luxon's values. They can be read if the classes inside them are registered.
+    const lack = target && !hasUnexportedParts(target) ? unserializableStateOf(target) : undefined;
     const fits =
       baseTagOf(target) === baseTag || (target !== null && this.planner.names.isPlaceholder(target));
     if (fits && !lack) return target && instancePrototypeOf(target);

@@ -2,7 +2,7 @@
 
 /** The first byte of a value. From 0x01 to 0x3f, it starts a string in Flink's form, as its length plus one. */
 export const NULL = 0x00;
-/** A longer one is quicker to copy whole, as `LATIN1` or `UTF16`. */
+/** A longer string is quicker to copy whole, as `LATIN1` or `UTF16`. */
 export const LONGEST_SHORT_TEXT = 40;
 
 /** Each of these starts a range of `INLINE_LIMIT` bytes that hold a number themselves. */
@@ -55,6 +55,6 @@ export const NAMESAKE = 5;
 
 export const MAX_SLOTS = 1024;
 
-/** An object with more keys, or a longer one, is a dictionary: it is written with its keys and has no layout. */
+/** An object with more keys, or with a longer key, is a dictionary: it is written with its keys and has no layout. */
 export const MAX_LAYOUT_KEYS = 256;
 export const MAX_LAYOUT_KEY_LENGTH = 128;

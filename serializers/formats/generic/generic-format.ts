@@ -97,6 +97,6 @@ function mentionStoredClasses(type: CarriedType, context: SerializerContext): vo
   const { names } = ObjectPlanner.of(context);
   for (const inner of typesWithin(type)) {
     if (inner.kind !== 'pojo') continue;
-    for (const { name } of [inner, ...context.subclassesOf(inner).known()]) names.mention(name);
+    for (const { name } of [inner, ...context.subclassesOf(inner).known()]) names.addTagName(name);
   }
 }

@@ -43,7 +43,7 @@ function hasPrototype(prototype: object | null, scope: Scope): Code {
   return js`(value.constructor, Object.getPrototypeOf(value) === ${scope.constant(prototype, 'prototype')})`;
 }
 
-/** The names include those of hidden properties, which the count of the enumerable ones gives away. */
+/** Runs `run` only for an object with exactly these keys. Counting with for-in finds a key that is not enumerable. */
 export function compileGuard<Worker, Result>(
   prototype: object | null,
   keys: readonly string[],
@@ -88,7 +88,7 @@ export function compileWrite(
     writeFailure,
     scope,
     (key) => js`${FIELD} = value[${key}];
-      ${shortCutFor(sample[key])?.write(FIELD, scope) ?? NOTHING} {
+      ${fastPathFor(sample[key])?.write(FIELD, scope) ?? NOTHING} {
         output.position = position;
         writer.value(${FIELD}, ${scope.constant(new ValueLocation(), 'location')});
         ${resume}
@@ -114,7 +114,7 @@ export function compileRead(
   const fields = eachField(keys, readFailure, scope, (key) => {
     const store = (value: Code): Code => defineField(prototype, js`object`, key, value);
     return js`tag = position < end ? bytes[position] : ${NULL};
-      ${shortCutFor(sample[key])?.read(store, scope) ?? NOTHING} {
+      ${fastPathFor(sample[key])?.read(store, scope) ?? NOTHING} {
         input.position = position;
         ${store(js`reader.value()`)}
         position = input.position;
@@ -174,14 +174,14 @@ function declareBlank(prototype: object | null, fieldCount: number, scope: Scope
 // A field tends to hold the same kind of primitive in every object of a layout, so a layout's code tries that first.
 
 /** Each method gives `if` statements that end in `else`, for the general way to follow. */
-interface ShortCut {
+interface FastPath {
   /** There is room for a number at `position`, and `ROOM` must be left after anything longer. */
   write(field: Code, scope: Scope): Code;
   /** `tag` is the byte at `position`. Each branch stores for itself, as a variable for all would box a double. */
   read(store: (value: Code) => Code, scope: Scope): Code;
 }
 
-const NUMBER: ShortCut = {
+const NUMBER: FastPath = {
   // Passing a fraction to a function would box it.
   write: (field, scope) =>
     js`
@@ -194,14 +194,14 @@ const NUMBER: ShortCut = {
     if ((tag & ${-INLINE_LIMIT}) === ${INLINE_INTEGER}) { ${store(js`tag - ${INLINE_INTEGER}`)} position++; } else`,
 };
 
-const BOOLEAN: ShortCut = {
+const BOOLEAN: FastPath = {
   write: (field) =>
     js`if (typeof ${field} === 'boolean') view.setUint8(position++, ${field} ? ${TRUE} : ${FALSE}); else`,
   read: (store) =>
     js`if (tag === ${TRUE} || tag === ${FALSE}) { ${store(js`tag === ${TRUE}`)} position++; } else`,
 };
 
-const SHORT_TEXT: ShortCut = {
+const SHORT_TEXT: FastPath = {
   write: (
     field,
     scope,
@@ -215,8 +215,8 @@ const SHORT_TEXT: ShortCut = {
     } else`,
 };
 
-const BY_TYPE: Partial<Record<string, ShortCut>> = { number: NUMBER, boolean: BOOLEAN, string: SHORT_TEXT };
+const BY_TYPE: Partial<Record<string, FastPath>> = { number: NUMBER, boolean: BOOLEAN, string: SHORT_TEXT };
 
-export function shortCutFor(sample: unknown): ShortCut | undefined {
+export function fastPathFor(sample: unknown): FastPath | undefined {
   return BY_TYPE[typeof sample];
 }

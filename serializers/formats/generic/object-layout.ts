@@ -14,7 +14,7 @@ export interface LayoutCode<Worker, Result> {
   readonly runIfMatches: Run<Worker, Result | undefined>;
 }
 
-/** Objects of one class with the same keys in the same order. One that keeps coming gets code of its own. */
+/** Objects of one class with the same keys in the same order. A layout that occurs often gets generated code. */
 export class ObjectLayout {
   /** The keys without the transient ones. */
   readonly fields: readonly string[];
@@ -44,7 +44,7 @@ export class ObjectLayout {
   writeFields(object: object, writer: Writer, location: ValueLocation): void {
     const within = locationWithin(this.plan, location);
     const properties = propertiesOf(object, this.fields, this.plan, within);
-    if (this.writeCode === undefined && this.earnsCode(within))
+    if (this.writeCode === undefined && this.shouldCompile(within))
       this.writeCode = this.guarded(compileWrite(this.definition, this.fields, object as Fields));
     writer.startLayout(this.definition, object);
     for (const { key, value } of properties) {
@@ -58,14 +58,14 @@ export class ObjectLayout {
 
   copyFields(object: object, copier: Copier, location: ValueLocation): object {
     const within = locationWithin(this.plan, location);
-    if (this.copyCode === undefined && this.earnsCode(within))
+    if (this.copyCode === undefined && this.shouldCompile(within))
       this.copyCode = this.guarded(compileCopy(this.plan.prototype, this.fields));
     const copy = copier.objects.add(Object.create(this.plan.prototype) as object);
     return copier.properties(object, this.fields, copy, this.plan, within);
   }
 
-  private earnsCode(location: ValueLocation): boolean {
-    return location.declared === undefined && this.budget.grants(++this.uses, this.keys.length);
+  private shouldCompile(location: ValueLocation): boolean {
+    return location.declared === undefined && this.budget.allowsCompiling(++this.uses, this.keys.length);
   }
 
   private guarded<Worker, Result>(run: Run<Worker, Result>): LayoutCode<Worker, Result> {
@@ -74,9 +74,9 @@ export class ObjectLayout {
 }
 
 /** How many keys the layouts without code may add up to between records. */
-const ROOM = 16_384;
-/** Forgetting within a record changes its bytes, so it waits until the record itself has brought far more. */
-const ROOM_WITHIN_RECORD = ROOM + 64 * MAX_SLOTS;
+const MAX_CACHED_KEYS = 16_384;
+/** Clearing the cache in the middle of a record changes the record's bytes, so the limit there is far higher. */
+const MAX_CACHED_KEYS_WITHIN_RECORD = MAX_CACHED_KEYS + 64 * MAX_SLOTS;
 
 class Branch {
   layout: ObjectLayout | undefined = undefined;
@@ -95,7 +95,7 @@ export class LayoutCache {
   layoutOf(value: object, plan: ClassPlan, transients: readonly string[] = []): ObjectLayout | undefined {
     const all = Object.keys(value);
     if (isDictionary(all) || Object.getOwnPropertyNames(value).length !== all.length) return undefined;
-    if (this.branchCount > ROOM_WITHIN_RECORD) this.forget();
+    if (this.branchCount > MAX_CACHED_KEYS_WITHIN_RECORD) this.forget();
     const keys = transients.length === 0 ? all : all.filter((key) => !transients.includes(key));
     const branch = this.branchFor(plan, keys);
     if (branch.layout === undefined)
@@ -105,7 +105,7 @@ export class LayoutCache {
 
   /** If the cache is full, forgets each layout that has no code. */
   trim(): void {
-    if (this.branchCount > ROOM) this.forget();
+    if (this.branchCount > MAX_CACHED_KEYS) this.forget();
   }
 
   private forget(): void {
@@ -142,7 +142,7 @@ const FIELDS_PER_DOUBLING = 1024;
 /** What a function costs besides its fields, in fields. */
 const FIXED_COST = 24;
 
-/** The more has been compiled, the more uses it takes, so keys that keep changing cannot keep the compiler busy. */
+/** Each compiled layout raises the uses that the next needs, so keys that keep changing cannot keep the compiler busy. */
 export class CompileBudget {
   private spent: number;
 
@@ -150,7 +150,7 @@ export class CompileBudget {
     this.spent = generatesCode ? 0 : Infinity;
   }
 
-  grants(uses: number, fieldCount: number): boolean {
+  allowsCompiling(uses: number, fieldCount: number): boolean {
     if (uses < FIRST_THRESHOLD * 2 ** Math.floor(this.spent / FIELDS_PER_DOUBLING)) return false;
     this.spent += FIXED_COST + fieldCount;
     return true;

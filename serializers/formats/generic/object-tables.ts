@@ -11,7 +11,7 @@ export class IdentityTable {
   private readonly first = Array.from<object | undefined>({ length: LONGEST_SCAN });
   private all: Map<object | undefined, number> | undefined = undefined;
 
-  /** The object's number. If it has none, the answer is -1 and it gets the next. */
+  /** Returns the object's number. A new object gets the next number, and the result is then -1. */
   findOrAdd(entry: object): number {
     const { first, size } = this;
     if (size >= LONGEST_SCAN) return this.findOrAddHashed(entry);
@@ -22,8 +22,8 @@ export class IdentityTable {
     return -1;
   }
 
-  /** A quick test of a guess at the object's number. It may deny a right one. */
-  confirms(entry: object, number: number): boolean {
+  /** A quick test. It gives false for every number beyond the scanned entries, even if the number is right. */
+  hasNumber(entry: object, number: number): boolean {
     return number < LONGEST_SCAN && this.first[LAST - number] === entry;
   }
 

@@ -29,7 +29,7 @@ import {
   UNDEFINED,
   UTF16,
 } from './format.js';
-import { notData } from './properties.js';
+import { unsupportedValue } from './properties.js';
 
 export const MAX_NUMBER_BYTES = 9;
 
@@ -40,7 +40,7 @@ export function writePrimitive(output: DataOutput, value: unknown): void {
   else if (value === null) writeTag(output, NULL);
   else if (value === undefined) writeTag(output, UNDEFINED);
   else if (typeof value === 'bigint') writeBigInt(output, value);
-  else throw notData(value);
+  else throw unsupportedValue(value);
 }
 
 export function writeTag(output: DataOutput, tag: number): void {

@@ -1,4 +1,4 @@
-// Own properties, one by one: the way of every object that has no layout. Also what is no data.
+// Lists the own properties of an object, and makes the errors for values that cannot be serialized.
 import { describeValue, fieldStep, isInstance, SerializationError } from '../../core/index.js';
 import { symbolKeyOf } from '../../model/index.js';
 import type { ClassPlan } from './class-plan.js';
@@ -45,7 +45,7 @@ export const ROOT = 'value';
 const LEAVE_IT_OUT =
   'Leave it out, mark the field as transient, or register a serializer for the class that holds it.';
 
-export function notData(value: unknown): SerializationError {
+export function unsupportedValue(value: unknown): SerializationError {
   return new SerializationError({ expected: 'data', received: describeValue(value), remedy: LEAVE_IT_OUT });
 }
 

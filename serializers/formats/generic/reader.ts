@@ -31,8 +31,8 @@ export class Reader {
   readonly mapKeys = new StringCache();
   readonly elements = new StringCache();
   private slots!: ReadSlots;
-  /** Takes over while this one is busy, for a serializer that calls the one that called it. */
-  private deputy: Reader | undefined = undefined;
+  /** A registered serializer may call this coder again in the middle of a record. That call gets its own reader. */
+  private forNestedCall: Reader | undefined = undefined;
   private isBusy = false;
 
   constructor(
@@ -41,7 +41,7 @@ export class Reader {
   ) {}
 
   record(input: DataInput): unknown {
-    if (this.isBusy) return (this.deputy ??= new Reader(this.definitions, this.root)).record(input);
+    if (this.isBusy) return (this.forNestedCall ??= new Reader(this.definitions, this.root)).record(input);
     const { depth } = input;
     this.slots = ReadSlots.of(input);
     this.input = input;
@@ -98,8 +98,8 @@ export class Reader {
     return this.ascend(builtin.read(this));
   }
 
-  /** Reads any value, but expects a string that has been there before. One from a cache also has its hash already. */
-  likelyIn(cache: StringCache): unknown {
+  /** Reads any value, and takes a short string from the cache. A cached string has its hash already, which helps a Map. */
+  valueThroughCache(cache: StringCache): unknown {
     const { input } = this;
     const isCacheable = input.remaining > 0 && isShortText(input.bytes[input.position]);
     return isCacheable ? takeCached(cache, input, input.position) : this.value();
@@ -139,6 +139,6 @@ export class Reader {
   }
 
   private recall(slot: number): DefinitionReader {
-    return this.definitions.adopt(this.slots.recall(slot));
+    return this.definitions.ownReaderOf(this.slots.recall(slot));
   }
 }

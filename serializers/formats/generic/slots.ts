@@ -15,9 +15,9 @@ export class WrittenSlots implements MessageState {
   }
 
   /** Starts a value of that definition. Returns whether it had to be spelt out. */
-  announce(definition: Definition, output: DataOutput): boolean {
+  startDefinedValue(definition: Definition, output: DataOutput): boolean {
     const { lastSlot } = definition;
-    if (lastSlot >= INLINE_LIMIT || !this.definitions.confirms(definition, lastSlot))
+    if (lastSlot >= INLINE_LIMIT || !this.definitions.hasNumber(definition, lastSlot))
       return this.search(definition, output);
     writeTag(output, INLINE_SLOT + lastSlot);
     return false;

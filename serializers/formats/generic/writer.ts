@@ -16,8 +16,8 @@ export class Writer {
   output!: DataOutput;
   private slots!: WrittenSlots;
   private readonly seen = new IdentityTable();
-  /** Takes over while this one is busy, for a serializer that calls the one that called it. */
-  private deputy: Writer | undefined = undefined;
+  /** A registered serializer may call this coder again in the middle of a record. That call gets its own writer. */
+  private forNestedCall: Writer | undefined = undefined;
   private isBusy = false;
 
   constructor(
@@ -27,7 +27,7 @@ export class Writer {
 
   record(value: unknown, location: ValueLocation, output: DataOutput): void {
     if (this.isBusy)
-      return (this.deputy ??= new Writer(this.planner, this.root)).record(value, location, output);
+      return (this.forNestedCall ??= new Writer(this.planner, this.root)).record(value, location, output);
     const { depth } = output;
     this.slots = WrittenSlots.of(output);
     if (!output.sequential) this.slots.reset();
@@ -53,53 +53,53 @@ export class Writer {
     const location = outerLocation.narrow(value);
     if (location.declared?.explicit !== undefined) this.explicit(value, location.declared.explicit);
     else if (typeof value !== 'object' || value === null) writePrimitive(output, value);
-    else if (!this.refersBack(value)) {
+    else if (!this.writeIfSeen(value)) {
       const { depth } = output;
       output.descend();
-      if (!location.writeAsLast?.(value, this, location)) this.unpredicted(value, location);
+      if (!location.predictedWrite?.(value, this, location)) this.unpredicted(value, location);
       output.depth = depth;
     }
   }
 
-  /** Writes an object that is not like the last one at its location, and predicts that the next is like this one. */
+  /** Writes an object that differs from the location's previous object, and predicts the same layout for the next. */
   private unpredicted(value: object, location: ValueLocation): void {
     const plan = this.planner.planAt(location, value);
     if (plan.constants !== undefined && this.constant(value, plan)) return;
     const layout = this.planner.layoutOf(value, plan, location);
     const isPredictable = plan.constants === undefined && location.declared === undefined;
     if (layout === undefined) {
-      if (isPredictable && plan.isBase) location.writeAsLast = this.planner.writerOfBuiltin(plan);
+      if (isPredictable && plan.isBase) location.predictedWrite = this.planner.writerOfBuiltin(plan);
       this.withoutLayout(value, plan, location);
     } else if (layout.writeCode === undefined || location.declared !== undefined) {
       layout.writeFields(value, this, location);
     } else {
-      if (isPredictable) location.writeAsLast = layout.writeCode.runIfMatches;
+      if (isPredictable) location.predictedWrite = layout.writeCode.runIfMatches;
       layout.writeCode.run(value, this);
     }
   }
 
   startLayout(definition: Definition, value: object): void {
-    // Listing symbols costs as much as writing a small object, so only the first of a layout in a message pays it.
-    if (this.slots.announce(definition, this.output)) refuseSymbolKeys(value);
+    // Listing symbols costs as much as writing a small object, so only a layout's first object in a message is checked.
+    if (this.slots.startDefinedValue(definition, this.output)) refuseSymbolKeys(value);
   }
 
   private explicit(value: unknown, { definition, coder }: Explicit): void {
-    this.slots.announce(definition, this.output);
+    this.slots.startDefinedValue(definition, this.output);
     this.output.descend();
     coder.write(value, this.output);
     this.output.depth--;
   }
 
-  /** Names the value if it is a constant. Answers whether that says all. */
+  /** Writes the name of a constant. Returns whether the name is enough, so that no contents need follow. */
   private constant(value: object, plan: ClassPlan): boolean {
     const constant = constantOf(value, plan);
     if (constant === undefined) return false;
-    this.slots.announce(constant.definition(), this.output);
+    this.slots.startDefinedValue(constant.definition(), this.output);
     if (!constant.isFixed) this.output.descend();
     return constant.isFixed;
   }
 
-  private refersBack(value: object): boolean {
+  private writeIfSeen(value: object): boolean {
     const earlier = this.seen.findOrAdd(value);
     if (earlier !== -1) writeTagAndCount(this.output, REFERENCE, earlier);
     return earlier !== -1;
@@ -108,12 +108,12 @@ export class Writer {
   private withoutLayout(value: object, plan: ClassPlan, location: ValueLocation): void {
     const { output } = this;
     if (plan.serializer !== undefined) {
-      this.slots.announce(plan.definition(NO_KEYS), output);
+      this.slots.startDefinedValue(plan.definition(NO_KEYS), output);
       return plan.serializer.serialize(value, output);
     }
     const keys = plan.base?.extraKeys(value) ?? Object.getOwnPropertyNames(value);
     const isExtended = !plan.isBase || keys.length > 0;
-    if (isExtended) this.slots.announce(plan.definition(keys), output);
+    if (isExtended) this.slots.startDefinedValue(plan.definition(keys), output);
     else writeTag(output, plan.baseTag);
     plan.base?.write(value, this, location);
     if (isExtended) this.properties(value, keys, plan, locationWithin(plan, location));

@@ -182,7 +182,7 @@ class ReaderSource extends MessageScope {
     return js`${this.constant(requireFields)}(${this.constant(values.message, 'message')}, ${value});`;
   }
 
-  /** Of a oneof's members the last counts, and one that another has replaced starts afresh. */
+  /** The last member of a oneof wins. A member that was replaced and comes again is not merged with its earlier value. */
   private choose(field: FieldSchema, variable: Code): Code {
     if (field.oneof === undefined) return NOTHING;
     return js`${this.clearUnlessChosen(field, variable)} ${this.oneofs.get(field.oneof) as Code} = ${field.number};`;

@@ -73,9 +73,9 @@ function comparableCodeOf(target: Class): string {
 /** The names of the classes that one serializer meets. Those in `known` have theirs first, the rest as they come. */
 export class ClassNames {
   private readonly names = new Map<Class, readonly string[]>();
-  private readonly met = new Set<Class>();
+  private readonly seen = new Set<Class>();
   /** The classes that have or had each name. Those that a minifier named are under the empty one. */
-  private readonly bearers = new Map<string, Class[]>();
+  private readonly classesByName = new Map<string, Class[]>();
   private readonly claimed = new Set<string>();
 
   constructor(
@@ -87,20 +87,20 @@ export class ClassNames {
   of(target: Class): readonly string[] {
     let names = this.names.get(target);
     if (names === undefined) {
-      for (const each of this.met.size === 0 ? [...this.known, target] : [target]) this.meet(each);
+      for (const each of this.seen.size === 0 ? [...this.known, target] : [target]) this.add(each);
       this.names.set(target, (names = this.choose(target)));
     }
     return names;
   }
 
-  private meet(target: Class): void {
-    if (this.met.has(target)) return;
-    this.met.add(target);
+  private add(target: Class): void {
+    if (this.seen.has(target)) return;
+    this.seen.add(target);
     const { name, formerNames = [] } = this.optionsOf(target);
     const given = [name ?? [], formerNames].flat();
     for (const each of given) this.claimed.add(each);
     for (const each of new Set([...given, trustedNameOf(target)]))
-      this.bearers.set(each, [...(this.bearers.get(each) ?? []), target]);
+      this.classesByName.set(each, [...(this.classesByName.get(each) ?? []), target]);
   }
 
   private choose(target: Class): string[] {
@@ -108,7 +108,7 @@ export class ClassNames {
     const { code, serial } = traitsOf(target);
     const [own, base] = [trustedNameOf(target), name ?? trustedNameOf(target)];
     const othersCalled = (wanted: string): Class[] =>
-      this.bearers.get(wanted)!.filter((each) => each !== target);
+      this.classesByName.get(wanted)!.filter((each) => each !== target);
     const isTwin = (other: Class): boolean => traitsOf(other).code === code;
     const rivals = othersCalled(base).filter(
       (other) => !this.known.includes(target) || this.claims(other, base),

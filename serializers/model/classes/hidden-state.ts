@@ -1,4 +1,5 @@
-// State that a class keeps outside the properties of its instances. No instance is touched to find it.
+// State that a class keeps outside the properties of its instances. It is found in the class's source: comparing a
+// rebuilt instance with its original would show it only by calling the user's methods, which may have side effects.
 import { type Class, lineage } from '../../core/index.js';
 import { type Callable, methodsOf, sourceOf, tokensOf } from './source-text.js';
 
@@ -49,7 +50,7 @@ function ownHiddenStateOf(target: Class): string | undefined {
     [rest, ...methods].some((code) => LOWERED_PRIVATE.test(code));
   if (isLowered || hasMinifiedPrivate(rest, methods)) return `the #private members of ${target.name}`;
   if (hasUnexportedParts(target)) return `the internal classes of Luxon's ${target.name}`;
-  if (SETS_ELSEWHERE.test(rest) || methods.some(readsTable) || gettersOf(target).some(checksIdentity))
+  if (SETS_ELSEWHERE.test(rest) || methods.some(readsTable) || gettersOf(target).some(looksUpByIdentity))
     return `state that ${target.name} keeps outside its instances, as in a WeakMap`;
   return undefined;
 }
@@ -136,10 +137,10 @@ function gettersOf(target: Class): Callable[] {
 }
 
 /**
- * Temporal's polyfills reach their table through functions. A getter that only hands `this` to one is tried on a
- * stranger, and stopped at the first look at it: if it fails or finds a value before that, it knows instances by their identity.
+ * Temporal's polyfills reach their table through functions. A getter that only hands `this` to one is called on a
+ * Proxy that throws at the first access. If the getter fails or returns before that, it looks instances up in a table.
  */
-function checksIdentity(getter: Callable): boolean {
+function looksUpByIdentity(getter: Callable): boolean {
   const code = codeOf(tokensOf(sourceOf(getter)));
   if (/\bthis[.[]/.test(code) || !/(?<![\w$.])[\w$]+\(this[,)]/.test(code)) return false;
   const looked = new Error();

@@ -107,7 +107,7 @@ function readValues(reader: Reader): unknown[] {
   const array = reader.objects.add(new Array<unknown>(Math.min(length, LONGEST_PREALLOCATED)));
   let index = 0;
   try {
-    for (; index < length; index++) array[index] = reader.likelyIn(reader.elements);
+    for (; index < length; index++) array[index] = reader.valueThroughCache(reader.elements);
   } catch (error) {
     throw readFailure(error, ROOT, `[${index}]`);
   }

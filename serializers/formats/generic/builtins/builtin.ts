@@ -15,7 +15,7 @@ import type { Writer } from '../writer.js';
  */
 export interface Builtin<T extends object = object> {
   readonly class: Class<T>;
-  /** Whether its instances are frozen, so that none can become one of a subclass. */
+  /** Whether its instances are frozen, so that an instance cannot be given a subclass's prototype. */
   readonly isFinal?: boolean;
   /** About what an empty instance takes of the heap. Two bytes of input are enough to ask for one. */
   readonly heapBytes: number;
@@ -67,7 +67,7 @@ export function holdsUndefined(array: unknown[]): boolean {
 
 const LONGEST_LISTED = 96;
 
-/** Whether an array surely has no property besides its elements. In a count, a hole could make up for one. */
+/** Whether an array surely has no property besides its elements. A hole and an added property would cancel out in the count. */
 export function hasOnlyElements(array: ArrayLike<unknown>): boolean {
   return array.length <= LONGEST_LISTED
     ? Object.values(array).length === array.length && !(Array.isArray(array) && holdsUndefined(array))
@@ -80,7 +80,7 @@ export function keysAfterLength(value: object): string[] {
   return names.slice(names.lastIndexOf('length') + 1);
 }
 
-/** Keeps the tag of a class that this platform lacks. No value has it, and bytes that do are refused. */
+/** Holds the place of a class that this platform lacks, and refuses to read its instances. */
 export function missing(name: string): Builtin {
   const refuse = (): never => {
     throw new DeserializationError({

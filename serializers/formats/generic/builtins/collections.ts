@@ -46,7 +46,7 @@ export const MAP: Builtin<Map<unknown, unknown>> = {
       let isAtKey = true;
       let key: unknown;
       try {
-        key = reader.likelyIn(reader.mapKeys);
+        key = reader.valueThroughCache(reader.mapKeys);
         isAtKey = false;
         map.set(key, reader.value());
       } catch (error) {

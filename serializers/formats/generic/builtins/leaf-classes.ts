@@ -55,21 +55,21 @@ export interface Primitives {
 
 export type Part = Primitives[keyof Primitives];
 
-type PartsOf<Types extends readonly (keyof Primitives)[]> = {
+type PrimitivesOf<Types extends readonly (keyof Primitives)[]> = {
   -readonly [Index in keyof Types]: Primitives[Types[Index]];
 };
 
 /** A class whose instances are made again from a few primitives. */
-export function madeOf<T extends object, const Types extends readonly (keyof Primitives)[]>(
+export function madeOfPrimitives<T extends object, const Types extends readonly (keyof Primitives)[]>(
   target: Class<T>,
   types: Types,
-  partsOf: (value: T) => PartsOf<Types>,
-  make: (...parts: PartsOf<Types>) => T,
+  primitivesOf: (value: T) => PrimitivesOf<Types>,
+  make: (...parts: PrimitivesOf<Types>) => T,
   extraKeys: Builtin<T>['extraKeys'] = addedKeys,
 ): Builtin<T> {
   const expected = (type: string): string => `a ${type} as part of a ${target.name}`;
-  const checkedPartsOf = (value: T): PartsOf<Types> => {
-    const parts = partsOf(value);
+  const checkedPrimitivesOf = (value: T): PrimitivesOf<Types> => {
+    const parts = primitivesOf(value);
     const wrong = types.findIndex((type, index) => typeof parts[index] !== type);
     if (wrong === -1) return parts;
     const received = describeValue(parts[wrong]);
@@ -84,7 +84,7 @@ export function madeOf<T extends object, const Types extends readonly (keyof Pri
     heapBytes: HEAP_BYTES.table,
     extraKeys,
     write(value, { output }) {
-      for (const part of checkedPartsOf(value)) writePrimitive(output, part);
+      for (const part of checkedPrimitivesOf(value)) writePrimitive(output, part);
     },
     read(reader) {
       const parts = types.map((type) => {
@@ -92,9 +92,9 @@ export function madeOf<T extends object, const Types extends readonly (keyof Pri
         if (typeof part !== type) throw badBytes(expected(type), describeValue(part));
         return part;
       });
-      return reader.objects.add(make(...(parts as PartsOf<Types>)));
+      return reader.objects.add(make(...(parts as PrimitivesOf<Types>)));
     },
-    copy: (value, { objects }) => objects.add(make(...checkedPartsOf(value))),
+    copy: (value, { objects }) => objects.add(make(...checkedPrimitivesOf(value))),
   };
 }
 
@@ -104,7 +104,7 @@ function boxed<Type extends keyof Primitives>(
   extraKeys?: Builtin['extraKeys'],
 ): Builtin {
   const unbox = (box: object): [Primitives[Type]] => [target.prototype.valueOf.call(box)];
-  return madeOf<object, [Type]>(target as Class<object>, [type], unbox, Object, extraKeys);
+  return madeOfPrimitives<object, [Type]>(target as Class<object>, [type], unbox, Object, extraKeys);
 }
 
 export const BOXED_BOOLEAN = boxed(Boolean, 'boolean');
@@ -112,7 +112,7 @@ export const BOXED_NUMBER = boxed(Number, 'number');
 export const BOXED_BIGINT = boxed(BigInt, 'bigint');
 export const BOXED_STRING = boxed(String, 'string', keysAfterLength);
 
-export const REGEXP = madeOf(
+export const REGEXP = madeOfPrimitives(
   RegExp,
   ['string', 'string', 'number'],
   ({ source, flags, lastIndex }) => [source, flags, lastIndex],
@@ -120,7 +120,7 @@ export const REGEXP = madeOf(
   (pattern) => Object.getOwnPropertyNames(pattern).filter((key) => key !== 'lastIndex'),
 );
 
-export const WEB_URL = madeOf(
+export const WEB_URL = madeOfPrimitives(
   URL,
   ['string'],
   (url: URL) => [url.href],
@@ -128,7 +128,7 @@ export const WEB_URL = madeOf(
   Object.keys,
 );
 
-export const SEARCH_PARAMS = madeOf(
+export const SEARCH_PARAMS = madeOfPrimitives(
   URLSearchParams,
   ['string'],
   (params) => [URLSearchParams.prototype.toString.call(params)],
@@ -148,11 +148,11 @@ function frozen<T extends object>(builtin: Builtin<T>): Builtin<T> {
 /** A class whose constructor takes the values of these properties. */
 export function constructedFrom(target: Class<object>, parts: Record<string, keyof Primitives>): Builtin {
   const keys = Object.keys(parts);
-  const partsOf = (value: object): Part[] => keys.map((key) => Reflect.get(value, key) as Part);
-  return madeOf(
+  const primitivesOf = (value: object): Part[] => keys.map((key) => Reflect.get(value, key) as Part);
+  return madeOfPrimitives(
     target,
     Object.values(parts),
-    partsOf,
+    primitivesOf,
     (...values) => Reflect.construct(target, values) as object,
   );
 }
@@ -165,7 +165,7 @@ export const INSTANT = frozen(constructedFrom(Instant, { seconds: 'bigint', nano
 export const LOCAL_DATE = frozen(constructedFrom(LocalDate, DATE_PARTS));
 export const LOCAL_TIME = frozen(constructedFrom(LocalTime, TIME_PARTS));
 export const LOCAL_DATE_TIME = frozen(
-  madeOf(
+  madeOfPrimitives(
     LocalDateTime,
     ['number', 'number', 'number', 'number', 'number', 'number', 'number'],
     ({ date, time }) => [date.year, date.month, date.day, time.hour, time.minute, time.second, time.nano],

@@ -7,7 +7,7 @@ import { writeTagAndCount } from '../primitives.js';
 import { holdsUndefined } from './builtin.js';
 
 const SHORTEST_PACKED = 4;
-const LONGEST_TRIED_BLINDLY = 4096;
+const LONGEST_UNCHECKED_FOR_HOLES = 4096;
 
 function startsAndEndsWithNumber(array: unknown[]): boolean {
   const { at } = Array.prototype;
@@ -28,7 +28,7 @@ export function holdsOnlyNumbers(array: unknown[]): boolean {
 export function writeIfNumbers(array: unknown[], output: DataOutput): boolean {
   if (!startsAndEndsWithNumber(array)) return false;
   // An array with holes may be far longer than what it holds.
-  if (array.length > LONGEST_TRIED_BLINDLY && holdsUndefined(array)) return false;
+  if (array.length > LONGEST_UNCHECKED_FOR_HOLES && holdsUndefined(array)) return false;
   const before = output.length;
   for (const write of [writeIntegers, writeDoubles]) {
     if (write(array, output)) return true;

@@ -1,6 +1,6 @@
 // The platform's own Temporal, where it has one.
 import { type Builtin, missing } from './builtin.js';
-import { constructedFrom, madeOf, type Part, type Primitives } from './leaf-classes.js';
+import { constructedFrom, madeOfPrimitives, type Part, type Primitives } from './leaf-classes.js';
 
 interface Value {
   toString(options: object): string;
@@ -21,14 +21,14 @@ function byParts(name: string, parts: Record<string, keyof Primitives>): Builtin
   return Temporal ? constructedFrom(Temporal[name], parts) : missing('Temporal');
 }
 
-function byText(name: string, partsOf?: (date: IsoDate) => Part[]): Builtin {
+function byText(name: string, primitivesOf?: (date: IsoDate) => Part[]): Builtin {
   if (Temporal === undefined) return missing('Temporal');
   const target = Temporal[name];
   const textOf = (value: Value): [string] => [
     target.prototype.toString.call(value, { calendarName: 'always' }),
   ];
-  return madeOf(target, ['string'], textOf, (text) =>
-    partsOf ? new target(...partsOf(isoDateIn(text))) : target.from(text),
+  return madeOfPrimitives(target, ['string'], textOf, (text) =>
+    primitivesOf ? new target(...primitivesOf(isoDateIn(text))) : target.from(text),
   );
 }
 
