@@ -122,6 +122,14 @@ const TASKS: Record<string, Record<string, Prepare>> = {
       return verified(eachOf(texts, superjson.parse), values);
     },
   },
+  'round trip through text': {
+    drey(type, records) {
+      const codec = type.createCodec();
+      return eachOf(records, (record) => codec.decodeText(codec.encodeText(record)));
+    },
+    superjson: (type, records) =>
+      eachOf(plainly(type, records), (value) => superjson.parse(superjson.stringify(value))),
+  },
   'decode a self-describing message': { drey: decoding(true), 'a plain message': decoding(false) },
 };
 
