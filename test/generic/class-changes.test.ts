@@ -1,6 +1,6 @@
 // A described class changes while its instances are stored inside generic values, which have no snapshot.
 import test from 'ava';
-import { ExecutionConfig, Types } from 'drey';
+import { ExecutionConfig, JsonConverter, Types } from 'drey';
 
 /** One version of the class User, with a codec for any value. */
 function version(fields, options = {}, describe = (type, _make) => type) {
@@ -34,6 +34,8 @@ test('aliases, defaults and removed hold', (t) => {
   becomes(t, v1, ann, v2, { name: 'ann', tags: ['new'], note: null });
   const [first, second] = read(v1, ann, v2);
   t.not(first.tags, second.tags);
+  const [before, after] = [v1, v2].map(({ config }) => new JsonConverter(Types.GENERIC(), { config }));
+  t.deepEqual(after.parse(before.stringify(v1.make(ann))), v2.make({ name: 'ann', tags: ['new'] }));
 });
 
 test('a change that may be a renaming is refused, and so is a new field with no value', (t) => {

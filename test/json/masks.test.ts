@@ -92,6 +92,26 @@ test('a generic value is masked also where JSON falls back to bytes', (t) => {
   assertMasked(t, back.payment);
 });
 
+test("a DTO's serializer masks where it is registered, or is a custom type", (t) => {
+  const serializer = TYPES.JSON.createSerializer();
+  const uses = [
+    [Types.CUSTOM(serializer), config],
+    [Types.GENERIC(Payment), new ExecutionConfig().registerTypeWithKryoSerializer(Payment, serializer)],
+    [Types.GENERIC(), new ExecutionConfig().registerKryoType(TYPES.JSON)],
+  ] as const;
+  for (const [type, used] of uses) {
+    const [orders, order] = [Types.POJO('Order', { payment: type }), { payment: new Payment() }];
+    const [json, avro] = [
+      new JsonConverter(orders, { config: used }),
+      new AvroMessages(orders, { config: used }),
+    ];
+    assertNoSecret(t, json.stringify(order) + ' ' + Buffer.from(avro.encode(order)).toString('latin1'));
+    assertMasked(t, json.parse(json.stringify(order)).payment);
+    assertMasked(t, avro.decode(avro.encode(order)).payment);
+  }
+  t.is(serializer.copy(new Payment()).card, CARD);
+});
+
 test('the undecorated properties of a masked instance are generic values', (t) => {
   const json = new JsonConverter(Types.GENERIC(), { config });
   const text = json.stringify(Object.assign(new Payment(), { shop: new Shop() }));

@@ -1,2 +1,3 @@
 export { compileMemberOf, isExplicit } from './declared-type.js';
+export { ObjectPlanner } from './object-planner.js';
 export { createGenericCoder, genericFormat } from './generic-format.js';

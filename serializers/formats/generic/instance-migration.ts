@@ -85,6 +85,12 @@ export class InstanceMigration {
       if (!type.transients.includes(key)) addProperty(instance, key, today[key]);
   }
 
+  /** JSON has no note on the version that wrote it, so only the class's own aliases, `removed` and defaults apply. */
+  migrateKeys(instance: Fields, type: PojoType): void {
+    const keys = compareKeys(type, Object.keys(instance), []);
+    this.changeKeys(instance, { ...keys, added: keys.added.filter((field) => field.default !== undefined) });
+  }
+
   private migrateFields(instance: Fields, type: PojoType, { migrations, asWritten }: VersionNote): void {
     const keys = compareKeys(type, keysOf(instance, type), asWritten);
     const counts = new Map(migrations);

@@ -5,10 +5,12 @@ import {
   declarationOf,
   type GenericType,
   hiddenStateOf,
+  type PojoType,
   type SerializerContext,
   transientsOf,
   typesWithin,
 } from '../../model/index.js';
+import { ObjectPlanner } from '../generic/index.js';
 import { builtinNamed } from './builtins.js';
 import type { JsonForm, JsonOptions } from './form.js';
 import { basicForm, quote, readScalar } from './scalar-forms.js';
@@ -75,6 +77,7 @@ export function genericForm(type: GenericType, context: SerializerContext, optio
 
 interface InstancePlan {
   readonly masked: JsonForm | undefined;
+  readonly description?: PojoType;
   /** The instance's text, without its class. */
   write(instance: object, depth: number): string;
 }
@@ -130,7 +133,7 @@ class GenericForm extends UntypedForm {
       const keys = Object.keys(instance).filter((key) => !transients().includes(key));
       return this.writeFields(instance, keys, depth);
     };
-    return { masked, write };
+    return { masked, description, write };
   }
 
   writeBytes(value: unknown): string {
@@ -138,9 +141,17 @@ class GenericForm extends UntypedForm {
   }
 
   build(target: Class, json: JsonObject, depth: number, isExact: boolean): object {
-    const { masked } = this.planFor(target)!;
+    const { masked, description } = this.planFor(target)!;
     if (masked && json[MASKED_KEY] === true) return masked.read(json, depth, isExact) as object;
-    return this.readFields(json, Object.create(target.prototype as object) as object, depth, isExact);
+    const instance = this.readFields(
+      json,
+      Object.create(target.prototype as object) as object,
+      depth,
+      isExact,
+    );
+    if (description)
+      ObjectPlanner.of(this.context).migration.migrateKeys(instance as JsonObject, description);
+    return instance;
   }
 
   /** A plain object's `$value` is escaped only where the object would be read as a tagged value. */

@@ -108,9 +108,7 @@ export function createClassCatalog(
       const given = registrations.exactFor(target) ?? registrations.defaultFor(target)?.serializer;
       const serializer = given ?? mappingFor(target);
       if (serializer) inUse.add(serializer);
-      // The serializer of a DTO keeps masked values whole.
-      const isUnmasked = serializer === undefined || serializer.kind === 'json';
-      return (isUnmasked ? masks?.serializerFor(target, catalog) : undefined) ?? serializer;
+      return serializer ?? masks?.serializerFor(target, catalog);
     },
   };
   return catalog;

@@ -1,4 +1,5 @@
-import type { Coder } from '../../../serializers/core/index.js';
+import { type Coder, REBUILD, type TypeSerializer } from '../../../serializers/core/index.js';
+import { DescribedSerializer } from '../../../serializers/evolution/index.js';
 import { dtoMasks } from '../../../serializers/formats/dto/index.js';
 import { FORMATS } from '../../../serializers/formats/index.js';
 import {
@@ -48,11 +49,25 @@ export class ConfigContext implements SerializerContext {
 
   /** The same choices, for JSON text and for Avro files and messages: what a class masks is written masked. */
   forOtherPrograms(): ConfigContext {
-    return this.masks ? this : new ConfigContext(this.root, this.settings, this.formats, false, dtoMasks);
+    if (this.masks) return this;
+    const { typeSerializers, defaultSerializers, descriptions } = this.settings;
+    const settings: SerializerSettings = {
+      ...this.settings,
+      typeSerializers: mapValues(typeSerializers, masking),
+      defaultSerializers: mapValues(defaultSerializers, masking),
+      descriptions: mapValues(descriptions, (type) => ({
+        descriptor: type.descriptor,
+        createSerializer: () => masking(type.createSerializer()),
+      })),
+    };
+    return new ConfigContext(this.root, settings, this.formats, false, dtoMasks);
   }
 
   choose(type: ResolvedType): Choice {
-    return chooseSerializer(type, this.settings, this.registrations);
+    const choice = chooseSerializer(type, this.settings, this.registrations);
+    return this.masks && choice.family === 'custom'
+      ? { ...choice, serializer: masking(choice.serializer) }
+      : choice;
   }
 
   subclassesOf(type: PojoType): Subclasses {
@@ -60,6 +75,22 @@ export class ConfigContext implements SerializerContext {
     if (subclasses === undefined) this.subclasses.set(type, (subclasses = new KnownSubclasses(type, this)));
     return subclasses;
   }
+}
+
+/** What `createSerializer` made applies the masks too where it is part of another type. Any other serializer stays. */
+function masking<Source>(source: Source): Source | TypeSerializer<unknown> {
+  if (!(source instanceof DescribedSerializer && source.context instanceof ConfigContext)) return source;
+  const context = source.context.forOtherPrograms();
+  return context === source.context
+    ? source
+    : new DescribedSerializer(source.type, context, source[REBUILD]());
+}
+
+function mapValues<Key, Value>(
+  map: ReadonlyMap<Key, Value>,
+  change: (value: Value) => Value,
+): Map<Key, Value> {
+  return new Map(Array.from(map, ([key, value]) => [key, change(value)]));
 }
 
 /** A copy, which later changes to the user's config do not reach. */
