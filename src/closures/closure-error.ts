@@ -13,7 +13,7 @@ export class ClosureError extends Error {
   /** The class's name, which survives a trip between threads. */
   override readonly name: string = 'ClosureError';
 
-  /** The way from the operator to the value, such as `filter → this.client → socket`. */
+  /** The path from the operator to the value, such as `filter → this.client → socket`. */
   readonly path: string;
 
   /** @internal */

@@ -2,7 +2,7 @@
 // Threads use this to find writes that would be lost, and the inline executor to choose what subtasks share.
 import type { AnyNode, Expression, ExpressionStatement, ObjectExpression, Pattern, Program } from 'acorn';
 import { acornWalk, parseFragment } from './send/parser.js';
-import { chainIn } from './send/statements.js';
+import { namePathOf } from './send/statements.js';
 import { isNative, sourceOf } from './values.js';
 
 /** A `shell` is new, but may hold what was handed to it. A map gives the origin of each field that it knows. */
@@ -99,7 +99,7 @@ function constructorParametersOf({ body: [statement] }: Program): readonly Patte
 function isPrivateState(node: AnyNode): boolean {
   if (node.type === 'MemberExpression') return node.property.type === 'PrivateIdentifier';
   const helper =
-    node.type === 'CallExpression' && node.arguments.some(isThis) ? chainIn(node.callee).join() : '';
+    node.type === 'CallExpression' && node.arguments.some(isThis) ? namePathOf(node.callee).join() : '';
   return helper.toLowerCase().includes('private');
 }
 
@@ -114,9 +114,9 @@ function keepsThis(node: AnyNode, ancestors: readonly AnyNode[]): boolean {
 
 function originOf(node: AnyNode, locals: Locals): Origin {
   const anyHanded = (nodes: readonly (AnyNode | null)[]): boolean =>
-    nodes.some((each) => each !== null && isOrHoldsHanded(originOf(each, locals)));
+    nodes.some((each) => each !== null && involvesCallerData(originOf(each, locals)));
   const either = (...branches: Expression[]): Origin =>
-    branches.map((branch) => originOf(branch, locals)).find(isOrHoldsHanded) ?? 'own';
+    branches.map((branch) => originOf(branch, locals)).find(involvesCallerData) ?? 'own';
   switch (node.type) {
     case 'Identifier':
       return locals.get(node.name) ?? 'handed';
@@ -138,7 +138,7 @@ function originOf(node: AnyNode, locals: Locals): Origin {
       return anyHanded(node.elements) ? 'shell' : 'own';
     case 'CallExpression': {
       if (
-        !/^Object\.(assign|freeze|seal)$/.test(chainIn(node.callee).join('.')) ||
+        !/^Object\.(assign|freeze|seal)$/.test(namePathOf(node.callee).join('.')) ||
         !anyHanded(node.arguments)
       )
         return 'own';
@@ -155,8 +155,8 @@ function originOf(node: AnyNode, locals: Locals): Origin {
   }
 }
 
-function isOrHoldsHanded(origin: Origin): boolean {
-  return typeof origin === 'string' ? origin !== 'own' : [...origin.values()].some(isOrHoldsHanded);
+function involvesCallerData(origin: Origin): boolean {
+  return typeof origin === 'string' ? origin !== 'own' : [...origin.values()].some(involvesCallerData);
 }
 
 function isThis(node: AnyNode): boolean {

@@ -5,7 +5,7 @@ import { classOwning, isFunction, isNative, ownValue } from './values.js';
 export function findClasses(values: Iterable<unknown>): Class[] {
   const classes = new Set<Class>();
   const prototypes = new Set<object | null>([null]);
-  // An object that holds no other cannot be part of a cycle, so most records are never remembered.
+  // An object that holds no other object cannot be part of a cycle, so most records are never remembered.
   const holders = new Set<object>();
   const pending: object[] = [];
 

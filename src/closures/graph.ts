@@ -119,9 +119,9 @@ export interface CodeForm {
   readonly shifts: readonly Shift[];
   /** Captured variables whose assignments the code hands to a guard. */
   readonly guarded: readonly string[];
-  /** Whether the code assigns to its own copy of any other. */
+  /** Whether the code assigns to its own copy of any other captured variable. */
   readonly assignsVariables: boolean;
-  /** For a class, what tells it from another of its name. Rewriting its source must not change that. */
+  /** What distinguishes a class from another class of the same name. It is taken before the source is rewritten. */
   readonly traits: ClassTraits | undefined;
   /** Private names of an enclosing class that the code uses. */
   readonly borrowedPrivates: readonly string[];

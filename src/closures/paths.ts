@@ -1,6 +1,6 @@
 import { type Graph, type Layout, layoutOf, NO_NODE, primitiveIn } from './graph.js';
 
-/** The way from a root to a node, such as `filter → this.client → socket`. */
+/** The path from a root to a node, such as `filter → this.client → socket`. */
 export function pathTo(graph: Graph, node: number): string {
   const steps: string[] = [];
   let child = node;

@@ -38,8 +38,8 @@ export class PerWorker<T> {
 }
 
 /**
- * Wraps state that belongs to one worker, such as a cache or a client. Only `create` travels, so the value may be
- * something that cannot, and functions may change it freely.
+ * Wraps state that belongs to one worker, such as a cache or a client. Only `create` is sent to the workers, so the
+ * value itself need not be sendable, and functions may change it freely.
  *
  * @example
  * ```ts

@@ -24,7 +24,7 @@ export function comparedParameters(
   return [before.filter(counts), now.filter(counts)];
 }
 
-/** The way on, where captured values or environment variables differ. Empty otherwise. */
+/** The remedy to add to an error if captured values or environment variables differ. Otherwise it is empty. */
 export function howToAllowChanges(before: Parameters, now: Parameters, allowed = ''): string {
   const [old, current] = comparedParameters(before, now, allowed).map((parameters) => new Map(parameters));
   const values = [...old.keys(), ...current.keys()]

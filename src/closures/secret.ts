@@ -34,7 +34,7 @@ export class Secret<T = string> {
 }
 
 /**
- * Wraps a credential. It reaches the workers, but is no part of what identifies the job: no checkpoint holds a
+ * Wraps a credential. It reaches the workers, but is not part of what identifies the job. No checkpoint holds a
  * trace of it, and a job resumes after it has changed. Printing the wrapper does not show it.
  *
  * @example

@@ -16,12 +16,12 @@ export interface Unpacked {
   assertNoLostWrites(): void;
   /** For after the set-up functions. Throws a `ClosureError` if a library still lacks a setting that the program made. */
   assertNoLostSettings(): void;
-  /** A root as it was packed, with fields of its own: for a function object that serves two operators. */
+  /** Returns a second copy of a root, with its own fields. A function object that serves two operators needs that. */
   copyOf(rootIndex: number): unknown;
 }
 
 /**
- * Makes again the values that `pack` was given. The bytes are code, so they must come from the job's own submitter.
+ * Rebuilds the values that `pack` was given. The bytes are code, so they must come from the job's own submitter.
  * On another host, `packageRoot` is the folder whose `node_modules` holds the packages that `pack` listed.
  */
 export async function unpack(bytes: Uint8Array, options: { packageRoot?: string } = {}): Promise<Unpacked> {

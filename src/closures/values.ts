@@ -45,7 +45,7 @@ export function addTo<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Val
   else list.push(value);
 }
 
-/** Each key and then its value. Goes past the methods of the map's own class, which may be overridden. */
+/** Each key and then its value. It uses Map's own method, which a subclass may have overridden. */
 export function* keysAndValues(map: Map<unknown, unknown>): Generator<unknown> {
   for (const [key, value] of Map.prototype.entries.call(map)) {
     yield key;

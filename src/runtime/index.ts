@@ -141,7 +141,7 @@ export {
   downstreamOf,
   type Edge,
   edgesOutOf,
-  feedersOf,
+  upstreamInChain,
   type JobGraph,
   type OperatorNode,
   type Outlet,

@@ -102,7 +102,7 @@ function parallelismOf(
     : (transformation.parallelism ?? (followsInput ? widestInput : defaultParallelism(config)));
   if (parallelism <= limit) return parallelism;
   throw new JobError(
-    `The operator "${name}" has a parallelism of ${parallelism}, above the max parallelism of ${limit}. Lower the one or raise the other.`,
+    `The operator "${name}" has a parallelism of ${parallelism}, above the max parallelism of ${limit}. Lower the parallelism, or raise the max parallelism.`,
   );
 }
 

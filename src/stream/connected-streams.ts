@@ -23,7 +23,8 @@ export function keyed<T, Key>(
 }
 
 /**
- * Two streams that one operator reads. Their records interleave in no particular order, and the operator follows the lower of their watermarks.
+ * Two streams that one operator reads. Their records interleave in no particular order, and the operator follows the
+ * lower of their watermarks.
  *
  * @example
  * ```ts
@@ -75,7 +76,8 @@ export class ConnectedStreams<First, Second> {
   }
 
   /**
-   * Works like `flatMap`, with access to time and side outputs. It takes a `CoProcessFunction`, or after `keyBy` a `KeyedCoProcessFunction`.
+   * Works like `flatMap`, with access to time and side outputs. It takes a `CoProcessFunction`, or after `keyBy` a
+   * `KeyedCoProcessFunction`.
    *
    * @example
    * ```ts

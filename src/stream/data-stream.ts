@@ -616,7 +616,8 @@ export class KeyedStream<T, Key> extends DataStream<T> {
   }
 
   /**
-   * Groups each key's records by number. After every `slide` records, a window fires with the last `size` records. `slide` defaults to `size`.
+   * Groups each key's records by number. After every `slide` records, a window fires with the last `size` records.
+   * `slide` defaults to `size`.
    *
    * @example
    * ```ts

@@ -202,7 +202,8 @@ export class StreamExecutionEnvironment {
   }
 
   /**
-   * Takes checkpoints, with this interval between them. They are kept in memory unless `execution.checkpointing.dir` is set.
+   * Takes checkpoints, with this interval between them. They are kept in memory unless `execution.checkpointing.dir`
+   * is set.
    *
    * @example
    * ```ts
@@ -231,7 +232,8 @@ export class StreamExecutionEnvironment {
   }
 
   /**
-   * Creates a stream of the elements, which one subtask reads. If they all have the same primitive type or decorated class, the type may be left out.
+   * Creates a stream of the elements, which one subtask reads. If they all have the same primitive type or decorated
+   * class, the type may be left out.
    *
    * @example
    * ```ts
@@ -284,7 +286,8 @@ export class StreamExecutionEnvironment {
   }
 
   /**
-   * Creates a stream of what the iterable yields. It is read on this thread, no faster than the job can process it. The job cannot restart after a failure.
+   * Creates a stream of what the iterable yields. It is read on this thread, no faster than the job can process it.
+   * The job cannot restart after a failure.
    *
    * @example
    * ```ts
@@ -313,7 +316,8 @@ export class StreamExecutionEnvironment {
   }
 
   /**
-   * Creates a stream of the records of a source, such as a `FileSource`. With a strategy, each split has a watermark of its own.
+   * Creates a stream of the records of a source, such as a `FileSource`. With a strategy, each split has a watermark
+   * of its own.
    *
    * @example
    * ```ts

@@ -11,13 +11,13 @@ const EXECUTORS: Record<'local' | 'inline' | 'remote', () => Promise<Executor>> 
 
 const RUN_INLINE = "Set execution.target to inline, to run the job on the caller's thread";
 
-const namedKeys = new Set<string>();
+const warnedKeys = new Set<string>();
 
 export async function execute(job: Job): Promise<RunningJob> {
   const { config } = job.program;
   const target = config.getOption('execution.target');
   assertSinksCanCommit(job);
-  if (target !== 'remote') nameIgnoredKeys(config.getOtherOptions().keys());
+  if (target !== 'remote') warnOfIgnoredKeys(config.getOtherOptions().keys());
   if (target !== 'inline') assertCanShipFunctions();
   const executor = await EXECUTORS[target]();
   return executor(job);
@@ -40,9 +40,9 @@ function assertSinksCanCommit(job: Job): void {
 }
 
 /** Warns about each key once in a process. */
-function nameIgnoredKeys(keys: Iterable<string>): void {
-  const ignored = [...keys].filter((key) => isFlinkKey(key) && !namedKeys.has(key));
-  for (const key of ignored) namedKeys.add(key);
+function warnOfIgnoredKeys(keys: Iterable<string>): void {
+  const ignored = [...keys].filter((key) => isFlinkKey(key) && !warnedKeys.has(key));
+  for (const key of ignored) warnedKeys.add(key);
   if (ignored.length > 0)
     console.warn(
       `A local job ignores these keys, which only a Flink cluster acts on: ${ignored.join(', ')}.`,

@@ -52,7 +52,8 @@ export function pairKeys<Left, Right, Windows>(
 }
 
 /**
- * Two keyed streams that are grouped into the same windows. By default, a record that arrives after its window has closed fails the job.
+ * Two keyed streams that are grouped into the same windows. By default, a record that arrives after its window has
+ * closed fails the job.
  *
  * @example
  * ```ts
@@ -73,7 +74,10 @@ export abstract class PairedWindows<Left, Right> extends LateJoinData<Left, Righ
     super();
   }
 
-  /** Keeps each window open for this long after it has fired. Each record that arrives in that time fires the whole window again. */
+  /**
+   * Keeps each window open for this long after it has fired. Each record that arrives in that time fires the whole
+   * window again.
+   */
   allowedLateness(lateness: Duration): this {
     this.lateness = toMillis(lateness, 'allowedLateness');
     return this;
@@ -152,7 +156,10 @@ export class IntervalJoin<Left, Right> {
     private readonly right: DataStream<Right>,
   ) {}
 
-  /** Pairs two records if `left time + lowerBound <= right time <= left time + upperBound`. Either bound may be negative. */
+  /**
+   * Pairs two records if `left time + lowerBound <= right time <= left time + upperBound`. Either bound may be
+   * negative.
+   */
   between(lowerBound: Duration, upperBound: Duration): IntervalJoined<Left, Right> {
     const bounds = [
       signedMillis(lowerBound, 'lower bound'),

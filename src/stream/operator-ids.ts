@@ -3,12 +3,13 @@ import { hashString } from '../../serializers/model/index.js';
 import { JobError, type OperatorNode, userCodeOf } from '../runtime/index.js';
 import type { Transformation } from './transformation.js';
 
-const MOST_FIELDS = 64;
+const MAX_FIELDS = 64;
 const FIELD_LEVELS = 2;
 
 /**
- * The second "map" is named "map #2". An operator without a uid is known by its place among those of its kind. Their
- * number is part of the uid, so that adding one can never hand stored state to another; marks see to reordering.
+ * The second "map" is named "map #2". An operator without a uid is identified by its position among those of its kind.
+ * Their
+ * number is part of the uid, so adding an operator never gives it another's stored state. Marks handle reordering.
  */
 export function identify(
   transformations: readonly Transformation[],
@@ -37,7 +38,10 @@ function kindOf({ spec, key, inputs }: Transformation): string {
   return `${key ? 'keyed-' : ''}${inputs.some(({ isSecond }) => isSecond) ? 'co-' : ''}${spec.kind}`;
 }
 
-/** A source's fingerprint already keeps it from another's positions. */
+/**
+ * A source with a fingerprint needs no marks, because the fingerprint stops it from restoring another source's
+ * positions.
+ */
 function mayHaveState({ spec, key }: Transformation): boolean {
   if (spec.kind === 'source') return spec.source.replayable !== false && !('fingerprint' in spec.source);
   return spec.kind === 'sink' ? spec.sink.commit !== undefined : key !== undefined;
@@ -53,7 +57,7 @@ function createMarker(levels: number): (transformation: Transformation) => [stri
       const rules = Object.values(spec).filter((value) => !userCodeOf(spec).includes(value));
       const parts = [name, key?.selector, secondKey?.selector, ...userCodeOf(spec), ...rules];
       const settings = levels === 0 ? [] : [...(parameters?.toMap() ?? [])];
-      const own = digest([...parts.map((part) => sketch(part, levels)), ...settings]);
+      const own = digest([...parts.map((part) => shallowText(part, levels)), ...settings]);
       const feeders = inputs.map(({ from, sideOutput }) => [from.uid ?? marksOf(from)[0], sideOutput?.id]);
       known.set(transformation, (marks = [digest([own, ...feeders]), own]));
     }
@@ -62,14 +66,14 @@ function createMarker(levels: number): (transformation: Transformation) => [stri
 }
 
 /** A function's text, or an object's class and some levels of its fields. No getter runs. */
-function sketch(value: unknown, levels: number): string {
+function shallowText(value: unknown, levels: number): string {
   if (typeof value === 'function') return Function.prototype.toString.call(value);
   if (typeof value !== 'object' || value === null) return String(value);
   const isSequence = Array.isArray(value) || ArrayBuffer.isView(value);
   if (levels === 0 || isSequence) return Object.getPrototypeOf(value)?.constructor?.name ?? '';
-  const names = Object.keys(value).sort().slice(0, MOST_FIELDS);
-  const fields = names.map((name) => sketch(Object.getOwnPropertyDescriptor(value, name)!.value, levels - 1));
-  return `${sketch(value, 0)}(${fields.join()})`;
+  const names = Object.keys(value).sort().slice(0, MAX_FIELDS);
+  const fields = names.map((name) => shallowText(Object.getOwnPropertyDescriptor(value, name)!.value, levels - 1));
+  return `${shallowText(value, 0)}(${fields.join()})`;
 }
 
 function digest(parts: readonly unknown[]): string {

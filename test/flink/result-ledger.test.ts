@@ -5,10 +5,10 @@ import { ResultSender } from '../../src/flink/host/result-sender.js';
 import { ResultLedger } from '../../src/flink/submit/result-ledger.js';
 import { range } from '../stream/helpers.js';
 
-/** One attempt of a subtask, whose every letter arrives twice. */
+/** One attempt of a subtask, whose every packet arrives twice. */
 function attempt(ledger, released, restoredCheckpoint) {
-  const sender = new ResultSender((_type, letter) => {
-    for (const copy of [letter, letter])
+  const sender = new ResultSender((_type, packet) => {
+    for (const copy of [packet, packet])
       released.push(...ledger.add(deserialize(copy)).map(({ count }) => count));
   }, 0);
   sender.mark('start', restoredCheckpoint);

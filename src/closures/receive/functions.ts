@@ -28,13 +28,13 @@ export class Functions {
   }
 
   create(nodes: Nodes, node: number, form: CodeForm): Callable {
-    const parent = nodes.partsOf(node, 'prototype').at(0)?.value;
+    const parent = nodes.partsWithRole(node, 'prototype').at(0)?.value;
     const compiled = compile(form, {
       script: this.#graph.scripts[form.script],
-      variableNames: nodes.partsOf(node, 'variable').map(({ name }) => name),
-      self: nodes.partsOf(node, 'this').at(0)?.value,
+      variableNames: nodes.partsWithRole(node, 'variable').map(({ name }) => name),
+      self: nodes.partsWithRole(node, 'this').at(0)?.value,
       parent,
-      fieldKeys: nodes.partsOf(node, 'state').map(({ value }) => value),
+      fieldKeys: nodes.partsWithRole(node, 'state').map(({ value }) => value),
       modules: this.modules,
       privateMembers: this.privateMembers,
       refuseAssignment: (variable) => this.#refuseAssignment(node, variable),
@@ -58,12 +58,12 @@ export class Functions {
 
   /** Gives a function what it captured, once all of that exists. */
   bind(nodes: Nodes, node: number, form: CodeForm): void {
-    this.#unbound.get(nodes.values[node])!.bind(nodes.partsOf(node, 'variable').map(({ value }) => value));
+    this.#unbound.get(nodes.values[node])!.bind(nodes.partsWithRole(node, 'variable').map(({ value }) => value));
     this.#unbound.delete(nodes.values[node]);
-    for (const { name, value } of nodes.partsOf(node, 'module')) {
+    for (const { name, value } of nodes.partsWithRole(node, 'module')) {
       this.modules.provide(this.#graph.scripts[form.script], name, value);
     }
-    for (const { name, value } of nodes.partsOf(node, 'global')) {
+    for (const { name, value } of nodes.partsWithRole(node, 'global')) {
       guard(globalThis, name, value, () => this.#refuseAssignment(node, name));
     }
   }

@@ -1,6 +1,6 @@
 import type { Graph } from '../graph.js';
 
-/** Orders some nodes so that each comes after those of them that it reaches, as far as cycles allow. */
+/** Sorts nodes so that each comes after the nodes that it refers to, as far as cycles allow. */
 export function dependenciesFirst(graph: Graph, nodes: ReadonlySet<number>): number[] {
   const ordered: number[] = [];
   const isSeen = new Uint8Array(graph.starts.length);

@@ -17,7 +17,7 @@ export class WriteWatch {
   constructor(nodes: Nodes, functions: Functions, captured: Int32Array) {
     this.#nodes = nodes;
     this.#functions = functions;
-    // What a library's recipe has changed already is the library's to change.
+    // If rebuilding a library's value has already changed an object, later changes by that library are allowed too.
     this.#watched = captured.filter((node) => this.#isUnchanged(node));
     for (const node of nodes.graph.unwatched) if (nodes.values[node] instanceof Map) this.#keepAsMemo(node);
   }

@@ -81,7 +81,7 @@ export class Modules {
     return pathToFileURL(join(this.#packageRoot, 'job.js')).href;
   }
 
-  /** The exports come boxed, as a promise would call any `then` among them. */
+  /** The exports are wrapped in an object, because a promise would call an export named `then`. */
   async load(module: ModuleAddress): Promise<{ exports: unknown }> {
     switch (module.kind) {
       case 'global':
@@ -109,7 +109,10 @@ export class Modules {
   }
 }
 
-/** A TypeScript file that imports its neighbour ran under a loader, which a worker lacks. Without tsx, Node itself ran it. */
+/**
+ * A TypeScript file that imports its neighbour ran under a loader, which a worker lacks. Without tsx, Node itself ran
+ * it.
+ */
 function needsTsx(specifier: string, script: ShippedScript): boolean {
   return (
     specifier.startsWith('.') && /\.[cm]?tsx?$/.test(new URL(script.url).pathname) && findTsx() !== undefined

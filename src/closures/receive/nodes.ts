@@ -23,7 +23,7 @@ export class Nodes {
     return this.slots(this.graph.starts[node], this.graph.ends[node]);
   }
 
-  partsOf(node: number, role: Part['role']): { name: string; value: unknown }[] {
+  partsWithRole(node: number, role: Part['role']): { name: string; value: unknown }[] {
     const start = this.graph.starts[node];
     return layoutOf(this.graph, node).parts.flatMap((part, index) =>
       part.role === role ? [{ name: part.name, value: this.slot(start + index) }] : [],

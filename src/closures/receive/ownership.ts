@@ -75,7 +75,7 @@ function isField({ form, parts, properties }: Layout, offset: number): boolean {
   if (form.kind === 'weak-entry') return offset === 2;
   if (form.kind !== 'code') return true;
   if (offset < parts.length) return false;
-  // What a class holds under a symbol is its decorators' business.
+  // A class's properties under symbols belong to its decorators, which may change them.
   const keys = properties.flatMap(({ key, isAccessor }) => (isAccessor ? [key, key] : [key]));
   return typeof keys[offset - parts.length] !== 'object';
 }

@@ -1,6 +1,6 @@
 import { type Callable, chainOf, classOwning, isFunction } from '../values.js';
 
-/** The way in to one `#private` member, which a shipped class hands out as it is evaluated. */
+/** Accesses one `#private` member. A rewritten class registers these while it is evaluated. */
 export interface PrivateMember {
   readonly name: string;
   readonly isStatic: boolean;

@@ -33,7 +33,7 @@ function createBuiltin(type: Exclude<ObjectType, 'plain'>, [first, second]: read
   }
 }
 
-/** Goes past the methods of the object's own class, which may be overridden. */
+/** Uses the built-in methods, because the object's own class may have overridden them. */
 export function addElements(
   target: object,
   type: ObjectType,

@@ -1,14 +1,14 @@
 import { isBuiltin } from 'node:module';
 import { type Callable, isFunction, isObject } from '../values.js';
 import { LostAssignment, part, type PartValue, referenceStandIn, Refusal, StandIn } from './description.js';
-import { demandEntryOf, referenceTo } from './export-index.js';
+import { requireEntryIndexed, referenceTo } from './export-index.js';
 import type { FreeVariable, FunctionSyntax } from './function-syntax.js';
 import { isAddedGlobal } from './globals.js';
 import type { Scope } from './inspector.js';
 import { importsOf } from './late-imports.js';
 import { packageNameOf } from './packages.js';
 import type { Packing } from './packing.js';
-import { COVERAGE_FUNCTION, isMemo, spareCounters } from './private-state.js';
+import { COVERAGE_FUNCTION, isMemo, dummyCoverageCounters } from './private-state.js';
 import { enclosingFunctionScopes } from './retained.js';
 import type { UserScript } from './scripts.js';
 
@@ -44,7 +44,7 @@ export function captureVariables(closure: Closure, packing: Packing): Captures {
       parts.push(...addedGlobalsIn(name, variable));
       continue;
     }
-    const counters = COVERAGE_FUNCTION.test(name) ? spareCounters(closure.source) : undefined;
+    const counters = COVERAGE_FUNCTION.test(name) ? dummyCoverageCounters(closure.source) : undefined;
     const value = counters ?? builtinConstant(name, found.value, closure) ?? found.value;
     if (counters !== undefined || (!packing.roots.has(target) && isMemo(name, value, closure)))
       packing.unwatched.add(value);
@@ -74,7 +74,8 @@ function refuseDynamicScope(name: string, { kind }: FunctionSyntax): void {
 function lookUp(name: string, closure: Closure): { value: unknown } | undefined {
   const { target, syntax, scopes, script, offset } = closure;
   const isOwnName = name === syntax.ownName;
-  // A declaration's name is an outer variable, which may since hold another function. An expression's cannot.
+  // A function declaration's name is an outer variable, which may have been reassigned. A function expression's name
+  // cannot be.
   const isExpression = (): boolean =>
     /(?:[=(,:?|&[>]|\breturn)\s*$/.test(script.text.slice(0, offset).slice(-80));
   if (isOwnName && isExpression()) return { value: target };
@@ -108,7 +109,7 @@ function captureVariable(
   const members = syntax.freeVariables.get(name)!.members;
   if (typeof value === 'symbol' || (typeof value === 'object' && value !== null)) {
     const reference = referenceTo(value);
-    if (reference === undefined) demandImportOf(name, script);
+    if (reference === undefined) requireImportIndexed(name, script);
     else if (isObject(value)) return [part('variable', value, name), ...exportedClasses(value, members)];
   }
   return [part('variable', packing.modules.narrow(name, value, members), name)];
@@ -126,9 +127,9 @@ function builtinConstant(name: string, value: unknown, { script, scopes }: Closu
 }
 
 /** Unlike a function, an object does not show that a library made it. Its import declaration does. */
-function demandImportOf(name: string, script: UserScript): void {
+function requireImportIndexed(name: string, script: UserScript): void {
   const packageName = script.isModule ? packageNameOf(script.importOf(name)?.specifier ?? '') : undefined;
-  if (packageName !== undefined) demandEntryOf(packageName);
+  if (packageName !== undefined) requireEntryIndexed(packageName);
 }
 
 /** `library.Decimal` reaches a class just as a named import of it does. */

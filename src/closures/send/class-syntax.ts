@@ -79,7 +79,7 @@ function readField(syntax: ClassSyntax, member: PropertyDefinition, text: string
   }
 }
 
-/** Only a constructor can give an object its private members, so it learns to do that and nothing else. */
+/** Only a constructor can add private members, so it is rewritten to have a mode in which it does nothing else. */
 function allowBlankInstances(syntax: ClassSyntax, members: Member[]): void {
   for (const member of members) {
     if (member.type === 'PropertyDefinition' && !member.static && member.value) {

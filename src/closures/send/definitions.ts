@@ -4,30 +4,30 @@ import { types } from 'node:util';
 import type { AnyNode } from 'acorn';
 import { isFunction, isObject, ownValue } from '../values.js';
 import { ownProperties } from './description.js';
-import { demand, demandModule } from './export-index.js';
+import { requireIndexed, namespaceOfLoadedModule } from './export-index.js';
 import type { Packing } from './packing.js';
 import { commonJsModules, originOf, type UserScript, userScripts } from './scripts.js';
-import { chainIn, loadedBy } from './statements.js';
-import { declarationOf, heldBy, variablesAt, type Viewpoint } from './variables.js';
+import { namePathOf, loadedSpecifierOf } from './statements.js';
+import { declarationOf, currentValueOf, variablesAt, type SourceLocation } from './variables.js';
 
 export interface Definition {
   /** The variable, export or property that holds it. */
   readonly name: string;
   readonly expression: AnyNode;
-  readonly viewpoint: Viewpoint;
+  readonly location: SourceLocation;
 }
 
 type Binding = readonly [name: string, expression: AnyNode | null | undefined, value: unknown];
 
 /** Looks first among the variables that the job's functions can see, and then among the exports of other modules. */
 export function findDefinition(value: object, packing: Packing): Definition | undefined {
-  const search = (viewpoints: Iterable<Viewpoint>): Definition | undefined => {
-    for (const viewpoint of viewpoints) {
-      const found = bindingsAt(viewpoint).flatMap(withMembers);
+  const search = (locations: Iterable<SourceLocation>): Definition | undefined => {
+    for (const location of locations) {
+      const found = bindingsAt(location).flatMap(withMembers);
       const binding = found.find(
-        ([, node, held]) => held === value && node && makesValue(node, viewpoint.script),
+        ([, node, held]) => held === value && node && makesValue(node, location.script),
       );
-      if (binding !== undefined) return { name: binding[0], expression: binding[1]!, viewpoint };
+      if (binding !== undefined) return { name: binding[0], expression: binding[1]!, location };
     }
     return undefined;
   };
@@ -41,7 +41,7 @@ export function findDefinition(value: object, packing: Packing): Definition | un
   );
 }
 
-/** Whether the value is close below an object. No getter runs but a module's. */
+/** Whether the object holds the value, at most `depth` levels down. Only a module's getters are run. */
 function holds(holder: unknown, value: object, depth: number, isModule = false): boolean {
   if (holder === value) return true;
   if (depth === 0 || !isObject(holder) || Array.isArray(holder) || ArrayBuffer.isView(holder)) return false;
@@ -60,7 +60,7 @@ function commonJsExportsOf({ shipped }: UserScript): unknown {
   return commonJsModules[fileURLToPath(shipped.url)]?.exports;
 }
 
-function* exportingModules(value: object, packing: Packing): Generator<Viewpoint> {
+function* exportingModules(value: object, packing: Packing): Generator<SourceLocation> {
   // Importing a module that is waiting for this job would never finish.
   const running = new Set([...packing.closures.values()].map(({ script }) => script.shipped.url));
   const mayWait = ({ text, shipped: { url } }: UserScript): boolean =>
@@ -68,9 +68,9 @@ function* exportingModules(value: object, packing: Packing): Generator<Viewpoint
   const scripts = userScripts(packing.inspector).filter(
     (script) => !script.isModule || (/\bexport\b/.test(script.text) && !mayWait(script)),
   );
-  demand(scripts.filter(({ isModule }) => isModule).map(({ shipped }) => shipped.url));
+  requireIndexed(scripts.filter(({ isModule }) => isModule).map(({ shipped }) => shipped.url));
   const exportsOf = (script: UserScript): unknown =>
-    script.isModule ? demandModule(script.shipped.url) : commonJsExportsOf(script);
+    script.isModule ? namespaceOfLoadedModule(script.shipped.url) : commonJsExportsOf(script);
   const modules = [
     ...Array.from(packing.modules.narrowed, (exports) => ({ script: undefined, exports })),
     ...scripts.map((script) => ({ script, exports: exportsOf(script) })),
@@ -92,20 +92,20 @@ function* exportingModules(value: object, packing: Packing): Generator<Viewpoint
   }
 }
 
-function bindingsAt(viewpoint: Viewpoint): Binding[] {
-  const { script, offset, exports } = viewpoint;
+function bindingsAt(location: SourceLocation): Binding[] {
+  const { script, offset, exports } = location;
   const variables = [...variablesAt(script, offset).values()].flatMap((variable): Binding[] => {
     const node = declarationOf(variable);
     const isReassigned = variable.references.some((reference) => reference.isWrite() && !reference.init);
     if (node === undefined || isReassigned) return [];
     const expression =
       node.type !== 'VariableDeclarator' ? node : node.id.type === 'Identifier' ? node.init : undefined;
-    return [[variable.name, expression, heldBy(variable, viewpoint)?.value]];
+    return [[variable.name, expression, currentValueOf(variable, location)?.value]];
   });
-  return isObject(exports) ? [...variables, ...exportedBindings(viewpoint, exports)] : variables;
+  return isObject(exports) ? [...variables, ...exportedBindings(location, exports)] : variables;
 }
 
-function exportedBindings({ script }: Viewpoint, exports: object): Binding[] {
+function exportedBindings({ script }: SourceLocation, exports: object): Binding[] {
   return script
     .program()
     .body.flatMap((node): Binding[] => {
@@ -114,7 +114,7 @@ function exportedBindings({ script }: Viewpoint, exports: object): Binding[] {
       const declared = node.type === 'VariableDeclaration' ? node.declarations[0].init : undefined;
       const assignment = node.type === 'ExpressionStatement' ? node.expression : declared;
       if (assignment?.type !== 'AssignmentExpression') return [];
-      const match = /^(?:module\.)?exports(?:\.(\w+))?$/.exec(chainIn(assignment.left).join('.'));
+      const match = /^(?:module\.)?exports(?:\.(\w+))?$/.exec(namePathOf(assignment.left).join('.'));
       const name = match?.at(1);
       return match
         ? [[name ?? 'exports', assignment.right, name ? Reflect.get(exports, name) : exports]]
@@ -143,7 +143,7 @@ function withMembers([name, node, value]: Binding): Binding[] {
   return [
     [name, node, value],
     ...members.flatMap((member) => {
-      const key = 'key' in member && !member.computed ? chainIn(member.key).at(0) : undefined;
+      const key = 'key' in member && !member.computed ? namePathOf(member.key).at(0) : undefined;
       return key !== undefined && 'value' in member
         ? withMembers([key, member.value, ownValue(value, key)])
         : [];
@@ -154,5 +154,5 @@ function withMembers([name, node, value]: Binding): Binding[] {
 function makesValue(node: AnyNode, script: UserScript): boolean {
   if (node.type === 'MemberExpression') return makesValue(node.object, script);
   const isCall = ['CallExpression', 'NewExpression', 'TaggedTemplateExpression'].includes(node.type);
-  return isCall && loadedBy(node, script) === undefined;
+  return isCall && loadedSpecifierOf(node, script) === undefined;
 }

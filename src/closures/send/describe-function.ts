@@ -12,7 +12,7 @@ import {
   Refusal,
 } from './description.js';
 import { applyEdits, withoutComments } from './edits.js';
-import { findExport, type ForeignOrigin, makerName } from './foreign.js';
+import { findExport, type ForeignOrigin, authorName } from './foreign.js';
 import { readFunction } from './function-syntax.js';
 import type { Scope } from './inspector.js';
 import { metadataOf } from './metadata.js';
@@ -73,7 +73,7 @@ function describeForeign(
   const reference =
     findExport(target, origin) ?? (origin.kind === 'node' ? replacedOriginal(target, patches) : undefined);
   if (reference !== undefined) return { form: { kind: 'reference', reference } };
-  throw new Refusal(`it is a function that ${makerName(origin)} made and does not export`);
+  throw new Refusal(`it is a function that ${authorName(origin)} made and does not export`);
 }
 
 /** A method of a class that travels comes with that class. Any other method travels alone. */
@@ -96,7 +96,7 @@ function describeCode(closure: Closure, packing: Packing): Description {
   packing.closures.set(target, closure);
   // A library generated it, and may keep results on it, as Ajv does.
   if (script.shipped.name === '<anonymous>') packing.unwatched.add(target);
-  const surroundings = [...parentOf(target, classSyntax), ...borrowKeywords(closure, packing)];
+  const surroundings = [...parentOf(target, classSyntax), ...captureThis(closure, packing)];
   const captures = captureVariables(closure, packing);
   const guardEdits = captures.guarded.flatMap((name) => syntax.freeVariables.get(name)!.assignments);
   const position = script.positionAt(offset);
@@ -154,7 +154,7 @@ function parentOf(target: Callable, classSyntax: ClassSyntax | undefined): PartV
   return inherits ? [part('prototype', parent, `class ${String(ownValue(parent!, 'name'))}`)] : [];
 }
 
-function borrowKeywords(closure: Closure, packing: Packing): PartValue[] {
+function captureThis(closure: Closure, packing: Packing): PartValue[] {
   const { target, syntax } = closure;
   for (const keyword of ['super', 'new.target']) {
     if (syntax.borrowedKeywords.has(keyword)) {

@@ -186,20 +186,20 @@ export class UnindexedModules {
 }
 
 /** Makes sure that the entry of a library is indexed, as a worker should load it the way that the user did. */
-export function demandEntryOf(packageName: string): void {
-  demand(esModulesOf(packageName).slice(0, 1));
+export function requireEntryIndexed(packageName: string): void {
+  requireIndexed(esModulesOf(packageName).slice(0, 1));
 }
 
 /** Makes sure that every module which might export something from this file is indexed, likeliest first. */
-export function demandExportersOf({ name, directory, file }: LibraryAddress): void {
+export function requireExportersIndexed({ name, directory, file }: LibraryAddress): void {
   const urls = esModulesOf(name);
-  demand(urls.filter((url) => fileURLToPath(url).replaceAll('\\', '/') === `${directory}/${file}`));
-  demand(urls);
+  requireIndexed(urls.filter((url) => fileURLToPath(url).replaceAll('\\', '/') === `${directory}/${file}`));
+  requireIndexed(urls);
 }
 
 /** The namespace of a module that is loaded already. */
-export function demandModule(url: string): unknown {
-  demand([url]);
+export function namespaceOfLoadedModule(url: string): unknown {
+  requireIndexed([url]);
   return namespaces.get(url);
 }
 
@@ -208,18 +208,18 @@ function esModulesOf(packageName: string): string[] {
   return loadedEsModules().filter((url) => libraryAddressOf(fileURLToPath(url), true)?.name === packageName);
 }
 
-export function demand(urls: string[]): void {
+export function requireIndexed(urls: string[]): void {
   const missing = urls.filter((url) => !visited.has(url));
   if (missing.length > 0) throw new UnindexedModules(missing);
 }
 
 /** Importing a module that is still in a top-level `await`, as a test runner's entry is, may never finish. */
-const PATIENCE_MS = 2000;
+const IMPORT_TIMEOUT_MILLIS = 2000;
 
 export async function indexEsModules(urls: readonly string[]): Promise<void> {
   let timer: NodeJS.Timeout | undefined;
   await new Promise((finish) => {
-    timer = setTimeout(finish, PATIENCE_MS);
+    timer = setTimeout(finish, IMPORT_TIMEOUT_MILLIS);
     const imports = urls.map(async (url) => {
       const namespace: unknown = await import(url);
       const address = libraryAddressOf(fileURLToPath(url), true);

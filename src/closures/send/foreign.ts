@@ -1,6 +1,6 @@
 import type { LibraryAddress, ModuleAddress, Reference } from '../graph.js';
 import type { Callable } from '../values.js';
-import { demandEntryOf, demandExportersOf, referenceTo, searchExports } from './export-index.js';
+import { requireEntryIndexed, requireExportersIndexed, referenceTo, searchExports } from './export-index.js';
 
 export type ForeignOrigin = { readonly kind: 'node' | 'drey' } | LibraryAddress;
 
@@ -12,16 +12,16 @@ export function findExport(target: Callable, origin: ForeignOrigin): Reference |
       ? module.kind === 'drey'
       : module.kind === 'global' || module.kind === 'builtin';
   };
-  if (origin.kind === 'library') demandEntryOf(origin.name);
+  if (origin.kind === 'library') requireEntryIndexed(origin.name);
   const known = referenceTo(target);
   // A library's function that was found among the globals has been put there by the program.
   const isPatch = origin.kind === 'library' && known?.module.kind === 'global';
   const reference = (isPatch ? undefined : known) ?? searchExports(target, couldHave);
-  if (reference === undefined && origin.kind === 'library') demandExportersOf(origin);
+  if (reference === undefined && origin.kind === 'library') requireExportersIndexed(origin);
   return reference;
 }
 
-export function makerName(origin: ForeignOrigin): string {
+export function authorName(origin: ForeignOrigin): string {
   if (origin.kind === 'library') return `the package ${origin.name}`;
   return origin.kind === 'drey' ? 'drey' : 'Node';
 }

@@ -8,13 +8,13 @@ import { readFunction } from './function-syntax.js';
 import { Inspector } from './inspector.js';
 import type { Packing } from './packing.js';
 import { acornWalk } from './parser.js';
-import { makerOf, type UserScript } from './scripts.js';
+import { authorOf, type UserScript } from './scripts.js';
 
 /** An object with one of these is a function itself, to which another may delegate. */
 const FUNCTION_METHODS = ['map', 'flatMap', 'filter', 'reduce', 'invoke', 'processElement', 'createWriter'];
 
 /** The nodes in function objects' fields that came from the caller, who may be waiting for changes to them. */
-export function handedNodes(graph: Graph, values: readonly unknown[], packing: Packing): number[] {
+export function callerOwnedNodes(graph: Graph, values: readonly unknown[], packing: Packing): number[] {
   const handed: number[] = [];
   const opened = new Set<number>();
   const weakEntries = nodesOfKind(graph, 'weak-entry');
@@ -55,7 +55,7 @@ export function handedNodes(graph: Graph, values: readonly unknown[], packing: P
   return handed;
 }
 
-/** What the user's classes say of an instance, or an object literal of itself. Its methods show where that is. */
+/** The origins of an object's fields, read from its classes or from its object literal. Its methods locate the literal. */
 function fieldsOf(value: object, { closures }: Packing): FieldOrigins | undefined {
   const classes = chainOf(value).flatMap((link) => classOwning(link) ?? []);
   const own = classes.filter((owner) => closures.has(owner)).reverse();
@@ -72,7 +72,7 @@ export function findLiteralFields(literal: object): FieldOrigins {
     .filter(isFunction)
     .find((held) => !isNative(held) && usesOwnThis(held));
   if (method === undefined) return new Map();
-  const { origin, position } = Inspector.lend((inspector) => makerOf(method, inspector));
+  const { origin, position } = Inspector.lend((inspector) => authorOf(method, inspector));
   return origin.kind === 'user'
     ? fieldsOfLiteralAround(origin, origin.offsetOf(sourceOf(method), position!))
     : new Map();

@@ -12,7 +12,7 @@ const SAMPLE_TIMES = Array.from({ length: 24 }, (_, hour) =>
   Date.UTC(2001, hour % 12, 1 + hour, hour, hour, hour),
 );
 
-/** An `Intl` object is made again from its resolved options, unless they are seen to give another. */
+/** An `Intl` object is rebuilt from its resolved options, unless the rebuilt object behaves differently. */
 export function describeIntl(target: object, prototype: object | null): Description | undefined {
   const tag = prototype && ownValue(prototype, Symbol.toStringTag);
   if (typeof tag !== 'string' || !tag.startsWith('Intl.')) return undefined;

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import type { Closure } from './captures.js';
 import { part, type PartValue } from './description.js';
-import { demandModule } from './export-index.js';
+import { namespaceOfLoadedModule } from './export-index.js';
 import { findPackage } from './packages.js';
 import type { Packing } from './packing.js';
 import { commonJsModules, loadedEsModules, loadedScripts } from './scripts.js';
@@ -27,6 +27,6 @@ export function loadedExports(url: URL, packing: Packing): unknown {
 
   loadedScripts(packing.inspector);
   const esModule = loadedEsModules().find((candidate) => isWanted(fileURLToPath(candidate)));
-  if (esModule !== undefined) return demandModule(esModule);
+  if (esModule !== undefined) return namespaceOfLoadedModule(esModule);
   return commonJsModules[Object.keys(commonJsModules).find(isWanted) ?? '']?.exports;
 }

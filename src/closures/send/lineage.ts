@@ -11,7 +11,7 @@ import {
 } from '../values.js';
 import { CREATE_ON_WORKER, Refusal } from './description.js';
 import { exportedOwnerOf, referenceTo } from './export-index.js';
-import { findExport, type ForeignOrigin, makerName } from './foreign.js';
+import { findExport, type ForeignOrigin, authorName } from './foreign.js';
 import type { Inspector } from './inspector.js';
 import { originOf } from './scripts.js';
 
@@ -46,10 +46,10 @@ export function readLineage(prototype: object | null, inspector: Inspector): Lin
     } else if (origin.kind === 'node') {
       if (!DATA_CLASSES.test(owner.name)) throw liveObject(className, chain);
     } else if (hasPrivateMembers) {
-      throw new Refusal(`its class ${owner.name}, from ${makerName(origin)}, keeps #private state`);
+      throw new Refusal(`its class ${owner.name}, from ${authorName(origin)}, keeps #private state`);
     } else if (foreignBase === undefined) {
       if (findExport(owner, origin) === undefined) {
-        throw new Refusal(`it is an instance of ${owner.name}, which ${makerName(origin)} does not export`);
+        throw new Refusal(`it is an instance of ${owner.name}, which ${authorName(origin)} does not export`);
       }
       foreignBase = origin;
     }

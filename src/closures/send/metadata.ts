@@ -9,7 +9,7 @@ interface ReflectMetadata {
   getOwnMetadata(key: unknown, target: object, property?: string | symbol): unknown;
 }
 
-/** What libraries hold about a class outside of it, as calls that tell a worker's copy of each library the same. */
+/** The metadata that libraries keep about a class, as calls that register the same metadata on a worker. */
 export function metadataOf(target: Callable, fieldNames: readonly string[], script: UserScript): PartValue[] {
   const calls = [...reflectMetadataOf(target, fieldNames, script), ...classTransformerMetadataOf(target)];
   return [...calls.map((call) => part('companion', call, 'its decorators')), ...descriptionsOf(target)];

@@ -35,7 +35,7 @@ export class ModuleViews {
       isVitestImport ||
       this.hasBindings(value) ||
       commonJsModules[String(ownValue(value, 'filename'))] === value ||
-      (this.#exports.has(value) && [...members].every((member) => standsAlone(value, member)));
+      (this.#exports.has(value) && [...members].every((member) => worksWithoutSiblings(value, member)));
     if (!canNarrow) return value;
     this.narrowed.add(value);
     return new StandIn(describeModule(value, members));
@@ -59,7 +59,7 @@ function isNamespace(value: object): boolean {
 }
 
 /** Whether a member of `module.exports` works without the others. */
-function standsAlone(exports: object, name: string): boolean {
+function worksWithoutSiblings(exports: object, name: string): boolean {
   const descriptor = Object.getOwnPropertyDescriptor(exports, name);
   if (descriptor === undefined || descriptor.get !== undefined) return false;
   const value: unknown = descriptor.value;

@@ -5,7 +5,7 @@ import { decodeGraph, encodeGraph } from '../graph-bytes.js';
 import type { PackageLocation } from '../graph.js';
 import { release } from './columns.js';
 import { indexEsModules, indexLoadedModules, UnindexedModules } from './export-index.js';
-import { makerName } from './foreign.js';
+import { authorName } from './foreign.js';
 import { Inspector } from './inspector.js';
 import { Packing } from './packing.js';
 import { findPatches, installing, nameOfPatch, type Patch } from './patches.js';
@@ -100,7 +100,7 @@ function lostPatch(patch: Patch, cause: ClosureError): ClosureError {
   const name = nameOfPatch(patch);
   const { origin, position } = patch.maker;
   const author =
-    origin.kind === 'user' ? `at ${origin.placeOf(origin.offsetAt(position!))}` : `by ${makerName(origin)}`;
+    origin.kind === 'user' ? `at ${origin.placeOf(origin.offsetAt(position!))}` : `by ${authorName(origin)}`;
   return new ClosureError(
     name,
     `The job uses ${name}, which was replaced ${author} with a function that cannot travel. Workers start without ` +

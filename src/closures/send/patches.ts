@@ -5,14 +5,14 @@ import { type Callable, isFunction, isNative, isObject, ownValue } from '../valu
 import { ownProperties, recipe, referenceStandIn, StandIn } from './description.js';
 import { isAddedGlobal } from './globals.js';
 import type { Inspector } from './inspector.js';
-import { type Maker, makerOf } from './scripts.js';
+import { type Author, authorOf } from './scripts.js';
 import type { Usage } from './usage.js';
 
 export interface Patch {
   readonly holder: Reference;
   readonly key: string | symbol;
   readonly descriptor: PropertyDescriptor;
-  readonly maker: Maker;
+  readonly maker: Author;
   /** Whether the job's own code uses it. Otherwise only a library or the language might. */
   readonly isUsed: boolean;
 }
@@ -47,7 +47,7 @@ export function findPatches(job: Usage, setUp: Usage, inspector: Inspector): Pat
         (holder.path.at(1) === 'prototype' && job.members.has(name));
       // Telling Node's own JavaScript from a patch takes the inspector, which is slow.
       if (!isUsed && !isLanguage && !(target === globalThis && descriptor.enumerable)) continue;
-      const maker = patchMaker(held, inspector);
+      const maker = patchAuthor(held, inspector);
       if (maker === undefined || setUp.words.has(name)) continue;
       const { origin } = maker;
       const counts =
@@ -81,11 +81,11 @@ function isInstrumentation({ module, path }: Reference): boolean {
   return module.kind === 'builtin' || path[0] === 'console' || path[0] === 'Reflect';
 }
 
-function patchMaker(held: unknown, inspector: Inspector): Maker | undefined {
+function patchAuthor(held: unknown, inspector: Inspector): Author | undefined {
   // Data shows no maker, and nor does a proxy, as the mocks of node:test are.
   if (!isFunction(held) || types.isProxy(held)) return { origin: { kind: 'node' } };
   if (isNative(held) && !String(ownValue(held, 'name')).startsWith('bound ')) return undefined;
-  const maker = makerOf(held, inspector);
+  const maker = authorOf(held, inspector);
   return maker.origin.kind === 'node' ? undefined : maker;
 }
 

@@ -27,7 +27,7 @@ export function isMemo(name: string, value: unknown, { syntax, script, offset, s
 export const COVERAGE_FUNCTION = /^cov_\w+$/;
 
 /** Istanbul's code counts through a function such as `cov_2f1x`. A worker gets one that gives spare counters. */
-export function spareCounters(source: string): object {
+export function dummyCoverageCounters(source: string): object {
   const branches = Array.from(source.matchAll(/\(\)\.b\[(\d+)\]/g), ([, branch]) => [branch, []]);
   return Object.bind(undefined, { s: {}, f: {}, b: Object.fromEntries(branches) as object });
 }

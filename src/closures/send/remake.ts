@@ -9,14 +9,14 @@ import { applyEdits, contains, type Edit, replace } from './edits.js';
 import { readFunction } from './function-syntax.js';
 import type { Packing } from './packing.js';
 import { COVERAGE_FUNCTION } from './private-state.js';
-import { chainIn, statementsOf } from './statements.js';
+import { namePathOf, statementsOf } from './statements.js';
 import {
   commonJsNames,
   declarationOf,
-  heldBy,
-  importedBy,
+  currentValueOf,
+  importedValueOf,
   variablesAt,
-  type Viewpoint,
+  type SourceLocation,
 } from './variables.js';
 
 /** Holds the variables that are declared later, which a recursive schema names but does not use at once. */
@@ -30,34 +30,34 @@ export class Remakes {
   /** The variables that no function names, whose values V8 has dropped. */
   readonly #dropped = new Map<Variable, StandIn>();
 
-  add(value: object, definition: Definition, refusal: Refusal, isAsked: boolean, packing: Packing): void {
+  add(value: object, definition: Definition, refusal: Refusal, isInsidePerWorker: boolean, packing: Packing): void {
     const expressions = new Map<string, string>();
-    const standIn = this.#evaluating(definition.expression, definition.viewpoint, packing, expressions);
-    this.byValue.set(value, { definition, standIn, refusal, isAsked, expressions });
+    const standIn = this.#evaluating(definition.expression, definition.location, packing, expressions);
+    this.byValue.set(value, { definition, standIn, refusal, isInsidePerWorker, expressions });
   }
 
   #evaluating(
     node: AnyNode,
-    viewpoint: Viewpoint,
+    location: SourceLocation,
     packing: Packing,
     expressions: Map<string, string>,
     name?: string,
   ): StandIn {
-    const { script } = viewpoint;
+    const { script } = location;
     const text = script.text.slice(node.start, node.end);
     const wrap = (code: string): string =>
       name === undefined ? `() => (${code})` : `() => { const ${code}; return ${name}; }`;
     const visible = variablesAt(script, node.start);
-    const object = commonJsNames(viewpoint);
+    const object = commonJsNames(location);
     const later: Record<string, unknown> = {};
     const earlier: unknown[] = [];
     const edits: Edit[] = [];
-    expressions.set('id' in node && node.id ? chainIn(node.id).join() : '', wrap(text));
+    expressions.set('id' in node && node.id ? namePathOf(node.id).join() : '', wrap(text));
     const { freeVariables } = readFunction(wrap(text));
     // tsc keeps an exported constant nowhere else.
     for (const member of freeVariables.get('exports')?.members ?? []) {
       if (script.text.lastIndexOf(`exports.${member} =`) < script.text.lastIndexOf('\n', node.start))
-        earlier.push(Reflect.get(Object(viewpoint.exports), member));
+        earlier.push(Reflect.get(Object(location.exports), member));
     }
     for (const free of freeVariables.keys()) {
       const variable = visible.get(free);
@@ -65,10 +65,10 @@ export class Remakes {
       if (variable === undefined || declaration === undefined) continue;
       const found = COVERAGE_FUNCTION.test(free)
         ? { value: undefined }
-        : (heldBy(variable, viewpoint) ?? importedBy(variable, script, packing));
+        : (currentValueOf(variable, location) ?? importedValueOf(variable, script, packing));
       if (found === undefined && Object.hasOwn(object, free)) continue;
       const value =
-        found === undefined ? this.#declaredAgain(variable, viewpoint, packing, expressions) : found.value;
+        found === undefined ? this.#declaredAgain(variable, location, packing, expressions) : found.value;
       const isConstant = declaration.type === 'VariableDeclarator' && !statementsOf(script).imports.has(free);
       if (isConstant && declaration.end >= node.end) {
         later[free] = value;
@@ -94,7 +94,7 @@ export class Remakes {
 
   #declaredAgain(
     variable: Variable,
-    viewpoint: Viewpoint,
+    location: SourceLocation,
     packing: Packing,
     expressions: Map<string, string>,
   ): StandIn {
@@ -104,7 +104,7 @@ export class Remakes {
     const node = declarationOf(variable)!;
     const isChanged =
       references.some((reference) => reference.isWrite() && !reference.init) ||
-      statementsOf(viewpoint.script).statements.some(
+      statementsOf(location.script).statements.some(
         ({ chain, subject, isForEffect }) =>
           isForEffect &&
           ((chain[0] === name && chain.length > 1) || (chain[0] === 'Object' && subject[0] === name)),
@@ -113,7 +113,7 @@ export class Remakes {
       node.type === 'VariableDeclarator'
         ? Boolean(node.init) && node.init?.type !== 'AwaitExpression'
         : ['FunctionName', 'ClassName'].includes(defs[0].type);
-    const specifier = statementsOf(viewpoint.script).imports.get(name);
+    const specifier = statementsOf(location.script).imports.get(name);
     if (specifier !== undefined && !canRun) {
       throw new Refusal(
         `it was made from an import of "${specifier}", which drey cannot find among the loaded modules`,
@@ -129,7 +129,7 @@ export class Remakes {
     const standIn = new StandIn({ form: { kind: 'weak-entry' } });
     this.#dropped.set(variable, standIn);
     const result = node.type === 'VariableDeclarator' ? name : undefined;
-    return Object.assign(standIn, this.#evaluating(node, viewpoint, packing, expressions, result));
+    return Object.assign(standIn, this.#evaluating(node, location, packing, expressions, result));
   }
 }
 
@@ -139,7 +139,7 @@ export interface Remake {
   /** Why it cannot travel. */
   readonly refusal: Refusal;
   /** Whether it is reached through `perWorker`, which allows it to have side effects. */
-  readonly isAsked: boolean;
+  readonly isInsidePerWorker: boolean;
   /** The functions that run again, by the name that each declares. */
   readonly expressions: ReadonlyMap<string, string>;
 }

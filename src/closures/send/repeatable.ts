@@ -1,4 +1,5 @@
-// What may be made again unasked: nothing that could open a file or a socket, differ, or collect results.
+// Which definitions may run again on workers without `perWorker`. They must not do I/O, vary between runs, or collect
+// results.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -9,7 +10,7 @@ import type { Packing } from './packing.js';
 import { acornWalk, parseScript } from './parser.js';
 import type { Remake } from './remake.js';
 import { loadedScripts } from './scripts.js';
-import { chainIn } from './statements.js';
+import { namePathOf } from './statements.js';
 import type { Usage } from './usage.js';
 
 const OUTSIDE = 'child_process|cluster|dgram|dns|fs|https?|http2|net|sqlite|tls|worker_threads';
@@ -58,7 +59,7 @@ function callsIn(source: string, depth: number): string[] {
     const node = visited as AnyNode;
     if (node.type !== 'CallExpression' && node.type !== 'NewExpression') return;
     if (ancestors.filter(({ type }) => type.includes('Function')).length > depth) return;
-    const name = chainIn(node.callee).join('.');
+    const name = namePathOf(node.callee).join('.');
     if (name !== '') names.push(name === 'Date' && node.arguments.length === 0 ? 'Date.now' : name);
   });
   return names;

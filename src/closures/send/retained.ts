@@ -12,7 +12,7 @@ export function enclosingFunctionScopes(scopes: readonly Scope[], script: UserSc
   return scopes.slice(0, moduleScope === -1 ? undefined : moduleScope);
 }
 
-/** To V8, a CommonJS module is one more nameless function, which only its variables give away. */
+/** V8 reports a CommonJS module's scope as that of an anonymous function, so it is recognised by its variables. */
 function isModuleScope({ description, object }: Scope, script: UserScript): boolean {
   if (description === 'Module' || description === 'Script') return true;
   if (script.isModule || description !== 'Closure') return false;

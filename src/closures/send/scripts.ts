@@ -104,7 +104,7 @@ function sourceMapOf(url: string, text: string): ShippedScript['sourceMap'] {
   return { sources: map.sources.map(locate), mappings: map.mappings };
 }
 
-// Starting the debugger is the dearest step of packing, so what it has told is kept for later jobs.
+// Starting the debugger is the slowest step of packing, so its list of scripts is cached for later jobs.
 let parsedScripts: ReadonlyMap<string, ParsedScript> = new Map();
 const origins = new Map<string, Origin>();
 
@@ -120,21 +120,21 @@ export function originOf(scriptId: string, inspector: Inspector): Origin {
 }
 
 /** Who wrote a function, or the function that it is bound from, and where. */
-export interface Maker {
+export interface Author {
   readonly origin: Origin;
   readonly position?: Position;
 }
 
-const makers = new WeakMap<Callable, Maker>();
+const authors = new WeakMap<Callable, Author>();
 
-export function makerOf(target: Callable, inspector: Inspector): Maker {
-  if (!makers.has(target)) {
+export function authorOf(target: Callable, inspector: Inspector): Author {
+  if (!authors.has(target)) {
     const internals = inspector.internalsOf(target);
-    if (internals.kind === 'bound') return makerOf(internals.target, inspector);
+    if (internals.kind === 'bound') return authorOf(internals.target, inspector);
     if (internals.kind === 'native') return { origin: { kind: 'node' } };
-    makers.set(target, { origin: originOf(internals.scriptId, inspector), position: internals.position });
+    authors.set(target, { origin: originOf(internals.scriptId, inspector), position: internals.position });
   }
-  return makers.get(target)!;
+  return authors.get(target)!;
 }
 
 export const commonJsModules = createRequire(import.meta.url).cache;

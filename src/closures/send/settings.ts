@@ -22,7 +22,7 @@ interface Setting {
 }
 
 /** A name under which one of the program's modules imports a library, and may pass it on. */
-interface PassedOn {
+interface ReExport {
   readonly name: string;
   readonly owner: string;
   readonly url: string;
@@ -60,17 +60,17 @@ function refuseLostSettings(job: Usage, setUp: Usage, packing: Packing): Set<str
   const closures = [...packing.closures.values()];
   const scripts = [...new Set([...closures.map(({ script }) => script), ...userScripts(packing.inspector)])];
   const relevant = scripts.filter(({ text }) => owners.some((owner) => text.includes(owner)));
-  const passedOn = relevant.flatMap((script) => passedOnBy(script, job.packages));
+  const passedOn = relevant.flatMap((script) => reExportsOf(script, job.packages));
   const namesOne = ({ text }: UserScript): boolean => passedOn.some(({ name }) => text.includes(`${name}.`));
-  const isNamesake = ({ script, statement: { creation } }: Setting): boolean =>
+  const isUnrelatedVariable = ({ script, statement: { creation } }: Setting): boolean =>
     creation !== undefined &&
     !definitions.some(
-      ({ viewpoint, expression }) =>
-        viewpoint.script === script && creation.start <= expression.start && expression.end <= creation.end,
+      ({ location, expression }) =>
+        location.script === script && creation.start <= expression.start && expression.end <= creation.end,
     );
   const settings = [...new Set([...relevant, ...scripts.filter(namesOne)])]
     .flatMap((script) => settingsIn(script, job.packages, variables, passedOn))
-    .filter((setting) => !isNamesake(setting));
+    .filter((setting) => !isUnrelatedVariable(setting));
   const travels = ({ script, statement }: Setting): boolean =>
     closures.some(
       (closure) =>
@@ -129,7 +129,7 @@ function packageOf(specifier: string): string | undefined {
   return packageNameOf(specifier) ?? libraryAddressOf(specifier, true)?.name;
 }
 
-function passedOnBy(script: UserScript, packages: ReadonlySet<string>): PassedOn[] {
+function reExportsOf(script: UserScript, packages: ReadonlySet<string>): ReExport[] {
   return (
     [...statementsOf(script).imports]
       // Vitest numbers each module's imports.
@@ -142,12 +142,12 @@ function settingsIn(
   script: UserScript,
   packages: ReadonlySet<string>,
   variables: ReadonlySet<string>,
-  passedOn: readonly PassedOn[],
+  passedOn: readonly ReExport[],
 ): Setting[] {
   const { statements, imports } = statementsOf(script);
   const ownerIn = ([start, ...path]: readonly string[]): string | undefined => {
     const specifier = imports.get(start) ?? '';
-    const isMeant = ({ name, url }: PassedOn): boolean =>
+    const isMeant = ({ name, url }: ReExport): boolean =>
       (name === start || name === path[0]) && specifier !== '' && url.includes(`/${parse(specifier).name}`);
     const name = packageOf(specifier) ?? passedOn.find(isMeant)?.owner;
     if (name !== undefined) return packages.has(name) ? name : undefined;

@@ -46,7 +46,7 @@ export function statementsOf(script: UserScript): Statements {
 }
 
 /** The specifier, if the expression only loads a module. */
-export function loadedBy(node: AnyNode, script: UserScript): string | undefined {
+export function loadedSpecifierOf(node: AnyNode, script: UserScript): string | undefined {
   return LOADING.exec(loadingText(node, script))?.[1];
 }
 
@@ -63,12 +63,12 @@ function readStatements(script: UserScript): Statements {
   const bareImports = new Map<string, number>();
   // In `require('x').set()`, the specifier stands for a name.
   const pathIn = (node: AnyNode): string[] =>
-    chainIn(node, (root) => {
+    namePathOf(node, (root) => {
       const isLoading =
         root.type === 'CallExpression'
-          ? chainIn(root.callee)[0] === 'require'
+          ? namePathOf(root.callee)[0] === 'require'
           : root.type === 'AwaitExpression';
-      const specifier = isLoading ? loadedBy(root, script) : undefined;
+      const specifier = isLoading ? loadedSpecifierOf(root, script) : undefined;
       if (specifier === undefined) return [];
       imports.set(`'${specifier}'`, specifier);
       return [`'${specifier}'`];
@@ -79,8 +79,8 @@ function readStatements(script: UserScript): Statements {
       for (const { local } of node.specifiers) imports.set(local.name, String(node.source.value));
       if (node.specifiers.length === 0) bareImports.set(String(node.source.value), node.start);
     } else if (node.type === 'VariableDeclarator' && node.init) {
-      const specifier = loadedBy(node.init, script);
-      const start = specifier === undefined ? chainIn(node.init) : [];
+      const specifier = loadedSpecifierOf(node.init, script);
+      const start = specifier === undefined ? namePathOf(node.init) : [];
       const block = ancestors.findLast(({ type }) => type === 'BlockStatement' || type === 'Program')!;
       for (const [name, path] of namesIn(node.id)) {
         if (specifier !== undefined) imports.set(name, specifier);
@@ -93,9 +93,9 @@ function readStatements(script: UserScript): Statements {
       }
     } else if (node.type === 'ExportNamedDeclaration' && node.source) {
       for (const { exported } of node.specifiers)
-        imports.set(chainIn(exported)[0], String(node.source.value));
+        imports.set(namePathOf(exported)[0], String(node.source.value));
     } else if (node.type === 'ExpressionStatement') {
-      const specifier = loadedBy(node.expression, script);
+      const specifier = loadedSpecifierOf(node.expression, script);
       if (specifier !== undefined) bareImports.set(specifier, node.start);
     } else if (node.type === 'CallExpression' || node.type === 'AssignmentExpression') {
       const parameters = node.type === 'CallExpression' ? node.arguments : [];
@@ -104,7 +104,7 @@ function readStatements(script: UserScript): Statements {
       const isMerge = /^Object\.(assign|definePropert(y|ies))$/.test(chain.join('.'));
       const isCall = node.type === 'CallExpression' && !isMerge;
       const passedOn =
-        node.type === 'AssignmentExpression' && chain.at(-2) === 'exports' && loadedBy(node.right, script);
+        node.type === 'AssignmentExpression' && chain.at(-2) === 'exports' && loadedSpecifierOf(node.right, script);
       if (passedOn) imports.set(chain.at(-1)!, passedOn);
       // A plain assignment changes a variable, and nothing that it named.
       if (node.type === 'AssignmentExpression' && chain.length === 1) return;
@@ -126,11 +126,11 @@ function readStatements(script: UserScript): Statements {
       });
     }
   });
-  const spelt = statements.map((each) => ({ ...each, ...spellOut(each.chain, each.offset, locals) }));
+  const spelt = statements.map((each) => ({ ...each, ...expandAliases(each.chain, each.offset, locals) }));
   return { statements: spelt, imports, bareImports };
 }
 
-function spellOut(
+function expandAliases(
   chain: readonly string[],
   offset: number,
   locals: ReadonlyMap<string, readonly Local[]>,
@@ -139,7 +139,7 @@ function spellOut(
     .get(chain[0])
     ?.findLast(({ declaration, block }) => declaration.end <= offset && offset < block.end);
   if (local === undefined || local.chain.length === 0) return { chain, creation: local?.declaration };
-  return spellOut([...local.chain, ...chain.slice(1)], local.declaration.start, locals);
+  return expandAliases([...local.chain, ...chain.slice(1)], local.declaration.start, locals);
 }
 
 /** The names that a pattern binds, each with its path in the value. */
@@ -147,16 +147,16 @@ function namesIn(pattern: Pattern, path: string[] = []): [name: string, path: st
   if (pattern.type === 'Identifier') return [[pattern.name, path]];
   if (pattern.type !== 'ObjectPattern') return [];
   return pattern.properties.flatMap((property) =>
-    property.type === 'Property' ? namesIn(property.value, [...path, ...chainIn(property.key)]) : [],
+    property.type === 'Property' ? namesIn(property.value, [...path, ...namePathOf(property.key)]) : [],
   );
 }
 
 /** Empty unless it is a name or a path from one. Compilers write a call of an import as `(0, module.name)()`. */
-export function chainIn(node: AnyNode, otherStart: (root: AnyNode) => string[] = () => []): string[] {
+export function namePathOf(node: AnyNode, otherStart: (root: AnyNode) => string[] = () => []): string[] {
   if (node.type === 'Identifier') return [node.name];
-  if (node.type === 'SequenceExpression') return chainIn(node.expressions.at(-1)!, otherStart);
+  if (node.type === 'SequenceExpression') return namePathOf(node.expressions.at(-1)!, otherStart);
   if (node.type !== 'MemberExpression') return otherStart(node);
-  const start = chainIn(node.object, otherStart);
+  const start = namePathOf(node.object, otherStart);
   const step = node.property.type === 'Identifier' && !node.computed ? node.property.name : '[…]';
   return start.length === 0 ? [] : [...start, step];
 }
@@ -175,13 +175,13 @@ function isDropped(ancestors: readonly AnyNode[]): boolean {
 }
 
 function methodName(callee: AnyNode): string {
-  return callee.type === 'MemberExpression' ? (chainIn(callee.property).at(0) ?? '') : '';
+  return callee.type === 'MemberExpression' ? (namePathOf(callee.property).at(0) ?? '') : '';
 }
 
 function isForWorkers(node: AnyNode): boolean {
-  if (node.type === 'MethodDefinition') return chainIn(node.key)[0] === 'open';
+  if (node.type === 'MethodDefinition') return namePathOf(node.key)[0] === 'open';
   if (node.type !== 'CallExpression') return false;
-  return methodName(node.callee) === 'addWorkerSetup' || chainIn(node.callee).at(-1) === 'perWorker';
+  return methodName(node.callee) === 'addWorkerSetup' || namePathOf(node.callee).at(-1) === 'perWorker';
 }
 
 /** With an object literal alone, these are settings even if their result is used, as an arrow's body is. */

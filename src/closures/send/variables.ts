@@ -6,15 +6,15 @@ import type { AnyNode, ImportDeclaration, VariableDeclarator } from 'acorn';
 import type { Scope as DeclaredScope, Variable } from 'eslint-scope';
 import { resolveImport } from '../resolve-import.js';
 import { isObject } from '../values.js';
-import { demandModule } from './export-index.js';
+import { namespaceOfLoadedModule } from './export-index.js';
 import type { Scope } from './inspector.js';
 import { loadedExports } from './late-imports.js';
 import type { Packing } from './packing.js';
 import type { UserScript } from './scripts.js';
-import { chainIn, loadedBy, loadingText } from './statements.js';
+import { namePathOf, loadedSpecifierOf, loadingText } from './statements.js';
 
 /** A place in a script, with what can be seen from there. V8 keeps only the variables that some function names. */
-export interface Viewpoint {
+export interface SourceLocation {
   readonly script: UserScript;
   readonly offset: number;
   readonly scopes: readonly Scope[];
@@ -44,7 +44,7 @@ export function declarationOf(variable: Variable): AnyNode | undefined {
 }
 
 /** What a variable holds, if a function's scopes or the module's exports show it. */
-export function heldBy({ name, scope }: Variable, { script, scopes, exports }: Viewpoint): Found {
+export function currentValueOf({ name, scope }: Variable, { script, scopes, exports }: SourceLocation): Found {
   try {
     const holder = scopes.find(({ object }) => Object.hasOwn(object, name));
     if (holder !== undefined) return { value: holder.object[name] };
@@ -68,17 +68,17 @@ function exportNameOf(name: string, script: UserScript): string | undefined {
     if (node.type !== 'ExportNamedDeclaration' || node.source) continue;
     const declared =
       node.declaration?.type === 'VariableDeclaration' ? node.declaration.declarations : [node.declaration];
-    if (declared.some((each) => each && chainIn(each.id)[0] === name)) return name;
-    const specifier = node.specifiers.find(({ local }) => chainIn(local)[0] === name);
-    if (specifier !== undefined) return chainIn(specifier.exported)[0];
+    if (declared.some((each) => each && namePathOf(each.id)[0] === name)) return name;
+    const specifier = node.specifiers.find(({ local }) => namePathOf(local)[0] === name);
+    if (specifier !== undefined) return namePathOf(specifier.exported)[0];
   }
   return undefined;
 }
 
 /** What a variable holds, if it comes from another module. That module has run, so loading it repeats nothing. */
-export function importedBy(variable: Variable, script: UserScript, packing: Packing): Found {
+export function importedValueOf(variable: Variable, script: UserScript, packing: Packing): Found {
   const node = declarationOf(variable);
-  if (node?.type === 'VariableDeclarator') return requiredBy(node, variable.name, script);
+  if (node?.type === 'VariableDeclarator') return requiredValueOf(node, variable.name, script);
   if (variable.defs.at(0)?.type !== 'ImportBinding') return undefined;
   const specifier = String((variable.defs[0].parent as unknown as ImportDeclaration).source.value);
   const { url } = script.shipped;
@@ -87,12 +87,12 @@ export function importedBy(variable: Variable, script: UserScript, packing: Pack
     : (importedPackage(specifier, url) ?? importedByAlias(specifier, url, packing));
   if (!isObject(exports)) return undefined;
   if (node?.type === 'ImportNamespaceSpecifier') return { value: exports };
-  const name = node?.type === 'ImportSpecifier' ? chainIn(node.imported)[0] : 'default';
+  const name = node?.type === 'ImportSpecifier' ? namePathOf(node.imported)[0] : 'default';
   return { value: name in exports ? Reflect.get(exports, name) : exports };
 }
 
-function requiredBy({ id, init }: VariableDeclarator, name: string, script: UserScript): Found {
-  const specifier = init ? loadedBy(init, script) : undefined;
+function requiredValueOf({ id, init }: VariableDeclarator, name: string, script: UserScript): Found {
+  const specifier = init ? loadedSpecifierOf(init, script) : undefined;
   if (specifier === undefined) return undefined;
   const text = loadingText(init!, script);
   const { url } = script.shipped;
@@ -106,7 +106,7 @@ function requiredBy({ id, init }: VariableDeclarator, name: string, script: User
   const properties =
     id.type === 'ObjectPattern' ? id.properties.filter((each) => each.type === 'Property') : [];
   const keys = properties.flatMap(({ key, value: local }) =>
-    chainIn(local)[0] === name ? chainIn(key) : [],
+    namePathOf(local)[0] === name ? namePathOf(key) : [],
   );
   const path = [...text.slice(text.lastIndexOf(')')).split('.').slice(1), ...keys];
   return { value: path.reduce((holder, key): unknown => Reflect.get(Object(holder), key), value) };
@@ -116,7 +116,7 @@ function requiredBy({ id, init }: VariableDeclarator, name: string, script: User
 function importedByVitest(specifier: string, url: string): unknown {
   if (!specifier.startsWith('/')) return importedPackage(specifier, url);
   const file = resolve(specifier.startsWith('/@fs/') ? specifier.slice(4) : `.${specifier}`);
-  if (specifier.includes('/node_modules/')) return demandModule(pathToFileURL(file).href);
+  if (specifier.includes('/node_modules/')) return namespaceOfLoadedModule(pathToFileURL(file).href);
   const { moduleCache, evaluatedModules } = (Reflect.get(globalThis, '__vitest_worker__') ??
     {}) as VitestWorker;
   const modules = [...(evaluatedModules?.idToModuleMap ?? moduleCache ?? [])];
@@ -150,11 +150,11 @@ function importedPackage(specifier: string, url: string): unknown {
     // It is an alias, which only the user's loader knows.
     return undefined;
   }
-  return demandModule(url);
+  return namespaceOfLoadedModule(url);
 }
 
 /** What Node gives to a CommonJS module. */
-export function commonJsNames({ script, exports }: Viewpoint): Record<string, unknown> {
+export function commonJsNames({ script, exports }: SourceLocation): Record<string, unknown> {
   if (script.isModule) return {};
   const { url } = script.shipped;
   const __filename = fileURLToPath(url);

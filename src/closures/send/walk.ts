@@ -22,15 +22,15 @@ import { describeFunction, isConstructor } from './describe-function.js';
 import { ObjectDescriber } from './describe-object.js';
 import { type Description, LostAssignment, part, recipe, Refusal, StandIn } from './description.js';
 import { exportedOwnerOf, referenceTo } from './export-index.js';
-import { makerName } from './foreign.js';
+import { authorName } from './foreign.js';
 import { GraphWriter } from './graph-writer.js';
-import { handedNodes } from './handed.js';
+import { callerOwnedNodes } from './handed.js';
 import { givenTypeOf } from './metadata.js';
 import type { Packing } from './packing.js';
 import { describeProtobuf } from './protobuf.js';
 import { Remakes } from './remake.js';
-import { perWorkerCode, type Progress, refuseUnaskedEffects, rescue } from './rescue.js';
-import { makerOf } from './scripts.js';
+import { perWorkerCode, type Progress, refuseRemakesWithEffects, remakeOrRefuse } from './refused-values.js';
+import { authorOf } from './scripts.js';
 
 /** A value to ship, and the name under which errors show it. */
 export interface Root {
@@ -64,7 +64,7 @@ export class Walk {
   #next = 0;
   #current = 0;
 
-  /** Starts again whenever a value turns out to need making again, as its parts then stay behind. */
+  /** Restarts whenever a value must be remade on the workers, because the parts of that value are then not sent. */
   static through(roots: readonly Root[], start: (remakes: Remakes) => Packing): Walked {
     const remakes = new Remakes();
     for (;;) {
@@ -73,7 +73,7 @@ export class Walk {
         return walk.#run(roots);
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
-        rescue(walk.#progress(), walk.#current, error);
+        remakeOrRefuse(walk.#progress(), walk.#current, error);
       }
     }
   }
@@ -91,15 +91,15 @@ export class Walk {
     const { values } = this.#writer;
     while (this.#next < values.length || this.#postponed.length > 0 || this.#addWeakEntries()) {
       if (this.#next === values.length) this.#visit(this.#postponed.shift()!);
-      else if (mayBelongToAnother(values[this.#next])) this.#postponed.push(this.#next++);
+      else if (usesThisOrSuper(values[this.#next])) this.#postponed.push(this.#next++);
       else this.#visit(this.#next++);
     }
     this.#refuseHiddenState();
     const progress = this.#progress();
     const { graph, packing } = progress;
-    refuseUnaskedEffects(progress);
+    refuseRemakesWithEffects(progress);
     const nodeOf = (value: unknown): number => this.#writer.nodeFor(value as object, NO_NODE);
-    const handed = handedNodes(graph, values, packing);
+    const handed = callerOwnedNodes(graph, values, packing);
     const unwatched = [...Array.from(packing.unwatched, nodeOf), ...perWorkerCode(progress, nodeOf)];
     const classes = this.#classNodes.map((node) => values[node] as Class);
     return { ...progress, graph: { ...graph, handed, unwatched }, classes };
@@ -155,11 +155,11 @@ export class Walk {
     return scope && { value: scope.object[name] };
   };
 
-  /** The index takes whatever it finds among the built-ins for Node's. */
+  /** The export index assumes that Node made everything on a built-in, so a user's patch has to be told apart here. */
   #isPatch(value: object, { module }: Reference): boolean {
     if (!isFunction(value) || (module.kind !== 'global' && module.kind !== 'builtin')) return false;
     if (this.#packing.patches.some(({ descriptor }) => descriptor.value === value)) return true;
-    return !isNative(value) && makerOf(value, this.#packing.inspector).origin.kind === 'user';
+    return !isNative(value) && authorOf(value, this.#packing.inspector).origin.kind === 'user';
   }
 
   #withPackageNoted(description: Description): Description {
@@ -217,11 +217,11 @@ export class Walk {
   /** A copy of a library's own symbol would be another key, and the library would find its state gone. */
   #refuseHiddenState(): void {
     for (const [key, node] of this.#librarySymbols) {
-      const isUsersOwn = this.#graph().links.includes(this.#writer.nodeFor(key, node));
-      if (isUsersOwn || EVENT_EMITTER_KEYS.includes(key.description)) continue;
+      const isUserDefined = this.#graph().links.includes(this.#writer.nodeFor(key, node));
+      if (isUserDefined || EVENT_EMITTER_KEYS.includes(key.description)) continue;
       const prototype = Reflect.getPrototypeOf(this.#writer.values[node] as object);
       const origin = this.#objects.lineageOf(prototype).foreignBase!;
-      const reason = `it keeps state under ${String(key)}, which ${makerName(origin)} does not export`;
+      const reason = `it keeps state under ${String(key)}, which ${authorName(origin)} does not export`;
       this.#current = node;
       throw new Refusal(reason);
     }
@@ -231,7 +231,7 @@ export class Walk {
 /** Node's EventEmitter works without these. */
 const EVENT_EMITTER_KEYS: unknown[] = ['kCapture', 'shapeMode'];
 
-function mayBelongToAnother(value: unknown): value is Callable {
+function usesThisOrSuper(value: unknown): value is Callable {
   return isFunction(value) && !hasClassSyntax(value) && /\b(this|super)\b/.test(sourceOf(value));
 }
 

@@ -18,7 +18,7 @@ export function messageSender(socket: Writable): Send {
   };
 }
 
-/** Gives the function that takes what the connection has read. It copies that, so one buffer serves every read. */
+/** Returns the function that takes what the connection has read. It copies that, so one buffer serves every read. */
 export function messageReader(
   onMessage: (type: MessageType, bytes: Buffer) => void,
 ): (chunk: Uint8Array) => void {

@@ -4,7 +4,7 @@ import type { ChannelAddress, Frame, RecordsFrame } from '../../runtime/index.js
 const OFFSET = { edge: 0, to: 4, count: 8, from: 12, state: 16, watermark: 17, bytes: 25 };
 const STATE = { active: 0, idle: 1, ended: 2 };
 
-/** Barriers are Flink's to send. */
+/** Flink sends the barriers itself. */
 export type TravellingFrame = Exclude<Frame, { kind: 'barrier' }>;
 
 /** Gives the record in parts. */

@@ -16,12 +16,12 @@ const LENGTH_SIZE = 4;
 
 /** Brings Flink's copy of a store up to date. */
 export class KeyedEntrySender {
-  /** A restored copy is not: it may be of an earlier schema. */
+  /** Whether Flink's copy is up to date. A restored copy is not, because it may have an earlier schema. */
   private isCopyCurrent = false;
 
   constructor(
     private readonly send: Send,
-    /** Changes are remembered until the next snapshot, so one has to be coming. */
+    /** Changes are remembered until the next snapshot, so they are tracked only if the job takes snapshots. */
     private readonly isIncremental: boolean,
   ) {}
 

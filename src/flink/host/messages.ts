@@ -29,7 +29,7 @@ export const MESSAGE_TYPES = [
   'CHANGED_KEYS',
   /** This source has emitted all its records. */
   'EXHAUSTED',
-  /** A letter for the submitter. `RESULTS_TAKEN` answers. */
+  /** A packet for the submitter. `RESULTS_TAKEN` answers. */
   'RESULTS',
   'RESULTS_TAKEN',
   'CLOSING',
@@ -39,7 +39,7 @@ export const MESSAGE_TYPES = [
   'DONE',
   /** The text of an error that a restart may get past. */
   'FAILURE',
-  /** The text of one that it cannot. */
+  /** The text of an error that a restart cannot get past. */
   'FINAL_FAILURE',
 ] as const;
 

@@ -1,12 +1,12 @@
 import { serialize } from 'node:v8';
 import { type ChannelMessage, creditFor, PortTransport, randomId } from '../../runtime/index.js';
-import type { Letter, ResultEvent } from '../letters.js';
+import type { ResultPacket, ResultEvent } from '../result-packets.js';
 import type { Send } from './messages.js';
 
 /** Flink limits the size of a call to the JobManager, by default to 10 MB. */
-const LARGEST_PART = 1 << 21;
+const MAX_PART_BYTES = 1 << 21;
 
-/** A subtask's end of the edge to the caller. What gathers while one letter is under way goes into the next. */
+/** A subtask's end of the edge to the caller. What gathers while one packet is under way goes into the next. */
 export class ResultSender {
   readonly transport = new PortTransport((message) => this.take(message));
   private readonly sender = randomId();
@@ -49,12 +49,12 @@ export class ResultSender {
   private flush(): void {
     const { subtask, sender } = this;
     const bytes = serialize(this.unsent.splice(0));
-    for (let start = 0; start < bytes.length; start += LARGEST_PART) {
-      const part = bytes.subarray(start, start + LARGEST_PART);
+    for (let start = 0; start < bytes.length; start += MAX_PART_BYTES) {
+      const part = bytes.subarray(start, start + MAX_PART_BYTES);
       const isLastPart = start + part.length === bytes.length;
       this.send(
         'RESULTS',
-        serialize({ subtask, sender, sequence: this.sent++, part, isLastPart } satisfies Letter),
+        serialize({ subtask, sender, sequence: this.sent++, part, isLastPart } satisfies ResultPacket),
       );
     }
   }

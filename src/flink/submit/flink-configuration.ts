@@ -1,7 +1,7 @@
 import { RestartStrategies, type RestartStrategy, strategyOptions } from '../../config/index.js';
 import { absolutePath, isBatch, type Job, unreplayableSource, widthOf } from '../../runtime/index.js';
 
-const SHORTEST_INTERVAL = 10;
+const MIN_INTERVAL = 10;
 /** A century. Sinks commit after the job's last checkpoint, which Flink takes only if there is an interval. */
 const NO_INTERVAL = 100 * 365 * 86_400_000;
 
@@ -25,7 +25,7 @@ export function flinkConfigurationOf(job: Job): Record<string, string> {
   const { config } = job.program;
   const interval = Math.max(
     config.getOption('execution.checkpointing.interval') ?? NO_INTERVAL,
-    SHORTEST_INTERVAL,
+    MIN_INTERVAL,
   );
   const locationAt = (key: `execution.${'checkpointing.dir' | 'state-recovery.path'}`): [string, unknown] => {
     const location = config.getOption(key);

@@ -17,7 +17,7 @@ import {
 } from '../shipped-job.js';
 import { hasCommitStage } from './plan.js';
 
-/** The job's own files, by name. Sources of the caller's thread are read now, and their records go along. */
+/** The job's own files, by name. Sources that run on the caller's thread are read now, and their records are included. */
 export async function jobFilesOf(
   job: Job,
   id: string,

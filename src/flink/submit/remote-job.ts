@@ -25,7 +25,7 @@ import { takeSavepoint } from './savepoints.js';
 
 const POLL_MILLIS = 100;
 /** Each poll costs both sides some work, so a job is asked less often as it goes on. */
-const LONGEST_POLL_MILLIS = 500;
+const MAX_POLL_MILLIS = 500;
 const POLL_GROWTH = 1.1;
 /** Long enough for another JobManager to take over. */
 const PATIENCE_MILLIS = 60_000;
@@ -95,7 +95,7 @@ export class RemoteJob implements RunningJob {
     for (
       let millis = POLL_MILLIS;
       !this.hasEnded;
-      millis = Math.min(millis * POLL_GROWTH, LONGEST_POLL_MILLIS)
+      millis = Math.min(millis * POLL_GROWTH, MAX_POLL_MILLIS)
     ) {
       await sleep(this.cancellation === undefined ? millis : POLL_MILLIS);
       // If the request is lost or comes too late, the status shows it.

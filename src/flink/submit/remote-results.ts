@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { deserialize } from 'node:v8';
 import type { TypeSerializer } from '../../../serializers/core/index.js';
 import { CollectedResults } from '../../runtime/index.js';
-import type { Letter } from '../letters.js';
+import type { ResultPacket } from '../result-packets.js';
 import { bytesInAnswer, fetchRequest } from './java-objects.js';
 import type { RestClient } from './rest-client.js';
 import { type ResultBatch, ResultLedger } from './result-ledger.js';
@@ -13,7 +13,7 @@ const FETCH_MILLIS = 30_000;
 
 /** Fetches a job's collected results from ResultRelay.java, no faster than they are read. */
 export class RemoteResults {
-  /** Only final records get here, so it holds none back itself. */
+  /** Only committed records arrive here, so this queue does not wait for checkpoints. */
   readonly released: CollectedResults;
   private readonly ledger: ResultLedger;
   private currentFetch: AbortController | undefined;
@@ -30,11 +30,11 @@ export class RemoteResults {
       const answer = await this.fetchNext(rest, jobId, receipt);
       if (answer === undefined || answer.length === 0 || this.hasEnded) continue;
       receipt = answer.subarray(0, RECEIPT_SIZE);
-      await this.release(this.ledger.add(deserialize(answer.subarray(RECEIPT_SIZE)) as Letter));
+      await this.release(this.ledger.add(deserialize(answer.subarray(RECEIPT_SIZE)) as ResultPacket));
     }
   }
 
-  /** A job finishes only when all its letters have been confirmed. */
+  /** A job finishes only when all its packets have been confirmed. */
   end({ hasFinished }: { hasFinished: boolean }): void {
     this.hasEnded = true;
     this.currentFetch?.abort();

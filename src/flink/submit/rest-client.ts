@@ -4,7 +4,7 @@ import { JobError, messageOf } from '../../runtime/index.js';
 import { asCause, rootCauseIn } from '../failures.js';
 
 const ANSWER_MILLIS = 30_000;
-/** As during a leader election. */
+/** The statuses with which Flink says that it is unavailable for now, as during a leader election. */
 const UNAVAILABLE = 503;
 
 type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';

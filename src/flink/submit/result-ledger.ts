@@ -1,6 +1,6 @@
 import { deserialize } from 'node:v8';
 import { JobError } from '../../runtime/index.js';
-import type { Letter, ResultEvent } from '../letters.js';
+import type { ResultPacket, ResultEvent } from '../result-packets.js';
 
 export type ResultBatch = Extract<ResultEvent, { kind: 'records' }>;
 
@@ -19,8 +19,8 @@ export class ResultLedger {
 
   constructor(private readonly waitsForCheckpoints: boolean) {}
 
-  /** Gives the records that the letter releases. */
-  add({ subtask, sender, sequence, part, isLastPart }: Letter): ResultBatch[] {
+  /** Gives the records that the packet releases. */
+  add({ subtask, sender, sequence, part, isLastPart }: ResultPacket): ResultBatch[] {
     let account = this.accounts.get(subtask);
     if (account?.sender !== sender) {
       if (account !== undefined && !this.waitsForCheckpoints)

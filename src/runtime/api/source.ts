@@ -107,7 +107,10 @@ export interface SourceBatch<T, Position = unknown> {
   readonly position?: Position;
   /** Records for side outputs, such as lines that could not be parsed. The job fails if nothing reads their tag. */
   readonly sideRecords?: readonly SideRecord[];
-  /** Says where the record at that index was read, such as its partition and offset. It is shown if the record makes a function throw. */
+  /**
+   * Says where the record at that index was read, such as its partition and offset. It is shown if the record makes a
+   * function throw.
+   */
   locate?(index: number): string;
 }
 

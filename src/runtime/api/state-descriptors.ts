@@ -71,7 +71,10 @@ export abstract class StateDescriptor {
     readonly name: string,
   ) {}
 
-  /** Makes each value expire this long after it was written, or as the config says. Call it before you declare the state. */
+  /**
+   * Makes each value expire this long after it was written, or as the config says. Call it before you declare the
+   * state.
+   */
   enableTimeToLive(timeToLive: Duration | StateTtlConfig): this {
     this.ttlConfig =
       timeToLive instanceof StateTtlConfig ? timeToLive : StateTtlConfig.newBuilder(timeToLive).build();

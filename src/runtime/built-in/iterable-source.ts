@@ -5,7 +5,7 @@ import { abandon, type AnyIterator, iteratorOf } from '../support/iterators.js';
 import { nextTurn } from '../support/waiting.js';
 
 const BATCH_SIZE = 1024;
-const LONGEST_BATCH_MILLIS = 5;
+const MAX_BATCH_MILLIS = 5;
 
 /** An iterable of the caller's. It is read only while a batch is wanted, so back-pressure reaches it. */
 export class IterableSource<T> implements Source<T, null> {
@@ -45,7 +45,7 @@ export class IterableSource<T> implements Source<T, null> {
     this.wasRead = true;
     const serializer = (this.type ?? Types.GENERIC<T>()).createSerializer(config);
     // Inline, the order of a run follows the batches, so those must not follow the clock.
-    const longestMillis = config.getOption('execution.target') === 'inline' ? Infinity : LONGEST_BATCH_MILLIS;
+    const longestMillis = config.getOption('execution.target') === 'inline' ? Infinity : MAX_BATCH_MILLIS;
     // The iterable may go on to change what it has yielded.
     const batcher = new Batcher(
       this.opened ?? iteratorOf(this.iterable),

@@ -98,7 +98,10 @@ export class CheckpointStore {
     return this.latest.unread ?? [];
   }
 
-  /** For when the job has ended, and the program has got past all its records. Another run may have come between. */
+  /**
+   * Call it when the job has ended and the program has processed all its records. Another run may have used the
+   * directory since.
+   */
   async forgetUnread(): Promise<void> {
     if (this.directory === undefined || this.unread.length === 0 || !existsSync(fileIn(this.directory)))
       return;

@@ -18,7 +18,7 @@ export interface Checkpoint {
   readonly maxParallelism: number;
   readonly counters: Entries<number>;
   readonly operators: readonly OperatorState[];
-  /** Collected records from before the checkpoint that the program had not got past. A savepoint has none. */
+  /** Collected records from before the checkpoint that the program had not finished processing. A savepoint has none. */
   readonly unread?: readonly UnreadBatch[];
   /** Earlier jobs whose uncommitted output this job must discard. Present until it takes a checkpoint of its own. */
   readonly predecessors?: readonly Predecessor[];

@@ -64,7 +64,7 @@ export function claimStates(
     const matchedUid = matchStoredUid(state.uid, stored.manifest.marks ?? [], manifest.marks ?? []);
     const node = job.graph.operators.find(({ uid }) => uid === matchedUid);
     if (matchedUid === undefined) {
-      if (isDispensable(state)) return [];
+      if (isSafeToDrop(state)) return [];
       throw refuse(
         `It holds state of the ${state.kind} operator "${state.name}". ${ambiguousStateMessage(state.uid)}`,
       );
@@ -79,7 +79,7 @@ export function claimStates(
     }
     if (node !== undefined && node.kind !== 'source' && canRestoreInto(job, node, state))
       return { ...state, uid: node.uid, subtasks: markMovableKeys(job, node, state, serializers) };
-    if (isDispensable(state) || job.program.config.getOption(IGNORE_UNCLAIMED)) return [];
+    if (isSafeToDrop(state) || job.program.config.getOption(IGNORE_UNCLAIMED)) return [];
     throw refuse(
       `It holds state of the ${state.kind} operator "${state.name}" with the uid "${state.uid}", ` +
         `and the job has no such operator. Give that uid to the operator that takes its place, or ${orIgnore}.`,
@@ -92,7 +92,7 @@ function canRestoreInto({ program }: Job, node: OperatorNode, state: OperatorSta
   return node.kind === state.kind && (!isKeyed || program.operators[node.id].key !== undefined);
 }
 
-/** Keys that were not stored exactly as today's would be may hash to any subtask. */
+/** Keys that were stored with another type may now hash to any subtask. */
 function markMovableKeys(
   { program }: Job,
   node: OperatorNode,
@@ -108,8 +108,8 @@ function markMovableKeys(
   });
 }
 
-/** Watermarks come back with the next records. */
-export function isDispensable({ kind, subtasks }: OperatorState): boolean {
+/** Empty keyed state loses nothing, and watermarks are rebuilt from the next records. */
+export function isSafeToDrop({ kind, subtasks }: OperatorState): boolean {
   return kind === 'timestamps' || subtasks.every(({ keyed }) => keyed?.keyCount === 0);
 }
 
@@ -118,7 +118,7 @@ export function checkMaxParallelism({ graph, program }: Job, { kind, maxParallel
   const configured = program.config.getMaxParallelism();
   if (configured !== -1 && configured !== maxParallelism) {
     throw new CheckpointError(
-      `The ${kind} has a max parallelism of ${maxParallelism}, and the job asks for ${configured}. It cannot change: leave it unset.`,
+      `The ${kind} has a max parallelism of ${maxParallelism}, and the job asks for ${configured}. The max parallelism cannot change, so leave it unset.`,
     );
   }
   if (widthOf(graph) > maxParallelism) {

@@ -5,7 +5,7 @@ import { isService, type Job } from '../job/job.js';
 import { matchStoredUid } from '../state/operator-matching.js';
 import type { Manifest, StoredCheckpoint } from './checkpoint.js';
 import { hasCodeChanged, listChanges, manifestChanges } from './manifest.js';
-import { isDispensable, unreplayableSource } from './recovery.js';
+import { isSafeToDrop, unreplayableSource } from './recovery.js';
 
 const START_OVER = 'To start from the beginning, empty that directory or choose another.';
 
@@ -51,7 +51,7 @@ export function assertChangedOperatorsHaveUids(
     const uid = matchStoredUid(state.uid, stored.manifest.marks ?? [], manifest.marks ?? []);
     const node = graph.operators.find((operator) => operator.uid === uid);
     const before = stored.manifest.operators?.find((operator) => operator.uid === state.uid);
-    if (node === undefined || node.hasDeclaredUid || before?.hasDeclaredUid || isDispensable(state)) continue;
+    if (node === undefined || node.hasDeclaredUid || before?.hasDeclaredUid || isSafeToDrop(state)) continue;
     const isRenamed = withoutNumber(node.name) !== withoutNumber(state.name);
     if (!isRenamed && !hasCodeChanged(stored.manifest, state, manifest, node)) continue;
     throw new CheckpointError(

@@ -67,14 +67,14 @@ export async function findStartingPoint(context: StartContext): Promise<Starting
   const keepsPositions = isService(job) && changes.length === 0 && !recoversOther;
   if (stored.id === 0 && !isOnlyCopy && !keepsPositions) {
     const start = await startAnew(context, recovery);
-    const earlier = changes.length > 0 ? predecessorsAfter(stored) : (stored.predecessors ?? []);
+    const earlier = changes.length > 0 ? predecessorsIncluding(stored) : (stored.predecessors ?? []);
     const predecessors = [...earlier, ...(start.checkpoint.predecessors ?? [])];
     return { ...start, checkpoint: { ...start.checkpoint, jobId: stored.jobId, predecessors } };
   }
 
   const resumed = { from: directory, checkpointId: stored.id, changes };
   if (recovery !== undefined && identityOf(recovery.stored) === identityOf(stored))
-    return { checkpoint: { ...(await succeed(context, stored)), origin: identityOf(stored) }, resumed };
+    return { checkpoint: { ...(await continueAsNewJob(context, stored)), origin: identityOf(stored) }, resumed };
   if (recoversOther) {
     throw new CheckpointError(
       `The checkpoint in ${directory} is from a run that did not start from ${path}. ` +
@@ -86,7 +86,7 @@ export async function findStartingPoint(context: StartContext): Promise<Starting
   checkMaxParallelism(job, stored);
   if (changes.length === 0) return { checkpoint: stored, isStored: true, resumed };
   assertChangedOperatorsHaveUids(job, manifest, stored, directory);
-  return { checkpoint: await succeed(context, stored), resumed };
+  return { checkpoint: await continueAsNewJob(context, stored), resumed };
 }
 
 async function startAnew(context: StartContext, recovery: Recovery | undefined): Promise<StartingPoint> {
@@ -109,20 +109,20 @@ async function takeOver(context: StartContext, directory: string): Promise<Start
   const stored = await readCheckpoint(directory);
   assertNotTakenOver(directory, stored, context.directory);
   return {
-    checkpoint: { ...(await succeed(context, stored)), origin: identityOf(stored), counters: [] },
+    checkpoint: { ...(await continueAsNewJob(context, stored)), origin: identityOf(stored), counters: [] },
     resumed: { from: directory, checkpointId: stored.id, changes: [] },
     takeover: { jobId: stored.jobId, lock },
   };
 }
 
 /** Continues a job under a new id, with the duty to discard the output that it left uncommitted. */
-async function succeed(context: StartContext, stored: StoredCheckpoint): Promise<Checkpoint> {
+async function continueAsNewJob(context: StartContext, stored: StoredCheckpoint): Promise<Checkpoint> {
   const { id, origin, counters, unread } = stored;
   const first = await createFirstCheckpoint(context, stored);
-  return { ...first, id, origin, counters, unread, predecessors: predecessorsAfter(stored) };
+  return { ...first, id, origin, counters, unread, predecessors: predecessorsIncluding(stored) };
 }
 
-function predecessorsAfter({ jobId, manifest, predecessors = [] }: StoredCheckpoint): Predecessor[] {
+function predecessorsIncluding({ jobId, manifest, predecessors = [] }: StoredCheckpoint): Predecessor[] {
   // Before version 0.3 a manifest did not say which operators are sinks.
   const sinkIds = manifest.graph
     .map((_operator, id) => id)

@@ -18,12 +18,12 @@ interface Batch {
 
 /** The caller's end of the edge that `executeAndCollect` reads. */
 export class CollectedResults implements AsyncIterable<unknown[]> {
-  /** Whether the reader only gathers records, so that it has got past none until it has them all. */
+  /** Set by `toArray`, which has processed no record until it returns them all. */
   isGathered = false;
   /** Waiting for a checkpoint. */
   private held: Batch[] = [];
   private readonly released = new Queue<Batch>();
-  /** What the reader has taken, and has not got past. */
+  /** The batches that the reader has taken but not finished processing. */
   private inHand: Batch[] = [];
   private unreadBytes = 0;
   /** By subtask. */
@@ -78,7 +78,10 @@ export class CollectedResults implements AsyncIterable<unknown[]> {
     this.owedCredits = [];
   }
 
-  /** Lifts back-pressure meanwhile. The reader may be the one who waits for the action, and so cannot be waited for. */
+  /**
+   * Turns back-pressure off during the action. The reader may itself be awaiting the action, which would otherwise
+   * deadlock.
+   */
   async withoutLimit<T>(action: () => Promise<T>): Promise<T> {
     this.unlimitedActions++;
     this.payCredits();

@@ -15,7 +15,7 @@ export function partnersOf(edge: Edge, subtask: number, theirParallelism: number
     : Array.from({ length: theirParallelism }, (_, index) => index);
 }
 
-/** Gives the function that serializes each record into the channel that the edge's partitioning picks. */
+/** Returns the function that serializes each record into the channel that the edge's partitioning picks. */
 export function createEdgeWriter(
   graph: JobGraph,
   edge: Edge,

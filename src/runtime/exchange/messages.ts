@@ -38,7 +38,7 @@ export interface ChannelMessage extends ChannelAddress {
   readonly content: Frame | Credit;
 }
 
-/** Moves frames one way and credits the other. Each method gives the function that sends. */
+/** Moves frames one way and credits the other. Each method returns the function that sends. */
 export interface Transport {
   connectProducer(address: ChannelAddress, onCredit: (credit: Credit) => void): (frame: Frame) => void;
   connectConsumer(address: ChannelAddress, onFrame: (frame: Frame) => void): (credit: Credit) => void;

@@ -1,7 +1,7 @@
 import type { JobGraph } from '../job/graph.js';
 import type { Traffic } from '../job/job.js';
 
-/** What is counted of a job's movement. */
+/** A job's counts of records and bytes. */
 export interface Meters {
   /** By edge id. */
   readonly traffic: readonly Traffic[];

@@ -9,7 +9,7 @@ const BUFFER_SIZE = FRAME_SIZE + 8 * 1024;
 
 /** The unanswered frames that an edge's channels share. A channel that has used its share holds its task back. */
 const FRAMES_IN_FLIGHT = 32;
-const FEWEST_FRAMES_IN_FLIGHT = 2;
+const MIN_FRAMES_IN_FLIGHT = 2;
 
 export const FIRST_RECORD_LIMIT = 4;
 
@@ -35,7 +35,7 @@ export class OutputChannel {
     private readonly traffic: Traffic,
     channelCount: number,
   ) {
-    this.maxFrames = Math.max(FEWEST_FRAMES_IN_FLIGHT, FRAMES_IN_FLIGHT / Math.max(channelCount, 2));
+    this.maxFrames = Math.max(MIN_FRAMES_IN_FLIGHT, FRAMES_IN_FLIGHT / Math.max(channelCount, 2));
     this.send = transport.connectProducer(address, (credit) => this.accept(credit));
   }
 

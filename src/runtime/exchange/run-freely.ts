@@ -9,7 +9,7 @@ const MAX_RECORDS_PER_STEP = 1024;
 /** How long a record or watermark waits for its frame to fill. */
 const FLUSH_MILLIS = 10;
 
-/** Runs a subtask whenever it has work, whatever the thread's other subtasks do. Gives the function that wakes it. */
+/** Runs a subtask whenever it has work, whatever the thread's other subtasks do. Returns the function that wakes it. */
 export function runFreely(subtask: Subtask): () => void {
   const { signal } = subtask.task;
   const pace = new Pace(TURN_MILLIS, 1, MAX_RECORDS_PER_STEP);

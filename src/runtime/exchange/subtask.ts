@@ -24,7 +24,7 @@ export interface SubtaskEnvironment extends Pick<TaskHost, 'readOnCaller' | 'now
   transportFor(edge: Edge | 'input'): Transport;
   snapshotKeys(store: KeyedStore): KeyedSnapshot;
   fail(error: unknown, task: Task): void;
-  /** Calls `advance` and `flush` from now until the task is closed. Gives the function that says there may be work. */
+  /** Calls `advance` and `flush` from now until the task is closed. Returns the function that says there may be work. */
   schedule(subtask: Subtask): () => void;
 }
 

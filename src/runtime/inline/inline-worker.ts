@@ -2,7 +2,7 @@ import type { ExecutionConfig } from '../../config/index.js';
 import type { ChannelMessage } from '../exchange/messages.js';
 import type { CallerApi, WorkerApi, WorkerHandle } from '../local/protocol.js';
 import { type Port, Rpc } from '../local/rpc.js';
-import { type Equipment, WorkerHost } from '../local/worker-host.js';
+import { type WorkerResources, WorkerHost } from '../local/worker-host.js';
 import { timerDelay } from '../support/timer-delay.js';
 
 /** A worker that shares the caller's thread with the attempt's other workers. */
@@ -10,13 +10,13 @@ export class InlineHost extends WorkerHost {
   constructor(
     port: Port,
     private readonly peers: readonly InlineHost[],
-    private readonly equipment: () => Equipment,
+    private readonly resources: () => WorkerResources,
   ) {
     super(port);
   }
 
-  protected async equip(): Promise<Equipment> {
-    return this.equipment();
+  protected async loadResources(): Promise<WorkerResources> {
+    return this.resources();
   }
 
   /** A consumer's limit on records follows its speed, on which the order of a run must not depend. */
@@ -25,7 +25,7 @@ export class InlineHost extends WorkerHost {
     this.peers[worker].receive({ ...address, content: unlimited });
   }
 
-  protected portable(error: unknown): unknown {
+  protected toTransferableError(error: unknown): unknown {
     return error;
   }
 }
@@ -38,10 +38,10 @@ export class InlineHandle implements WorkerHandle {
   private isOver = false;
 
   /** Adds its worker to `hosts`. */
-  constructor(hosts: InlineHost[], equipment: () => Equipment) {
+  constructor(hosts: InlineHost[], resources: () => WorkerResources) {
     const [near, far] = createPorts();
     this.port = near;
-    hosts.push(new InlineHost(far, hosts, equipment));
+    hosts.push(new InlineHost(far, hosts, resources));
     this.exited = new Promise(
       (resolve) => (this.abandon = () => resolve(new Error('A worker was abandoned.'))),
     );

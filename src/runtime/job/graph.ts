@@ -16,8 +16,8 @@ export interface OperatorNode {
   /** Whether the user gave the uid. Otherwise it is the operator's position among those of its kind. */
   readonly hasDeclaredUid: boolean;
   /**
-   * Where only its place tells it from others of its kind that may have state: digests of what it is, from the most
-   * particular to the least.
+   * Present if it has no uid and other operators of its kind may have state. These are digests that identify it, from
+   * the most specific to the least.
    */
   readonly marks?: readonly string[];
   readonly name: string;
@@ -88,13 +88,13 @@ export function downstreamOf(graph: JobGraph, node: OperatorNode): Set<OperatorN
 }
 
 /** The operators before it in its chain, the nearest first. */
-export function feedersOf(graph: JobGraph, { input }: OperatorNode): OperatorNode[] {
+export function upstreamInChain(graph: JobGraph, { input }: OperatorNode): OperatorNode[] {
   const feeder = input && graph.operators[input.operator];
-  return feeder === undefined ? [] : [feeder, ...feedersOf(graph, feeder)];
+  return feeder === undefined ? [] : [feeder, ...upstreamInChain(graph, feeder)];
 }
 
 /** Whether two operators that may have state differ in nothing but the values that their functions capture. */
-export function hasTwins({ operators }: JobGraph): boolean {
+export function hasIndistinguishableOperators({ operators }: JobGraph): boolean {
   const marks = operators.flatMap((operator) => operator.marks?.[0] ?? []);
   return new Set(marks).size < marks.length;
 }

@@ -13,7 +13,7 @@ export interface Job {
   readonly sources: ReadonlyMap<number, Source<unknown>>;
   /** Classes that the job's input holds, which its functions may not name. */
   readonly inputClasses: readonly Class[];
-  /** From whoever watches a local job: for each worker, where its tasks say what they are doing. */
+  /** Set by the web view. For each worker, the shared memory in which its tasks report their activity. */
   readonly gauges?: readonly Float64Array[];
   /** Ends the wait for a checkpoint directory's lock. The executor then rejects with the signal's reason. */
   readonly startSignal?: AbortSignal;

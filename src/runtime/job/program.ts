@@ -88,7 +88,10 @@ export interface WindowSpec extends WindowFunctions, LatePolicies {
   readonly allowedLateness: number;
 }
 
-/** The records that are left at the end count as late. Where those would fail the job, their window fires. */
+/**
+ * At the input's end, the records of an unfilled window follow the late policy. Under the policy `fail`, the window
+ * fires instead.
+ */
 export interface CountWindowSpec extends WindowFunctions, LatePolicies {
   readonly kind: 'countWindow';
   readonly size: number;

@@ -3,9 +3,12 @@ import { abandon, type AnyIterator, iteratorOf } from '../support/iterators.js';
 
 /** After the signal, a source that does not end by itself is read until it is this quiet, or for this long. */
 const QUIET_MILLIS = 200;
-const LONGEST_HANDOVER_MILLIS = 2000;
+const MAX_HANDOVER_MILLIS = 2000;
 
-/** Input that cannot be read again does not break off at the context's signal: it ends, after what it has at hand. */
+/**
+ * A source that cannot replay is not interrupted by the context's signal. It is read until it has yielded its buffered
+ * records.
+ */
 export function readSplit(
   source: Source<unknown>,
   split: unknown,
@@ -28,7 +31,7 @@ export function endingAt<T>(signal: AbortSignal, batches: AnyIterator<T>): Async
     answer?.(end);
   };
   const awaitQuiet = (): void => {
-    deadline = Math.min(deadline, Date.now() + LONGEST_HANDOVER_MILLIS);
+    deadline = Math.min(deadline, Date.now() + MAX_HANDOVER_MILLIS);
     if (answer !== undefined) quiet = setTimeout(giveUp, QUIET_MILLIS);
   };
   signal.addEventListener('abort', awaitQuiet);

@@ -34,7 +34,10 @@ export class Serializers {
     return serializer;
   }
 
-  /** What goes to the caller may be kept in a checkpoint, and only Flink's layouts decode into a reused instance. */
+  /**
+   * Two kinds of edge need Flink's format: records for the caller may be stored in a checkpoint, and only that format
+   * decodes into a reused instance.
+   */
   ofEdge(type: TypeInformation<unknown>, edge: Edge): TypeSerializer<unknown> {
     const stored = this.of(type);
     const staysAsStored = edge.to === 'caller' || this.config.isObjectReuseEnabled();

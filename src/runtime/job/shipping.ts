@@ -1,7 +1,7 @@
 import type { Class } from '../../../serializers/core/index.js';
 import type { Root } from '../../closures/index.js';
 import { checkSerializers } from './check-serializers.js';
-import { hasTwins } from './graph.js';
+import { hasIndistinguishableOperators } from './graph.js';
 import type { Job } from './job.js';
 import { selectorsOf, userCodeOf } from './program.js';
 import { Serializers } from './serializers.js';
@@ -29,7 +29,7 @@ export interface PackedJob extends JobCode {
 export async function packJob(job: Job): Promise<PackedJob> {
   const { pack } = await import('../../closures/send/pack.js');
   const { config } = job.program;
-  const describe = config.hasOption('execution.checkpointing.dir') || hasTwins(job.graph);
+  const describe = config.hasOption('execution.checkpointing.dir') || hasIndistinguishableOperators(job.graph);
   const packed = await pack(rootsOf(job), { level: config.getClosureCleanerLevel(), describe });
   const serializers = new Serializers(config, packed.classes);
   checkSerializers(job, serializers);

@@ -36,7 +36,7 @@ export interface AttemptContext {
   readonly serializers: Serializers;
   readonly results: CollectedResults;
   readonly meters: Meters;
-  /** Gives as many new workers as the job is wide. */
+  /** Starts as many workers as the job's highest parallelism. */
   startWorkers(meters: Meters): readonly WorkerHandle[];
 }
 

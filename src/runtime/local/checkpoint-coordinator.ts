@@ -54,7 +54,7 @@ export class CheckpointCoordinator {
           summary.savepointPath = directory;
         } catch (error) {
           await rm(directory, { recursive: true, force: true });
-          // Timers that a drain has fired cannot be taken back, nor can input that was stopped go on.
+          // The job cannot continue once a drain has fired its timers, or once its input has been stopped.
           if (then === 'drain' || this.attempt.hasStoppedInput) this.attempt.fail(error);
           else await this.attempt.resume();
           throw error;

@@ -20,13 +20,13 @@ export function createDeployments(
       const { parallelism } = graph.chains[chain];
       const state = stored.get(uid);
       if (state !== undefined && index < parallelism)
-        states.set(id, shareOf(state, index, parallelism, maxParallelism));
+        states.set(id, stateForSubtask(state, index, parallelism, maxParallelism));
     }
     return { ...shared, jobId, graph, index, states, gauges: gauges?.[index] };
   });
 }
 
-function shareOf(
+function stateForSubtask(
   { subtasks }: OperatorState,
   subtask: number,
   parallelism: number,

@@ -63,8 +63,8 @@ export class LocalJob implements RunningJob {
     const hasSinks = context.job.graph.operators.some(
       ({ kind }) => kind === 'sink' || kind === 'sinkFunction',
     );
-    const heedsSignals = isDurableService || (this.drain !== undefined && hasSinks);
-    this.result = heedsSignals ? drainOnSignal(this, result) : result;
+    const stopsOnSignals = isDurableService || (this.drain !== undefined && hasSinks);
+    this.result = stopsOnSignals ? drainOnSignal(this, result) : result;
   }
 
   status(): JobStatus {

@@ -5,12 +5,15 @@ import type { RunningJob } from '../job/job.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 /** npm passes on the signal that the terminal has sent to both of us. */
-const ECHO_MILLIS = 300;
+const DUPLICATE_SIGNAL_MILLIS = 300;
 
 const printing = new Set<(error: Error) => void>();
 const drainable = new Map<RunningJob, Promise<unknown>>();
 
-/** Has `fail` called if standard output breaks before the job's end. Unheard, that would end the process. */
+/**
+ * Has `fail` called if standard output breaks before the job's end. Without a listener, that error would end the
+ * process.
+ */
 export async function watchOutput<T>(fail: (error: Error) => void, run: () => Promise<T>): Promise<T> {
   if (printing.size === 0) process.stdout.on('error', onOutputError);
   printing.add(fail);
@@ -51,10 +54,10 @@ export function drainOnSignal<T>(job: RunningJob, result: Promise<T>): Promise<T
 function onSignal(signal: NodeJS.Signals): void {
   process.off(signal, onSignal);
   if (process.listenerCount(signal) > 0) return;
-  const ignoreEcho = (): void => {};
-  const heedAgain = (): void => void process.off(signal, ignoreEcho);
-  process.on(signal, ignoreEcho);
-  setTimeout(heedAgain, ECHO_MILLIS);
+  const ignoreDuplicate = (): void => {};
+  const stopIgnoring = (): void => void process.off(signal, ignoreDuplicate);
+  process.on(signal, ignoreDuplicate);
+  setTimeout(stopIgnoring, DUPLICATE_SIGNAL_MILLIS);
 
   const reason = new JobCancelledError(`The job was stopped by ${signal}.`);
   const drains = Array.from(drainable, ([job, result]) => {
@@ -62,7 +65,7 @@ function onSignal(signal: NodeJS.Signals): void {
     return result.catch((error) => error === reason || console.error(error));
   });
   ending = Promise.all(drains).then(() => {
-    heedAgain();
+    stopIgnoring();
     process.kill(process.pid, signal);
     // The first process of a container is not ended by a signal that it does not handle.
     if (process.pid === 1) process.exit(128 + constants.signals[signal]);

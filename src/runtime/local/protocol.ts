@@ -9,7 +9,7 @@ import type { JobGraph } from '../job/graph.js';
 import type { OperatorReport } from '../job/job.js';
 import type { Rpc } from './rpc.js';
 
-/** The caller's hold on one worker, for one attempt. */
+/** The caller's handle on one worker, for one attempt. */
 export interface WorkerHandle {
   /** Gives the reason when the worker has ended. */
   readonly exited: Promise<Error>;
@@ -67,7 +67,7 @@ export interface CallerApi {
   receive(message: ChannelMessage): void;
 }
 
-/** What a message gives away. */
+/** The buffers that `postMessage` should transfer instead of copying. */
 export function transferOf({ content }: ChannelMessage): ArrayBuffer[] {
   if (content.kind === 'credit') return [content.buffer];
   return content.kind === 'records' ? [content.bytes.buffer as ArrayBuffer] : [];

@@ -13,7 +13,7 @@ import { type Port, Rpc } from './rpc.js';
 import { SpillTransport } from './spill-transport.js';
 
 /** What a worker gets from the place where it runs. */
-export type Equipment = Pick<SubtaskEnvironment, 'loaded' | 'meters' | 'schedule' | 'now'>;
+export type WorkerResources = Pick<SubtaskEnvironment, 'loaded' | 'meters' | 'schedule' | 'now'>;
 
 /** One worker's part of one attempt at a job. */
 export abstract class WorkerHost implements WorkerApi {
@@ -28,25 +28,25 @@ export abstract class WorkerHost implements WorkerApi {
     this.caller = new Rpc(port, this, (error) => this.fail(error));
   }
 
-  protected abstract equip(deployment: Deployment): Promise<Equipment>;
+  protected abstract loadResources(deployment: Deployment): Promise<WorkerResources>;
 
   /** Takes a message to the worker with that index, which may be this one. */
   protected abstract send(message: ChannelMessage, worker: number): void;
 
   /** The error in a form that can reach the caller. */
-  protected abstract portable(error: unknown): unknown;
+  protected abstract toTransferableError(error: unknown): unknown;
 
   async deploy(deployment: Deployment): Promise<void> {
     const { graph, index, jobId, attempt, spillDirectory, gauges } = deployment;
-    const equipment = await this.equip(deployment);
+    const resources = await this.loadResources(deployment);
     if (this.isClosed) return;
     const ports = (this.ports = new PortTransport((message) => this.route(deployment, message)));
     this.spill = spillDirectory === undefined ? undefined : new SpillTransport(spillDirectory);
     const environment: SubtaskEnvironment = {
-      ...equipment,
+      ...resources,
       transportFor: (edge) => (edge !== 'input' && edge.to === 'caller' ? ports : (this.spill ?? ports)),
       readOnCaller: (operator, split, position) =>
-        this.readOnCaller(operator, equipment.loaded.serializers.plain.encodeOwned([split, position])),
+        this.readOnCaller(operator, resources.loaded.serializers.plain.encodeOwned([split, position])),
       snapshotKeys,
       fail: (error, task) => this.fail(error, task),
     };
@@ -137,9 +137,9 @@ export abstract class WorkerHost implements WorkerApi {
     }
   }
 
-  /** The caller heeds only the first failure, and then closes every worker. */
+  /** The caller acts only on the first failure, and then closes every worker. */
   protected fail(error: unknown, task?: Task): void {
     const details = { isRecoverable: isRecoverable(error), culprit: task?.culpritOf(error) };
-    this.caller.notify('fail', [this.portable(error), details]);
+    this.caller.notify('fail', [this.toTransferableError(error), details]);
   }
 }

@@ -1,5 +1,5 @@
 // The functions handed to `monomorphic` use only their parameters.
-import { feedersOf, type OperatorNode } from '../job/graph.js';
+import { upstreamInChain, type OperatorNode } from '../job/graph.js';
 import type { UserFunction } from '../job/program.js';
 import { Queue } from '../support/queue.js';
 import { monomorphic } from '../task/monomorphic.js';
@@ -22,10 +22,10 @@ import {
 import { withKey } from './transforms.js';
 
 /** These emit one record for each that they get, and so do not overwrite it while the task is held back. */
-const ONE_BY_ONE = new Set<OperatorNode['kind']>(['source', 'map', 'filter', 'reduce', 'timestamps', 'pass']);
+const ONE_RESULT_PER_RECORD = new Set<OperatorNode['kind']>(['source', 'map', 'filter', 'reduce', 'timestamps', 'pass']);
 
 /** A record that came while the results of an earlier one were waiting. */
-interface Arrival {
+interface DeferredRecord {
   readonly handle: Emit;
   readonly value: unknown;
   readonly timestamp: number;
@@ -41,7 +41,7 @@ export class FlatMapOperator implements Operator {
   private rest: Iterator<unknown> | undefined;
   /** The key of the record that `rest` came from, if the function can have state. */
   private key: unknown;
-  private readonly arrivals = new Queue<Arrival>();
+  private readonly arrivals = new Queue<DeferredRecord>();
   private readonly out: ScopedCollector;
   private readonly canPause: boolean;
 
@@ -52,7 +52,7 @@ export class FlatMapOperator implements Operator {
     const { task, node, inputTime, outputTime } = context;
     this.out = createCollector(context.emit);
     this.canPause =
-      !task.objectReuse || feedersOf(task.graph, node).every(({ kind }) => ONE_BY_ONE.has(kind));
+      !task.objectReuse || upstreamInChain(task.graph, node).every(({ kind }) => ONE_RESULT_PER_RECORD.has(kind));
     const refuse = (result: unknown): never => {
       throw notRecords(node.name, result);
     };

@@ -8,7 +8,7 @@ import { isPromise } from '../task/user-code.js';
 import { retainer } from './retain.js';
 
 /** What the path of a record needs. */
-interface Intake {
+interface WriterState {
   writer: SinkWriter<unknown> | undefined;
   /** Whether a write is pending. */
   isBusy: boolean;
@@ -16,7 +16,7 @@ interface Intake {
 
 export class SinkOperator implements Operator {
   readonly process: Emit;
-  private readonly intake: Intake = { writer: undefined, isBusy: false };
+  private readonly intake: WriterState = { writer: undefined, isBusy: false };
   /** Records that the chain emitted while a write was pending. */
   private readonly backlog = new Queue<FailedRecord>();
   private uncommitted: { checkpointId: number; committables: readonly unknown[] }[] = [];
@@ -30,7 +30,7 @@ export class SinkOperator implements Operator {
     this.process = monomorphic(writing)(
       this.intake,
       (value) => this.backlog.push({ value: retain(value), locate: locator() }),
-      (write, value) => void this.workOffBacklog(write, { value, locate: locator() }),
+      (write, value) => void this.drainBacklog(write, { value, locate: locator() }),
     );
   }
 
@@ -92,7 +92,7 @@ export class SinkOperator implements Operator {
     if (committables.length > 0) this.uncommitted.push({ checkpointId, committables });
   }
 
-  private async workOffBacklog(pendingWrite: PromiseLike<unknown>, record: FailedRecord): Promise<void> {
+  private async drainBacklog(pendingWrite: PromiseLike<unknown>, record: FailedRecord): Promise<void> {
     const { task, node } = this.context;
     this.intake.isBusy = true;
     task.pressure.hold();
@@ -116,7 +116,7 @@ export class SinkOperator implements Operator {
 }
 
 function writing(
-  intake: Intake,
+  intake: WriterState,
   defer: Emit,
   waitFor: (write: PromiseLike<unknown>, value: unknown) => void,
 ): Emit {

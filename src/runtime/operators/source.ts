@@ -30,7 +30,7 @@ export interface SplitActivity {
 }
 
 /** Each open split holds a file and a batch. */
-const MOST_MERGED_SPLITS = 128;
+const MAX_MERGED_SPLITS = 128;
 
 type Batch = SourceBatch<unknown>;
 
@@ -131,7 +131,7 @@ export class SourceOperator implements Operator {
 
   /** Emits up to `limit` records and gives their number, or -1 if there is nothing to do until the host is woken. */
   poll(limit: number): number {
-    const reader = this.splits.isMerged ? this.furthestBehind() : this.nextInTurn();
+    const reader = this.splits.isMerged ? this.readerWithLowestWatermark() : this.nextInTurn();
     if (reader === undefined || reader.isFetching) return -1;
     const { batch, offset, state } = reader;
     if (batch === undefined) {
@@ -227,7 +227,7 @@ export class SourceOperator implements Operator {
     return undefined;
   }
 
-  private furthestBehind(): SplitReader | undefined {
+  private readerWithLowestWatermark(): SplitReader | undefined {
     const watermarks = this.readers.map(({ state }) => this.watermarkOf!(state.index));
     return this.readers.at(watermarks.indexOf(Math.min(...watermarks)));
   }
@@ -235,7 +235,7 @@ export class SourceOperator implements Operator {
   private add(splits: readonly SplitState[]): void {
     this.waiting = [...splits.toReversed(), ...this.waiting];
     const count = this.waiting.length + this.readers.length;
-    const isWorthMerging = count > 1 && count <= MOST_MERGED_SPLITS;
+    const isWorthMerging = count > 1 && count <= MAX_MERGED_SPLITS;
     this.splits.isMerged = this.hasFiniteSplits && this.watermarkOf !== undefined && isWorthMerging;
     this.openSplits();
   }

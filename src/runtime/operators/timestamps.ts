@@ -1,7 +1,7 @@
 import { describeValue } from '../../../serializers/core/index.js';
 import { JobError } from '../api/job-error.js';
 import type { TimestampAssigner, WatermarkStrategy } from '../api/watermark-strategy.js';
-import { feedersOf } from '../job/graph.js';
+import { upstreamInChain } from '../job/graph.js';
 import type { OperatorReport } from '../job/job.js';
 import { isBatch } from '../job/program.js';
 import { timerDelay } from '../support/timer-delay.js';
@@ -128,7 +128,7 @@ export class TimestampsOperator implements Operator {
   /** Whether each record comes straight from the split that the source is reading. */
   private followsSource(): boolean {
     const { task, node } = this.context;
-    const isRetimed = feedersOf(task.graph, node).some(
+    const isRetimed = upstreamInChain(task.graph, node).some(
       ({ kind }) => kind === 'timestamps' || kind === 'asyncMap',
     );
     return task.source !== undefined && !isRetimed;

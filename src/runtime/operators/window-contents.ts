@@ -60,7 +60,7 @@ export function contentsOf(
 }
 
 /** Stands in a session's list for the records of one that it has absorbed, so that merging copies none. */
-class Absorbed {
+class MergedSession {
   constructor(readonly records: unknown[]) {}
 }
 
@@ -71,18 +71,18 @@ export function allRecords(type: TypeInformation<unknown>): WindowContents {
     type,
     create: (value) => [value],
     add: append,
-    merge: (earlier: unknown[], later: unknown[]) => append(earlier, new Absorbed(later)),
+    merge: (earlier: unknown[], later: unknown[]) => append(earlier, new MergedSession(later)),
     elements: flatten,
   };
 }
 
 /** Works in place, and without recursion: sessions may have absorbed one another to any depth. */
 function flatten(list: unknown[]): unknown[] {
-  const first = list.findIndex((item) => item instanceof Absorbed);
+  const first = list.findIndex((item) => item instanceof MergedSession);
   const pending = first < 0 ? [] : list.splice(first).reverse();
   while (pending.length > 0) {
     const item = pending.pop();
-    if (item instanceof Absorbed) for (const record of item.records.reverse()) pending.push(record);
+    if (item instanceof MergedSession) for (const record of item.records.reverse()) pending.push(record);
     else list.push(item);
   }
   return list;

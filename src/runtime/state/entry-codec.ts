@@ -13,7 +13,7 @@ import { plainStateReader, snapshotReader } from './undeclared-state.js';
 /** Says how the entries stored beside it were written. */
 export interface KeyedSchema {
   readonly key: Uint8Array;
-  /** The last job that is known to make keys like these. Version 0.1 stored none. */
+  /** The last job whose key selector is known to produce keys of this kind. Version 0.1 stored none. */
   readonly jobId?: string;
   readonly states: readonly StoredState[];
 }
@@ -27,7 +27,10 @@ export interface StoredState {
   readonly serializers: readonly { readonly kind: string; readonly snapshot: Uint8Array }[];
 }
 
-/** What to do with a stored state that is no longer declared. The states of a window or a join are `fixed`: they belong together. */
+/**
+ * What to do with a stored state that is no longer declared. The states of a window or a join are `fixed`: they belong
+ * together.
+ */
 export type UndeclaredStatePolicy = 'drop' | 'refuse' | 'fixed';
 
 const DOMAINS = ['EVENT_TIME', 'PROCESSING_TIME'] as const;

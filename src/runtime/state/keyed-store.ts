@@ -2,11 +2,11 @@ import { describeValue, type TypeSerializer } from '../../../serializers/core/in
 import { hashString } from '../../../serializers/model/index.js';
 import type { TimeDomain } from '../api/functions.js';
 import { CheckpointError, JobError } from '../api/job-error.js';
-import { type KeyType, outlineOf } from './keys.js';
+import { type KeyType, describeKeyKind } from './keys.js';
 import type { Stamped, StateLayout } from './layouts.js';
 import { type Timer, TimerQueue } from './timer-queue.js';
 
-const MOST_RECENT_SLOTS = 2 ** 18;
+const MAX_RECENT_SLOTS = 2 ** 18;
 const RECENT_SLOTS_PER_KEY = 16;
 
 /** A key's timers on one clock, by time. Most keys have one, which needs no map. */
@@ -213,7 +213,10 @@ export class KeyedStore {
     entry.expiry = this.expiries.add(time, entry);
   }
 
-  /** What a key keeps is looked at again after a whole time to live, so that a large map costs no more than its writes. */
+  /**
+   * A key with unexpired values is checked again after a whole time to live, so scanning a large map costs no more than
+   * writing it.
+   */
   removeExpired(): void {
     const { expiries, states } = this;
     const now = expiries.size > 0 ? this.now() : NaN;
@@ -234,10 +237,10 @@ export class KeyedStore {
 
   private find(key: unknown): KeyEntry {
     const identity = this.keys.identity.of(key);
-    if (this.keysJobId !== this.jobId) this.assertLikeRestoredKeys(key);
+    if (this.keysJobId !== this.jobId) this.assertSameKindAsRestoredKeys(key);
     const entry = this.entries.get(identity) ?? this.create(key, identity);
     if (typeof key !== 'string') return entry;
-    if (this.recent.length < Math.min(RECENT_SLOTS_PER_KEY * this.entries.size, MOST_RECENT_SLOTS)) {
+    if (this.recent.length < Math.min(RECENT_SLOTS_PER_KEY * this.entries.size, MAX_RECENT_SLOTS)) {
       this.recent = new Array<undefined>(4 * this.recent.length).fill(undefined);
     }
     this.recent[entry.hash & (this.recent.length - 1)] = entry;
@@ -256,10 +259,10 @@ export class KeyedStore {
   }
 
   /** Keys without a type cannot migrate, and every one would silently start afresh. */
-  private assertLikeRestoredKeys(key: unknown): void {
-    const outline = outlineOf(key);
+  private assertSameKindAsRestoredKeys(key: unknown): void {
+    const outline = describeKeyKind(key);
     const restored = new Set<string>();
-    for (const entry of this.entries.values()) if (restored.add(outlineOf(entry.key)).size > 1) break;
+    for (const entry of this.entries.values()) if (restored.add(describeKeyKind(entry.key)).size > 1) break;
     const [only] = restored;
     if (restored.size === 1 && only !== outline && !(only + outline).includes('?')) {
       throw new CheckpointError(

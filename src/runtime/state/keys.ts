@@ -65,12 +65,12 @@ function fieldTypeOf(owner: TypeDescriptor, name: string): TypeDescriptor | unde
 }
 
 /** What a key is made of, such as `[string, bigint]`. A part that is absent could be anything, and shows as `?`. */
-export function outlineOf(key: unknown, depth = 0): string {
+export function describeKeyKind(key: unknown, depth = 0): string {
   if (key === null || key === undefined) return '?';
   if (typeof key !== 'object') return typeof key;
   const name = key.constructor?.name ?? 'Object';
   if (depth > 2 || ArrayBuffer.isView(key)) return 'object';
-  if (Array.isArray(key)) return `[${key.map((part) => outlineOf(part, depth + 1)).join(', ')}]`;
-  const fields = Object.entries(key).map(([field, part]) => `${field}: ${outlineOf(part, depth + 1)}`);
+  if (Array.isArray(key)) return `[${key.map((part) => describeKeyKind(part, depth + 1)).join(', ')}]`;
+  const fields = Object.entries(key).map(([field, part]) => `${field}: ${describeKeyKind(part, depth + 1)}`);
   return `${name === 'Object' ? '' : `${name} `}{ ${fields.sort().join(', ')} }`;
 }

@@ -1,11 +1,14 @@
-// Which operator takes over which stored state, where operators have no uid of their own.
+// Matches stored state with the operators of a changed job, where the user gave them no uids.
 import type { Entries } from '../checkpoints/checkpoint.js';
 import { downstreamOf, type OperatorNode } from '../job/graph.js';
 import type { Job } from '../job/job.js';
 import { selectorsOf } from '../job/program.js';
 import { digest } from '../support/digest.js';
 
-/** By uid: a digest of what a twin captures, empty where that is not known; and then the operator's own marks. */
+/**
+ * By uid: a digest of the operator's captured values, which is empty if it is not needed or not known, and then the
+ * operator's marks.
+ */
 export type Marks = Entries<readonly string[]>;
 
 type Marked = Marks[number];
@@ -28,7 +31,7 @@ export function marksOf(
   const capturesOf = (node: OperatorNode): string => {
     const twins = graph.operators.filter(({ marks }) => marks?.[0] === node.marks![0]);
     if (twins.length === 1 || codeParameters.length === 0) return '';
-    // What feeds them all says nothing about which is which.
+    // An upstream operator that all the candidates share does not tell them apart.
     const own = graph.operators.filter((other) => {
       const reached = downstreamOf(graph, other);
       return reached.has(node) && !twins.every((twin) => reached.has(twin));
@@ -41,12 +44,13 @@ export function marksOf(
 }
 
 /**
- * Today's uid for the state that was stored under one; undefined if it could be any of several. Operators go by the
- * first mark that only one of them had and has. The last takes what is left, and twins go by what they capture.
+ * Returns the uid of the operator that gets the state stored under `uid`, or undefined if that is ambiguous. Operators are
+ * matched by the first mark that is unique in both jobs. A single remaining pair matches, and identical operators
+ * match by their captured values.
  */
 export function matchStoredUid(uid: string, storedMarks: Marks, todaysMarks: Marks): string | undefined {
   let [stored, todays] = [storedMarks, todaysMarks].map((marks) =>
-    marks.filter(([other]) => withoutPlace(other) === withoutPlace(uid)),
+    marks.filter(([other]) => withoutPosition(other) === withoutPosition(uid)),
   );
   const own = stored.find(([other]) => other === uid);
   if (own === undefined || !todays.some(([other]) => other === uid)) return uid;
@@ -65,11 +69,11 @@ export function matchStoredUid(uid: string, storedMarks: Marks, todaysMarks: Mar
   }
   return stored.length === 1 && todays.length === 1
     ? todays[0][0]
-    : twinOf(own, alike(stored, own, 1), alike(todays, own, 1));
+    : matchByCapturedValues(own, alike(stored, own, 1), alike(todays, own, 1));
 }
 
-/** Twins keep their order where nothing is known to tell them apart. */
-function twinOf(own: Marked, stored: Marked[], todays: Marked[]): string | undefined {
+/** Identical operators are matched by their order if their captured values are not known. */
+function matchByCapturedValues(own: Marked, stored: Marked[], todays: Marked[]): string | undefined {
   const captures = ([, marks]: Marked): string => marks[0];
   if (stored.length !== todays.length) return undefined;
   if ([...stored, ...todays].every(captures)) {
@@ -82,10 +86,10 @@ function twinOf(own: Marked, stored: Marked[], todays: Marked[]): string | undef
 export function ambiguousStateMessage(uid: string): string {
   return (
     'The job has changed, and several of its operators without a uid could be the one that stored this state. ' +
-    `Give each its stored uid, which was its place among them, as "${uid}" is.`
+    `Give each its stored uid, such as "${uid}". The first number in it is the operator's position in the earlier job.`
   );
 }
 
-function withoutPlace(uid: string): string {
+function withoutPosition(uid: string): string {
   return uid.replace(/-\d+-of-/, '-of-');
 }

@@ -1,6 +1,6 @@
-const LONGEST_DELAY = 2 ** 31 - 1;
+const MAX_DELAY = 2 ** 31 - 1;
 
-/** `setTimeout` takes a delay beyond 24 days for none at all. */
+/** `setTimeout` treats a delay above 24 days as no delay. */
 export function timerDelay(millis: number): number {
-  return Math.min(Math.max(millis, 1), LONGEST_DELAY);
+  return Math.min(Math.max(millis, 1), MAX_DELAY);
 }

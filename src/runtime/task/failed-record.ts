@@ -2,7 +2,7 @@
 import { inspect } from 'node:util';
 import { masked } from '../../config/index.js';
 import type { Culprit } from '../api/job-error.js';
-import { feedersOf, type OperatorNode } from '../job/graph.js';
+import { upstreamInChain, type OperatorNode } from '../job/graph.js';
 import type { Task } from './task.js';
 
 const MAX_LENGTH = 300;
@@ -18,7 +18,7 @@ export interface FailedRecord {
 /** Returns a function that locates the operator's current record, as long as the source is still emitting it. */
 export function recordLocator(task: Task, node: OperatorNode): () => Locator | undefined {
   // An asyncMap emits its results later, when the source has moved on.
-  const isDelayed = feedersOf(task.graph, node).some(({ kind }) => kind === 'asyncMap');
+  const isDelayed = upstreamInChain(task.graph, node).some(({ kind }) => kind === 'asyncMap');
   return () => (isDelayed ? undefined : task.source?.locateCurrentRecord());
 }
 

@@ -1,7 +1,7 @@
 // Keys of different kinds, such as 7 and 7n, are never equal. Where no type says what two inputs' keys are, only the
 // records can show that the inputs will never meet.
 import { JobError } from '../api/job-error.js';
-import { outlineOf } from '../state/keys.js';
+import { describeKeyKind } from '../state/keys.js';
 import type { KeyOf } from './operator.js';
 
 /** With this many keys from each input, one subtask's share stands for the whole. */
@@ -40,7 +40,7 @@ export class KeyKinds {
     const count = ++this.counts[input];
     // Outlining an object is slow, and one input may run far ahead of the other.
     if (count > 10 * SAMPLE_SIZE && typeof key === 'object') return;
-    const [kind, kinds] = [outlineOf(key), this.seen[input]];
+    const [kind, kinds] = [describeKeyKind(key), this.seen[input]];
     if (!kinds.includes(kind)) {
       kinds.push(kinds.length < MAX_KINDS ? kind : '?');
       this.canMeet = haveCommonKind(...this.seen);

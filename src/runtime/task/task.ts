@@ -23,7 +23,7 @@ import { wire, type WiredOperator } from './wiring.js';
 /** What a task needs from the executor that runs it. */
 export interface TaskHost {
   /**
-   * Gives the function that takes an edge's records. `time` holds each record's timestamp, and the edge's watermark.
+   * Returns the function that takes an edge's records. `time` holds each record's timestamp, and the edge's watermark.
    * The host holds `pressure` while it can take no more.
    */
   connect(edge: Edge, time: StreamTime, pressure: Latch): (value: unknown, keyHash: number) => void;

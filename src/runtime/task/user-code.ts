@@ -78,8 +78,9 @@ function scoping(emit: Emit, refuse: () => never): ScopedCollector {
 export type Spread = (records: Iterable<unknown>) => void;
 
 /**
- * Gives the function that opens the collector for `call`, which it is to be passed, and emits what that returns. A
- * collection from a function that also collects may be there by accident, and is refused. So is one that grows, as from `seen.add(x)`.
+ * Returns the function that opens the collector for `call`, which it is to be passed, and emits what that returns. A
+ * collection from a function that also collects may be there by accident, and is refused. So is one that grows, as
+ * from `seen.add(x)`.
  */
 export function collecting(
   { node, emit }: OperatorContext,

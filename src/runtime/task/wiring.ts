@@ -28,7 +28,7 @@ const RETIMING_KINDS = new Set<OperatorNode['kind']>(['timestamps', 'asyncMap', 
 export interface WiredOperator {
   readonly operator: Operator;
   readonly context: OperatorContext;
-  /** The operator's `process`, with its errors put down to it. */
+  /** The operator's `process`, with its errors attributed to the operator. */
   readonly process: Emit;
   readonly processSecond: Emit | undefined;
 }
@@ -106,7 +106,7 @@ export function wire(task: Task, node: OperatorNode, inputTime: StreamTime): Wir
   return [{ operator, context, process: blamed(operator.process), processSecond }, ...following];
 }
 
-/** Whether nobody else has the outlet's records, and they are known to fit its type. */
+/** Whether nothing else refers to the outlet's records, and they are known to fit its type. */
 function isFresh({ spec, outputType }: OperatorProgram, { sideOutput }: Outlet): boolean {
   if (spec.kind !== 'source' || spec.source.read === undefined || sideOutput !== undefined) return false;
   return spec.source.makesFreshRecords === true && spec.source.type === outputType;

@@ -8,7 +8,7 @@ import { timerDelay } from '../support/timer-delay.js';
 import type { Assignment } from './thread-host.js';
 import type { Thread } from './thread.js';
 
-/** The caller's hold on one thread, for one attempt. */
+/** The caller's handle on one thread, for one attempt. */
 export class ThreadHandle implements WorkerHandle {
   readonly exited: Promise<Error>;
   private readonly port: MessagePort;

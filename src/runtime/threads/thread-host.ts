@@ -6,7 +6,7 @@ import { createMeters, type Meters, resetMeters } from '../exchange/meters.js';
 import { runFreely } from '../exchange/run-freely.js';
 import { type LoadedProgram, loadProgram } from '../job/load-program.js';
 import { type Deployment, transferOf } from '../local/protocol.js';
-import { type Equipment, WorkerHost } from '../local/worker-host.js';
+import { type WorkerResources, WorkerHost } from '../local/worker-host.js';
 
 const REPORT_MILLIS = 250;
 
@@ -45,7 +45,7 @@ export class ThreadHost extends WorkerHost {
     return counters;
   }
 
-  protected async equip({ graph }: Deployment): Promise<Equipment> {
+  protected async loadResources({ graph }: Deployment): Promise<WorkerResources> {
     this.loaded = await loadProgram(this.assignment.program);
     for (const peer of this.assignment.peers)
       peer?.on('message', (message: ChannelMessage) => this.receive(message));
@@ -60,7 +60,7 @@ export class ThreadHost extends WorkerHost {
     else peer.postMessage(message, transferOf(message));
   }
 
-  protected portable(error: unknown): unknown {
+  protected toTransferableError(error: unknown): unknown {
     return describeError(error, this.loaded?.classes);
   }
 

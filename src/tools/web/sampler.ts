@@ -1,7 +1,7 @@
 // Learns where a job's time goes by looking at its gauges from a thread of its own. Tasks then read no clock, and a
 // function that never returns is seen too.
 import { Worker } from 'node:worker_threads';
-import { downstreamOf, feedersOf, indexOf, type JobGraph } from '../../runtime/index.js';
+import { downstreamOf, upstreamInChain, indexOf, type JobGraph } from '../../runtime/index.js';
 import { sum } from './meter.js';
 
 const SAMPLE_MILLIS = 5;
@@ -44,7 +44,7 @@ export class Sampler {
     const operators = graph.operators.map((node) => ({
       awaiting: indexOf(node.id, 'awaiting'),
       blocked: indexOf(node.id, 'blocked'),
-      feeders: feedersOf(graph, node).map(({ id }) => id),
+      feeders: upstreamInChain(graph, node).map(({ id }) => id),
       upstream: downstream.flatMap((reached, id) => (id !== node.id && reached.has(node) ? id : [])),
     }));
     const length = 2 * threads.length * operators.length + 1;

@@ -1,4 +1,4 @@
-// What becomes of a value that was refused: it is made again on the workers, or the job gets an error.
+// A value that cannot be sent is either remade on the workers from its definition, or fails the job with an error.
 import { ClosureError } from '../closure-error.js';
 import { type Graph, layoutOf, NO_NODE } from '../graph.js';
 import { pathTo } from '../paths.js';
@@ -8,7 +8,7 @@ import { type Definition, findDefinition } from './definitions.js';
 import { CREATE_ON_WORKER, Refusal, StandIn } from './description.js';
 import type { Packing } from './packing.js';
 import { isRepeatable } from './repeatable.js';
-import { makerOf } from './scripts.js';
+import { authorOf } from './scripts.js';
 import { usageOf } from './usage.js';
 
 /** A walk, finished or not. */
@@ -20,7 +20,7 @@ export interface Progress {
 }
 
 /** The node, and those through which it was first reached. */
-function ancestry({ parents }: Graph, node: number): number[] {
+function pathToRoot({ parents }: Graph, node: number): number[] {
   const nodes: number[] = [];
   for (let each = node; each !== NO_NODE; each = parents[each]) nodes.push(each);
   return nodes;
@@ -38,33 +38,36 @@ export function perWorkerCode(
     .filter((node) => values[graph.parents[node]] instanceof PerWorker);
   return closures
     .map(({ target }) => nodeOf(target))
-    .filter((node) => ancestry(graph, node).some((each) => givers.includes(each)));
+    .filter((node) => pathToRoot(graph, node).some((each) => givers.includes(each)));
 }
 
 function isInPerWorker({ graph, values }: Progress, node: number): boolean {
-  return ancestry(graph, node).some((each) => values[each] instanceof PerWorker);
+  return pathToRoot(graph, node).some((each) => values[each] instanceof PerWorker);
 }
 
-/** Arranges for the next walk to make the refused value again, or the nearest that holds it. Throws if it cannot. */
-export function rescue(progress: Progress, node: number, refusal: Refusal): void {
+/**
+ * Makes the next walk remake the refused value, or the nearest object that holds it. Throws if neither has a
+ * definition.
+ */
+export function remakeOrRefuse(progress: Progress, node: number, refusal: Refusal): void {
   const { graph, values, packing } = progress;
   if (refusal.remedy !== CREATE_ON_WORKER || isOnlyRetained(graph, node))
     throw refusalError(progress, node, refusal);
-  const isAsked = isInPerWorker(progress, node);
-  for (const holder of ancestry(graph, node)) {
+  const isInsidePerWorker = isInPerWorker(progress, node);
+  for (const holder of pathToRoot(graph, node)) {
     const value = values[holder];
     if (value instanceof PerWorker || packing.remakes.byValue.has(value)) break;
     if (!isObject(value) || value instanceof StandIn) continue;
-    if (!isAsked && holder !== node && isUsersOwn(value, packing)) break;
+    if (!isInsidePerWorker && holder !== node && isUserDefined(value, packing)) break;
     const definition = findDefinition(value, packing);
     if (definition === undefined) continue;
-    if (!isAsked && refusal.isLive) throw refusalError(progress, node, mustAsk(refusal, definition));
+    if (!isInsidePerWorker && refusal.isLive) throw refusalError(progress, node, suggestPerWorker(refusal, definition));
     try {
       return packing.remakes.add(
         value,
         definition,
         holder === node ? refusal : held(refusal),
-        isAsked,
+        isInsidePerWorker,
         packing,
       );
     } catch (error) {
@@ -76,7 +79,7 @@ export function rescue(progress: Progress, node: number, refusal: Refusal): void
       );
     }
   }
-  throw refusalError(progress, node, isAsked ? new Refusal(refusal.reason, CREATE_INSIDE) : refusal);
+  throw refusalError(progress, node, isInsidePerWorker ? new Refusal(refusal.reason, CREATE_INSIDE) : refusal);
 }
 
 function held({ reason }: Refusal): Refusal {
@@ -89,27 +92,30 @@ const CREATE_INSIDE =
   "No constant shows how it was made, so create it inside perWorker's function, or in open().";
 
 /** The program may have changed its own objects since it made them. */
-function isUsersOwn(value: object, { closures, inspector }: Packing): boolean {
-  if (isFunction(value)) return makerOf(value, inspector).origin.kind === 'user';
+function isUserDefined(value: object, { closures, inspector }: Packing): boolean {
+  if (isFunction(value)) return authorOf(value, inspector).origin.kind === 'user';
   return Symbol.iterator in value || chainOf(value).some((link) => closures.has(classOwning(link)!));
 }
 
-/** After the last walk, when all that each expression uses is known. */
-export function refuseUnaskedEffects(progress: Progress): void {
+/**
+ * Refuses to repeat a definition with side effects outside `perWorker`. It runs after the last walk, when each
+ * definition's uses are known.
+ */
+export function refuseRemakesWithEffects(progress: Progress): void {
   const { graph, values, packing } = progress;
   for (const [value, remake] of packing.remakes.byValue) {
     const node = values.indexOf(value);
-    if (node === -1 || remake.isAsked) continue;
+    if (node === -1 || remake.isInsidePerWorker) continue;
     if (isRepeatable(value as object, remake, usageOf(graph, values, packing, [node]), packing)) continue;
-    throw refusalError(progress, node, mustAsk(remake.refusal, remake.definition));
+    throw refusalError(progress, node, suggestPerWorker(remake.refusal, remake.definition));
   }
 }
 
-function mustAsk({ reason }: Refusal, { name, expression, viewpoint }: Definition): Refusal {
+function suggestPerWorker({ reason }: Refusal, { name, expression, location }: Definition): Refusal {
   const variable = name === 'default' || name === 'exports' ? 'value' : name;
   return new Refusal(
     reason,
-    `Use perWorker(() => ${variable}) to have each worker make its own, as ${viewpoint.script.placeOf(expression.start)} does.`,
+    `Use perWorker(() => ${variable}) to have each worker make its own, as ${location.script.placeOf(expression.start)} does.`,
   );
 }
 
@@ -123,7 +129,7 @@ function refusalError({ graph, packing }: Progress, node: number, { reason, reme
 }
 
 function isOnlyRetained(graph: Graph, node: number): boolean {
-  return ancestry(graph, node)
+  return pathToRoot(graph, node)
     .slice(0, -1)
     .some((child) => {
       const parent = graph.parents[child];

@@ -6,7 +6,7 @@ export type ResultEvent =
   | { readonly kind: 'start' | 'barrier' | 'complete'; readonly checkpointId: number };
 
 /** Carries a part of a serialized list of events. It may come twice. */
-export interface Letter {
+export interface ResultPacket {
   readonly subtask: number;
   /** Tells the subtask's attempts apart. */
   readonly sender: string;
