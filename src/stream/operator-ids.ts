@@ -72,7 +72,9 @@ function shallowText(value: unknown, levels: number): string {
   const isSequence = Array.isArray(value) || ArrayBuffer.isView(value);
   if (levels === 0 || isSequence) return Object.getPrototypeOf(value)?.constructor?.name ?? '';
   const names = Object.keys(value).sort().slice(0, MAX_FIELDS);
-  const fields = names.map((name) => shallowText(Object.getOwnPropertyDescriptor(value, name)!.value, levels - 1));
+  const fields = names.map((name) =>
+    shallowText(Object.getOwnPropertyDescriptor(value, name)!.value, levels - 1),
+  );
   return `${shallowText(value, 0)}(${fields.join()})`;
 }
 

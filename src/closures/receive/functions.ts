@@ -58,7 +58,9 @@ export class Functions {
 
   /** Gives a function what it captured, once all of that exists. */
   bind(nodes: Nodes, node: number, form: CodeForm): void {
-    this.#unbound.get(nodes.values[node])!.bind(nodes.partsWithRole(node, 'variable').map(({ value }) => value));
+    this.#unbound
+      .get(nodes.values[node])!
+      .bind(nodes.partsWithRole(node, 'variable').map(({ value }) => value));
     this.#unbound.delete(nodes.values[node]);
     for (const { name, value } of nodes.partsWithRole(node, 'module')) {
       this.modules.provide(this.#graph.scripts[form.script], name, value);

@@ -8,6 +8,7 @@ import { indexEsModules, indexLoadedModules, UnindexedModules } from './export-i
 import { authorName } from './foreign.js';
 import { Inspector } from './inspector.js';
 import { Packing } from './packing.js';
+import type { RootDescriptions } from './parameters.js';
 import { findPatches, installing, nameOfPatch, type Patch } from './patches.js';
 import { checkSettings } from './settings.js';
 import { usageOf } from './usage.js';
@@ -16,16 +17,13 @@ import { type Root, Walk, type Walked } from './walk.js';
 export { findLiteralFields } from './handed.js';
 export type { Root };
 
-export interface Packed {
+/** The descriptions are empty unless `describe` is set. */
+export interface Packed extends RootDescriptions {
   readonly bytes: Uint8Array;
   /** Every class reached, apart from Node's, in the order in which `unpack` gives them. */
   readonly classes: Class[];
   /** The installed packages that the values refer to, apart from drey. Their own dependencies are not listed. */
   readonly packages: PackageLocation[];
-  /** Under `describe`, the data that the roots carry, by path, as text that is the same in every run. */
-  readonly parameters: Map<string, string>;
-  /** Under `describe`, for each root's value: a digest of its source text, with that of its methods and helpers. */
-  readonly code: Map<unknown, string>;
 }
 
 export interface PackOptions {
@@ -41,7 +39,7 @@ export async function pack(roots: readonly Root[], { level, describe }: PackOpti
   const packed = await packWithFullIndex(roots, level);
   const description = describe
     ? (await import('./parameters.js')).describeRoots(decodeGraph(packed.bytes), roots)
-    : { parameters: new Map(), code: new Map() };
+    : { parameters: new Map(), internalPaths: new Set<string>(), code: new Map() };
   // This thread is about to idle, and would keep the walk's tables while the workers make their copies.
   if (packed.bytes.length > LARGE_JOB_BYTES) await Inspector.collectGarbage();
   return { ...packed, ...description };
@@ -52,7 +50,7 @@ const LARGE_JOB_BYTES = 8 << 20;
 async function packWithFullIndex(
   roots: readonly Root[],
   level: ClosureCleanerLevel,
-): Promise<Omit<Packed, 'parameters' | 'code'>> {
+): Promise<Omit<Packed, keyof RootDescriptions>> {
   for (;;) {
     try {
       indexLoadedModules();

@@ -5,12 +5,19 @@ import { slotNames } from '../paths.js';
 import { hasPrimitive } from '../primitives.js';
 import { ENVIRONMENT } from '../resume.js';
 
-export function describeRoots(
-  graph: Graph,
-  roots: readonly { readonly value: unknown }[],
-): { parameters: Map<string, string>; code: Map<unknown, string> } {
+/** What identifies a job's functions and their data, as text that is the same in every run of a program. */
+export interface RootDescriptions {
+  /** The data that the roots carry, by path. */
+  readonly parameters: Map<string, string>;
+  /** The paths of drey's own objects, such as types. What is at or below them differs between releases of drey. */
+  readonly internalPaths: Set<string>;
+  /** For each root's value, a digest of its source text and that of its methods and helpers. */
+  readonly code: Map<unknown, string>;
+}
+
+export function describeRoots(graph: Graph, roots: readonly { readonly value: unknown }[]): RootDescriptions {
   const code = new Map(roots.map(({ value }, root) => [value, digestOfCode(graph, graph.links[root])]));
-  return { parameters: parametersOf(graph), code };
+  return { ...parametersOf(graph), code };
 }
 
 /** Covers a function, or an object's methods, and every function that they name. */
@@ -33,12 +40,13 @@ function digestOfCode(graph: Graph, root: number): string {
  * The data that each root carries, as text that is the same in every run of a program: a captured variable or a
  * field under its path (`filter → limit`), and the root's own code under its bare path.
  */
-function parametersOf(graph: Graph): Map<string, string> {
+function parametersOf(graph: Graph): Omit<RootDescriptions, 'code'> {
   const parameters = new Map<string, string>();
-  const digests = new Map<number, string>();
-  const textOf = (slot: number): string => {
+  const internalPaths = new Set<string>();
+  const digests = new Map<number, DataDigest>();
+  const describeSlot = (slot: number): DataDigest => {
     const node = graph.links[slot];
-    if (node < 0) return inspect(primitiveIn(graph, slot));
+    if (node < 0) return { text: inspect(primitiveIn(graph, slot)), isInternal: false };
     if (!digests.has(node)) digests.set(node, digestOfData(graph, node));
     return digests.get(node)!;
   };
@@ -50,10 +58,14 @@ function parametersOf(graph: Graph): Map<string, string> {
     if (graph.links[root] < 0) return;
     const { form } = layoutOf(graph, graph.links[root]);
     if (form.kind === 'code') parameters.set(path, digest([form.code]));
-    for (const [slotPath, slot] of dataSlots(graph, graph.links[root], path))
-      parameters.set(slotPath, textOf(slot));
+    for (const [slotPath, slot] of dataSlots(graph, graph.links[root], path)) {
+      const { text, isInternal } = describeSlot(slot);
+      parameters.set(slotPath, text);
+      if (isInternal) internalPaths.add(slotPath);
+    }
+    if (isDreyInstance(graph, graph.links[root])) internalPaths.add(path);
   });
-  return new Map([...parameters, ...environmentOf(graph)]);
+  return { parameters: new Map([...parameters, ...environmentOf(graph)]), internalPaths };
 }
 
 /**
@@ -112,8 +124,24 @@ function* dataSlots(graph: Graph, root: number, rootPath: string): Generator<[pa
   }
 }
 
+/** Whether the root is an instance of one of drey's classes, as a built-in source is. */
+function isDreyInstance(graph: Graph, root: number): boolean {
+  const prototype =
+    layoutOf(graph, root).parts[0]?.role === 'prototype' ? graph.links[graph.starts[root]] : -1;
+  return prototype >= 0 && isFromDrey(layoutOf(graph, prototype).form);
+}
+
+function isFromDrey(form: Form): boolean {
+  return form.kind === 'reference' && form.reference.module.kind === 'drey';
+}
+
+interface DataDigest {
+  readonly text: string;
+  readonly isInternal: boolean;
+}
+
 /** Nodes are numbered afresh, so that the digest does not depend on what else the job holds. Code is left out. */
-function digestOfData(graph: Graph, start: number): string {
+function digestOfData(graph: Graph, start: number): DataDigest {
   const numbers = new Map([[start, 0]]);
   function* tokens(): Generator<string | Uint8Array> {
     for (const node of numbers.keys()) {
@@ -131,7 +159,8 @@ function digestOfData(graph: Graph, start: number): string {
       }
     }
   }
-  return digest(tokens());
+  const text = digest(tokens());
+  return { text, isInternal: [...numbers.keys()].some((node) => isFromDrey(layoutOf(graph, node).form)) };
 }
 
 function digest(tokens: Iterable<string | Uint8Array>): string {

@@ -61,7 +61,8 @@ export function remakeOrRefuse(progress: Progress, node: number, refusal: Refusa
     if (!isInsidePerWorker && holder !== node && isUserDefined(value, packing)) break;
     const definition = findDefinition(value, packing);
     if (definition === undefined) continue;
-    if (!isInsidePerWorker && refusal.isLive) throw refusalError(progress, node, suggestPerWorker(refusal, definition));
+    if (!isInsidePerWorker && refusal.isLive)
+      throw refusalError(progress, node, suggestPerWorker(refusal, definition));
     try {
       return packing.remakes.add(
         value,
@@ -79,7 +80,11 @@ export function remakeOrRefuse(progress: Progress, node: number, refusal: Refusa
       );
     }
   }
-  throw refusalError(progress, node, isInsidePerWorker ? new Refusal(refusal.reason, CREATE_INSIDE) : refusal);
+  throw refusalError(
+    progress,
+    node,
+    isInsidePerWorker ? new Refusal(refusal.reason, CREATE_INSIDE) : refusal,
+  );
 }
 
 function held({ reason }: Refusal): Refusal {

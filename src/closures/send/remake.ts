@@ -30,7 +30,13 @@ export class Remakes {
   /** The variables that no function names, whose values V8 has dropped. */
   readonly #dropped = new Map<Variable, StandIn>();
 
-  add(value: object, definition: Definition, refusal: Refusal, isInsidePerWorker: boolean, packing: Packing): void {
+  add(
+    value: object,
+    definition: Definition,
+    refusal: Refusal,
+    isInsidePerWorker: boolean,
+    packing: Packing,
+  ): void {
     const expressions = new Map<string, string>();
     const standIn = this.#evaluating(definition.expression, definition.location, packing, expressions);
     this.byValue.set(value, { definition, standIn, refusal, isInsidePerWorker, expressions });

@@ -104,7 +104,9 @@ function readStatements(script: UserScript): Statements {
       const isMerge = /^Object\.(assign|definePropert(y|ies))$/.test(chain.join('.'));
       const isCall = node.type === 'CallExpression' && !isMerge;
       const passedOn =
-        node.type === 'AssignmentExpression' && chain.at(-2) === 'exports' && loadedSpecifierOf(node.right, script);
+        node.type === 'AssignmentExpression' &&
+        chain.at(-2) === 'exports' &&
+        loadedSpecifierOf(node.right, script);
       if (passedOn) imports.set(chain.at(-1)!, passedOn);
       // A plain assignment changes a variable, and nothing that it named.
       if (node.type === 'AssignmentExpression' && chain.length === 1) return;

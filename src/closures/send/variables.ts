@@ -44,7 +44,10 @@ export function declarationOf(variable: Variable): AnyNode | undefined {
 }
 
 /** What a variable holds, if a function's scopes or the module's exports show it. */
-export function currentValueOf({ name, scope }: Variable, { script, scopes, exports }: SourceLocation): Found {
+export function currentValueOf(
+  { name, scope }: Variable,
+  { script, scopes, exports }: SourceLocation,
+): Found {
   try {
     const holder = scopes.find(({ object }) => Object.hasOwn(object, name));
     if (holder !== undefined) return { value: holder.object[name] };

@@ -92,11 +92,7 @@ export class RemoteJob implements RunningJob {
   }
 
   private async awaitOutcome(): Promise<JobOutcome> {
-    for (
-      let millis = POLL_MILLIS;
-      !this.hasEnded;
-      millis = Math.min(millis * POLL_GROWTH, MAX_POLL_MILLIS)
-    ) {
+    for (let millis = POLL_MILLIS; !this.hasEnded; millis = Math.min(millis * POLL_GROWTH, MAX_POLL_MILLIS)) {
       await sleep(this.cancellation === undefined ? millis : POLL_MILLIS);
       // If the request is lost or comes too late, the status shows it.
       if (this.cancellation !== undefined && this.state !== 'CANCELLING' && !this.hasEnded)

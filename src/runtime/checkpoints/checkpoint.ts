@@ -63,9 +63,13 @@ export interface Manifest {
   readonly inputs: Entries<Entries>;
   /** By uid: what tells apart operators that have no uid of their own. Version 0.1 stored none. */
   readonly marks?: Entries<readonly string[]>;
-  /** By operator id. Stored since version 0.3, as is `isBounded`. */
+  /** By operator id. Stored since version 0.3, as are the fields after it. */
   readonly operators?: readonly OperatorManifest[];
   readonly isBounded?: boolean;
+  /** The names of the parameters that hold drey's own objects. Only one release of drey can compare them. */
+  readonly internalParameters?: readonly string[];
+  /** Raised by each release of drey that changes those objects. */
+  readonly internalsVersion?: number;
 }
 
 export interface OperatorManifest {

@@ -7,7 +7,7 @@ import { edgesInto, type JobGraph, type OperatorNode } from '../job/graph.js';
 import type { Job } from '../job/job.js';
 import type { JobCode } from '../job/shipping.js';
 import type { OperatorSpec } from '../job/program.js';
-import { marksOf } from '../state/operator-matching.js';
+import { INTERNALS_VERSION, marksOf } from '../state/operator-matching.js';
 import { digest } from '../support/digest.js';
 import type { Entries, Manifest } from './checkpoint.js';
 
@@ -15,7 +15,7 @@ const CHANGES_SHOWN = 5;
 
 export function describeJob(
   job: Job,
-  { parameters: codeParameters, code }: JobCode,
+  { parameters: codeParameters, internalPaths, code }: JobCode,
 ): Omit<Manifest, 'inputs'> {
   const { graph, program } = job;
   const parameters = [
@@ -45,11 +45,21 @@ export function describeJob(
       code: digest(code[id]),
     })),
     isBounded: [...job.sources.values()].every((source) => source.bounded),
+    internalParameters: [...internalPaths].map(codeParameterName),
+    internalsVersion: INTERNALS_VERSION,
   };
 }
 
 function codeParameterName(path: string): string {
   return `the code or value at ${path}`;
+}
+
+/** The parameters of both manifests, without those that an upgrade of drey would seem to have changed. */
+export function comparableParameters(before: Manifest, now: Manifest): [Entries, Entries] {
+  const ignored = before.internalsVersion === now.internalsVersion ? [] : now.internalParameters!;
+  const isComparable = ([name]: Entries[number]): boolean =>
+    !ignored.some((internal) => `${name} → `.startsWith(`${internal} → `));
+  return [before.parameters.filter(isComparable), now.parameters.filter(isComparable)];
 }
 
 type OperatorName = Pick<OperatorNode, 'uid' | 'name'>;
@@ -61,10 +71,12 @@ export function hasCodeChanged(
   now: Manifest,
   is: OperatorName,
 ): boolean {
-  const codeIn = (manifest: Manifest, { uid, name }: OperatorName): string | undefined =>
-    before.operators === undefined
-      ? new Map(manifest.parameters).get(codeParameterName(name))
-      : manifest.operators!.find((operator) => operator.uid === uid)?.code;
+  if (before.operators === undefined) {
+    const [stored, current] = comparableParameters(before, now).map((parameters) => new Map(parameters));
+    return stored.get(codeParameterName(was.name)) !== current.get(codeParameterName(is.name));
+  }
+  const codeIn = ({ operators }: Manifest, { uid }: OperatorName): string | undefined =>
+    operators!.find((operator) => operator.uid === uid)?.code;
   return codeIn(before, was) !== codeIn(now, is);
 }
 
@@ -107,7 +119,7 @@ export function manifestChanges({ graph, program }: Job, before: Manifest, now: 
     .filter((node) => before.operators?.some(({ uid }) => uid === node.uid))
     .filter((node) => hasCodeChanged(before, node, now, node))
     .map(({ name }) => `${codeParameterName(name)} has changed`);
-  const parameters = changesBetween(...comparedParameters(before.parameters, now.parameters, allowed), {
+  const parameters = changesBetween(...comparedParameters(...comparableParameters(before, now), allowed), {
     showValues: false,
   });
   return [...new Set([...changesBetween(before.graph, now.graph), ...inputs, ...code, ...parameters])];

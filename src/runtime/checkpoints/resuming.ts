@@ -4,7 +4,7 @@ import { CheckpointError } from '../api/job-error.js';
 import { isService, type Job } from '../job/job.js';
 import { matchStoredUid } from '../state/operator-matching.js';
 import type { Manifest, StoredCheckpoint } from './checkpoint.js';
-import { hasCodeChanged, listChanges, manifestChanges } from './manifest.js';
+import { comparableParameters, hasCodeChanged, listChanges, manifestChanges } from './manifest.js';
 import { isSafeToDrop, unreplayableSource } from './recovery.js';
 
 const START_OVER = 'To start from the beginning, empty that directory or choose another.';
@@ -25,7 +25,7 @@ export function assertResumable(
     throw new CheckpointError(
       `The job differs from the one that wrote the checkpoint in ${directory}: ${listChanges(changes)}. ` +
         (stored.kind === 'finished' ? START_OVER : `${START_OVER} ${keepState}`) +
-        howToAllowChanges(stored.manifest.parameters, manifest.parameters, allowed),
+        howToAllowChanges(...comparableParameters(stored.manifest, manifest), allowed),
     );
   }
   const source = unreplayableSource(job);

@@ -74,7 +74,10 @@ export async function findStartingPoint(context: StartContext): Promise<Starting
 
   const resumed = { from: directory, checkpointId: stored.id, changes };
   if (recovery !== undefined && identityOf(recovery.stored) === identityOf(stored))
-    return { checkpoint: { ...(await continueAsNewJob(context, stored)), origin: identityOf(stored) }, resumed };
+    return {
+      checkpoint: { ...(await continueAsNewJob(context, stored)), origin: identityOf(stored) },
+      resumed,
+    };
   if (recoversOther) {
     throw new CheckpointError(
       `The checkpoint in ${directory} is from a run that did not start from ${path}. ` +

@@ -2,7 +2,7 @@ import type { StoredCheckpoint } from '../checkpoints/checkpoint.js';
 import type { Meters } from '../exchange/meters.js';
 import { widthOf } from '../job/graph.js';
 import type { Job, RunningJob } from '../job/job.js';
-import { selectorsOf, userCodeOf } from '../job/program.js';
+import { type OperatorProgram, selectorsOf, userCodeOf } from '../job/program.js';
 import { LocalJob } from '../local/local-job.js';
 import { prepare, withIterablesClasses } from '../local/prepare.js';
 import { beginInlineJob } from '../../closures/index.js';
@@ -50,8 +50,14 @@ export async function prepareInline(
     );
   };
   const parameters = sourceTextsOf(job);
+  // The text of a function object includes that of drey's base classes.
+  const hasObject = (operator: OperatorProgram): boolean =>
+    [...userCodeOf(operator.spec), ...selectorsOf(operator)].some((fn) => typeof fn !== 'function');
+  const internalPaths = new Set(
+    job.graph.operators.filter(({ id }) => hasObject(job.program.operators[id])).map(({ name }) => name),
+  );
   const code = parameters.map(([, text]) => [text]);
-  return prepare(job, { serializers, parameters, code }, startWorkers, savepoint);
+  return prepare(job, { serializers, parameters, internalPaths, code }, startWorkers, savepoint);
 }
 
 /** What must not change before a resume, as far as it shows without opening closures. */

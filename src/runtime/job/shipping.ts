@@ -12,6 +12,8 @@ const OWN_ROOT = /^the job's /;
 export interface JobCode {
   /** The user's code and the values that it carries, by path. Empty unless a checkpoint or a savepoint needs them. */
   readonly parameters: readonly (readonly [path: string, text: string])[];
+  /** The paths of drey's own objects. The parameters at or below them differ between releases of drey. */
+  readonly internalPaths: ReadonlySet<string>;
   /** By operator id: texts that change when the operator's source code does. Empty when `parameters` is. */
   readonly code: readonly (readonly string[])[];
   /** The caller's side of the job's serializers. */
@@ -29,7 +31,8 @@ export interface PackedJob extends JobCode {
 export async function packJob(job: Job): Promise<PackedJob> {
   const { pack } = await import('../../closures/send/pack.js');
   const { config } = job.program;
-  const describe = config.hasOption('execution.checkpointing.dir') || hasIndistinguishableOperators(job.graph);
+  const describe =
+    config.hasOption('execution.checkpointing.dir') || hasIndistinguishableOperators(job.graph);
   const packed = await pack(rootsOf(job), { level: config.getClosureCleanerLevel(), describe });
   const serializers = new Serializers(config, packed.classes);
   checkSerializers(job, serializers);

@@ -22,7 +22,14 @@ import {
 import { withKey } from './transforms.js';
 
 /** These emit one record for each that they get, and so do not overwrite it while the task is held back. */
-const ONE_RESULT_PER_RECORD = new Set<OperatorNode['kind']>(['source', 'map', 'filter', 'reduce', 'timestamps', 'pass']);
+const ONE_RESULT_PER_RECORD = new Set<OperatorNode['kind']>([
+  'source',
+  'map',
+  'filter',
+  'reduce',
+  'timestamps',
+  'pass',
+]);
 
 /** A record that came while the results of an earlier one were waiting. */
 interface DeferredRecord {
@@ -52,7 +59,8 @@ export class FlatMapOperator implements Operator {
     const { task, node, inputTime, outputTime } = context;
     this.out = createCollector(context.emit);
     this.canPause =
-      !task.objectReuse || upstreamInChain(task.graph, node).every(({ kind }) => ONE_RESULT_PER_RECORD.has(kind));
+      !task.objectReuse ||
+      upstreamInChain(task.graph, node).every(({ kind }) => ONE_RESULT_PER_RECORD.has(kind));
     const refuse = (result: unknown): never => {
       throw notRecords(node.name, result);
     };

@@ -13,6 +13,12 @@ export type Marks = Entries<readonly string[]>;
 
 type Marked = Marks[number];
 
+/** Raised by each release of drey that changes the fields of its own objects, which some stored digests cover. */
+export const INTERNALS_VERSION = 1;
+/** The marks from here to the version cover only the user's code and names, and so are the same in every release. */
+const FIRST_STABLE_MARK = 3;
+const VERSION_MARK = 6;
+
 /** `codeParameters` is the text of the job's functions and of the values that they carry, by path. */
 export function marksOf(
   { graph, program }: Pick<Job, 'graph' | 'program'>,
@@ -39,7 +45,7 @@ export function marksOf(
     return digest(own.flatMap(({ id }) => roots[id].flatMap(textsOf)));
   };
   return graph.operators.flatMap((node) =>
-    node.marks ? [[node.uid, [capturesOf(node), ...node.marks]] as const] : [],
+    node.marks ? [[node.uid, [capturesOf(node), ...node.marks, String(INTERNALS_VERSION)]] as const] : [],
   );
 }
 
@@ -49,6 +55,22 @@ export function marksOf(
  * match by their captured values.
  */
 export function matchStoredUid(uid: string, storedMarks: Marks, todaysMarks: Marks): string | undefined {
+  return (
+    matchByMarks(uid, storedMarks, todaysMarks) ??
+    (isOnlyUpgraded(storedMarks, todaysMarks) ? uid : undefined)
+  );
+}
+
+/** Whether another release of drey stored the marks, and the job's code and order are as they were. */
+function isOnlyUpgraded(stored: Marks, todays: Marks): boolean {
+  const stableText = (marks: Marks): string =>
+    JSON.stringify(marks.map(([uid, each]) => [uid, each.slice(FIRST_STABLE_MARK, VERSION_MARK)]));
+  return (
+    stored[0][1][VERSION_MARK] !== String(INTERNALS_VERSION) && stableText(stored) === stableText(todays)
+  );
+}
+
+function matchByMarks(uid: string, storedMarks: Marks, todaysMarks: Marks): string | undefined {
   let [stored, todays] = [storedMarks, todaysMarks].map((marks) =>
     marks.filter(([other]) => withoutPosition(other) === withoutPosition(uid)),
   );
@@ -56,7 +78,7 @@ export function matchStoredUid(uid: string, storedMarks: Marks, todaysMarks: Mar
   if (own === undefined || !todays.some(([other]) => other === uid)) return uid;
   const alike = (operators: Marks, [, marks]: Marked, level: number): Marked[] =>
     operators.filter(([, others]) => others[level] === marks[level]);
-  for (let level = 1; level < own[1].length; level++) {
+  for (let level = 1; level < VERSION_MARK; level++) {
     for (const each of stored) {
       const matches = alike(todays, each, level);
       if (matches.length !== 1 || alike(stored, each, level).length !== 1) continue;
