@@ -1,6 +1,9 @@
 // A described class changes while its instances are stored inside generic values, which have no snapshot.
+import { readFileSync } from 'node:fs';
 import test from 'ava';
 import { ExecutionConfig, JsonConverter, Types } from 'drey';
+import fc from 'fast-check';
+import { compileProject, withoutCodeGeneration } from '../compile/compiled.js';
 
 /** One version of the class User, with a codec for any value. */
 function version(fields, options = {}, describe = (type, _make) => type) {
@@ -144,4 +147,99 @@ test('cycles, shared instances and the fields of a subclass survive a migration'
   const [first, second] = codecOf(after, LaterAdmin).decode(codecOf(before, Admin).encode([admin, admin]));
   t.true(first instanceof LaterAdmin && first === second && first.boss === first);
   t.deepEqual({ ...first, boss: null }, { name: 'ann', level: 9, boss: null });
+});
+
+test('reads the note that version 0.3 stored', (t) => {
+  const stored = JSON.parse(readFileSync('test/fixtures/generic/version-note-1.json', 'utf8'));
+  class Price {}
+  const tax = DOUBLE.migratedFrom(INT, (cents) => cents / 100);
+  const prices = Types.POJO(Price, { amount: DOUBLE, tax, note: Types.NULLABLE(STRING) }).migratedFrom(
+    Types.POJO('Price', { amount: INT }),
+    () => t.fail(),
+  );
+  const serializer = Types.GENERIC().createSerializer(new ExecutionConfig().registerKryoType(prices));
+  t.deepEqual({ ...serializer.decode(Buffer.from(stored.price, 'hex')) }, { amount: 2.5, tax: 1 });
+});
+
+test('a compiled codec migrates instances too', async (t) => {
+  const { load } = await compileProject(
+    t,
+    {
+      'user.ts': `export class User { name = ''; dollars = 0; tags: string[] = []; pin = 1234 }`,
+      'codecs.ts': `import { ExecutionConfig, Types } from 'drey/serializers';
+        import { User } from './user.js';
+        import { toDollars } from './money.js';
+        const users = Types.POJO(
+          User,
+          { name: Types.STRING, dollars: Types.DOUBLE.migratedFrom(Types.INT, toDollars), tags: Types.LIST(Types.STRING) },
+          { aliases: { name: ['nick'], dollars: ['cents'] }, defaults: { tags: ['new'] }, transient: ['pin'] },
+        );
+        export const anything = Types.GENERIC().createCodec({ config: new ExecutionConfig().registerKryoType(users) });`,
+      'money.ts': 'export const toDollars = (cents: number) => cents / 100;',
+    },
+    '-o',
+    'codecs.compiled.js',
+  );
+  const [{ anything }, { User }] = [await load('codecs.compiled.js'), await load('user.ts')];
+  const bytes = v1.codec.encode(v1.make(ann));
+  const [migrated, copied] = withoutCodeGeneration(() => [anything.decode(bytes), anything.copy(new User())]);
+  t.deepEqual({ ...migrated }, { name: 'ann', dollars: 2.5, tags: ['new'] });
+  t.deepEqual({ ...copied }, { name: '', dollars: 0, tags: [] });
+});
+
+// In the model, field number n always means n times the scale that its version stores it in.
+const CHANGES = {
+  rename: (fields, at, step) =>
+    fields.with(at, { ...fields[at], name: `f${step}`, aliases: [...fields[at].aliases, fields[at].name] }),
+  renameUndeclared: (fields, at, step) =>
+    fields.with(at, { ...fields[at], name: `f${step}`, aliases: [], hasDefault: true }),
+  add: (fields, _at, step) => [
+    ...fields,
+    { id: 10 + step, name: `f${step}`, aliases: [], type: DOUBLE, scale: 1, hasDefault: true },
+  ],
+  rescale: (fields, at) =>
+    fields.with(at, {
+      ...fields[at],
+      scale: 2 * fields[at].scale,
+      type: DOUBLE.migratedFrom(fields[at].type, (value) => 2 * value),
+    }),
+};
+
+test('through random changes and in both directions, a value keeps its meaning or is refused', (t) => {
+  const valueOf = (fields) => Object.fromEntries(fields.map(({ name, id, scale }) => [name, id * scale]));
+  const steps = fc.array(fc.tuple(fc.constantFrom(...Object.keys(CHANGES)), fc.nat()), { maxLength: 5 });
+  const property = fc.property(steps, (changes) => {
+    const models = [[1, 2].map((id) => ({ id, name: `a${id}`, aliases: [], type: DOUBLE, scale: 1 }))];
+    for (const [step, [kind, at]] of changes.entries())
+      models.push(CHANGES[kind](models.at(-1), at % models.at(-1).length, step));
+    const versions = models.map((fields) => {
+      const byName = (part, among = fields) =>
+        Object.fromEntries(among.map((field) => [field.name, part(field)]));
+      const defaults = byName(
+        () => -1,
+        fields.filter(({ hasDefault }) => hasDefault),
+      );
+      return version(
+        byName(({ type }) => type),
+        { aliases: byName(({ aliases }) => aliases), defaults },
+      );
+    });
+    for (const [from, writer] of versions.entries()) {
+      for (const [to, reader] of versions.entries()) {
+        const isDeclared =
+          from <= to && changes.slice(from, to).every(([kind]) => kind !== 'renameUndeclared');
+        let user;
+        try {
+          user = reader.codec.decode(writer.codec.encode(writer.make(valueOf(models[from]))));
+        } catch (error) {
+          if (isDeclared || error.name !== 'DeserializationError') throw error;
+          continue;
+        }
+        for (const { id, name, scale } of models[to])
+          if (user[name] !== (models[from].some((field) => field.id === id) ? id * scale : -1)) return false;
+      }
+    }
+    return true;
+  });
+  t.notThrows(() => fc.assert(property, { seed: 1, numRuns: 100 }));
 });
