@@ -79,10 +79,35 @@ export abstract class TypeSerializer<T> {
   /** Reads exactly what `serialize` wrote. `reuse`, if given, is an instance that may be overwritten and returned. */
   abstract deserialize(input: DataInput, reuse?: T): T;
 
-  /** Reads what an earlier {@link version} wrote. Without it, that data is incompatible. */
+  /**
+   * Reads what an earlier {@link version} wrote. Without it, that data is incompatible.
+   *
+   * @example
+   * ```ts
+   * class CentsSerializer extends TypeSerializer<number> {
+   *   override readonly version = 2;
+   *   serialize(cents: number, output: DataOutput): void {
+   *     output.writeLong(cents);
+   *   }
+   *   deserialize(input: DataInput): number {
+   *     return input.readLong();
+   *   }
+   *   override deserializeVersion(input: DataInput, _version: number): number {
+   *     return input.readInt(); // what version 1 wrote
+   *   }
+   * }
+   * ```
+   */
   deserializeVersion?(input: DataInput, version: number): T;
 
-  /** A deep copy. By default it goes through the bytes. */
+  /**
+   * A deep copy. By default it goes through the bytes.
+   *
+   * @example
+   * ```ts
+   * const copy = Types.LIST(Types.DATE).createSerializer().copy([new Date()]);
+   * ```
+   */
   copy(value: T): T {
     if (this.isImmutable) return value;
     return withWorkspace((output) => {
@@ -94,17 +119,39 @@ export abstract class TypeSerializer<T> {
   /**
    * The value's bytes. As with `Buffer.from`, they may be a view of a pool that holds other values' bytes too; it
    * is never rewritten and cannot be transferred. For `postMessage`, use {@link encodeOwned}.
+   *
+   * @example
+   * ```ts
+   * const names = Types.STRING.createSerializer();
+   * names.decode(names.encode('Ann')); // 'Ann'
+   * ```
    */
   encode(value: Encodable<T>): Uint8Array {
     return encodePooled(this, value as T);
   }
 
-  /** The value's bytes in a buffer of their own, which can be transferred. */
+  /**
+   * The value's bytes in a buffer of their own, which can be transferred.
+   *
+   * @example
+   * ```ts
+   * const bytes = Types.STRING.createSerializer().encodeOwned('Ann');
+   * structuredClone(bytes, { transfer: [bytes.buffer] });
+   * ```
+   */
   encodeOwned(value: Encodable<T>): Uint8Array<ArrayBuffer> {
     return encodeOwned(this, value as T);
   }
 
-  /** A four-byte count, then each value, in a buffer of their own. */
+  /**
+   * A four-byte count, then each value, in a buffer of their own.
+   *
+   * @example
+   * ```ts
+   * const names = Types.STRING.createSerializer();
+   * names.decodeAll(names.encodeAll(['Ann', 'Bob'])); // ['Ann', 'Bob']
+   * ```
+   */
   encodeAll(values: readonly Encodable<T>[]): Uint8Array<ArrayBuffer> {
     return encodeAll(this, values as readonly T[]);
   }
@@ -127,7 +174,16 @@ export abstract class TypeSerializer<T> {
     return seal({ nodes: [customNode(this)], classes: [] });
   }
 
-  /** Says whether, and how, today's serializer reads the data that was stored with a {@link snapshot}. */
+  /**
+   * Says whether, and how, today's serializer reads the data that was stored with a {@link snapshot}.
+   *
+   * @example
+   * ```ts
+   * const ints = Types.INT.createSerializer();
+   * const result = Types.INT64.createSerializer().resolveCompatibility(ints.snapshot());
+   * if (result.verdict === 'after-migration') result.reader.decode(ints.encode(7)); // 7n
+   * ```
+   */
   resolveCompatibility(snapshot: Uint8Array): Compatibility<T> {
     const [root] = (unseal(snapshot) as { nodes: CustomNode[] }).nodes;
     return judge(() => readerOfVersion(root, this, this.snapshotName));

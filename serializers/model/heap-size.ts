@@ -30,6 +30,10 @@ export function ownHeapBytes(node: Node): number {
 
 /** For one more element or entry. A new key of a plain object may cost V8 a hidden class. */
 export function itemHeapBytes(node: SequenceNode | MapNode): number {
+  const { node: item } = node.kind === 'sequence' ? node.element : node.value;
+  // An array of numbers holds them unboxed.
+  if (node.type.kind === 'list' && item.kind === 'scalar' && item.category === 'number')
+    return HEAP_BYTES.slot;
   if (node.kind === 'sequence')
     return (node.type.kind === 'set' ? HEAP_BYTES.entry : HEAP_BYTES.slot) + boxBytes(node.element);
   const entry = node.type.layout === 'RECORD' ? 3 * HEAP_BYTES.entry : HEAP_BYTES.entry;

@@ -103,6 +103,14 @@ export class Codec<T> extends TypeSerializer<T> {
     return this.methods.deserialize(input, this) as T;
   }
 
+  /**
+   * Checks a value, and returns a deep copy of it.
+   * @example
+   * ```ts
+   * const copy = Types.LIST(Types.DATE).createCodec().copy([new Date()]);
+   * ```
+   * @see docs/serializers.md
+   */
   override copy(value: T): T {
     return this.unit.coder.copy(value, 0) as T;
   }

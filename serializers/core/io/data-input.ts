@@ -14,6 +14,26 @@ const SMALL_VALUE_BYTES = 4 * 1024 * 1024;
 /**
  * Where a serializer reads, with a method for each of {@link DataOutput}'s.
  * Reading past the end throws a {@link DeserializationError}.
+ *
+ * @example
+ * ```ts
+ * function readSample(input: DataInput) {
+ *   return {
+ *     isActive: input.readBoolean(),
+ *     offset: input.readByte(),
+ *     level: input.readUnsignedByte(),
+ *     year: input.readShort(),
+ *     count: input.readInt(),
+ *     millis: input.readLong(),
+ *     id: input.readInt64(),
+ *     ratio: input.readFloat(),
+ *     price: input.readDouble(),
+ *     name: input.readString(),
+ *     payload: input.readBytes(input.readVarUint()),
+ *   };
+ * }
+ * ```
+ * @see docs/serializers.md#writing-a-serializer
  */
 export class DataInput {
   /** May be longer than the message: only `end` says where that stops. @internal */

@@ -18,9 +18,33 @@ export interface DataOutputOptions {
   readonly sequential?: boolean;
 }
 
+/** In Node 24, an optimised `setInt32` into the last bytes of a view makes V8 give up optimising that call for good. */
+const UNUSED_TAIL = 4;
+
 const zeroedBytes = (size: number): Uint8Array => new Uint8Array(size);
 
-/** Where a serializer writes. Numbers are big-endian as in Java, and a value that does not fit is an error. */
+/**
+ * Where a serializer writes. Numbers are big-endian as in Java, and a value that does not fit is an error.
+ *
+ * @example
+ * ```ts
+ * const output = new DataOutput();
+ * output.writeBoolean(true);
+ * output.writeByte(-1);
+ * output.writeShort(300);
+ * output.writeInt(70_000);
+ * output.writeLong(Date.now());
+ * output.writeInt64(2n ** 60n);
+ * output.writeFloat(1.5);
+ * output.writeDouble(Math.PI);
+ * output.writeString('Ann');
+ * output.writeVarUint(2); // the count of the bytes that follow
+ * output.writeBytes(Uint8Array.of(1, 2));
+ * const bytes = output.toBytes().slice();
+ * output.clear();
+ * ```
+ * @see docs/serializers.md#writing-a-serializer
+ */
 export class DataOutput {
   /** @internal */ bytes: Uint8Array;
   /** @internal */ view: DataView;
@@ -43,7 +67,7 @@ export class DataOutput {
     this.sequential = sequential;
     this.bytes = new Uint8Array(capacity);
     this.view = new DataView(this.bytes.buffer);
-    this.limit = capacity;
+    this.limit = capacity - UNUSED_TAIL;
   }
 
   /** How many bytes have been written. */
@@ -171,7 +195,7 @@ export class DataOutput {
       });
     }
     // The sixteenth is for the fields after a large one, which would otherwise have it copied again.
-    const roomy = needed + Math.max(message.length, needed >>> 4);
+    const roomy = needed + Math.max(message.length, needed >>> 4) + UNUSED_TAIL;
     this.moveTo(this.allocate(Math.min(Math.max(this.capacity, roomy), MAX_MESSAGE_BYTES)));
     this.bytes.set(message);
     this.start = 0;
@@ -199,6 +223,6 @@ export class DataOutput {
   private moveTo(bytes: Uint8Array): void {
     this.bytes = bytes;
     this.view = new DataView(bytes.buffer);
-    this.limit = bytes.length;
+    this.limit = bytes.length - UNUSED_TAIL;
   }
 }

@@ -13,6 +13,9 @@ export const REFERENCE = 44;
 /** As `REFERENCE`, but the string follows, and goes into the slot. */
 export const DEFINITION = 48;
 
+/** A longer string is always written in its place. */
+export const LONGEST_CODED = 0xff;
+
 export const DICTIONARY_SLOTS = 1024;
 
 export function isTextCode(byte: number): boolean {

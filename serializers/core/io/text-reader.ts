@@ -7,6 +7,7 @@ import {
   DICTIONARY_SLOTS,
   IN_SECOND_SECTION,
   isTextCode,
+  LONGEST_CODED,
   LONGEST_IN_FIRST_SECTION,
   REFERENCE,
 } from './text-codes.js';
@@ -130,7 +131,8 @@ export class TextReader {
     if (this.dictionary.length === 0)
       this.dictionary = new Array<undefined>(DICTIONARY_SLOTS).fill(undefined);
     const text = isTextCode(byte) ? this.take(position) : takeNativeString(this.input, position);
-    return (this.dictionary[slot] = text);
+    // Otherwise two bytes could make the reader check a long string, again and again.
+    return text !== undefined && text.length <= LONGEST_CODED ? (this.dictionary[slot] = text) : undefined;
   }
 }
 

@@ -4,6 +4,7 @@ import {
   DEFINITION,
   DICTIONARY_SLOTS,
   IN_SECOND_SECTION,
+  LONGEST_CODED,
   LONGEST_IN_FIRST_SECTION,
   REFERENCE,
 } from './text-codes.js';
@@ -14,7 +15,6 @@ export const FIELD_NUMBERS = 64;
 
 /** A batch with fewer strings would not repay the cost of sections and a dictionary. */
 const STRINGS_BEFORE_SECTIONS = 48;
-const LONGEST_CODED = 0xff;
 const CHUNK_LENGTH = 1024;
 /** A field stops using the dictionary once it has missed this many times more than it has hit. */
 const CREDIT = 48;

@@ -1,5 +1,5 @@
 // The ways of laying out containers that formats have in common.
-import { type Code, HEAP_BYTES, js, NOTHING, type Path, times } from '../../core/index.js';
+import { type Code, js, NOTHING, type Path, times } from '../../core/index.js';
 import { type Width, WIDTHS } from '../emitters/emitter.js';
 import { advance } from '../emitters/position.js';
 import type { ReadEmitter } from '../emitters/read-emitter.js';
@@ -224,9 +224,8 @@ export function numberRun(node: SequenceNode, counts: Layout, width: Width, litt
       const counted = readCount(counts, count, size, path, emit);
       if (isSkipped(node))
         return js`${counted} ${advance(js`${count} * ${size}`)} const ${target} = undefined;`;
-      const itemBytes = width === 'BigInt64' ? itemHeapBytes(node) : HEAP_BYTES.slot;
       return js`${counted}
-        ${node.type.kind === 'typedArray' ? NOTHING : emit.reserveHeap(js`${count} * ${itemBytes}`, path)}
+        ${node.type.kind === 'typedArray' ? NOTHING : emit.reserveHeap(js`${count} * ${itemHeapBytes(node)}`, path)}
         const ${target} = ${node.create(count, emit)};
         ${unrolledLoop(count, size, emit.name('index'), readItems)}`;
     },
