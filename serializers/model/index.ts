@@ -3,6 +3,7 @@ export {
   ClassNames,
   type ClassTraits,
   hexOf,
+  isProcessLocal,
   keepTraits,
   ownNameOf,
   traitsOf,

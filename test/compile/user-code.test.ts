@@ -33,6 +33,7 @@ async function compileAndRun(t, files, checks = '') {
   for (const name of ['zod', 'decimal.js'])
     symlinkSync(join(CHECKOUT, 'node_modules', name), join(folder, 'node_modules', name), 'junction');
   t.like(await drey('compile', 'codecs.ts'), { code: 0, stderr: '' });
+  t.is((await drey('compile', 'codecs.ts', '--check')).code, 0, 'a second run writes the same file');
   const { stdout, stderr } = await node('--import', TSX, 'write.ts').ended;
   t.is(stderr, '');
   const strictly = node('--disallow-code-generation-from-strings', '--import', TSX, 'check.ts', stdout);

@@ -131,6 +131,11 @@ export class ClassNames {
   }
 }
 
+/** Whether the name ends in a class's serial number, and so means nothing to another process. */
+export function isProcessLocal(name: string): boolean {
+  return name.split('#').length > 2;
+}
+
 function trustedNameOf(target: Class): string {
   return traitsOf(target).isMinified ? '' : ownNameOf(target);
 }

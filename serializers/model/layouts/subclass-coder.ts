@@ -1,5 +1,6 @@
 // Gives a context's subclasses to the functions that write, read and copy their instances.
 import {
+  bytesToText,
   type Coder,
   compiledAs,
   lazyCoder,
@@ -9,6 +10,7 @@ import {
   SerializationError,
   textToBytes,
 } from '../../core/index.js';
+import { isProcessLocal } from '../classes/class-names.js';
 import { type SerializerContext, storedNamesOf } from '../context.js';
 import type { PojoType } from '../descriptor.js';
 import { recordExpectation } from '../nodes/record.js';
@@ -76,6 +78,7 @@ function subclassTable(base: PojoType, context: SerializerContext, method: keyof
   return compiledAs(table, () => {
     const known = table.known().map((subclass) => ({
       ...subclass,
+      names: subclass.names.filter((name, index) => index === 0 || !isProcessLocal(bytesToText(name))),
       coder: onlyMethod(subclass.coder, method),
       refusal: method === 'read' ? undefined : refusalOf(subclass, table),
     }));

@@ -13,6 +13,7 @@ import {
   isExplicit,
 } from '../../../serializers/formats/generic/index.js';
 import {
+  isProcessLocal,
   lower,
   type PojoType,
   resolve,
@@ -61,7 +62,7 @@ export class GenericTables {
         classes.known.map((target) => [
           target,
           {
-            names: classes.namesOf(target),
+            names: classes.namesOf(target).filter((name, index) => index === 0 || !isProcessLocal(name)),
             pojo: pojoOf(target),
             descriptions: classes.descriptionsOf?.(target).map((pojo) => this.compiledType(pojo) as PojoType),
             serializer: classes.serializerFor(target),
