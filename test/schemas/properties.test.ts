@@ -5,6 +5,8 @@ import { DeserializationError, JsonConverter, TypeDeclarationError, Types } from
 import fc from 'fast-check';
 import { documentsFor, jsonSchemas } from './random-json-schemas.js';
 
+const RUNS = 300;
+
 const ajv = new Ajv({ strict: false });
 // No schema here needs it, and with it Ajv's own code throws for some.
 ajv.opts.unevaluated = false;
@@ -43,12 +45,10 @@ for (const [open, leastShare] of [
       }
     });
     fc.assert(property, {
-      seed: Number(process.env.SEED ?? 1),
-      numRuns: Number(process.env.RUNS ?? 300),
+      seed: 1,
+      numRuns: RUNS,
       includeErrorInReport: true,
-      endOnFailure: false,
     });
     t.true(counts.unchanged > 1000 && counts.unchanged > leastShare * counts.valid, JSON.stringify(counts));
-    t.log(counts);
   });
 }

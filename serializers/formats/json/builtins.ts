@@ -23,8 +23,8 @@ function typedArray(element: TypedArrayElement): Builtin {
       remedy: CORRECT_JSON,
     },
     write: (array) => `[${Array.from(array as Iterable<unknown>, (item) => write(item)).join()}]`,
-    read(json, isExact) {
-      const items = Array.isArray(json) ? json.map((item) => read(item, isExact)) : [undefined];
+    read(json, hasSource) {
+      const items = Array.isArray(json) ? json.map((item) => read(item, hasSource)) : [undefined];
       return items.includes(undefined)
         ? undefined
         : (Reflect.construct(TYPED_ARRAYS[element], [items]) as unknown);

@@ -42,7 +42,7 @@ interface Read {
 export function compileReader(node: Node, forms: JsonForms): JsonForm['read'] {
   const emit = new JsonReadEmitter(forms);
   const body = emit.own(node, { json: js`json`, target: js`value`, path: new Path(typeName(node.type)) });
-  return emit.compile(js`function read(json, depth, isExact) { let value; ${body} return value; }`);
+  return emit.compile(js`function read(json, depth, hasSource) { let value; ${body} return value; }`);
 }
 
 class JsonReadEmitter extends Emitter {
@@ -61,7 +61,7 @@ class JsonReadEmitter extends Emitter {
     switch (node.kind) {
       case 'scalar': {
         const form = withEpoch(withOtherwise(node), this.forms.options.epochUnit);
-        return js`${target} = ${this.constant(form.read)}(${json}, isExact);
+        return js`${target} = ${this.constant(form.read)}(${json}, hasSource);
           ${this.require(js`${target} !== undefined`, json, form.expectation, path)}`;
       }
       case 'option':
@@ -97,7 +97,7 @@ class JsonReadEmitter extends Emitter {
   }
 
   private delegate(form: JsonForm, { json, target, path }: Read): Code {
-    const call = js`${this.constant(form, 'form')}.read(${json}, ${this.constant(deeperInText)}(depth), isExact)`;
+    const call = js`${this.constant(form, 'form')}.read(${json}, ${this.constant(deeperInText)}(depth), hasSource)`;
     return this.locate(js`${target} = ${call};`, path);
   }
 
@@ -123,7 +123,7 @@ class JsonReadEmitter extends Emitter {
       return js`case ${index}: { ${code} ${target} = ${member.build(result)}; break; }`;
     });
     const choice = union
-      ? js`${this.constant(union, 'members')}.choose(${json}, depth, isExact)`
+      ? js`${this.constant(union, 'members')}.choose(${json}, depth, hasSource)`
       : js`${this.constant(sideOf)}(${json})`;
     const expectation = union
       ? union.expectation
@@ -148,7 +148,7 @@ class JsonReadEmitter extends Emitter {
     const [entries, entry] = [this.name('entries'), this.name('entry')];
     const key = this.part(node.key, js`${entry}[0]`, path.step('<key>'));
     const item = this.part(node.value, js`${entry}[1]`, path.key(key.result, this));
-    return js`const ${entries} = ${this.constant(entriesOf)}(${this.constant(node, 'node')}, ${json}, isExact);
+    return js`const ${entries} = ${this.constant(entriesOf)}(${this.constant(node, 'node')}, ${json}, hasSource);
       ${this.expect(js`${entries} !== undefined`, node.type.layout === 'RECORD' ? 'an object' : 'an object, or an array of [key, value] pairs', read)}
       ${target} = ${node.empty};
       for (const ${entry} of ${entries}) { ${key.code} ${this.checkUndescribed(node, entry, path.key(key.result, this))} ${item.code} ${node.add(target, key.result, item.result, this)} }
@@ -159,12 +159,12 @@ class JsonReadEmitter extends Emitter {
   private checkUndescribed({ type }: MapNode, entry: Code, path: Path): Code {
     if (type.keyPatterns === undefined) return NOTHING;
     const isDescribed = js`!${this.constant(isUndescribedKey)}(${this.constant(type, 'type')}, ${entry}[0])`;
-    const isExact = js`${this.constant(this.forms.matcher('exact'), 'matcher')}.fits(${this.constant(type.value, 'type')}, ${entry}[1], depth, isExact)`;
+    const isUnchanged = js`${this.constant(this.forms.matcher('exact'), 'matcher')}.fits(${this.constant(type.value, 'type')}, ${entry}[1], depth, hasSource)`;
     const expectation = {
       expected: `${typeName(type.value)}, as under the keys that patternProperties matches`,
       remedy: 'Pass { open: true } to Types.from.',
     };
-    return this.require(js`${isDescribed} || ${isExact}`, js`${entry}[1]`, expectation, path);
+    return this.require(js`${isDescribed} || ${isUnchanged}`, js`${entry}[1]`, expectation, path);
   }
 
   private unique({ distinctCount }: SequenceNode | MapNode, items: Code, { target, path }: Read): Code {

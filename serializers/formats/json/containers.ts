@@ -30,7 +30,7 @@ export function isPairs(json: unknown): json is Pair[] {
 }
 
 /** A Map is read from pairs or from an object, as other writers spell even numeric keys as an object's. */
-export function entriesOf(node: MapNode, json: unknown, isExact: boolean): Pair[] | undefined {
+export function entriesOf(node: MapNode, json: unknown, hasSource: boolean): Pair[] | undefined {
   if (!isJsonObject(json)) {
     // A record is written as pairs only if it would look like the tag of undefined.
     const isWritten = (pairs: Pair[]): boolean =>
@@ -40,7 +40,7 @@ export function entriesOf(node: MapNode, json: unknown, isExact: boolean): Pair[
   const keys = unmapped(node.key.node);
   const isNumeric = keys.kind === 'scalar' && scalarForm(keys).kind === 'number';
   // A plain object puts integer keys first, whatever their order in the text.
-  return orderedKeys(json, isExact || node.type.layout === 'RECORD').map((key) => [
+  return orderedKeys(json, hasSource || node.type.layout === 'RECORD').map((key) => [
     isNumeric ? keyAsNumber(key) : key,
     json[key],
   ]);
@@ -111,11 +111,11 @@ export function subclassForm(base: PojoType, forms: JsonForms): JsonForm {
         text.startsWith('{') ? text : `{"$value":${text}}`,
       );
     },
-    read(json, depth, isExact) {
+    read(json, depth, hasSource) {
       const { [CLASS_KEY]: name, $value } = json as JsonObject;
       const type = subclassNamed(name, base, forms);
       if (type === undefined) throw badJson(expectation, name);
-      return forms.of(type).read(typeof $value === 'string' ? $value : json, depth, isExact);
+      return forms.of(type).read(typeof $value === 'string' ? $value : json, depth, hasSource);
     },
   };
 }

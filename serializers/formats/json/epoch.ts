@@ -20,16 +20,16 @@ function isPlainlyMillis(json: unknown): boolean {
   return size === 0 || (size >= 1e12 ? size < 1e13 : size >= 1e11 && !DAY_AND_TIME.test(String(size)));
 }
 
-function instantOf(json: unknown, isExact: boolean, unit: EpochUnit): Instant | undefined {
-  const nanos = readScaled(json, isExact, POWERS[unit]);
+function instantOf(json: unknown, hasSource: boolean, unit: EpochUnit): Instant | undefined {
+  const nanos = readScaled(json, hasSource, POWERS[unit]);
   if (nanos === undefined || BigInt.asIntN(84, nanos) !== nanos) return undefined;
   const fraction = ((nanos % BILLION) + BILLION) % BILLION;
   return new Instant((nanos - fraction) / BILLION, Number(fraction));
 }
 
-function dateOf(json: unknown, isExact: boolean, unit: EpochUnit): Date | undefined {
+function dateOf(json: unknown, hasSource: boolean, unit: EpochUnit): Date | undefined {
   if (unit === 'milliseconds' && typeof json === 'number') return validDate(json);
-  const millis = readScaled(json, isExact, POWERS[unit] - POWERS.milliseconds);
+  const millis = readScaled(json, hasSource, POWERS[unit] - POWERS.milliseconds);
   return millis === undefined ? undefined : validDate(Number(millis));
 }
 
@@ -42,10 +42,10 @@ export function withEpoch(scalar: ScalarForm, unit: EpochUnit | undefined): Scal
   return {
     ...scalar,
     expectation: unit ? expectation : { ...expectation, remedy },
-    read(json, isExact) {
-      if (kindOf(json) !== 'number') return read(json, isExact);
-      if (unit !== undefined) return momentOf(json, isExact, unit);
-      return isPlainlyMillis(withNumbers(json)) ? momentOf(json, isExact, 'milliseconds') : undefined;
+    read(json, hasSource) {
+      if (kindOf(json) !== 'number') return read(json, hasSource);
+      if (unit !== undefined) return momentOf(json, hasSource, unit);
+      return isPlainlyMillis(withNumbers(json)) ? momentOf(json, hasSource, 'milliseconds') : undefined;
     },
   };
 }

@@ -25,8 +25,8 @@ import type { UnionMembers } from './union-members.js';
 /** One type's way to and from JSON. `depth` counts the recursive levels above the value. */
 export interface JsonForm {
   write(value: unknown, depth: number): string;
-  /** `json` is a tree from source.ts, which says whether it is exact. */
-  read(json: unknown, depth: number, isExact: boolean): unknown;
+  /** `json` is a tree from source.ts, and `hasSource` says whether it keeps the digits of numbers and the order of keys. */
+  read(json: unknown, depth: number, hasSource: boolean): unknown;
   /** For a whole text that has been read, refuses what the tree does not show. */
   checkText?(text: string): void;
 }
@@ -93,9 +93,9 @@ export function isTextKey(key: Part): boolean {
 export function checkedBy(coder: Coder, form: JsonForm): JsonForm {
   return {
     write: (value, depth) => form.write(coder.copy(value, depth), depth),
-    read(json, depth, isExact) {
+    read(json, depth, hasSource) {
       try {
-        return coder.copy(form.read(json, depth, isExact), depth);
+        return coder.copy(form.read(json, depth, hasSource), depth);
       } catch (error) {
         throw error instanceof SerializationError ? error.as(DeserializationError) : error;
       }

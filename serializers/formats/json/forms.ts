@@ -25,8 +25,8 @@ import { UnionMembers } from './union-members.js';
 export interface OpaqueJson<Type extends OpaqueType = OpaqueType> {
   form(type: Type, forms: JsonForms): JsonForm;
   /** A described type whose JSON looks the same. By it, a reader tells a union's members apart. */
-  likeness?(type: Type): TypeDescriptor;
-  /** By default, that of the likeness. */
+  describedAs?(type: Type): TypeDescriptor;
+  /** By default, that of `describedAs`. */
   schema?(type: Type, define: SchemaDefiner): JsonSchema;
 }
 
@@ -52,7 +52,7 @@ export class Forms implements JsonForms {
 
   textOf<T>(type: TypeDescriptor): JsonText<T> {
     const form = this.of(type);
-    const parse = parserFor(typeName(type), (json, isExact) => form.read(json, 0, isExact) as T);
+    const parse = parserFor(typeName(type), (json, hasSource) => form.read(json, 0, hasSource) as T);
     const parseChecked = (text: string): T => {
       const value = parse(text);
       form.checkText?.(text);
@@ -71,7 +71,7 @@ export class Forms implements JsonForms {
   nodeOf(type: TypeDescriptor): ReturnType<JsonForms['nodeOf']> {
     const node = lower(this.carrierOf(resolve(type)));
     if (node.kind === 'mapped') return this.nodeOf(node.base.type);
-    const described = node.kind === 'opaque' && this.opaqueJsonOf(node.type)?.likeness?.(node.type);
+    const described = node.kind === 'opaque' && this.opaqueJsonOf(node.type)?.describedAs?.(node.type);
     return described ? this.nodeOf(described) : node;
   }
 
@@ -95,7 +95,7 @@ export class Forms implements JsonForms {
     // Each function is compiled on its first call, so that types can refer to each other.
     const form: JsonForm = {
       write: (value, depth) => (form.write = compileWriter(node, this))(value, depth),
-      read: (json, depth, isExact) => (form.read = compileReader(node, this))(json, depth, isExact),
+      read: (json, depth, hasSource) => (form.read = compileReader(node, this))(json, depth, hasSource),
     };
     return form;
   }

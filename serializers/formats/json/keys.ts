@@ -17,6 +17,10 @@ export class ObjectKeys {
   /** Whether `$class` names a class here, and is no property. */
   readonly hasClassKey: boolean;
   private readonly keys = new Map<PojoField, string[]>();
+  /** With the transient fields, whose keys are skipped. */
+  private readonly writtenKeys: Set<string>;
+  /** An alias holds its field only where the object has no earlier key for that field. */
+  private readonly otherSpellings = new Map<string, PojoField>();
 
   constructor(
     private readonly type: PojoType,
@@ -32,6 +36,11 @@ export class ObjectKeys {
     for (const field of type.fields)
       this.keys.set(field, [...new Set([field.name, ...field.aliases].flatMap(spellings))]);
     this.hasClassKey = options.tags !== false && !type.rest && (isEscaped || !names.has(CLASS_KEY));
+    this.writtenKeys = new Set([...type.transients, ...(this.hasClassKey ? [CLASS_KEY] : [])]);
+    for (const [field, [written, ...others]] of this.keys) {
+      this.writtenKeys.add(written);
+      for (const key of others) this.otherSpellings.set(key, field);
+    }
   }
 
   /** The first is written, and all are read. */
@@ -41,17 +50,17 @@ export class ObjectKeys {
 
   /** The key that holds the field in this object. */
   keyIn(json: JsonObject, field: PojoField): string | undefined {
-    return this.of(field).find((key) => Object.hasOwn(json, key));
+    for (const key of this.of(field)) if (Object.hasOwn(json, key)) return key;
+    return undefined;
   }
 
   /** The object's keys that hold no field. */
   othersIn(json: JsonObject): string[] {
-    const known = new Set([
-      ...this.type.transients,
-      ...this.type.fields.map((field) => this.keyIn(json, field)),
-    ]);
-    if (this.hasClassKey) known.add(CLASS_KEY);
-    return Object.keys(json).filter((key) => !known.has(key));
+    return Object.keys(json).filter((key) => {
+      if (this.writtenKeys.has(key)) return false;
+      const field = this.otherSpellings.get(key);
+      return field === undefined || this.keyIn(json, field) !== key;
+    });
   }
 
   /** The properties that go to the rest of an open object. */

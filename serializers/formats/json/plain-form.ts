@@ -31,14 +31,14 @@ export class PlainForm extends UntypedForm {
     throw tagRefusal(describeValue(value));
   }
 
-  protected override readObject(json: JsonObject, depth: number, isExact: boolean): unknown {
-    return this.readInstance(json, depth, isExact);
+  protected override readObject(json: JsonObject, depth: number, hasSource: boolean): unknown {
+    return this.readInstance(json, depth, hasSource);
   }
 
-  protected readInstance(json: JsonObject, depth: number, isExact: boolean): unknown {
+  protected readInstance(json: JsonObject, depth: number, hasSource: boolean): unknown {
     const object = {};
     for (const key of Object.keys(json))
-      addProperty(object, key, readAt(this, json[key], depth, isExact, key));
+      addProperty(object, key, readAt(this, json[key], depth, hasSource, key));
     return object;
   }
 }

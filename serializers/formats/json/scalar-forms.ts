@@ -61,28 +61,28 @@ function readFloat(json: unknown): number | undefined {
   return value !== undefined && fitsFloat(value) ? Math.fround(value) : undefined;
 }
 
-function readLong(json: unknown, isExact: boolean): number | undefined {
+function readLong(json: unknown, hasSource: boolean): number | undefined {
   // The error should quote the digits that were sent.
-  if (!isExact && isLarge(json)) throw SOURCE_NEEDED;
+  if (!hasSource && isLarge(json)) throw SOURCE_NEEDED;
   const value = typeof json === 'number' ? json : Number(readInt64(json, true));
   // Adding 0 turns -0 into 0.
   return Number.isSafeInteger(value) ? value + 0 : undefined;
 }
 
-function readInt(json: unknown, isExact: boolean): number | undefined {
-  const value = typeof json === 'string' ? undefined : readLong(json, isExact);
+function readInt(json: unknown, hasSource: boolean): number | undefined {
+  const value = typeof json === 'string' ? undefined : readLong(json, hasSource);
   return value !== undefined && (value | 0) === value ? value : undefined;
 }
 
-function readDecimal(json: unknown, isExact: boolean): BigDecimal | undefined {
-  if (typeof json === 'number' && !isExact) throw SOURCE_NEEDED;
+function readDecimal(json: unknown, hasSource: boolean): BigDecimal | undefined {
+  if (typeof json === 'number' && !hasSource) throw SOURCE_NEEDED;
   const text = typeof json === 'number' ? String(json) : literalOf(json);
   return text === undefined ? undefined : (SCALARS.BIG_DEC.text?.parse(text) as BigDecimal | undefined);
 }
 
 /** The number times a power of ten, if that is an integer. */
-export function readScaled(json: unknown, isExact: boolean, exponent: number): bigint | undefined {
-  const decimal = readDecimal(json, isExact || Number.isSafeInteger(json));
+export function readScaled(json: unknown, hasSource: boolean, exponent: number): bigint | undefined {
+  const decimal = readDecimal(json, hasSource || Number.isSafeInteger(json));
   if (decimal === undefined || Math.abs(decimal.scale) > LARGEST_EXPONENT) return undefined;
   const power = 10n ** BigInt(Math.abs(decimal.scale - exponent));
   if (decimal.scale <= exponent) return decimal.unscaled * power;
@@ -90,18 +90,18 @@ export function readScaled(json: unknown, isExact: boolean, exponent: number): b
 }
 
 /** From a number or, as writers do that mind JavaScript's readers, a string. */
-function readBigInt(json: unknown, isExact: boolean): bigint | undefined {
+function readBigInt(json: unknown, hasSource: boolean): bigint | undefined {
   if (Number.isSafeInteger(json)) return BigInt(json as number);
   // Only a host's parser leaves such a number in an exact tree, and it has rounded the digits.
-  if (isExact && isLarge(json)) return undefined;
+  if (hasSource && isLarge(json)) return undefined;
   const text = typeof json === 'string' ? json : literalOf(json);
-  return text !== undefined && /^-?\d+$/.test(text) ? BigInt(text) : readScaled(json, isExact, 0);
+  return text !== undefined && /^-?\d+$/.test(text) ? BigInt(text) : readScaled(json, hasSource, 0);
 }
 
-function readInt64(json: unknown, isExact: boolean): bigint | undefined {
+function readInt64(json: unknown, hasSource: boolean): bigint | undefined {
   const text = typeof json === 'string' ? json : literalOf(json);
   if (text !== undefined && text.length > LONGEST_INT64) return undefined;
-  const value = readBigInt(json, isExact);
+  const value = readBigInt(json, hasSource);
   return value !== undefined && BigInt.asIntN(64, value) === value ? value : undefined;
 }
 
@@ -124,7 +124,7 @@ function textual(
     kind: 'string',
     expectation: expecting(expected, remedy),
     write: (value) => '"' + format(value) + '"',
-    read: (json, isExact) => (typeof json === 'string' ? parse(json) : readOther?.(json, isExact)),
+    read: (json, hasSource) => (typeof json === 'string' ? parse(json) : readOther?.(json, hasSource)),
   };
 }
 
@@ -175,8 +175,8 @@ function through({ name, to, from }: StandIn, { expected }: Expectation): Scalar
     kind,
     expectation: expecting(expected),
     write: (value) => write(to(value)),
-    read(json, isExact) {
-      const primitive = read(json, isExact);
+    read(json, hasSource) {
+      const primitive = read(json, hasSource);
       return primitive === undefined ? undefined : from(primitive as never);
     },
   };
@@ -213,7 +213,7 @@ export function withOtherwise(node: ScalarNode): ScalarForm {
   const kinds = new Set<string>([...enumKindsOf(node.type), ...members.map(({ value }) => typeof value)]);
   return {
     ...form,
-    read: (json, isExact) => form.read(json, isExact) ?? (kinds.has(kindOf(json)) ? otherwise : undefined),
+    read: (json, hasSource) => form.read(json, hasSource) ?? (kinds.has(kindOf(json)) ? otherwise : undefined),
   };
 }
 
@@ -232,7 +232,7 @@ function literalForm(value: unknown, { expected }: Expectation): ScalarForm {
     kind: form?.kind ?? 'null',
     expectation: expecting(expected),
     write: () => text,
-    read: (json, isExact) => (Object.is(form ? form.read(json, isExact) : json, value) ? value : undefined),
+    read: (json, hasSource) => (Object.is(form ? form.read(json, hasSource) : json, value) ? value : undefined),
   };
 }
 
@@ -259,13 +259,13 @@ export function scalarForm(node: ScalarNode): ScalarForm {
 }
 
 /** Whether the scalar reads the JSON, and would write that very JSON for the value. */
-export function isExactScalar(node: ScalarNode, json: unknown, isExact: boolean): boolean {
+export function isExactScalar(node: ScalarNode, json: unknown, hasSource: boolean): boolean {
   const { read, write } = scalarForm(node);
-  if (!isExact && isLarge(json)) throw SOURCE_NEEDED;
-  const value = read(json, isExact);
+  if (!hasSource && isLarge(json)) throw SOURCE_NEEDED;
+  const value = read(json, hasSource);
   if (value === undefined) return false;
-  if (typeof json === 'string')
-    return value === json && node.type.kind === 'basic' ? true : write(value) === quote(json);
+  if (value === json && node.type.kind !== 'enum') return true;
+  if (typeof json === 'string') return write(value) === quote(json);
   if (kindOf(json) !== 'number') return true;
   const [text, literal] = [write(value), literalOf(json) ?? String(json)];
   return /^-?\d+$/.test(literal) && isLarge(Number(literal))
@@ -273,8 +273,8 @@ export function isExactScalar(node: ScalarNode, json: unknown, isExact: boolean)
     : Number(text) === Number(literal);
 }
 
-export function readScalar(form: ScalarForm, json: unknown, isExact: boolean): unknown {
-  const value = form.read(json, isExact);
+export function readScalar(form: ScalarForm, json: unknown, hasSource: boolean): unknown {
+  const value = form.read(json, hasSource);
   if (value === undefined) throw badJson(form.expectation, json);
   return value;
 }

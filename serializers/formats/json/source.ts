@@ -5,8 +5,8 @@ import { describeValue, DeserializationError, type Expectation } from '../../cor
 export type JsonObject = Record<string, unknown>;
 export type JsonKind = 'null' | 'boolean' | 'number' | 'string' | 'array' | 'object';
 
-/** `isExact` says that the tree keeps digits and order. */
-export type TreeReader<T> = (json: unknown, isExact: boolean) => T;
+/** `hasSource` says that the tree keeps digits and order. */
+export type TreeReader<T> = (json: unknown, hasSource: boolean) => T;
 
 export class JsonSyntaxError extends DeserializationError {
   /** The offset in the text, if the parser gave one. */
@@ -139,9 +139,9 @@ function restoreKeys(_key: string, json: unknown): unknown {
 }
 
 /** The keys in the order of the text. */
-export function orderedKeys(json: JsonObject, isExact: boolean): string[] {
+export function orderedKeys(json: JsonObject, hasSource: boolean): string[] {
   const keys = keyOrders.get(json) ?? Object.keys(json);
-  if (!isExact && keys.length > 1 && /^\d+$/.test(keys[0])) throw SOURCE_NEEDED;
+  if (!hasSource && keys.length > 1 && /^\d+$/.test(keys[0])) throw SOURCE_NEEDED;
   return keys;
 }
 

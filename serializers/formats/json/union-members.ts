@@ -8,8 +8,7 @@ import {
   storedNamesOf,
   type SumNode,
   type TypeDescriptor,
-  typeName,
-} from '../../model/index.js';
+  typeName, typesWithin } from '../../model/index.js';
 import type { ChosenMember } from './containers.js';
 import { type JsonForms, mayBeAnyJson } from './form.js';
 import { ALL_KINDS, kindsOf, type Strictness } from './matcher.js';
@@ -34,6 +33,8 @@ export class UnionMembers {
   private readonly types: readonly TypeDescriptor[];
   private readonly indices: readonly number[];
   private readonly mayBeAnyJson = once(() => mayBeAnyJson(this.node.type));
+  /** Stored text has the names of such an enum's members, even of those that are numbers. */
+  private readonly hasEnumFromSchema = once(() => [...typesWithin(this.node.type)].some((type) => type.kind === 'enum' && type.isJsonValue));
   private readonly discriminator = once(() => discriminatorOf(this.types, this.forms));
   /** For each kind of JSON, the members that write it. */
   private readonly writers = once(() => {
@@ -91,7 +92,7 @@ export class UnionMembers {
     if (declared) return declared;
     const kind = kindOf(json);
     const writers = this.writersOf(kind);
-    if (writers.length === 1 && (kind === 'array' || kind === 'object') && !this.mayBeAnyJson())
+    if (writers.length === 1 && !this.mayBeAnyJson() && !(kind === 'string' && this.hasEnumFromSchema()))
       return { index: writers[0], json };
     const firstFitting = (indices: readonly number[], strictness: Strictness): number | undefined =>
       indices.find((index) => this.forms.matcher(strictness).fits(this.types[index], json, depth, hasSource));

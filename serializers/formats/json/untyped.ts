@@ -41,7 +41,7 @@ export abstract class UntypedForm implements JsonForm {
   protected abstract writeOther(value: unknown, depth: number): string;
 
   /** An object that has `$class`. */
-  protected abstract readInstance(json: JsonObject, depth: number, isExact: boolean): unknown;
+  protected abstract readInstance(json: JsonObject, depth: number, hasSource: boolean): unknown;
 
   write(value: unknown, depth: number): string {
     switch (typeof value) {
@@ -67,15 +67,15 @@ export abstract class UntypedForm implements JsonForm {
     }
   }
 
-  read(json: unknown, depth: number, isExact: boolean): unknown {
-    if (!isExact && isLarge(json)) throw SOURCE_NEEDED;
+  read(json: unknown, depth: number, hasSource: boolean): unknown {
+    if (!hasSource && isLarge(json)) throw SOURCE_NEEDED;
     if (typeof json !== 'object' || json === null) return json;
     if (literalOf(json) !== undefined) return readLiteral(json);
     if (depth >= MAX_LEVELS)
       throw new DeserializationError({ ...TOO_MANY_LEVELS, remedy: 'Flatten the JSON.' });
     return Array.isArray(json)
-      ? this.readArray(json, depth + 1, isExact)
-      : this.readObject(json as JsonObject, depth + 1, isExact);
+      ? this.readArray(json, depth + 1, hasSource)
+      : this.readObject(json as JsonObject, depth + 1, hasSource);
   }
 
   private writeWatched(value: object, depth: number): string {
@@ -137,47 +137,47 @@ export abstract class UntypedForm implements JsonForm {
     return escapeKey;
   }
 
-  protected readArray(json: unknown[], depth: number, isExact: boolean): unknown[] {
-    return json.map((item, index) => readAt(this, item, depth, isExact, index));
+  protected readArray(json: unknown[], depth: number, hasSource: boolean): unknown[] {
+    return json.map((item, index) => readAt(this, item, depth, hasSource, index));
   }
 
-  protected readObject(json: JsonObject, depth: number, isExact: boolean): unknown {
-    if (isTagged(json)) return this.readTagged(json, depth, isExact);
-    if (json[CLASS_KEY] !== undefined) return this.readInstance(json, depth, isExact);
-    return this.readFields(json, {}, depth, isExact);
+  protected readObject(json: JsonObject, depth: number, hasSource: boolean): unknown {
+    if (isTagged(json)) return this.readTagged(json, depth, hasSource);
+    if (json[CLASS_KEY] !== undefined) return this.readInstance(json, depth, hasSource);
+    return this.readFields(json, {}, depth, hasSource);
   }
 
-  protected readTagged(json: Tagged, depth: number, isExact: boolean): unknown {
+  protected readTagged(json: Tagged, depth: number, hasSource: boolean): unknown {
     const { $type: name, $value: inside } = json;
     if (name === 'undefined') return undefined;
-    if (name === 'SET' && Array.isArray(inside)) return this.readSet(inside, depth, isExact);
-    if (name === 'MAP' && isPairs(inside)) return this.readPairs(inside, depth, isExact);
+    if (name === 'SET' && Array.isArray(inside)) return this.readSet(inside, depth, hasSource);
+    if (name === 'MAP' && isPairs(inside)) return this.readPairs(inside, depth, hasSource);
     const scalar = builtinNamed(name);
-    return scalar ? readScalar(scalar, inside, isExact) : this.readFields({ ...json }, {}, depth, isExact);
+    return scalar ? readScalar(scalar, inside, hasSource) : this.readFields({ ...json }, {}, depth, hasSource);
   }
 
-  protected readSet(json: unknown[], depth: number, isExact: boolean): Set<unknown> {
-    const set = new Set(this.readArray(json, depth, isExact));
+  protected readSet(json: unknown[], depth: number, hasSource: boolean): Set<unknown> {
+    const set = new Set(this.readArray(json, depth, hasSource));
     return set.size === json.length ? set : refuseRepeats();
   }
 
   protected readPairs(
     pairs: readonly (readonly [unknown, unknown])[],
     depth: number,
-    isExact: boolean,
+    hasSource: boolean,
   ): Map<unknown, unknown> {
     const map = new Map<unknown, unknown>();
     for (const [keyJson, item] of pairs) {
-      const key = this.keys.read(keyJson, depth, isExact);
-      map.set(key, readAt(this, item, depth, isExact, { key }));
+      const key = this.keys.read(keyJson, depth, hasSource);
+      map.set(key, readAt(this, item, depth, hasSource, { key }));
     }
     return map.size === pairs.length ? map : refuseRepeats();
   }
 
-  protected readFields(json: JsonObject, target: object, depth: number, isExact: boolean): object {
+  protected readFields(json: JsonObject, target: object, depth: number, hasSource: boolean): object {
     for (const key in json) {
       if (key !== CLASS_KEY && key !== UNDEFINED_KEY)
-        addProperty(target, unescapeKey(key), readAt(this, json[key], depth, isExact, key));
+        addProperty(target, unescapeKey(key), readAt(this, json[key], depth, hasSource, key));
     }
     for (const key of keysListedIn(json, UNDEFINED_KEY)) addProperty(target, key, undefined);
     return target;
@@ -229,11 +229,11 @@ export function readAt(
   form: JsonForm,
   json: unknown,
   depth: number,
-  isExact: boolean,
+  hasSource: boolean,
   place: Place,
 ): unknown {
   try {
-    return form.read(json, depth, isExact);
+    return form.read(json, depth, hasSource);
   } catch (error) {
     throw readFailure(error, 'value', stepTo(place));
   }

@@ -16,6 +16,7 @@ export interface DescribedKeys {
   readonly name: string;
   readonly keys: readonly string[];
   readonly isOpen: boolean;
+  readonly isClosedByDefault?: true;
 }
 
 export type Mapping = Pick<MappedType, 'name' | 'class' | 'to' | 'from'>;
@@ -30,7 +31,7 @@ export function refuseUndescribedKeys(type: DescribedKeys, value: object, root: 
     remedy:
       typeof extra === 'symbol'
         ? 'Give the field a string as its name, or register a serializer.'
-        : 'Describe the field, or mark it as transient.',
+        : type.isClosedByDefault ? 'Describe the field, or pass { open: true } to Types.from to keep such keys.' : 'Describe the field, or mark it as transient.',
   };
   throw new SerializationError(problem, root, steps + fieldStep(String(extra)));
 }

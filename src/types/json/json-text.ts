@@ -17,7 +17,7 @@ const OPAQUES: OpaqueJsons = {
   protobuf: protobufJson,
   avro: {
     form: (type, forms) => checkedBy(forms.context.coderFor(type), forms.of(avroValueType(type))),
-    likeness: avroValueType,
+    describedAs: avroValueType,
   },
 };
 

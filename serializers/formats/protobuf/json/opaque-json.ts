@@ -29,7 +29,7 @@ import { jsonTypeOf } from './twin-types.js';
 
 export const protobufJson: OpaqueJson<ProtobufType> = {
   form: protobufForm,
-  likeness: (type) => viewTypeOf(schemaOf(type)),
+  describedAs: (type) => viewTypeOf(schemaOf(type)),
   schema: (type, define) => messageSchema(jsonTypeOf(type.messageType, schemaOf(type)), define),
 };
 
