@@ -61,6 +61,12 @@ test('removed is found on an object and on its wrappers', (t) => {
   }
 });
 
+test('JSON that has a removed field is still read', (t) => {
+  const user = z.object({ id: z.int() }).meta({ removed: ['nick'] });
+  for (const schema of [user, z.union([z.object({ name: z.string() }), user])])
+    t.deepEqual(new JsonConverter(Types.from(schema)).parse('{"id":1,"nick":"ann"}'), { id: 1 });
+});
+
 test('otherwise is found on an enum and on its wrappers, and holds in JSON', (t) => {
   const status = z.enum(['NEW', 'OTHER']);
   const declared = [status, status.nullable(), z.literal(['NEW', 'OTHER']), z.literal('OTHER')].map((each) =>

@@ -124,7 +124,9 @@ test('a JSON Schema that says nothing of other keys stays closed, and the error 
   t.throws(() => new JsonConverter(Types.from({ properties: { id } })).parse('{"more":1}'), {
     message: /^Object\.more: .* Pass { open: true } to Types\.from/,
   });
-  t.throws(() => Types.from({ properties: { id } }).createCodec().encode({ more: 1 }), { message: /pass { open: true } to Types\.from/ });
+  t.throws(() => Types.from({ properties: { id } }).createCodec().encode({ more: 1 }), {
+    message: /pass { open: true } to Types\.from/,
+  });
 });
 
 test('bytes whose rest repeats a field are refused', (t) => {

@@ -65,12 +65,12 @@ export function genericForm(type: GenericType, context: SerializerContext, optio
         return form.writeBytes(value);
       }
     },
-    read(json, _depth, isExact) {
+    read(json, _depth, hasSource) {
       // Other programs do not name the class, which the type then supplies.
       const isUnnamed = isJsonObject(json) && json[CLASS_KEY] === undefined && !isTagged(json);
       return isUnnamed && type.class && form.isOrdinary(type.class)
-        ? form.build(type.class, json, 0, isExact)
-        : form.read(json, 0, isExact);
+        ? form.build(type.class, json, 0, hasSource)
+        : form.read(json, 0, hasSource);
     },
   };
 }
@@ -140,14 +140,14 @@ class GenericForm extends UntypedForm {
     return tagged(BYTES_TAG, this.bytes.write(value, 0));
   }
 
-  build(target: Class, json: JsonObject, depth: number, isExact: boolean): object {
+  build(target: Class, json: JsonObject, depth: number, hasSource: boolean): object {
     const { masked, description } = this.planFor(target)!;
-    if (masked && json[MASKED_KEY] === true) return masked.read(json, depth, isExact) as object;
+    if (masked && json[MASKED_KEY] === true) return masked.read(json, depth, hasSource) as object;
     const instance = this.readFields(
       json,
       Object.create(target.prototype as object) as object,
       depth,
-      isExact,
+      hasSource,
     );
     if (description)
       ObjectPlanner.of(this.context).migration.migrateKeys(instance as JsonObject, description);
@@ -173,17 +173,17 @@ class GenericForm extends UntypedForm {
     return withFirstEntry(CLASS_KEY, quote(this.nameOf(target)), this.planFor(target)!.write(value, depth));
   }
 
-  protected readInstance(json: JsonObject, depth: number, isExact: boolean): unknown {
+  protected readInstance(json: JsonObject, depth: number, hasSource: boolean): unknown {
     const target = this.classes.get(json[CLASS_KEY]);
-    if (target && this.isOrdinary(target)) return this.build(target, json, depth, isExact);
+    if (target && this.isOrdinary(target)) return this.build(target, json, depth, hasSource);
     const remedy = 'Register the class with registerKryoType, and pass that config.';
     throw badJson({ expected: 'the name of one known class', remedy }, json[CLASS_KEY]);
   }
 
-  protected override readTagged(json: Tagged, depth: number, isExact: boolean): unknown {
+  protected override readTagged(json: Tagged, depth: number, hasSource: boolean): unknown {
     return json.$type === BYTES_TAG
-      ? this.bytes.read(json.$value, depth, isExact)
-      : super.readTagged(json, depth, isExact);
+      ? this.bytes.read(json.$value, depth, hasSource)
+      : super.readTagged(json, depth, hasSource);
   }
 
   private nameOf(target: Class): string {

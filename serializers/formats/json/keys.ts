@@ -69,7 +69,7 @@ export class ObjectKeys {
   }
 
   refuseOthers(json: JsonObject, root: string, steps: string): void {
-    const [key] = this.othersIn(json);
+    const key = this.othersIn(json).find((other) => !this.type.removed?.includes(other));
     if (key === undefined) return;
     const problem = {
       expected: `only the fields that ${this.type.name} describes`,

@@ -191,7 +191,7 @@ export class Matcher {
       for (const key of others) if (!this.fits(value, json[key], depth, hasSource)) return false;
       return true;
     }
-    if (others.length === 0) return true;
+    if (others.every((key) => !this.isStrict && type.removed?.includes(key))) return true;
     if (this.strictness === 'schema') return type.isClosedByDefault === true;
     return this.strictness === 'lossy' && this.forms.options.unknownKeys === 'ignore';
   }

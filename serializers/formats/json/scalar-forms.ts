@@ -213,7 +213,8 @@ export function withOtherwise(node: ScalarNode): ScalarForm {
   const kinds = new Set<string>([...enumKindsOf(node.type), ...members.map(({ value }) => typeof value)]);
   return {
     ...form,
-    read: (json, hasSource) => form.read(json, hasSource) ?? (kinds.has(kindOf(json)) ? otherwise : undefined),
+    read: (json, hasSource) =>
+      form.read(json, hasSource) ?? (kinds.has(kindOf(json)) ? otherwise : undefined),
   };
 }
 
@@ -232,7 +233,8 @@ function literalForm(value: unknown, { expected }: Expectation): ScalarForm {
     kind: form?.kind ?? 'null',
     expectation: expecting(expected),
     write: () => text,
-    read: (json, hasSource) => (Object.is(form ? form.read(json, hasSource) : json, value) ? value : undefined),
+    read: (json, hasSource) =>
+      Object.is(form ? form.read(json, hasSource) : json, value) ? value : undefined,
   };
 }
 

@@ -8,7 +8,9 @@ import {
   storedNamesOf,
   type SumNode,
   type TypeDescriptor,
-  typeName, typesWithin } from '../../model/index.js';
+  typeName,
+  typesWithin,
+} from '../../model/index.js';
 import type { ChosenMember } from './containers.js';
 import { type JsonForms, mayBeAnyJson } from './form.js';
 import { ALL_KINDS, kindsOf, type Strictness } from './matcher.js';
@@ -34,7 +36,9 @@ export class UnionMembers {
   private readonly indices: readonly number[];
   private readonly mayBeAnyJson = once(() => mayBeAnyJson(this.node.type));
   /** Stored text has the names of such an enum's members, even of those that are numbers. */
-  private readonly hasEnumFromSchema = once(() => [...typesWithin(this.node.type)].some((type) => type.kind === 'enum' && type.isJsonValue));
+  private readonly hasEnumFromSchema = once(() =>
+    [...typesWithin(this.node.type)].some((type) => type.kind === 'enum' && type.isJsonValue),
+  );
   private readonly discriminator = once(() => discriminatorOf(this.types, this.forms));
   /** For each kind of JSON, the members that write it. */
   private readonly writers = once(() => {

@@ -153,7 +153,9 @@ export abstract class UntypedForm implements JsonForm {
     if (name === 'SET' && Array.isArray(inside)) return this.readSet(inside, depth, hasSource);
     if (name === 'MAP' && isPairs(inside)) return this.readPairs(inside, depth, hasSource);
     const scalar = builtinNamed(name);
-    return scalar ? readScalar(scalar, inside, hasSource) : this.readFields({ ...json }, {}, depth, hasSource);
+    return scalar
+      ? readScalar(scalar, inside, hasSource)
+      : this.readFields({ ...json }, {}, depth, hasSource);
   }
 
   protected readSet(json: unknown[], depth: number, hasSource: boolean): Set<unknown> {

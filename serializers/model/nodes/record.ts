@@ -132,7 +132,12 @@ function checkKeys(type: PojoType, value: Code, path: Path, emit: Emitter): Code
   const required = type.fields.length + type.transients.length - optional.length;
   const [count, isFirst] = [emit.name('keyCount'), emit.name('isFirst')];
   emit.declare(js`var ${isFirst} = true;`);
-  const described: DescribedKeys = { name: type.name, keys: [...fieldNamesOf(type)], isOpen: !!type.rest, ...(type.isClosedByDefault && { isClosedByDefault: true }) };
+  const described: DescribedKeys = {
+    name: type.name,
+    keys: [...fieldNamesOf(type)],
+    isOpen: !!type.rest,
+    ...(type.isClosedByDefault && { isClosedByDefault: true }),
+  };
   const hasOtherCount = js`${count} !== ${join([js`${required}`, ...present], js` + `)} ||`;
   return js`${type.rest ? NOTHING : countKeys(type, value, count)}
     if (${type.rest ? NOTHING : hasOtherCount} ${isFirst} === true) {

@@ -31,7 +31,9 @@ export function refuseUndescribedKeys(type: DescribedKeys, value: object, root: 
     remedy:
       typeof extra === 'symbol'
         ? 'Give the field a string as its name, or register a serializer.'
-        : type.isClosedByDefault ? 'Describe the field, or pass { open: true } to Types.from to keep such keys.' : 'Describe the field, or mark it as transient.',
+        : type.isClosedByDefault
+          ? 'Describe the field, or pass { open: true } to Types.from to keep such keys.'
+          : 'Describe the field, or mark it as transient.',
   };
   throw new SerializationError(problem, root, steps + fieldStep(String(extra)));
 }
