@@ -184,18 +184,20 @@ export class KafkaSink<T> implements Sink<T> {
       throw new ConfigurationError(
         `${this.name} option transactionTimeout: expected more than the checkpoint interval of ${interval} ms, got ${transactionTimeout} ms. Transactions would expire before they are committed. Take checkpoints more often, or raise transactionTimeout.`,
       );
-    const ofThisJob = `${prefix}-${jobId}-`;
+    const ofThisJob = `-${jobId}-`;
     const cluster = await Cluster.open(this.access, true);
     const writer = new TopicWriter<T>(cluster, {
       topic,
       compression,
       transactionMillis: transactionTimeout as number,
-      transactionalIdStem: prefix && `${ofThisJob}${operatorId}-${subtaskIndex}-${randomId().slice(0, 12)}`,
+      transactionalIdStem:
+        prefix && `${prefix}${ofThisJob}${operatorId}-${subtaskIndex}-${randomId().slice(0, 12)}`,
       encode: this.encoder(),
     });
     const isInherited = (id: string): boolean => {
-      const [operator, subtask] = id.slice(ofThisJob.length).split('-').map(Number);
-      return id.startsWith(ofThisJob) && operator === operatorId && subtask % parallelism === subtaskIndex;
+      // An earlier release of the job may have had another prefix.
+      const [operator, subtask] = (id.split(ofThisJob).at(1) ?? '').split('-').map(Number);
+      return operator === operatorId && subtask % parallelism === subtaskIndex;
     };
     const giveUp = (): Promise<void> => cluster.close();
     signal.addEventListener('abort', giveUp);

@@ -126,7 +126,8 @@ test.serial('a job in a new directory takes over a killed one, which then cannot
 
   const moved = (text) =>
     text.replace("'checkpoints',", "'moved', 'execution.state-recovery.path': 'checkpoints',");
-  const second = service.release(NEW_FUNCTION, moved);
+  const prefixed = (text) => moved(text).replace("value: 'text'", "$&, transactionalIdPrefix: 'shop'");
+  const second = service.release(NEW_FUNCTION, prefixed);
   await service.send(100);
   await service.expectEachResultOnce(second);
   await second.stop('SIGTERM');
