@@ -79,6 +79,7 @@ test('a .cjs module is CommonJS, and finds a class in a CommonJS project', async
     (await drey('compile', 'codecs.js', '-o', 'out.cjs')).stdout,
     'Wrote out.cjs with points. It imports ./point.js.\n',
   );
+  t.regex((await drey('compile', 'codecs.js')).stdout, /It is an ES module in a CommonJS package/);
   const script = "const { points } = require('./out.cjs'); points.copy(new (require('./point.js').Point)())";
   t.is(
     (await node('--disallow-code-generation-from-strings', '-p', script).ended).stdout,

@@ -38,7 +38,7 @@ for (const [manager, ...options] of [['pnpm'], ['yarn', `--cache-folder=${join(R
   test.serial(`after ${manager} add, a codec runs, compiles and bundles`, async (t) => {
     const { folder, drey } = await projectWith(manager, ...options);
     t.is(await run(folder, process.execPath, 'codecs.mjs'), '[ 7 ]');
-    t.is(await drey('compile', 'codecs.mjs'), 'Wrote codecs.compiled.js with numbers.');
+    t.is(await drey('compile', 'codecs.mjs', '-o', 'out.mjs'), 'Wrote out.mjs with numbers.');
     for (const platform of ['browser', 'node']) {
       const outfile = join(ROOT, `${manager}-${platform}.js`);
       const { warnings } = await build({

@@ -97,7 +97,7 @@ function isEsModule(path: string): boolean {
   return format === undefined ? packageTypeIn(dirname(path)) === 'module' : format === 'm';
 }
 
-function packageTypeIn(folder: string): string | undefined {
+export function packageTypeIn(folder: string): string | undefined {
   const manifest = join(folder, 'package.json');
   if (existsSync(manifest)) return (JSON.parse(readFileSync(manifest, 'utf8')) as { type?: string }).type;
   return dirname(folder) === folder ? undefined : packageTypeIn(dirname(folder));

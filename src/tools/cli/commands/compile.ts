@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from
 import { basename, dirname, join, resolve } from 'node:path';
 import { exit, FAILURE, UsageError } from '../exit.js';
 import { examine } from '../findings.js';
-import type { Program } from '../program.js';
+import { packageTypeIn, type Program } from '../program.js';
 
 interface CompileOptions {
   readonly out?: string;
@@ -48,7 +48,14 @@ export async function compile(program: Program, options: CompileOptions): Promis
   mkdirSync(dirname(out), { recursive: true });
   for (const [name, text] of files) writeFileSync(name, text);
   const imports = compiled.imported.length === 0 ? '' : ` It imports ${compiled.imported.join(', ')}.`;
-  exit(0, `Wrote ${out} with ${compiled.names.join(', ')}.${imports}\n`);
+  exit(0, `Wrote ${out} with ${compiled.names.join(', ')}.${imports}\n${formatNote(out)}`);
+}
+
+/** `npm init` makes a CommonJS package. Bundlers and tsx load an ES module there, but Node alone does not. */
+function formatNote(out: string): string {
+  return out.endsWith('.js') && packageTypeIn(dirname(resolve(out))) === 'commonjs'
+    ? 'It is an ES module in a CommonJS package. To load it with Node alone, give --out a name that ends in .mjs or .cjs.\n'
+    : '';
 }
 
 /** Git may have changed the line endings. */
