@@ -78,7 +78,17 @@ export class ProtobufSerializer<T = Record<string, unknown>> extends TypeSeriali
     return this.records.decodeAll(bytes);
   }
 
-  /** Appends the message after its length. */
+  /**
+   * Appends the message after its length.
+   *
+   * @example
+   * ```ts
+   * declare const messages: ProtobufSerializer;
+   * const output = new DataOutput();
+   * messages.serialize({ id: 1n }, output);
+   * messages.deserialize(new DataInput(output.toBytes()));
+   * ```
+   */
   serialize(value: T, output: DataOutput): void {
     this.records.serialize(value, output);
   }
@@ -93,7 +103,15 @@ export class ProtobufSerializer<T = Record<string, unknown>> extends TypeSeriali
     return this.records.copy(value);
   }
 
-  /** Describes the message's fields. */
+  /**
+   * Describes the message's fields. Store it beside the bytes.
+   *
+   * @example
+   * ```ts
+   * declare const before: ProtobufSerializer, today: ProtobufSerializer;
+   * today.resolveCompatibility(before.snapshot()).verdict; // 'as-is', after adding a field
+   * ```
+   */
   override snapshot(): Uint8Array {
     return this.records.snapshot();
   }
