@@ -33,7 +33,7 @@ export type Trait =
   | 'changed'
   /** A field is dropped without being declared as removed, or a value gives way to an enum's `otherwise`. */
   | 'lossy'
-  /** A type becomes mapped or stops being so, and its values may mean something else. */
+  /** The values may mean something else: a type became mapped or stopped being so, or an unnamed class was edited. */
   | 'reinterpreted'
   /** Some stored values, or all, cannot be read. */
   | 'refused'

@@ -84,7 +84,7 @@ export class MemberIndex {
   /** The members that have a place for each of the slots. It looks only at those that have the rarest. */
   withRoomFor(slots: readonly Slot[]): ResolvedType[] {
     const sizeOf = (sets: readonly Members[]): number => sets.reduce((sum, { size }) => sum + size, 0);
-    const rooms = slots.map((slot) => this.roomFor(slot));
+    const rooms = slots.filter(({ isAlias }) => !isAlias).map((slot) => this.roomFor(slot));
     const rarest = rooms.reduce((least, sets) => (sizeOf(sets) < sizeOf(least) ? sets : least));
     const candidates = new Set(rarest.flatMap((set) => [...set]));
     return [...candidates].filter((member) => rooms.every((sets) => sets.some((set) => set.has(member))));

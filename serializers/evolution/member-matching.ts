@@ -128,6 +128,8 @@ class MemberMatcher {
     const isListed = node.kind === 'enum' || (node.kind === 'literal' && this.index.hasOtherwise);
     // A number that is the same number in each holder has one meaning.
     const isSameInAll = isScalar && described.every(({ step }) => step.convert === undefined);
+    const takers = keepers.filter(({ findings }) => !findings.unreadable);
+    if (takers.length > 1 && described.some(inventsTag)) return this.ambiguity(index);
     if (described.length === 1 || (described.length > 1 && isSameInAll)) return described[0].member;
     if (isListed && !node.revision && !keepers.some(({ member }) => member.migration)) return 'by value';
     if (described.length > 1) return this.ambiguity(index);

@@ -18,6 +18,8 @@ export interface Slot {
   readonly isLiteral?: boolean;
   /** Set in today's member where anything may stand at this place, or below it. */
   readonly isOpen?: boolean;
+  /** Set in a stored member for a tag under another of its names. Today's member need not have that place. */
+  readonly isAlias?: boolean;
 }
 
 /** Past a member's own fields, only this many places are listed. */
@@ -77,15 +79,18 @@ function valuesIn(type: ResolvedType): string[] | undefined {
   return type.kind === 'enum' ? type.members.map(({ value }) => textOf(value)) : undefined;
 }
 
+function storedValuesIn(node: NamedNode): string[] | undefined {
+  if (node.kind === 'literal') return valuesIn(literalIn(node));
+  return node.kind === 'enum' ? valuesIn(node) : undefined;
+}
+
 export function storedSlotsOf(root: NodeIndex, nodes: readonly NamedNode[]): Slot[] {
   const slots: Slot[] = [];
   const pending: [readonly string[], NodeIndex][] = [[[], root]];
   for (const [steps, index] of pending) {
     const below = (step: string, part: NodeIndex): unknown => pending.push([[...steps, step], part]);
     const node = nodes[index];
-    const values =
-      node.kind === 'literal' ? valuesIn(literalIn(node)) : node.kind === 'enum' ? valuesIn(node) : undefined;
-    slots.push({ steps, values, isLiteral: node.kind === 'literal' });
+    slots.push({ steps, values: storedValuesIn(node), isLiteral: node.kind === 'literal' });
     if (steps.length > 0 && (pending.length > MOST_SLOTS || node.revision)) continue;
     // A literal in a nullable type is no tag, as a value may lack it.
     if (node.kind === 'nullable' && !['literal', 'enum', 'nullable'].includes(nodes[node.inner].kind))
@@ -98,8 +103,12 @@ export function storedSlotsOf(root: NodeIndex, nodes: readonly NamedNode[]): Slo
       const { ofType = [], ofFields } = node.otherNames ?? {};
       if (!node.name.includes('#') && ofType.length === 0)
         slots.push({ steps: [...steps, `<${node.name}>`] });
-      for (const { name, type } of node.fields)
-        if (nodes[type].kind === 'literal' || !ofFields?.get(name)?.length) below(fieldStep(name), type);
+      for (const { name, type } of node.fields) {
+        const [part, aliases] = [nodes[type], ofFields?.get(name) ?? []];
+        if (part.kind === 'literal' || aliases.length === 0) below(fieldStep(name), type);
+        for (const alias of part.kind === 'literal' ? aliases : [])
+          slots.push({ steps: [...steps, fieldStep(alias)], values: storedValuesIn(part), isLiteral: true, isAlias: true });
+      }
     }
   }
   return slots;

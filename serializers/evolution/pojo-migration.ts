@@ -9,58 +9,14 @@ import {
   Path,
   type Scope,
 } from '../core/index.js';
-import {
-  constantFinder,
-  constantsByValue,
-  type Conversion,
-  lower,
-  type MapType,
-  type PojoField,
-  type PojoType,
-  type ProductNode,
-  prototypeOf,
-  resolve,
-  storedNamesOf,
-  type TypeDescriptor,
-  hasMigrationWithin,
-} from '../model/index.js';
-import { holdsAbsent, storedOptionsWithin } from './alternatives.js';
+import { constantFinder, constantsByValue, type Conversion, hasMigrationWithin, lower, type PojoType, type ProductNode, prototypeOf, storedNamesOf, type TypeDescriptor } from '../model/index.js';
 import { type Comparison, type Counterpart, mismatch, type Step } from './comparison.js';
-import {
-  calling,
-  checking,
-  compileConvert,
-  type Convert,
-  convertAt,
-  fillerFor,
-  inTurn,
-} from './conversion-code.js';
-import { convertValue, refuseValue, renamingReason } from './conversions.js';
-import { matchFields } from './field-matching.js';
-import type { NamedNode } from './former-names.js';
+import { calling, checking, compileConvert, type Convert, convertAt, inTurn } from './conversion-code.js';
+import { convertValue, refuseValue } from './conversions.js';
+import { migrateFields, type PojoNode, type StoredField } from './field-migration.js';
 import { containsGeneric } from './opaque-migration.js';
-import {
-  buildFromStored,
-  MISSING_FIELD,
-  orDefault,
-  OTHER_PROPERTIES,
-  type OtherProperties,
-  takesDefault,
-} from './record-conversion.js';
-import { namingRemedy, type NodeIndex } from './snapshot.js';
-
-type PojoNode = Extract<NamedNode, { kind: 'pojo' }>;
-
-/** What becomes of one stored field. */
-interface StoredField {
-  readonly name: string;
-  readonly step: Step;
-  readonly successor?: PojoField;
-  /** Set if it becomes one of an open object's other properties. */
-  readonly isMoved?: boolean;
-  /** Why a record that has a value for it cannot be read. */
-  readonly refusal?: string;
-}
+import { buildFromStored, orDefault, type OtherProperties } from './record-conversion.js';
+import { namingRemedy } from './snapshot.js';
 
 /** For a node without subclasses. */
 export function migratePojo(
@@ -115,93 +71,6 @@ export function migratePojo(
 
 const ANYTHING: TypeDescriptor = { kind: 'generic' };
 
-function migrateFields(node: PojoNode, today: PojoType, path: string, comparison: Comparison): StoredField[] {
-  const { sources, undeclared, added, mayBeRenaming } = matchFields(
-    node.fields.map(({ name }) => name),
-    today,
-    node.otherNames,
-  );
-  const successors = new Map(today.fields.map((field, at) => [sources[at], field]));
-  const unexplained = new Set(undeclared);
-  const fields = node.fields.map(({ name, type }): StoredField => {
-    const successor = successors.get(name);
-    const fieldPath = path + fieldStep(successor?.name ?? name);
-    comparison.note('changed', successor?.name !== name);
-    if (successor) {
-      comparison.findings.read.push({ path: fieldPath, owner: today, field: successor });
-      return {
-        name,
-        successor,
-        step: comparison.part(type, counterpartOf(type, successor, node, comparison), fieldPath),
-      };
-    }
-    const isDeclared = !unexplained.has(name);
-    if (!isDeclared && !mayBeRenaming && today.rest) {
-      const inner = (resolve(today.rest) as MapType).value;
-      return {
-        name,
-        isMoved: true,
-        step: comparison.part(type, { kind: 'nullable', absent: 'undefined', inner }, fieldPath),
-      };
-    }
-    comparison.findings.dropped.push({ path: fieldPath, owner: today, name, isDeclared });
-    comparison.note('lossy', !isDeclared);
-    const step = comparison.part(type, undefined, fieldPath);
-    if (isDeclared || !mayBeRenaming) return { name, step };
-    const reason = renamingReason(name, added[0]);
-    return { name, step, refusal: comparison.refuse(fieldPath, reason, !mayBeMissing(type, comparison)) };
-  });
-  for (const field of today.fields.filter((_field, at) => sources[at] === undefined)) {
-    const fieldPath = path + fieldStep(field.name);
-    comparison.findings.filled.push({ path: fieldPath, owner: today, field });
-    comparison.note('changed');
-    if (!fillerFor(field, comparison.context))
-      comparison.refuse(fieldPath, MISSING_FIELD, node.rest === undefined);
-  }
-  if (node.rest !== undefined && !today.rest) comparison.refuse(path, OTHER_PROPERTIES);
-  comparison.note('changed', node.rest === undefined && today.rest !== undefined);
-  return fields;
-}
-
-function mayBeMissing(index: NodeIndex, { nodes }: Comparison): boolean {
-  return (
-    nodes[index].kind === 'generic' ||
-    storedOptionsWithin(index, nodes).some((node) => node.kind === 'nullable' && node.absent === 'undefined')
-  );
-}
-
-/** The type that a stored field is read as, before its default takes the place of a missing value. */
-function counterpartOf(
-  index: NodeIndex,
-  successor: PojoField,
-  owner: PojoNode,
-  comparison: Comparison,
-): TypeDescriptor {
-  const type = resolve(successor.type);
-  const node = comparison.nodes[index];
-  const isForMigration =
-    type.migration && !node.revision && holdsAbsent(resolve(type.migration.earlier), 'undefined');
-  if (
-    takesDefault(successor) &&
-    !node.revision &&
-    !isForMigration &&
-    type.kind !== 'generic' &&
-    mayBeMissing(index, comparison)
-  ) {
-    comparison.note('changed', node.kind === 'nullable');
-    return { kind: 'nullable', absent: 'undefined', inner: type };
-  }
-  // Flink's POJO has a null flag for every field, so one that becomes nullable keeps its bytes.
-  const hasUnusedFlag =
-    owner.carrier === 'flink' && !['nullable', 'generic', 'literal', 'mapped'].includes(node.kind);
-  const mayBeAbsent =
-    node.kind === 'union' &&
-    storedOptionsWithin(index, comparison.nodes).some(
-      ({ kind }) => kind === 'nullable' || kind === 'literal' || kind === 'generic',
-    );
-  return hasUnusedFlag && !mayBeAbsent && type.kind === 'nullable' && !type.migration ? type.inner : type;
-}
-
 type Build = (values: readonly Code[], target: Code, scope: Scope) => Code;
 
 /** Its values are the stored fields, then the rest. Under the generic serializer, the variable `value` is the object. */
@@ -245,8 +114,9 @@ function recordBuilder(
       path,
       context,
       values: today.fields.map((field) => {
-        const value = places.has(field) ? values[places.get(field)!] : undefined;
-        return value && orDefault(field, value, value, context, scope);
+        const at = places.get(field);
+        if (at === undefined) return undefined;
+        return fields[at].hasDefault ? orDefault(field, values[at], values[at], context, scope) : values[at];
       }),
       moved: fields.flatMap(({ name, isMoved }, at) => (isMoved ? { name, value: values[at] } : [])),
       others: othersIn(values),
@@ -273,14 +143,8 @@ function convertGenericObject(
       return { code: js`const ${item} = ${field.get(js`value`, emit)}; ${code}`, result };
     });
     const result = js`record`;
-    return {
-      code: js`${parts.map(({ code }) => code)} ${build(
-        parts.map((part) => part.result),
-        result,
-        emit,
-      )}`,
-      result,
-    };
+    const values = parts.map((part) => part.result);
+    return { code: js`${parts.map(({ code }) => code)} ${build(values, result, emit)}`, result };
   });
   const constants = today.class && constantsByValue(today.class);
   const convertOther: Convert = (value) => {
@@ -305,6 +169,7 @@ function compareRecords(node: PojoNode, today: PojoType, path: string, compariso
     const remedy = namingRemedy(node.name) ?? `If it was renamed, give it the former name '${node.name}'.`;
     throw new Incompatibility(path, `stored as ${node.name}, but today it is ${today.name}. ${remedy}`);
   }
+  comparison.note('reinterpreted', !isSame);
   comparison.note('changed', comparison.context.choose(today).family !== node.carrier);
   // Avro writes fields in their declared order, and the generic serializer writes the class.
   if (node.carrier === 'avro')

@@ -3,16 +3,17 @@ import { type Code, fieldStep, js, NOTHING, type Scope } from '../core/index.js'
 import {
   addProperty,
   type Conversion,
-  isOptional,
   lower,
   type PojoField,
   type PojoType,
   type ProductNode,
+  resolve,
   restOf,
   type Result,
   type SerializerContext,
   type TypeDescriptor,
 } from '../model/index.js';
+import { holdsAbsent } from './alternatives.js';
 import { ADDED_FIELD_REMEDY, fillerFor } from './conversion-code.js';
 import { convertField, ownKeyAmong, refuseOtherKeys, refuseRenamedKeys, refuseValue } from './conversions.js';
 
@@ -81,7 +82,7 @@ export function orDefault(
 }
 
 export function takesDefault(field: PojoField): boolean {
-  return field.default !== undefined && !isOptional(field);
+  return field.default !== undefined && !holdsAbsent(resolve(field.type), 'undefined');
 }
 
 function fitted(field: PojoField, value: Code, { others, path, context }: RecordPlan, scope: Scope): Code {

@@ -60,6 +60,7 @@ export function declarePojo(declaration: PojoDeclaration): PojoType {
       : []),
     ...declaration.mistakes,
     ...declaration.fields.flatMap((field) => [...fieldMistakes(field, declaration, described)]),
+    ...formerFieldMistakes({ fields: namesIn(declaration), removed: listed(declaration.removed) }, declaration.name),
   ]);
   const { name, parent, javaClass, subclasses } = declaration;
   // A subclass may describe an inherited field again, or make it transient; the field keeps its place.
@@ -68,7 +69,7 @@ export function declarePojo(declaration: PojoDeclaration): PojoType {
   );
   for (const transient of declaration.transients) fields.delete(transient);
   const inherited = (parent?.removed ?? []).filter((removed) => !fields.has(removed));
-  const type: PojoType = {
+  return {
     kind: 'pojo',
     name,
     class: declaration.class,
@@ -83,13 +84,25 @@ export function declarePojo(declaration: PojoDeclaration): PojoType {
     ...(rest && { rest }),
     migratedParent: parent?.migration && parent.name,
   };
-  refuseMistakes(formerFieldMistakes(type, name));
-  return type;
 }
+
+/** A list that is none has been reported already. */
+function listed(names: readonly string[] | undefined): readonly string[] {
+  return Array.isArray(names) ? names : [];
+}
+
+/** The names and aliases of the own fields, and of those that are inherited. */
+function namesIn({ parent, fields, transients }: PojoDeclaration): FieldNames[] {
+  const own = new Set([...fields.map(({ name }) => name), ...transients]);
+  const inherited = (parent?.fields ?? []).filter(({ name }) => !own.has(name));
+  return [...inherited, ...fields.map(({ name, aliases }) => ({ name, aliases: listed(aliases) }))];
+}
+
+type FieldNames = Pick<PojoField, 'name' | 'aliases'>;
 
 /** A stored field must have one meaning: it is a field of today, or an alias of one, or it was removed. */
 export function formerFieldMistakes(
-  { fields, removed = [] }: Pick<PojoType, 'fields' | 'removed'>,
+  { fields, removed = [] }: { readonly fields: readonly FieldNames[]; readonly removed?: readonly string[] },
   path: string,
 ): string[] {
   const mistakes: string[] = [];

@@ -40,6 +40,11 @@ test('old code reads a version that renamed a field, replaced one, or renamed th
   );
 });
 
+test('old code reads a version that renamed the tag of a union', async (t) => {
+  const union = (tag, options = {}) => UNION(...['a', 'b'].map((value) => object({ [tag]: LITERAL(value), n: INT }, options)));
+  await reads(t, union('kind', { aliases: { kind: ['type'] } }), union('type'), { kind: 'b', n: 1 }, { type: 'b', n: 1 });
+});
+
 test('a codec follows the aliases of the versions in its history', (t) => {
   const user = (name, ...aliases) =>
     POJO('User', { [name]: OPTIONAL(STRING) }, { aliases: { [name]: aliases } });
@@ -62,6 +67,8 @@ test('a default beats an invented null', async (t) => {
   await reads(t, object({ days: NULLABLE(OPTIONAL(INT)) }), today, {}, { days: 30 });
   await reads(t, object({ days: OPTIONAL(NULLABLE(INT)) }), today, { days: null }, { days: null });
   await reads(t, Types.GENERIC(), today, { days: undefined }, { days: 30 });
+  const anything = (n) => object({ any: Types.GENERIC(), n }, { defaults: { any: 30 } });
+  await reads(t, anything(INT), anything(INT64), { any: undefined, n: 1 }, { any: undefined, n: 1n });
 });
 
 test('an enum widens to STRING, and a member that it lacks fails only the values that hold it', async (t) => {
@@ -135,6 +142,7 @@ test('no tag is invented where two members could take the value', async (t) => {
     { cents: 5 },
     /no member/,
   );
+  await refuses(t, object({ cents: INT64 }), UNION(entry('a'), entry('b', { cents: INT64 })), { cents: 5n }, /several members/);
   await reads(t, Types.GENERIC(), entries, { cents: 5 }, /several members/);
   await reads(
     t,
@@ -204,6 +212,14 @@ test('a member without a name or a tag goes only where it is held whole', async 
   await refuses(t, before, today(), { id: 1, iban: 'DE' }, /no member/, { expected: { id: 1, iban: 'DE' } });
   await reads(t, before, today({ removed: ['card'] }), { id: 1, card: '4111' }, { id: 1 });
   await reads(t, Types.GENERIC(), UNION(today(), STRING), { id: 1, card: '4111' }, /no member/);
+});
+
+test('a minified class that is gone is not read as another that has its fields', (t) => {
+  const minified = (target) => POJO(Object.defineProperty(target, 'name', { value: 'e' }), { cents: INT });
+  const deposits = minified(class { credit() {} });
+  const withdrawals = minified(class { debit() {} });
+  const snapshot = UNION(deposits, withdrawals).createSerializer().snapshot();
+  t.regex(UNION(deposits, STRING).createSerializer().resolveCompatibility(snapshot).reason, /no member/);
 });
 
 test('a number that two members would give different forms is refused', async (t) => {

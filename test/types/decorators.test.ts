@@ -63,7 +63,7 @@ test('all mistakes in a declaration are reported together', (t) => {
     'Broken.early: expected a type, got undefined. Use one from Types. If it is declared later or imported in a cycle, wrap it in Types.LAZY(() => …).',
     'Broken.when: expected a type, got a function. For a class, write TypeInformation.of(Class); call a function such as Types.LIST(…).',
     'Broken.both: it is both described and transient. Remove one.',
-    "Broken.renamed: its alias 'both' also stands for the field both. Remove the alias.",
+    "Broken.renamed: its alias 'both' also stands for the field both. Remove the alias. To give an old name a new meaning, use migratedFrom.",
   ]);
 });
 
