@@ -1,6 +1,7 @@
 // The compiler's half of a codec: it generates the unit, and compiles a reader for each other version that turns up.
 import {
   BATCH,
+  bytesToText,
   Codec,
   type CodecUnit,
   constructed,
@@ -14,6 +15,7 @@ import {
   REBUILD,
   type RebuildRecipe,
   SELF_DESCRIBING,
+  type StoredRead,
   type VersionReader,
 } from '../core/index.js';
 import type { ResolvedType, SerializerContext } from '../model/index.js';
@@ -35,6 +37,7 @@ const MOST_CARRIED_VERSIONS = 32;
 export class DescribedCodec<T> extends Codec<T> {
   private readonly history = new Map<string, Snapshot>();
   private knownUserValues: Map<string, object> | undefined = undefined;
+  private readonly readersByFormerNames = new WeakSet<StoredRead>();
   private readonly carriedReaders = new Map<string, VersionReader>();
 
   constructor(
@@ -110,28 +113,35 @@ export class DescribedCodec<T> extends Codec<T> {
       this.addVersion(writeSnapshot(snapshot));
   });
 
+  /** Former names are outside the fingerprint, so a reader serves only the messages that carry the very same snapshot. */
   private carriedReader(header: Header): VersionReader {
     const { carriedReaders } = this;
-    const reader =
-      carriedReaders.get(header.fingerprint) ?? this.compile(carriedSnapshot(header), header.fingerprint);
+    const key = header.fingerprint + bytesToText(header.snapshot!, 'base64');
+    const reader = carriedReaders.get(key) ?? this.compile(carriedSnapshot(header), header.fingerprint);
     // The least recently used comes first.
-    carriedReaders.delete(header.fingerprint);
+    carriedReaders.delete(key);
     if (carriedReaders.size === MOST_CARRIED_VERSIONS)
       carriedReaders.delete(carriedReaders.keys().next().value!);
-    carriedReaders.set(header.fingerprint, reader);
+    carriedReaders.set(key, reader);
     return reader;
+  }
+
+  protected override servesWholeVersion(read: StoredRead): boolean {
+    return !this.readersByFormerNames.has(read);
   }
 
   /** The reader refuses value by value. For a version in the history, this notes whether it would refuse any. */
   private compile(snapshot: Snapshot, fingerprint: string): VersionReader {
     try {
-      const { read, refusals } = compareSnapshot(snapshot, this.type, this.context, [
-        ...this.history.values(),
-      ]);
-      if (refusals.length === 0) return read;
-      const [{ path, reason }] = refusals;
-      if (this.history.has(fingerprint)) this.partialRefusals.set(fingerprint, { path, reason });
-      return madeBy(namingVersion, read, fingerprint);
+      const { history } = this;
+      const { read, refusals, needsFormerNames } = compareSnapshot(snapshot, this.type, this.context, [...history.values()]);
+      const reader = refusals.length === 0 ? read : madeBy(namingVersion, read, fingerprint);
+      if (!history.has(fingerprint)) {
+        if (needsFormerNames) this.readersByFormerNames.add(reader);
+      } else if (refusals.length > 0) {
+        this.partialRefusals.set(fingerprint, { path: refusals[0].path, reason: refusals[0].reason });
+      }
+      return reader;
     } catch (error) {
       if (error instanceof Incompatibility) return { path: error.path, reason: error.reason };
       throw error;

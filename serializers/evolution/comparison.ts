@@ -35,6 +35,8 @@ export type Trait =
   | 'lossy'
   /** The values may mean something else: a type became mapped or stopped being so, or an unnamed class was edited. */
   | 'reinterpreted'
+  /** Today's declarations leave a name unexplained, so the result depends on the snapshot's former names. */
+  | 'needsFormerNames'
   /** Some stored values, or all, cannot be read. */
   | 'refused'
   /** Stored values may contradict their description, as the generic serializer checks none. */

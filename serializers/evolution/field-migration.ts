@@ -26,11 +26,9 @@ export interface StoredField {
 }
 
 export function migrateFields(node: PojoNode, today: PojoType, path: string, comparison: Comparison): StoredField[] {
-  const { sources, undeclared, added, mayBeRenaming } = matchFields(
-    node.fields.map(({ name }) => name),
-    today,
-    node.otherNames,
-  );
+  const storedNames = node.fields.map(({ name }) => name);
+  const { sources, undeclared, added, mayBeRenaming } = matchFields(storedNames, today, node.otherNames);
+  comparison.note('needsFormerNames', matchFields(storedNames, today).mayBeRenaming);
   const successors = new Map(today.fields.map((field, at) => [sources[at], field]));
   const unexplained = new Set(undeclared);
   const fields = node.fields.map(({ name, type }): StoredField => {

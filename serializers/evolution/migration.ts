@@ -34,6 +34,8 @@ export interface MigrationPlan {
   readonly isNeeded: boolean;
   /** The stored values on which `read` fails. If there are none, it reads the whole version. */
   readonly refusals: readonly Incompatibility[];
+  /** Whether another snapshot with the same fingerprint and other former names might be read differently. */
+  readonly needsFormerNames: boolean;
   /** A type whose coder, in any format, reads the stored bytes as today's values. */
   readonly stored: { readonly type: ResolvedType; readonly context: SerializerContext };
   readonly read: StoredRead;
@@ -74,6 +76,7 @@ export function compareSnapshot(
   return {
     isNeeded: traits.has('changed'),
     refusals,
+    needsFormerNames: traits.has('needsFormerNames'),
     stored: { type, context: storedContext },
     read: madeBy(readerOf, onlyMethod(storedContext.coderFor(type), 'read')),
   };

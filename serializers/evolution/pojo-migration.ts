@@ -164,6 +164,7 @@ function convertGenericObject(
 
 function compareRecords(node: PojoNode, today: PojoType, path: string, comparison: Comparison): void {
   const names = storedNamesOf(today, comparison.context);
+  comparison.note('needsFormerNames', !names.includes(node.name));
   const isSame = names.includes(node.name) || node.otherNames?.ofType.includes(names[0]);
   if (!isSame && !mayBeRecompiled(node.name, names[0], comparison)) {
     const remedy = namingRemedy(node.name) ?? `If it was renamed, give it the former name '${node.name}'.`;

@@ -54,6 +54,17 @@ test('a codec follows the aliases of the versions in its history', (t) => {
   t.throws(() => today.createCodec({ history: [first] }).decode(bytes), { message: /may be a renaming/ });
 });
 
+test("one message's aliases do not decide how another message is read", (t) => {
+  const old = POJO('P', { a: OPTIONAL(INT), b: OPTIONAL(INT) }).createCodec();
+  const [asA, asB, bare] = [['a'], ['b'], []].map((aliases) =>
+    POJO('P', { c: OPTIONAL(INT) }, { aliases: { c: aliases } }).createCodec({ selfDescribing: true }).encode({ c: 1 }),
+  );
+  for (let round = 0; round < 2; round++) {
+    t.throws(() => old.decode(bare), { message: /may be a renaming/ });
+    t.deepEqual([old.decode(asA), old.decode(asB)], [{ a: 1 }, { b: 1 }]);
+  }
+});
+
 test('objects of one structure do not share their aliases', (t) => {
   const old = TUPLE(...['a', 'b'].map(() => object({ balance: OPTIONAL(INT) })));
   const newer = TUPLE(object({ cents: INT }, { aliases: { cents: ['balance'] } }), object({ cents: INT }));
