@@ -28,13 +28,13 @@ export function matchFields(
   const declared = new Set([...(today.removed ?? []), ...today.transients]);
 
   // Another version may have declared the alias, such as the newer one that wrote the data.
-  const bearers = new Map<string, string[]>();
+  const storedByOtherName = new Map<string, string[]>();
   for (const stored of unread)
     for (const name of declared.has(stored) ? [] : (otherNames?.ofFields.get(stored) ?? []))
-      bearers.set(name, [...(bearers.get(name) ?? []), stored]);
+      storedByOtherName.set(name, [...(storedByOtherName.get(name) ?? []), stored]);
   const sources = today.fields.map(({ name, aliases }, at) => {
     if (aliased[at] !== undefined) return aliased[at];
-    const [only, ...others] = new Set([name, ...aliases].flatMap((each) => bearers.get(each) ?? []));
+    const [only, ...others] = new Set([name, ...aliases].flatMap((each) => storedByOtherName.get(each) ?? []));
     return others.length === 0 && unread.delete(only) ? only : undefined;
   });
 

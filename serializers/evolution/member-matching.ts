@@ -18,8 +18,8 @@ export function matchMembers(
   comparison: Comparison,
 ): Successor[] {
   const matcher = new MemberMatcher(stored, today, path, comparison);
-  const twins = matcher.twins();
-  const declared = stored.map((index, at) => twins[at] ?? matcher.byNameOrTag(index));
+  const identical = matcher.byStructure();
+  const declared = stored.map((index, at) => identical[at] ?? matcher.byNameOrTag(index));
   const taken = new Set(declared);
   return stored.map((index, at) => declared[at] ?? matcher.onlyHolder(index, taken));
 }
@@ -32,7 +32,7 @@ class MemberMatcher {
   private readonly index: MemberIndex;
   private readonly slots: Map<NodeIndex, Slot[]>;
   /** The stored members, by name, by tag, by its place and by set of tags. One that several have tells none of them apart. */
-  private readonly bearers: Map<string, NodeIndex[]>;
+  private readonly membersByMark: Map<string, NodeIndex[]>;
 
   constructor(
     private readonly stored: readonly NodeIndex[],
@@ -42,7 +42,7 @@ class MemberMatcher {
   ) {
     this.index = new MemberIndex(alternativesOf(today), comparison.context);
     this.slots = new Map(stored.map((index) => [index, storedSlotsOf(index, comparison.nodes)]));
-    this.bearers = grouped(
+    this.membersByMark = grouped(
       [...this.slots].flatMap(([index, slots]) => {
         const tagSlots = slots.filter(mayBeTag);
         const places = tagSlots.map(({ steps }) => `place ${steps[0]}`);
@@ -58,7 +58,7 @@ class MemberMatcher {
   }
 
   /** For each stored member, today's with the same structure. Members that nothing tells apart keep their order. */
-  twins(): (ResolvedType | undefined)[] {
+  byStructure(): (ResolvedType | undefined)[] {
     const { structures, nodes } = this.comparison;
     const renamed = this.index.forms.flatMap(({ member, type }) =>
       type.kind === 'pojo' && !type.class
@@ -107,7 +107,7 @@ class MemberMatcher {
     if (byLiteral.length > 0) return byLiteral;
     // An enum is a tag only in a field that every stored member has, as in zod's discriminated unions.
     const isInAll = ({ steps }: Slot): boolean =>
-      this.slots.size > 1 && this.bearers.get(`place ${steps[0]}`)!.length === this.slots.size;
+      this.slots.size > 1 && this.membersByMark.get(`place ${steps[0]}`)!.length === this.slots.size;
     const byEnum = own
       .filter(isInAll)
       .flatMap(tagsOf)
@@ -121,30 +121,30 @@ class MemberMatcher {
     const node = this.comparison.nodes[index];
     const isNull = node.kind === 'literal' && node.value === null && holdsAbsent(this.today, 'null');
     if (!node.revision && (isNull || node.kind === 'generic' || node.kind === 'custom')) return 'by value';
-    const keepers = this.keepersOf(index, taken);
-    const holders = keepers.filter(({ findings }) => !findings.traits.has('refused'));
+    const lossless = this.losslessTrials(index, taken);
+    const holders = lossless.filter(({ findings }) => !findings.traits.has('refused'));
     const described = holders.filter(({ member }) => member.kind !== 'generic');
     const isScalar = node.kind === 'basic' || node.kind === 'enum' || node.kind === 'literal';
     const isListed = node.kind === 'enum' || (node.kind === 'literal' && this.index.hasOtherwise);
     // A number that is the same number in each holder has one meaning.
     const isSameInAll = isScalar && described.every(({ step }) => step.convert === undefined);
-    const takers = keepers.filter(({ findings }) => !findings.unreadable);
-    if (takers.length > 1 && described.some(inventsTag)) return this.ambiguity(index);
+    const possible = lossless.filter(({ findings }) => !findings.unreadable);
+    if (possible.length > 1 && described.some(inventsTag)) return this.ambiguity(index);
     if (described.length === 1 || (described.length > 1 && isSameInAll)) return described[0].member;
-    if (isListed && !node.revision && !keepers.some(({ member }) => member.migration)) return 'by value';
+    if (isListed && !node.revision && !lossless.some(({ member }) => member.migration)) return 'by value';
     if (described.length > 1) return this.ambiguity(index);
     if (this.index.generic) return this.index.generic;
-    // It holds some of the values, or else it knows best what changed.
-    const free = keepers.filter(({ member }) => !taken.has(member));
+    // One member may hold some of the values. If none does, the only one of the same kind gives the best error.
+    const free = lossless.filter(({ member }) => !taken.has(member));
     const partial = free.filter(({ findings }) => !findings.unreadable);
     if (partial.length === 1) return partial[0].member;
     const alike = free.filter(({ member }) => member.kind === node.kind && !isScalar);
-    return partial.length === 0 && alike.length === 1 ? alike[0].member : this.absence(index);
+    return partial.length === 0 && alike.length === 1 ? alike[0].member : this.noSuccessor(index);
   }
 
   /** The members that would drop nothing. One that continues another stored member must keep the value's meaning too. */
-  private keepersOf(index: NodeIndex, taken: ReadonlySet<unknown>): Trial[] {
-    const keeping = (members: readonly ResolvedType[]): Trial[] =>
+  private losslessTrials(index: NodeIndex, taken: ReadonlySet<unknown>): Trial[] {
+    const trying = (members: readonly ResolvedType[]): Trial[] =>
       members
         .map((member) => ({ member, ...this.comparison.trial(index, member, this.path) }))
         .filter(({ findings }) => !findings.traits.has('lossy'))
@@ -152,17 +152,17 @@ class MemberMatcher {
           (trial) =>
             !taken.has(trial.member) || !(inventsTag(trial) || trial.findings.traits.has('reinterpreted')),
         );
-    const keepers = keeping(
+    const lossless = trying(
       this.candidatesFor(index).filter(
         (member) => member.kind !== 'mapped' || this.isMapped(index) || member.migration,
       ),
     );
-    if (keepers.some(({ findings }) => !findings.unreadable)) return keepers;
+    if (lossless.some(({ findings }) => !findings.unreadable)) return lossless;
     // A member may have become mapped, or have stopped being so.
     const free = (this.isMapped(index) ? this.index.members : this.index.mapped).filter(
       (member) => !taken.has(member),
     );
-    return [...keepers, ...keeping(free).filter(({ findings }) => !findings.unreadable)];
+    return [...lossless, ...trying(free).filter(({ findings }) => !findings.unreadable)];
   }
 
   private isMapped(index: NodeIndex): boolean {
@@ -184,7 +184,7 @@ class MemberMatcher {
     const name = this.nameOf(index);
     if (name === undefined) return [];
     const formerNames = (this.comparison.nodes[index].otherNames?.ofType ?? []).filter(
-      (former) => !this.bearers.has(`name ${former}`),
+      (former) => !this.membersByMark.has(`name ${former}`),
     );
     const named = this.index.named(name);
     return named.length > 0 ? named : formerNames.flatMap((former) => this.index.named(former));
@@ -195,7 +195,7 @@ class MemberMatcher {
   }
 
   private isOwn(mark: string): boolean {
-    return this.bearers.get(mark)!.length === 1;
+    return this.membersByMark.get(mark)!.length === 1;
   }
 
   private ambiguity(index: NodeIndex): Incompatibility {
@@ -208,7 +208,7 @@ class MemberMatcher {
     );
   }
 
-  private absence(index: NodeIndex): Incompatibility {
+  private noSuccessor(index: NodeIndex): Incompatibility {
     const [node, name] = [this.comparison.nodes[index], this.nameOf(index)];
     const ofObject =
       name === undefined

@@ -30,17 +30,16 @@ import {
   ownHeapBytes,
   ReadEmitter,
   type ResolvedType,
-  type SerializerContext,
   type TypedArrayType,
   withoutBuilding,
 } from '../../model/index.js';
 import { readBlockCount, readInt, readScalar, readWidened, skipScalar } from './primitive-reads.js';
+import { Place, type Reader, Resolution } from './reader-state.js';
 import {
   alternativesOf,
   ambiguity,
   canRead,
   counterpartsOf,
-  isDescribed,
   isUnnamed,
   membersOf,
   refuseLostFields,
@@ -53,6 +52,7 @@ import {
   type CollectionSchema,
   contentOf,
   type EnumSchema,
+  excessValuesOf,
   type FieldSchema,
   isInlined,
   minSizeOf,
@@ -60,14 +60,12 @@ import {
   type ScalarSchema,
   type Schema,
   type UnionSchema,
-  excessValuesOf,
 } from './schema.js';
 import { framedReader, readerOnFirstCall } from './wire.js';
 
 /** The variable that a function returns. A record that is read into it needs no other function. */
 const RESULT = js`value`;
 
-type Reader = Pick<Coder, 'read'>;
 type Read = (source: ReaderSource, target: Code, place: Place) => Code;
 
 /** Throws an Incompatibility unless `today` can read every value of `stored`. */
@@ -81,54 +79,6 @@ export function compileReader(
     (target, place) => source.counted(stored, place, source.read(stored, today.schema, target, place)),
     today.name,
   );
-}
-
-/** What the functions of one reader share. */
-export class Resolution {
-  readonly context: SerializerContext;
-  readonly isDerived: boolean;
-  /** Whether the stored schema was derived too, so that drey's stricter rules hold. */
-  readonly isDescribed: boolean;
-  readonly types: Binding['types'];
-  /** The stored records that have a function of their own, for each schema that reads them. */
-  readonly readers = new Map<RecordSchema, Map<Schema, Reader>>();
-  /** As `readers`, for records in dropped fields. */
-  readonly skippers = new Map<RecordSchema, Map<Schema, Reader>>();
-  /** Whether no stored value has so far changed its branch or its meaning. */
-  isAsIs = true;
-  /** Tries the candidates for a branch. */
-  readonly strict: Resolution;
-
-  constructor(
-    stored: Schema,
-    today: Binding,
-    readonly isTolerant = false,
-    isTrial = false,
-  ) {
-    this.context = today.context;
-    this.types = today.types;
-    this.isDerived = today.given === undefined;
-    this.isDescribed = this.isDerived && isDescribed(stored);
-    this.strict = isTrial ? this : new Resolution(stored, today, false, true);
-  }
-}
-
-/** A place in a value: for errors while reading, and as text for errors while the schemas are compared. */
-class Place {
-  constructor(
-    readonly path: Path,
-    readonly text: string,
-    /** In a field that is gone, which is read only to get past it. */
-    readonly isDropped = false,
-  ) {}
-
-  step(step: string, path = this.path.step(step)): Place {
-    return new Place(path, this.text + step, this.isDropped);
-  }
-
-  dropped(): Place {
-    return new Place(this.path, this.text, true);
-  }
 }
 
 /** The source of one function. The code of each method declares the variable `target`. */

@@ -58,8 +58,8 @@ export function counterpartsOf(
   const readable = candidates.filter((candidate) => canRead(branch, candidate, isDerived));
   const named = namedOf(branch);
   const identity = isDerived && branch.kind === 'record' ? branch.described : undefined;
-  const twin = isDerived && !identity && readable.length > 1 ? twinOf(branch, stored, readable) : undefined;
-  if (twin) return [twin];
+  const same = isDerived && !identity && readable.length > 1 ? withSameStructure(branch, stored, readable) : undefined;
+  if (same) return [same];
   if (isDerived && isAmongOthers && isUnnamed(branch))
     return membersForObject(branch, stored, readable, path);
   const found = identity
@@ -165,8 +165,8 @@ export function refuseLostFields(
   if (isDescribed && added) throw refusal(renamingReason(lost.name, added.name));
 }
 
-/** The candidate of the same structure. If nothing tells several apart, they keep their order. */
-function twinOf(
+/** The candidate with the very same structure. If nothing tells several apart, they keep their order. */
+function withSameStructure(
   branch: Schema,
   stored: readonly Schema[],
   candidates: readonly Schema[],

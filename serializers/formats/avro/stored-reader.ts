@@ -6,7 +6,8 @@ import { hasMigrationWithin } from '../../model/index.js';
 import { deriveBinding } from './derive.js';
 import { hasRevisions, snapshotIn, snapshotTextOf } from './description.js';
 import { fingerprintOf } from './export-schema.js';
-import { compileReader, Resolution } from './reader.js';
+import { Resolution } from './reader-state.js';
+import { compileReader } from './reader.js';
 import { succeeds } from './resolution.js';
 import type { Binding, Description, Schema } from './schema.js';
 
