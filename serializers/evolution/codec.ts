@@ -134,7 +134,9 @@ export class DescribedCodec<T> extends Codec<T> {
   private compile(snapshot: Snapshot, fingerprint: string): VersionReader {
     try {
       const { history } = this;
-      const { read, refusals, needsFormerNames } = compareSnapshot(snapshot, this.type, this.context, [...history.values()]);
+      const { read, refusals, needsFormerNames } = compareSnapshot(snapshot, this.type, this.context, [
+        ...history.values(),
+      ]);
       const reader = refusals.length === 0 ? read : madeBy(namingVersion, read, fingerprint);
       if (!history.has(fingerprint)) {
         if (needsFormerNames) this.readersByFormerNames.add(reader);

@@ -34,7 +34,9 @@ export function matchFields(
       storedByOtherName.set(name, [...(storedByOtherName.get(name) ?? []), stored]);
   const sources = today.fields.map(({ name, aliases }, at) => {
     if (aliased[at] !== undefined) return aliased[at];
-    const [only, ...others] = new Set([name, ...aliases].flatMap((each) => storedByOtherName.get(each) ?? []));
+    const [only, ...others] = new Set(
+      [name, ...aliases].flatMap((each) => storedByOtherName.get(each) ?? []),
+    );
     return others.length === 0 && unread.delete(only) ? only : undefined;
   });
 

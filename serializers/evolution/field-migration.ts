@@ -25,7 +25,12 @@ export interface StoredField {
   readonly refusal?: string;
 }
 
-export function migrateFields(node: PojoNode, today: PojoType, path: string, comparison: Comparison): StoredField[] {
+export function migrateFields(
+  node: PojoNode,
+  today: PojoType,
+  path: string,
+  comparison: Comparison,
+): StoredField[] {
   const storedNames = node.fields.map(({ name }) => name);
   const { sources, undeclared, added, mayBeRenaming } = matchFields(storedNames, today, node.otherNames);
   comparison.note('needsFormerNames', matchFields(storedNames, today).mayBeRenaming);
@@ -79,16 +84,24 @@ function mayBeMissing(index: NodeIndex, { nodes }: Comparison): boolean {
 
 /** Whether the field's default takes the place of a value that stored records may lack. */
 function fillsMissing(index: NodeIndex, successor: PojoField, comparison: Comparison): boolean {
-  if (!takesDefault(successor) || comparison.nodes[index].revision || !mayBeMissing(index, comparison)) return false;
+  if (!takesDefault(successor) || comparison.nodes[index].revision || !mayBeMissing(index, comparison))
+    return false;
   // The function of a migratedFrom comes first, if it takes undefined.
   const { migration } = resolve(successor.type);
   return !(migration && holdsAbsent(resolve(migration.earlier), 'undefined'));
 }
 
 /** Flink's POJO has a null flag for every field, so one that becomes nullable keeps its bytes. */
-function counterpartOf(index: NodeIndex, successor: PojoField, owner: PojoNode, { nodes }: Comparison): TypeDescriptor {
+function counterpartOf(
+  index: NodeIndex,
+  successor: PojoField,
+  owner: PojoNode,
+  { nodes }: Comparison,
+): TypeDescriptor {
   const type = resolve(successor.type);
   if (owner.carrier !== 'flink' || type.kind !== 'nullable' || type.migration) return type;
-  const mayBeAbsent = storedOptionsWithin(index, nodes).some(({ kind }) => ['nullable', 'literal', 'generic'].includes(kind));
+  const mayBeAbsent = storedOptionsWithin(index, nodes).some(({ kind }) =>
+    ['nullable', 'literal', 'generic'].includes(kind),
+  );
   return mayBeAbsent || nodes[index].kind === 'mapped' ? type : type.inner;
 }

@@ -107,7 +107,12 @@ export function storedSlotsOf(root: NodeIndex, nodes: readonly NamedNode[]): Slo
         const [part, aliases] = [nodes[type], ofFields?.get(name) ?? []];
         if (part.kind === 'literal' || aliases.length === 0) below(fieldStep(name), type);
         for (const alias of part.kind === 'literal' ? aliases : [])
-          slots.push({ steps: [...steps, fieldStep(alias)], values: storedValuesIn(part), isLiteral: true, isAlias: true });
+          slots.push({
+            steps: [...steps, fieldStep(alias)],
+            values: storedValuesIn(part),
+            isLiteral: true,
+            isAlias: true,
+          });
       }
     }
   }

@@ -9,7 +9,18 @@ import {
   Path,
   type Scope,
 } from '../core/index.js';
-import { constantFinder, constantsByValue, type Conversion, hasMigrationWithin, lower, type PojoType, type ProductNode, prototypeOf, storedNamesOf, type TypeDescriptor } from '../model/index.js';
+import {
+  constantFinder,
+  constantsByValue,
+  type Conversion,
+  hasMigrationWithin,
+  lower,
+  type PojoType,
+  type ProductNode,
+  prototypeOf,
+  storedNamesOf,
+  type TypeDescriptor,
+} from '../model/index.js';
 import { type Comparison, type Counterpart, mismatch, type Step } from './comparison.js';
 import { calling, checking, compileConvert, type Convert, convertAt, inTurn } from './conversion-code.js';
 import { convertValue, refuseValue } from './conversions.js';

@@ -60,7 +60,10 @@ export function declarePojo(declaration: PojoDeclaration): PojoType {
       : []),
     ...declaration.mistakes,
     ...declaration.fields.flatMap((field) => [...fieldMistakes(field, declaration, described)]),
-    ...formerFieldMistakes({ fields: namesIn(declaration), removed: listed(declaration.removed) }, declaration.name),
+    ...formerFieldMistakes(
+      { fields: namesIn(declaration), removed: listed(declaration.removed) },
+      declaration.name,
+    ),
   ]);
   const { name, parent, javaClass, subclasses } = declaration;
   // A subclass may describe an inherited field again, or make it transient; the field keeps its place.

@@ -41,8 +41,15 @@ test('old code reads a version that renamed a field, replaced one, or renamed th
 });
 
 test('old code reads a version that renamed the tag of a union', async (t) => {
-  const union = (tag, options = {}) => UNION(...['a', 'b'].map((value) => object({ [tag]: LITERAL(value), n: INT }, options)));
-  await reads(t, union('kind', { aliases: { kind: ['type'] } }), union('type'), { kind: 'b', n: 1 }, { type: 'b', n: 1 });
+  const union = (tag, options = {}) =>
+    UNION(...['a', 'b'].map((value) => object({ [tag]: LITERAL(value), n: INT }, options)));
+  await reads(
+    t,
+    union('kind', { aliases: { kind: ['type'] } }),
+    union('type'),
+    { kind: 'b', n: 1 },
+    { type: 'b', n: 1 },
+  );
 });
 
 test('a codec follows the aliases of the versions in its history', (t) => {
@@ -57,7 +64,9 @@ test('a codec follows the aliases of the versions in its history', (t) => {
 test("one message's aliases do not decide how another message is read", (t) => {
   const old = POJO('P', { a: OPTIONAL(INT), b: OPTIONAL(INT) }).createCodec();
   const [asA, asB, bare] = [['a'], ['b'], []].map((aliases) =>
-    POJO('P', { c: OPTIONAL(INT) }, { aliases: { c: aliases } }).createCodec({ selfDescribing: true }).encode({ c: 1 }),
+    POJO('P', { c: OPTIONAL(INT) }, { aliases: { c: aliases } })
+      .createCodec({ selfDescribing: true })
+      .encode({ c: 1 }),
   );
   for (let round = 0; round < 2; round++) {
     t.throws(() => old.decode(bare), { message: /may be a renaming/ });
@@ -153,7 +162,13 @@ test('no tag is invented where two members could take the value', async (t) => {
     { cents: 5 },
     /no member/,
   );
-  await refuses(t, object({ cents: INT64 }), UNION(entry('a'), entry('b', { cents: INT64 })), { cents: 5n }, /several members/);
+  await refuses(
+    t,
+    object({ cents: INT64 }),
+    UNION(entry('a'), entry('b', { cents: INT64 })),
+    { cents: 5n },
+    /several members/,
+  );
   await reads(t, Types.GENERIC(), entries, { cents: 5 }, /several members/);
   await reads(
     t,
@@ -227,8 +242,16 @@ test('a member without a name or a tag goes only where it is held whole', async 
 
 test('a minified class that is gone is not read as another that has its fields', (t) => {
   const minified = (target) => POJO(Object.defineProperty(target, 'name', { value: 'e' }), { cents: INT });
-  const deposits = minified(class { credit() {} });
-  const withdrawals = minified(class { debit() {} });
+  const deposits = minified(
+    class {
+      credit() {}
+    },
+  );
+  const withdrawals = minified(
+    class {
+      debit() {}
+    },
+  );
   const snapshot = UNION(deposits, withdrawals).createSerializer().snapshot();
   t.regex(UNION(deposits, STRING).createSerializer().resolveCompatibility(snapshot).reason, /no member/);
 });

@@ -330,6 +330,11 @@ export class Codec<T> extends TypeSerializer<T> {
     });
   }
 
+  /** Whether the reader suits every message with its fingerprint, whatever snapshot that carries. @internal */
+  protected servesWholeVersion(_read: StoredRead): boolean {
+    return true;
+  }
+
   /** @internal */
   protected errorFor(
     { fingerprint }: Header,
@@ -347,6 +352,7 @@ export class Codec<T> extends TypeSerializer<T> {
     const header = readHeader(input);
     if (isBatch(header.kind)) throw this.errorFor(header, A_BATCH);
     const read = this.readerOf(header);
+    if (!this.servesWholeVersion(read)) return read;
     const [high, low] = halvesOf(header.fingerprint);
     if (this.recentVersions.size === MOST_RECENT_VERSIONS) this.recentVersions.clear();
     this.recentVersions.set(high, { low, read, wasCarried: header.kind !== MESSAGE });

@@ -52,4 +52,3 @@ export class Place {
     return new Place(this.path, this.text, true);
   }
 }
-

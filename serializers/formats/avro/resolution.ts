@@ -58,7 +58,8 @@ export function counterpartsOf(
   const readable = candidates.filter((candidate) => canRead(branch, candidate, isDerived));
   const named = namedOf(branch);
   const identity = isDerived && branch.kind === 'record' ? branch.described : undefined;
-  const same = isDerived && !identity && readable.length > 1 ? withSameStructure(branch, stored, readable) : undefined;
+  const same =
+    isDerived && !identity && readable.length > 1 ? withSameStructure(branch, stored, readable) : undefined;
   if (same) return [same];
   if (isDerived && isAmongOthers && isUnnamed(branch))
     return membersForObject(branch, stored, readable, path);
