@@ -24,7 +24,7 @@ import {
 } from './frames.js';
 import type { CodecUnit, GeneratedMethods, Refusal, VersionReader } from './generated.js';
 import type { StreamSource } from './stream-source.js';
-import { messageToText, openTextInput } from './text.js';
+import { encodeText, openTextInput } from './text.js';
 
 /** A `Buffer` where the program has Node's types, and a `Uint8Array` elsewhere. */
 export type CodecBytes = typeof globalThis extends { Buffer: { alloc(size: number): infer NodeBuffer } }
@@ -203,7 +203,7 @@ export class Codec<T> extends TypeSerializer<T> {
    * @see docs/transports.md#a-bullmq-job
    */
   encodeText(value: Encodable<T>): string {
-    return messageToText(this.encode(value));
+    return encodeText(this.methods, value);
   }
 
   /**

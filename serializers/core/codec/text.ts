@@ -2,13 +2,21 @@
 import { describeValue, DeserializationError } from '../errors.js';
 import type { DataInput } from '../io/data-input.js';
 import { openBlankInput } from '../io/decoding.js';
+import { withWorkspace } from '../io/encoding.js';
 import { BEYOND_LATIN1, unitAt } from '../io/text.js';
 import { base64Slice, base64Write } from '../platform/index.js';
+import type { GeneratedMethods } from './generated.js';
 
 const PADDING = 0x3d;
 
-export function messageToText(message: Uint8Array): string {
-  return base64Slice.call(message, 0, message.length);
+/** The bytes are needed only for a moment, so they take no room in the pool. */
+export function encodeText(methods: GeneratedMethods, value: unknown): string {
+  return withWorkspace((output) => {
+    // The text holds the very bytes that encode gives.
+    output.sequential = false;
+    methods.serialize(value, output);
+    return base64Slice.call(output.bytes, output.start, output.position);
+  });
 }
 
 /** An input that holds the text's message, as `openInput` gives one for bytes. */
