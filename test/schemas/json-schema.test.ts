@@ -138,7 +138,7 @@ test('an integer that is too large is quoted as it was sent', (t) => {
 
 test('a schema that cannot be read gets a message with the cause', (t) => {
   let deep = text;
-  for (let level = 0; level < 100_000; level++) deep = { type: 'array', items: deep };
+  for (let level = 0; level < 100_000; level++) deep = objectOf({ a: deep });
   const cases = [
     [{ $ref: '#' }, /only a reference to itself/],
     [
@@ -165,7 +165,7 @@ test('a schema that cannot be read gets a message with the cause', (t) => {
     [{ type: 'object', required: {} }, /List the names/],
     [JSON.stringify(text), /Pass the parsed schema/],
     [null, /got null/],
-    [deep, /at most 500 levels/],
+    [deep, /at most 350 levels/],
   ];
   for (const [schema, message] of cases)
     t.throws(() => Types.from(schema), { name: 'TypeDeclarationError', message });

@@ -7,7 +7,8 @@ import { formerFieldMistakes } from '../pojo-declaration.js';
 import { refuseMistakes, TypeDeclarationError } from '../type-declaration-error.js';
 import { anything, NEVER, unionOf, alternativesOf } from './descriptors.js';
 
-const MOST_LEVELS = 500;
+/** Each level takes a dozen calls, so many more would overflow the stack. */
+const MOST_LEVELS = 350;
 
 export interface TranslationOptions {
   readonly overrides: Iterable<readonly [unknown, TypeDescriptor]>;

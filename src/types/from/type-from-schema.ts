@@ -39,7 +39,10 @@ const OPTIONS: OptionRules = {
   name: CLASS_NAME_OPTIONS.name,
   open: ['true or false', (value) => typeof value === 'boolean'],
   references: OBJECT,
-  overrides: ['an array of [schema, type] pairs', (value) => Symbol.iterator in Object(value)],
+  overrides: [
+    'an array of [schema, type] pairs',
+    (value) => (Array.isArray(value) ? value.every(Array.isArray) : Symbol.iterator in Object(value)),
+  ],
 };
 
 /** The values of another library's schema: a Standard Schema's output, or TypeBox's static type. */
