@@ -19,7 +19,6 @@ export {
   headerBytes,
   isBatch,
   MESSAGE,
-  readBatchBody,
   readHeader,
   sealBatch,
   SELF_DESCRIBING,
@@ -84,8 +83,13 @@ export { beginLength, endLength, putUtf8 } from './io/length-prefix.js';
 export { deeper, type MessageState, TOO_DEEP } from './io/message.js';
 export { openPool } from './io/pool.js';
 export { StringCache, type StringForm } from './io/string-cache.js';
-export { NATIVE_STRING, skipFieldString, takeFieldString } from './io/text-reader.js';
-export { FIELD_NUMBERS, putFieldString } from './io/text-writer.js';
+export {
+  FIELD_NUMBERS,
+  NATIVE_STRING,
+  putFieldString,
+  skipFieldString,
+  takeFieldString,
+} from './io/string-dictionary.js';
 export { BEYOND_LATIN1, unitAt } from './io/text.js';
 export { textAt } from './io/utf8.js';
 export {

@@ -45,7 +45,7 @@ export function generateMethods(coder: Coder, context: SerializerContext, header
       ${use(closeInput)}(input);
       return value;
     },
-    hasTextSections: ${isLayoutCoder(coder) ? js`true` : js`false`},
+    usesDictionary: ${isLayoutCoder(coder) ? js`true` : js`false`},
     writeAll: ${scope.constant(
       lazyFunction(() => compileWriteAll(coder, context)),
       'writeAll',

@@ -1,4 +1,4 @@
-// What the fixtures test/fixtures/codec/v2-text.* hold: enough strings for text sections and the dictionary.
+// What the fixtures test/fixtures/codec/v2-text.* hold: enough strings for the dictionary.
 import { Types } from 'drey';
 
 const { INT, LIST, STRING } = Types;

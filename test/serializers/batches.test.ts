@@ -56,34 +56,18 @@ for (const mode of MODES) {
   });
 }
 
-test('a stored batch with text sections reads', (t) => {
+test('a stored batch with a dictionary reads', (t) => {
   t.deepEqual(visit.createCodec().decodeAll(fixture('v2-text.batch')), visits);
 });
 
 test('a batch that was put together from docs/formats.md reads', (t) => {
   const codec = STRING.createCodec();
-  const code = (number) => 4 * number + 3;
-  const values = [0, 0, 0, 5, code(2), code(49), 7, code(1), code(41), 1, code(45), 7, 2, 0x7a];
-  const first = [6, 0x61, 0x62, 0x63];
-  const second = [5, 0x2d, 0x4e];
-  const header = codec.encodeAll([]).subarray(0, -12);
-  const batch = Buffer.from([
-    ...header,
-    values.length,
-    0,
-    0,
-    0,
-    first.length,
-    0,
-    0,
-    0,
-    ...values,
-    ...first,
-    ...second,
-  ]);
+  const [define, refer] = [0b0001_0111, 0b0000_0111];
+  const values = [0, 0, 0, 4, define, 7, 4, 0x61, 0x62, 5, 0x2d, 0x4e, refer, 7, 2, 0x7a];
+  const batch = Buffer.from([...codec.encodeAll([]).subarray(0, -4), ...values]);
   batch.writeInt32LE(batch.length, 1);
   batch.writeInt32LE(~batch.length, 5);
-  t.deepEqual(codec.decodeAll(resealed(batch)), ['ab', 'c', '中', 'c', 'z']);
+  t.deepEqual(codec.decodeAll(resealed(batch)), ['ab', '中', 'ab', 'z']);
 });
 
 test('a repeated string is written once, and the same values give the same bytes', (t) => {
@@ -95,13 +79,6 @@ test('a repeated string is written once, and the same values give the same bytes
   const batch = codec.encodeAll(values);
   t.true(batch.length < 2.5 * values.length);
   t.deepEqual(codec.encodeAll(values), batch);
-});
-
-test('one wide string does not double the size of a batch', (t) => {
-  const values = Array.from({ length: 5000 }, (_, index) =>
-    index % 20 ? `key-${1e6 + index}` : `中${index}`,
-  );
-  t.true(STRING.createCodec().encodeAll(values).length < 13 * values.length);
 });
 
 const unit = fc.oneof(fc.constantFrom(...'abc'), fc.nat(0xff).map(String.fromCharCode));
@@ -130,9 +107,9 @@ test('any strings come back from a batch, whichever fields its reader drops', (t
   }
 });
 
-test('changed values and sections behind a right checksum give values or a DeserializationError', (t) => {
+test('changed values behind a right checksum give values or a DeserializationError', (t) => {
   const batch = visit.createCodec().encodeAll(visits.slice(0, 120));
-  const bodyStart = visit.createCodec().encodeAll([]).length - 12;
+  const bodyStart = visit.createCodec().encodeAll([]).length - 4;
   const change = fc.tuple(fc.nat(batch.length - bodyStart - 1), fc.nat(255));
   const outcomes = new Set();
   for (const codec of [visit.createCodec(), POJO('Visit', { user: STRING }).createCodec()]) {
@@ -149,7 +126,7 @@ test('changed values and sections behind a right checksum give values or a Deser
       }
     }
   }
-  t.deepEqual(outcomes, new Set([true, 'DeserializationError']));
+  t.deepEqual([...outcomes].sort(), ['DeserializationError', true]);
 });
 
 test("a custom serializer's bytes stay in one piece, even where it calls a codec", (t) => {

@@ -9,7 +9,7 @@ import { encodeOwned } from '../io/encoding.js';
 import { hostView, textToBytes } from '../platform/index.js';
 import { unseal } from '../snapshot.js';
 import { type Encodable, type SerializerKind, TypeSerializer } from '../type-serializer.js';
-import { BatchWriter, beginBatch, endBatch } from './batch-writer.js';
+import { BatchWriter, beginBatch } from './batch-writer.js';
 import { decodeBatches, valuesIn } from './decode-stream.js';
 import { encodeStream } from './encode-stream.js';
 import {
@@ -18,8 +18,8 @@ import {
   isBatch,
   MESSAGE,
   MESSAGE_HEADER_BYTES,
-  readBatchBody,
   readHeader,
+  sealBatch,
   skipHeaderOf,
 } from './frames.js';
 import type { CodecUnit, GeneratedMethods, Refusal, VersionReader } from './generated.js';
@@ -166,9 +166,9 @@ export class Codec<T> extends TypeSerializer<T> {
    */
   override encodeAll(values: readonly Encodable<T>[]): CodecBytes {
     const serialize = (all: readonly unknown[], output: DataOutput): void => {
-      const text = beginBatch(this.unit, output);
+      beginBatch(this.unit, output);
       this.methods.writeAll(all, output);
-      endBatch(text, output);
+      sealBatch(output);
     };
     return asCodecBytes(encodeOwned({ serialize }, values));
   }
@@ -187,9 +187,8 @@ export class Codec<T> extends TypeSerializer<T> {
     const deserialize = (input: DataInput): unknown[] => {
       const header = readHeader(input);
       if (!isBatch(header.kind)) throw this.errorFor(header, NOT_A_BATCH);
-      if (header.fingerprint === this.fingerprint) return readBatchBody(header, input, this.methods.readAll);
-      const reader = { deserialize: this.readerOf(header) };
-      return readBatchBody(header, input, () => readBatch(reader, input));
+      if (header.fingerprint === this.fingerprint) return this.methods.readAll(input);
+      return readBatch({ deserialize: this.readerOf(header) }, input);
     };
     return decode({ deserialize }, bytes) as T[];
   }

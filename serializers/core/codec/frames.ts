@@ -2,7 +2,6 @@
 import { badBytes, DeserializationError } from '../errors.js';
 import type { DataInput } from '../io/data-input.js';
 import { DataOutput } from '../io/data-output.js';
-import { TextReader } from '../io/text-reader.js';
 import { crc32 } from '../platform/index.js';
 
 // The first byte. None of these starts ASCII text, JSON, a Confluent frame or an Avro message.
@@ -102,19 +101,6 @@ function checkBatch(input: DataInput, start: number): void {
     received: 'other bytes',
     remedy: 'The batch was damaged after it was written. Restore it from a copy.',
   });
-}
-
-/** Reads what follows a batch's header. `readValues` reads the count and the values. */
-export function readBatchBody<T>(
-  { kind }: Header,
-  input: DataInput,
-  readValues: (input: DataInput) => T[],
-): T[] {
-  if (kind === BATCH_V1) return readValues(input);
-  const text = new TextReader(input);
-  const values = readValues(input);
-  text.finish();
-  return values;
 }
 
 /** Steps over the header of a single message if it has this fingerprint, and says whether it had. */

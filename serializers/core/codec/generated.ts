@@ -16,8 +16,8 @@ export interface GeneratedMethods {
   deserialize(input: DataInput, codec?: OtherVersions): unknown;
   encode(value: unknown): Uint8Array;
   decode(bytes: Uint8Array, codec?: OtherVersions): unknown;
-  /** Whether a batch may put the type's strings into text sections. */
-  readonly hasTextSections: boolean;
+  /** Whether a batch may put the type's strings into its dictionary. */
+  readonly usesDictionary: boolean;
   /** A count, and then each value with no header. */
   writeAll(values: readonly unknown[], output: DataOutput): void;
   readAll(input: DataInput): unknown[];

@@ -5,7 +5,6 @@ import { heapLimit } from '../platform/index.js';
 import { isBytes } from '../platform/realm.js';
 import { describeBadString, takeString } from './flink-string.js';
 import { type MessageState, TOO_DEEP, TOO_MANY_EMPTY_ELEMENTS } from './message.js';
-import type { TextReader } from './text-reader.js';
 import { takeVarUint } from './varint.js';
 
 /** Up to this size of a value, a reader does not ask the host how large its heap is. */
@@ -46,8 +45,8 @@ export class DataInput {
   /** Whether it is in the middle of one whole message, which `begin` started. @internal */
   isBusy = false;
   private emptyElements = 0;
-  /** Set while a batch's text sections are being read. @internal */
-  text: TextReader | undefined = undefined;
+  /** The strings that a batch has defined so far. @internal */
+  dictionary: (string | undefined)[] | undefined = undefined;
   /** What has been built so far. Generated code adds to it, and the next `reserveHeap` checks the sum. @internal */
   heapBytes = 0;
 
@@ -162,7 +161,7 @@ export class DataInput {
   /** @internal */
   finish(): void {
     this.isBusy = false;
-    this.text = undefined;
+    this.dictionary = undefined;
     this.state?.reset();
   }
 

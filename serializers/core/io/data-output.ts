@@ -4,7 +4,7 @@ import { MAX_DEPTH, MAX_EMPTY_ELEMENTS, MAX_MESSAGE_BYTES } from '../limits.js';
 import { isBytes } from '../platform/realm.js';
 import { putString } from './flink-string.js';
 import { type MessageState, TOO_DEEP, TOO_MANY_EMPTY_ELEMENTS } from './message.js';
-import type { TextWriter } from './text-writer.js';
+import type { DictionaryWriter } from './string-dictionary.js';
 import { MAX_VAR_UINT_BYTES, putVarUint } from './varint.js';
 
 /** How a {@link DataOutput} starts. */
@@ -55,8 +55,8 @@ export class DataOutput {
   /** @internal */ depth = 0;
   /** @internal */ sequential: boolean;
   /** @internal */ state: MessageState | undefined = undefined;
-  /** Set while the strings of a batch go to its text sections. @internal */
-  text: TextWriter | undefined = undefined;
+  /** Set while the strings of a batch may go into its dictionary. @internal */
+  dictionary: DictionaryWriter | undefined = undefined;
   /** @internal */ emptyElements = 0;
   /** @internal */ allocate = zeroedBytes;
   private readonly capacity: number;
@@ -83,7 +83,7 @@ export class DataOutput {
   /** Starts a new message, over the old one or in the given buffer. */
   clear(buffer?: ArrayBuffer): void {
     if (buffer !== undefined) this.moveTo(new Uint8Array(buffer));
-    this.text = undefined;
+    this.dictionary = undefined;
     this.beginAt(0);
   }
 

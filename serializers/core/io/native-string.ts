@@ -88,13 +88,13 @@ export function skipNativeString(input: DataInput, position: number): number {
   return header;
 }
 
-export function narrowText(bytes: Uint8Array, start: number, length: number): string {
+function narrowText(bytes: Uint8Array, start: number, length: number): string {
   return length > LONGEST_SHORT_LATIN1
     ? latin1Slice.call(bytes, start, start + length)
     : readShortLatin1(bytes, start, length);
 }
 
-export function wideText(input: DataInput, start: number, length: number): string {
+function wideText(input: DataInput, start: number, length: number): string {
   return length > LONGEST_SHORT_UTF16
     ? ucs2Slice.call(input.bytes, start, start + 2 * length)
     : readShortUtf16(input.view, start, length);

@@ -64,13 +64,13 @@ export class WriteEmitter extends Emitter {
   }
 
   /**
-   * Hands a value to another coder, one level deeper. Only a layout's coder may use a batch's text sections: another
-   * format's reader might skip or copy its bytes, and the sections must be read in order.
+   * Hands a value to another coder, one level deeper. Only a layout's coder may use a batch's dictionary: another
+   * format's reader might skip or copy its bytes, and would then miss a definition.
    */
-  delegate(coder: Pick<Coder, 'write'>, value: Code, path: Path, mayUseText = false): Code {
+  delegate(coder: Pick<Coder, 'write'>, value: Code, path: Path, mayUseDictionary = false): Code {
     const call = js`try { output.descend(); ${this.method(coder, 'write')}(${value}, output); } finally { output.depth--; }`;
-    const withoutText = js`const { text } = output; output.text = undefined; ${call} output.text = text;`;
-    return this.throughOutput(mayUseText ? call : withoutText, path);
+    const without = js`const { dictionary } = output; output.dictionary = undefined; ${call} output.dictionary = dictionary;`;
+    return this.throughOutput(mayUseDictionary ? call : without, path);
   }
 
   /** Wraps the write of a loop's element that may take no bytes. */

@@ -10,7 +10,6 @@ import {
   isBatch,
   MESSAGE,
   readBatch,
-  readBatchBody,
   readHeader,
   type StoredRead,
 } from '../../../serializers/core/index.js';
@@ -69,9 +68,7 @@ class Contents {
     const read = this.readers.get(fingerprint)!;
     return {
       version,
-      records: isBatch(header.kind)
-        ? readBatchBody(header, input, () => readBatch({ deserialize: read }, input))
-        : [read(input)],
+      records: isBatch(header.kind) ? readBatch({ deserialize: read }, input) : [read(input)],
     };
   }
 }
