@@ -108,7 +108,13 @@ export class AvroMessages<T> extends TypeSerializer<T> {
     this.otherReaders.set(fingerprint, compileTolerantReader(stored.schema, this.today));
   }
 
-  /** Appends one message. */
+  /**
+   * Appends one message.
+   * @example
+   * ```ts
+   * new AvroMessages(Types.INT).serialize(7, new DataOutput());
+   * ```
+   */
   serialize(value: T, output: DataOutput): void {
     const position = output.advance(PREFIX_BYTES);
     output.view.setUint16(position, MARKER);
@@ -123,7 +129,14 @@ export class AvroMessages<T> extends TypeSerializer<T> {
     }
   }
 
-  /** Reads one message, of today's type or of one in `writtenWith`. */
+  /**
+   * Reads one message, which today's type or a type in `writtenWith` wrote.
+   * @example
+   * ```ts
+   * const messages = new AvroMessages(Types.INT);
+   * messages.deserialize(new DataInput(messages.encode(7))); // 7
+   * ```
+   */
   deserialize(input: DataInput): T {
     return this.readerOf(readFingerprint(input))(input) as T;
   }
@@ -138,7 +151,13 @@ export class AvroMessages<T> extends TypeSerializer<T> {
     );
   }
 
-  /** Holds the fingerprint and the schema. */
+  /**
+   * Describes the messages by their fingerprint and their whole schema.
+   * @example
+   * ```ts
+   * const snapshot = new AvroMessages(Types.INT).snapshot();
+   * ```
+   */
   override snapshot(): Uint8Array {
     const nodes = [
       { ...customNode(this), name: nameFor(this.fingerprint) },
@@ -148,8 +167,13 @@ export class AvroMessages<T> extends TypeSerializer<T> {
   }
 
   /**
-   * Stored messages are read as they are if their type is today's or in `writtenWith`. If only their fingerprint is,
-   * as after a change of unit, they need migration or are incompatible.
+   * Stored messages are read as they are if their type is today's or is in `writtenWith`. If only their fingerprint
+   * is known, as after a change of unit, they need migration or are incompatible.
+   * @example
+   * ```ts
+   * const messages = new AvroMessages(Types.INT);
+   * messages.resolveCompatibility(messages.snapshot()).verdict; // 'as-is'
+   * ```
    */
   override resolveCompatibility(snapshot: Uint8Array): Compatibility<T> {
     const [root, writer] = readSnapshot(snapshot).nodes;

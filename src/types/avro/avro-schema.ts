@@ -52,7 +52,14 @@ export function ownSchemaOf(binding: Binding): AvroSchema {
   return parseSchemaText(schemaText(schemaOf(binding)));
 }
 
-/** The CRC-64-AVRO fingerprint of the type's schema, as Java's `SchemaNormalization.parsingFingerprint64` gives. */
+/**
+ * The CRC-64-AVRO fingerprint of the type's schema. Java's `SchemaNormalization.parsingFingerprint64` gives the same.
+ * @example
+ * ```ts
+ * const fingerprint = avroFingerprintOf(Types.POJO('Point', { x: Types.INT }));
+ * ```
+ * @see docs/avro.md#messages
+ */
 export function avroFingerprintOf(type: TypeInformation, config?: ExecutionConfig): bigint {
   return fingerprintOf(avroBindingOf(type, config));
 }
