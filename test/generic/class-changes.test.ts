@@ -41,14 +41,13 @@ test('aliases, defaults and removed hold', (t) => {
   t.deepEqual(after.parse(before.stringify(v1.make(ann))), v2.make({ name: 'ann', tags: ['new'] }));
 });
 
-test('a change that may be a renaming is refused, and so is a new field with no value', (t) => {
+test('a change that may be a renaming is refused, and any other instance comes back as it was stored', (t) => {
   for (const name of [STRING, Types.OPTIONAL(STRING), Types.NULLABLE(STRING)])
     t.throws(() => read(v1, ann, version({ name, cents: INT })), {
       message: /^value\[0\]\.nick: .* give name the alias 'nick'\. If not, declare removed: \['nick'\]/,
     });
-  t.throws(() => read(v1, ann, version({ nick: STRING, cents: INT, role: STRING })), {
-    message: /^value\[0\]\.role: .*stored data has no such field/,
-  });
+  // These are also the bytes that version 0.2 wrote for an instance whose role was never assigned.
+  becomes(t, v1, ann, version({ nick: STRING, cents: INT, role: STRING }), ann);
   becomes(t, v1, ann, version({ nick: STRING }), ann);
 });
 

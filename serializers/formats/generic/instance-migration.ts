@@ -7,13 +7,7 @@ import {
   isPlainObject,
   readFailure,
 } from '../../core/index.js';
-import {
-  ADDED_FIELD_REMEDY,
-  matchFields,
-  renamingReason,
-  runMigration,
-  unreadable,
-} from '../../evolution/index.js';
+import { matchFields, renamingReason, runMigration, unreadable } from '../../evolution/index.js';
 import {
   addProperty,
   admits,
@@ -98,9 +92,7 @@ export class InstanceMigration {
     const stored = type.fields.filter(
       (field) => !keys.added.includes(field) && this.mayChange(field, counts),
     );
-    const lacking = keys.added.find((field) => !mayBeLeftOut(field) && !this.fillerFor(field));
-    if (lacking && keys.undeclared.length === 0)
-      throw unreadable(`stored data has no such field. ${ADDED_FIELD_REMEDY}`, ROOT, fieldStep(lacking.name));
+    // A missing field with no default stays missing: released versions stored incomplete instances with no note.
     this.changeKeys(instance, keys);
     for (const { name, type: fieldType } of stored) {
       if (!Object.hasOwn(instance, name)) continue;
