@@ -111,8 +111,14 @@ export function skipHeaderOf(input: DataInput, high: number, low: number): boole
   const kind = view.getUint8(position);
   if (kind !== MESSAGE && kind !== SELF_DESCRIBING && kind !== SELF_DESCRIBING_V1) return false;
   input.position = position + MESSAGE_HEADER_BYTES;
-  if (kind !== MESSAGE) input.advance(input.readVarUint());
+  if (kind !== MESSAGE) skipSnapshot(input);
   return true;
+}
+
+/** Most compact snapshots have one byte of length. */
+function skipSnapshot(input: DataInput): void {
+  const length = input.bytes[input.position];
+  input.advance(length < 0x80 ? 1 + length : input.readVarUint());
 }
 
 export function writeMessageHeader(output: DataOutput, high: number, low: number): void {
