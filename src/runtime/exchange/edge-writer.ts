@@ -35,7 +35,9 @@ export function createEdgeWriter(
           keyGroupOf,
         )
       : monomorphic(inTurn)(channels, subtask % channels.length);
-  return monomorphic(writing)(choose, coderOf(serializer), edge.timestamps, FRAME_SIZE);
+  // A process function's timers and records share its state, so the order between them matters.
+  const hasTimers = graph.operators.some(({ kind }) => kind === 'process');
+  return monomorphic(writing)(choose, coderOf(serializer), edge.timestamps, hasTimers, FRAME_SIZE);
 }
 
 function byKeyGroup(
@@ -59,11 +61,12 @@ function writing(
   choose: ChooseChannel,
   coder: Pick<Coder, 'write'>,
   hasTimestamps: boolean,
+  hasTimers: boolean,
   frameSize: number,
 ): Write {
   return (value, keyHash) => {
     const channel = choose(keyHash);
-    if (hasTimestamps) channel.writeTime();
+    if (hasTimestamps) channel.writeTime(hasTimers);
     coder.write(value, channel.output);
     if (++channel.count >= channel.recordLimit || channel.output.length >= frameSize) channel.flush();
   };

@@ -40,12 +40,12 @@ export class OutputChannel {
   }
 
   /**
-   * Precedes a record. The watermark normally waits for the frame's end, but goes ahead of a record that it could
-   * make late: what is late then depends on the data alone, and never on timing.
+   * Precedes a record. A new watermark goes ahead of the record if that can change a result, so that results depend on
+   * the data alone, and never on timing. Otherwise the watermark waits for the frame's end, which is faster.
    */
-  writeTime(): void {
+  writeTime(hasTimers: boolean): void {
     const { output, time } = this;
-    if (time.timestamp <= time.watermark + 1 && time.watermark > this.sentWatermark) {
+    if (time.watermark > this.sentWatermark && (hasTimers || time.timestamp <= time.watermark + 1)) {
       output.writeByte(1);
       output.writeDouble((this.sentWatermark = time.watermark));
     } else {
