@@ -22,11 +22,12 @@ import {
   type TypeDescriptor,
 } from '../model/index.js';
 import { type Comparison, type Counterpart, mismatch, type Step } from './comparison.js';
-import { calling, checking, compileConvert, type Convert, convertAt, inTurn } from './conversion-code.js';
+import { calling, compileConvert, type Convert, convertAt } from './conversion-code.js';
 import { convertValue, refuseValue } from './conversions.js';
 import { migrateFields, type PojoNode, type StoredField } from './field-migration.js';
 import { containsGeneric } from './opaque-migration.js';
 import { buildFromStored, orDefault, type OtherProperties } from './record-conversion.js';
+import { fittingOfRest } from './rest-migration.js';
 import { namingRemedy } from './snapshot.js';
 
 /** For a node without subclasses. */
@@ -99,13 +100,10 @@ function recordBuilder(
     node.carrier === 'avro' || (node.carrier === 'flink' && node.javaClass && !snapshot.layouts);
   const constantLike = isByValue && constantFinder(today);
   const othersIn = (values: readonly Code[]): OtherProperties | undefined => {
-    if (node.rest !== undefined)
-      return {
-        holder: values[fields.length],
-        except: [],
-        isRest: true,
-        fit: (type) => inTurn(adoption.conversionTo(type), checking(type, context)),
-      };
+    if (node.rest !== undefined) {
+      const fit = fittingOfRest(node.rest, today, path, comparison);
+      return { holder: values[fields.length], except: [], isRest: true, fit };
+    }
     if (node.carrier !== 'generic') return undefined;
     return {
       holder: js`value`,
@@ -130,6 +128,9 @@ function recordBuilder(
         return fields[at].hasDefault ? orDefault(field, values[at], values[at], context, scope) : values[at];
       }),
       moved: fields.flatMap(({ name, isMoved }, at) => (isMoved ? { name, value: values[at] } : [])),
+      renamed: fields.flatMap(({ name, successor }) =>
+        successor && successor.name !== name ? { name: successor.name, storedName: name } : [],
+      ),
       others: othersIn(values),
     };
     if (!constantLike) return js`${refusals} ${buildFromStored(plan, target, scope)}`;

@@ -30,6 +30,8 @@ export interface RecordPlan {
   readonly values: readonly (Code | undefined)[];
   /** Stored fields that become other properties of an open object. */
   readonly moved?: readonly { readonly name: string; readonly value: Code }[];
+  /** Today's fields that take a stored field of another name. */
+  readonly renamed?: readonly { readonly name: string; readonly storedName: string }[];
   /** The stored properties that no field described. A field without a value looks for its own among them. */
   readonly others?: OtherProperties;
 }
@@ -63,10 +65,18 @@ export function buildFromStored(plan: RecordPlan, target: Code, scope: Scope): C
       const ${result} = ${key} === undefined ? ${fill} : ${fitted(field, js`${others.holder}[${key}]`, plan, scope)};`;
     return { code, result };
   });
+  const clashes = (others?.isRest ? (plan.renamed ?? []) : []).map(
+    ({ name, storedName }) =>
+      js`if (Object.hasOwn(${others!.holder}, ${name})) ${scope.constant(refuseValue)}(${clashReason(name, storedName)}, ${plan.path}, ${fieldStep(name)});`,
+  );
   const rest = restFor(plan, keys, lacking, scope);
   const results = [...fields.map(({ result }) => result), ...(today.rest ? [rest.result] : [])];
-  return js`${others ? js`let ${lacking};` : NOTHING} ${fields.map(({ code }) => code)} ${rest.code}
+  return js`${others ? js`let ${lacking};` : NOTHING} ${clashes} ${fields.map(({ code }) => code)} ${rest.code}
     ${(lower(today) as ProductNode).build(results, target, scope)}`;
+}
+
+function clashReason(name: string, storedName: string): string {
+  return `stored data has the field ${storedName}, which is called ${name} today, and also a property ${name}. Choose between them with migratedFrom.`;
 }
 
 /** The value, or the default in place of an undefined that the field does not admit. */

@@ -1,7 +1,7 @@
 // `migratedFrom`. A snapshot numbers each type by the length of its chain, which says whether stored data predates it.
 import { Incompatibility } from '../core/index.js';
-import { resolve, type ResolvedType, revisionOf, typeName } from '../model/index.js';
-import { optionsOf, optionsWithin, storedOptionsWithin } from './alternatives.js';
+import { type ResolvedType, revisionOf, typeName } from '../model/index.js';
+import { optionsOf, storedOptionsWithin } from './alternatives.js';
 import type { Comparison, Step } from './comparison.js';
 import { checking, inTurn, migrating } from './conversion-code.js';
 import type { NodeIndex } from './snapshot.js';
@@ -36,9 +36,7 @@ function isOfEarlierType(index: NodeIndex, today: ResolvedType, { nodes }: Compa
   if (today.migration === undefined) return false;
   const { kind, revision = 0 } = nodes[index];
   if (revision >= revisionOf(today) && kind === today.kind) return false;
-  const earlier = [...optionsWithin(resolve(today.migration.earlier))];
-  const latest = earlier.reduce((most, type) => Math.max(most, revisionOf(type)), 0);
-  return storedOptionsWithin(index, nodes).every((node) => (node.revision ?? 0) <= latest);
+  return storedOptionsWithin(index, nodes).every((node) => (node.revision ?? 0) < revisionOf(today));
 }
 
 function throughFunction(index: NodeIndex, today: ResolvedType, path: string, comparison: Comparison): Step {

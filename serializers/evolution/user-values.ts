@@ -23,7 +23,7 @@ function partsWithin(value: unknown, place: string): [step: string, part: unknow
   if (value instanceof Map || value instanceof Set) return Object.entries([...value]);
   if (Array.isArray(value)) {
     const isFields = place.endsWith('.fields');
-    return value.map((item, index) => [(isFields && item?.name) || String(index), item]);
+    return Array.from(value, (item, index) => [(isFields && item?.name) || String(index), item]);
   }
   if (!isPlainObject(value)) return [];
   const isLazy = value.kind === 'lazy' && 'target' in value;

@@ -256,9 +256,34 @@ function targetOf(type: LazyType): TypeDescriptor {
   );
 }
 
-/** How many times the type has been declared `migratedFrom` an earlier one. */
+/** Null while the revision is being counted. */
+const revisions = new WeakMap<Migration, number | null>();
+
+/**
+ * The length of the type's chain of `migratedFrom` declarations. Wrapping a type needs no declaration, so the chain
+ * goes on inside an earlier type that is nullable, a union or mapped.
+ */
 export function revisionOf({ migration }: ResolvedType): number {
-  return migration ? 1 + revisionOf(resolve(migration.earlier)) : 0;
+  if (migration === undefined) return 0;
+  const known = revisions.get(migration);
+  if (known) return known;
+  if (known === null)
+    throw new TypeError(
+      'migratedFrom: expected an earlier type, got the type itself. Describe the earlier version on its own.',
+    );
+  revisions.set(migration, null);
+  try {
+    const earlier = new Set([resolve(migration.earlier)]);
+    for (const type of earlier)
+      if (['nullable', 'union', 'mapped'].includes(type.kind))
+        for (const child of childrenOf(type)) earlier.add(resolve(child.type));
+    const revision = 1 + Math.max(...Array.from(earlier, revisionOf));
+    revisions.set(migration, revision);
+    return revision;
+  } catch (error) {
+    revisions.delete(migration);
+    throw error;
+  }
 }
 
 export function hasMigrationWithin(root: ResolvedType): boolean {

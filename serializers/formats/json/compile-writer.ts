@@ -223,7 +223,10 @@ class JsonWriteEmitter extends Emitter {
         : js`${`,${label}`}`;
       const append = js`${item.code} ${text} += ${start} + ${item.text};`;
       mayBeFirst &&= isOmittedIfUndefined(field);
-      return isOmittedIfUndefined(field) ? js`if (${value} !== undefined) { ${append} }` : append;
+      if (!isOmittedIfUndefined(field)) return append;
+      if (!keys.mayBeMimicked(field.declared!)) return js`if (${value} !== undefined) { ${append} }`;
+      const check = js`${this.constant(keys, 'keys')}.refuseMimics(${at.value}, ${this.constant(field.declared!, 'field')});`;
+      return js`if (${value} !== undefined) { ${append} } else { ${this.locate(check, at.path)} }`;
     });
     const escape = js`${text} = ${this.constant(keys, 'keys')}.unlikeUndefined(${text});`;
     return js`${entries}

@@ -68,6 +68,22 @@ export class ObjectKeys {
     return Object.fromEntries(this.othersIn(json).map((key) => [key, json[key]]));
   }
 
+  /** Whether one of an open object's other properties could be read as this field. */
+  mayBeMimicked(field: PojoField): boolean {
+    return this.type.rest !== undefined && this.of(field).length > 1;
+  }
+
+  /** For a field that the object's JSON leaves out. */
+  refuseMimics(value: object, field: PojoField): void {
+    const key = this.of(field).find((other) => !this.writtenKeys.has(other) && Object.hasOwn(value, other));
+    if (key === undefined) return;
+    throw new SerializationError({
+      expected: 'other properties that JSON can tell from the fields',
+      received: `the property ${key}, which would be read as the missing field ${field.name}`,
+      remedy: `Move its value to ${field.name}, or rename the property.`,
+    });
+  }
+
   refuseOthers(json: JsonObject, root: string, steps: string): void {
     const key = this.othersIn(json).find((other) => !this.type.removed?.includes(other));
     if (key === undefined) return;

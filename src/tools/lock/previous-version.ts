@@ -130,10 +130,11 @@ function typeOfNode(
   }
 }
 
-/** A revision counts the `migratedFrom` calls in a type's chain. */
+/** A revision counts the `migratedFrom` calls in a type's chain. A snapshot does not say what the earlier types were. */
 function withRevision(type: ResolvedType, revision: number): ResolvedType {
   if (revision === 0) return type;
-  return { ...type, migration: { earlier: withRevision(type, revision - 1), migrate: neverCalled } };
+  const earlier = withRevision({ kind: 'literal', value: 'an earlier type' }, revision - 1);
+  return { ...type, migration: { earlier, migrate: neverCalled } };
 }
 
 class RecordedSerializer extends TypeSerializer<unknown> {

@@ -130,5 +130,9 @@ export const ANY_PROPERTY = /* @__PURE__ */ anything('its schema admits other ke
 export function named(descriptor: TypeDescriptor, name: string | undefined): TypeDescriptor {
   const type = resolve(descriptor);
   if (name === undefined || name === UNNAMED || type.kind !== 'pojo' || type.class) return type;
-  return { ...type, name, aliases: [...new Set([...type.aliases, UNNAMED])] };
+  const renamed = { ...type, name, aliases: [...new Set([...type.aliases, UNNAMED])] };
+  // An earlier version with no name of its own was stored under the same name.
+  const { migration } = type;
+  if (migration?.earlier.kind !== 'pojo' || migration.earlier.name !== UNNAMED) return renamed;
+  return { ...renamed, migration: { ...migration, earlier: named(migration.earlier, name) } };
 }
