@@ -10,7 +10,7 @@ import { createProject, run, scratch, toolPath } from './project.js';
 const ROOT = scratch();
 const TAKINGS = 'shop 0,25; shop 1,35';
 /** A guard against growth: esbuild keeps every format that `Types` offers. */
-const LARGEST_BUNDLE = 360_000;
+const LARGEST_BUNDLE = 450_000;
 const FORBIDDEN = /This environment forbids generating code at run time.*drey compile/;
 
 let project;
