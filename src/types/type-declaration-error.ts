@@ -1,6 +1,18 @@
 import { describeValue } from '../../serializers/core/index.js';
 
-/** A description that cannot work. It lists every mistake found, each with its path and remedy. */
+/**
+ * Thrown when a type is declared wrongly. It lists every mistake, each with its path and remedy.
+ *
+ * @example
+ * ```ts
+ * try {
+ *   Types.ENUM([]);
+ * } catch (error) {
+ *   if (error instanceof TypeDeclarationError) console.error(error.mistakes);
+ * }
+ * ```
+ * @see docs/types.md
+ */
 export class TypeDeclarationError extends TypeError {
   /** The class's name, which survives a trip between threads. */
   override name = 'TypeDeclarationError';
