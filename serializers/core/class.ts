@@ -1,6 +1,6 @@
 import { HIDES_FIELDS, localPrototype, localPrototypeOf } from './platform/realm.js';
 
-/** Any class, whatever its constructor takes. One with a private constructor is known by its prototype. */
+/** Any class, whatever its constructor takes. A class with a private constructor matches by its prototype. */
 export type Class<T = unknown> =
   | (abstract new (...parameters: never[]) => T)
   | (NewableFunction & {
@@ -23,7 +23,10 @@ export function lineage(target: Class): Class[] {
 
 const instancePrototypes = new WeakMap<Class, object>();
 
-/** In the instances that drey builds, these fields are undefined while unset, whatever the class's prototype holds. */
+/**
+ * Makes these fields read as undefined while they are unset in an instance that drey builds, even if the class's
+ * prototype has a value for them.
+ */
 export function hideInheritedFields(target: Class, names: readonly string[]): void {
   if (names.length === 0) return;
   const fields = Object.fromEntries(names.map((name) => [name, { value: undefined, writable: true }]));

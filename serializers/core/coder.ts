@@ -34,7 +34,7 @@ export function lazyFunction<Target extends (first: never, second: never, third:
   return madeBy(functionOnFirstCall<Target>, deferred(build));
 }
 
-/** Stands for the coder, and asks `drey compile` for just this method of it. */
+/** Returns a stand-in for the coder, for which `drey compile` writes only this one method. */
 export function onlyMethod(coder: Coder, key: keyof Coder): Coder {
   const standIn: Coder = {
     write: (value, output) => coder.write(value, output),

@@ -3,11 +3,11 @@ import { decode, decodeAll } from './io/decoding.js';
 
 /** Reads bytes that an earlier serializer wrote, and gives today's values. */
 export interface MigrationReader<T> {
-  /** The next value of the input. */
+  /** Reads the next value from the input. */
   deserialize(input: DataInput): T;
-  /** What `encode` wrote. */
+  /** Reads the bytes that the earlier serializer's `encode` wrote. */
   decode(bytes: Uint8Array): T;
-  /** What `encodeAll` wrote. */
+  /** Reads the bytes that the earlier serializer's `encodeAll` wrote. */
   decodeAll(bytes: Uint8Array): T[];
 }
 
@@ -32,7 +32,7 @@ export type Compatibility<T> =
       readonly reason: string;
     };
 
-/** Ends a comparison from any depth. It never leaves `judge`. */
+/** Thrown to end a comparison from any depth. `judge` catches it, so users never see it. */
 export class Incompatibility extends Error {
   constructor(
     readonly path: string,
@@ -45,7 +45,7 @@ export class Incompatibility extends Error {
 /** Reads one stored value as today's. */
 export type StoredRead = (input: DataInput) => unknown;
 
-/** `compare` returns a reader if the bytes need one. */
+/** Turns a comparison into a verdict. `compare` returns a reader if the stored bytes need migration. */
 export function judge<T>(compare: () => StoredRead | undefined): Compatibility<T> {
   try {
     const read = compare();

@@ -10,7 +10,7 @@ export interface Problem {
   readonly remedy: string;
 }
 
-/** A problem before the value that causes it is known. */
+/** A `Problem` without the value that was received, which is added when the problem occurs. */
 export type Expectation = Omit<Problem, 'received'>;
 
 const LONGEST_PATH_SHOWN = 200;
@@ -45,7 +45,7 @@ export abstract class PathError extends Error {
   }
 
   /**
-   * Restates the path from an enclosing value, which reaches this error's root by `steps`.
+   * Makes the path start at an enclosing value. `steps` lead from that value to this error's root.
    * @internal
    */
   within(root: string, steps: string): this {
@@ -186,7 +186,7 @@ export function badBytes(
   return new DeserializationError({ expected, received, remedy: BAD_BYTES_REMEDY }, root, steps);
 }
 
-/** Places whatever a nested serializer threw while writing or copying. */
+/** Adds the path to an error that a nested serializer threw while writing or copying. */
 export function writeFailure(error: unknown, root: string, steps = ''): PathError {
   if (error instanceof CodeGenerationError) throw error;
   if (error instanceof PathError) return error.within(root, steps);
@@ -198,7 +198,10 @@ export function writeFailure(error: unknown, root: string, steps = ''): PathErro
   return new SerializationError(problem, root, steps, { cause: error });
 }
 
-/** Places whatever a nested serializer threw while reading: bad bytes give one error class, whoever reads them. */
+/**
+ * Adds the path to an error that a nested serializer threw while reading. Bad bytes always give a
+ * `DeserializationError`, whichever serializer read them.
+ */
 export function readFailure(error: unknown, root: string, steps = ''): DeserializationError {
   if (error instanceof CodeGenerationError) throw error;
   if (error instanceof DeserializationError) return error.within(root, steps);

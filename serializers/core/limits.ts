@@ -1,13 +1,13 @@
 /** How many levels of recursive or schemaless nesting one value may have. */
 export const MAX_DEPTH = 1000;
 
-/** How many elements that take no bytes one message may hold: nothing else bounds their count. */
+/** The most zero-byte elements, such as literals, in one message. The size of the input does not bound their count. */
 export const MAX_EMPTY_ELEMENTS = 1_000_000;
 
 /** The most bytes in one message, which is also the most that Flink's counts can express. */
 export const MAX_MESSAGE_BYTES = 2 ** 31 - 1;
 
-/** A count is believed only so far: nested arrays could each claim all the bytes that remain. */
+/** The most elements to allocate before they are read. Nested arrays could each claim to fill the rest of the input. */
 export const LONGEST_PREALLOCATED = 1024;
 
 /** About how many bytes of V8's heap each thing takes. A reader passes their sum to `DataInput.reserveHeap`. */

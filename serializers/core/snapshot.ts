@@ -1,4 +1,5 @@
-// A snapshot's bytes: a header with the format's version, a checksum, then JSON. And all that a custom serializer's says.
+// The bytes of a snapshot: a header with the format's version, a checksum, and then JSON. This file also defines what a
+// custom serializer puts into its snapshot.
 import { madeBy } from './codegen/origin.js';
 import { Incompatibility, type StoredRead } from './compatibility.js';
 import { describeValue, DeserializationError } from './errors.js';

@@ -56,10 +56,10 @@ export abstract class TypeSerializer<T> {
   /** Which family carries the values. */
   readonly kind: SerializerKind = 'custom';
 
-  /** Set it if values never change, and `copy` will return the value itself. */
+  /** Set this to true if values never change. `copy` then returns the value itself. */
   declare readonly isImmutable: boolean;
 
-  /** Raise it when the bytes change, and read the earlier ones in {@link deserializeVersion}. */
+  /** Raise this number when you change the bytes, and read the earlier versions in {@link deserializeVersion}. */
   declare readonly version: number;
 
   /** What snapshots call this serializer. Set it to the old name when you rename the class. */
@@ -117,7 +117,7 @@ export abstract class TypeSerializer<T> {
   }
 
   /**
-   * The value's bytes. As with `Buffer.from`, they may be a view of a pool that holds other values' bytes too; it
+   * Encodes one value. As with `Buffer.from`, the result may be a view of a pool that holds other values' bytes too. It
    * is never rewritten and cannot be transferred. For `postMessage`, use {@link encodeOwned}.
    *
    * @example
@@ -131,7 +131,7 @@ export abstract class TypeSerializer<T> {
   }
 
   /**
-   * The value's bytes in a buffer of their own, which can be transferred.
+   * Encodes one value into a buffer of its own, which can be transferred.
    *
    * @example
    * ```ts
@@ -144,7 +144,7 @@ export abstract class TypeSerializer<T> {
   }
 
   /**
-   * A four-byte count, then each value, in a buffer of their own.
+   * Encodes a four-byte count and then each value, into a buffer of their own.
    *
    * @example
    * ```ts
@@ -157,14 +157,14 @@ export abstract class TypeSerializer<T> {
   }
 
   /**
-   * The one value in the bytes. It shares no memory with them.
+   * Decodes one value. The value shares no memory with the bytes.
    * @throws {@link DeserializationError} for bytes that are cut short, corrupt or followed by others.
    */
   decode(bytes: Uint8Array): T {
     return decode(this, bytes);
   }
 
-  /** The values that {@link encodeAll} wrote. */
+  /** Decodes the values that {@link encodeAll} wrote. */
   decodeAll(bytes: Uint8Array): T[] {
     return decodeAll(this, bytes);
   }

@@ -1,5 +1,6 @@
-// Data that the generic serializer stored has no description, so each value is fitted to today's type as it is read.
-// What does not fit is left for today's checks to refuse.
+// Converts data that the generic serializer stored. Such data has no description, so each value is converted to today's
+// type as it is read. A value that cannot be converted is passed on unchanged, and the checks of today's type refuse
+// it.
 import { type Class, describeValue, DeserializationError, js, once, PathError } from '../core/index.js';
 import {
   childrenOf,
@@ -33,7 +34,10 @@ import { buildFromStored } from './record-conversion.js';
 export class Adoption {
   private readonly conversions = new Map<ResolvedType, Conversion | undefined>();
   private readonly functions = new Map<Conversion | undefined, Convert>();
-  /** Counts the properties that have been dropped with no declaration, so that a union sees whether a member drops any. */
+  /**
+   * Counts the properties that were dropped without being declared as removed. A union uses it to see whether a member
+   * loses data.
+   */
   private drops = 0;
 
   /** For the instances of described classes, which the generic serializer has already taken through `migratedFrom`. */
@@ -44,7 +48,9 @@ export class Adoption {
     private readonly isMigrated = false,
   ) {}
 
-  /** `storedRevision` is that of the value itself. The values inside it are taken to predate every migration. */
+  /**
+   * `storedRevision` applies to the value itself. The values inside it are assumed to be older than every migration.
+   */
   as(type: TypeDescriptor, storedRevision = 0): Convert {
     const conversion = this.conversionTo(type, storedRevision);
     if (!this.functions.has(conversion))
@@ -76,7 +82,7 @@ export class Adoption {
       );
     }
     if (!conversions.has(type)) {
-      // What a recursive type finds while its own conversion is being built.
+      // A recursive type refers to this placeholder while its own conversion is being built.
       conversions.set(type, calling(asFunction(context, () => conversions.get(type))));
       conversions.set(type, this.create(type));
     }
@@ -99,7 +105,10 @@ export class Adoption {
     );
   }
 
-  /** The rules for a stored member hold for each value: its class, its tag, its very structure, or its only holder. */
+  /**
+   * Chooses a member for each value by the rules of member-matching.ts: by its class, by its tag, by an identical
+   * structure, or else the only member that can hold it.
+   */
   private union(type: ResolvedType): Convert {
     const { context } = this;
     const index = once(() => new MemberIndex(alternativesOf(type), context));
@@ -193,7 +202,10 @@ export class Adoption {
   }
 }
 
-/** Trying each member of a recursive union would otherwise fit a value once for each way to it. */
+/**
+ * Caches the result for each value. A recursive union tries each member, and would otherwise convert a value once for
+ * each path that leads to it.
+ */
 function remembering(fit: Convert): Convert {
   const outcomes = new WeakMap<object, () => unknown>();
   return (value) => {
@@ -214,7 +226,9 @@ function remembering(fit: Convert): Convert {
   };
 }
 
-/** A string or a number that the enum lacks is another member. Any other value is not one at all. */
+/**
+ * Reads a string or a number that the enum lacks as the enum's `otherwise`. A value of any other kind stays unchanged.
+ */
 function otherwiseOf(members: readonly { readonly value: unknown }[], otherwise: unknown): Convert {
   const values = new Set(members.map(({ value }) => value));
   return (value) => (typeof value === typeof otherwise ? memberOr(value, values, otherwise) : value);
@@ -228,7 +242,10 @@ function classOfValue(value: object): Class {
   return (Object.getPrototypeOf(value)?.constructor ?? Object) as Class;
 }
 
-/** A message that was stored with no registration is read as a stand-in for its class. Its coder takes plain data. */
+/**
+ * A message whose class was not registered is read as an instance of a placeholder class, but its coder needs plain
+ * data.
+ */
 function withoutClasses(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutClasses);
   if (value instanceof Map) return new Map(Array.from(value, ([key, item]) => [key, withoutClasses(item)]));

@@ -1,4 +1,5 @@
-// What a value may be, once unions and nullable types are opened. A type with a `migratedFrom` stays whole.
+// Lists the types that a value may have, by flattening unions and nullable types. A type that has a `migratedFrom` is
+// not flattened.
 import { type NullableType, resolve, type ResolvedType } from '../model/index.js';
 import type { NodeIndex, SnapshotNode } from './snapshot.js';
 

@@ -8,7 +8,10 @@ export function snapshotToCarry(snapshot: Snapshot): Uint8Array {
   return writeCompactSnapshot(snapshot);
 }
 
-/** The snapshot that a header carries. It must match the fingerprint, so that no message speaks for another version. */
+/**
+ * Reads the snapshot in a header. The snapshot must match the header's fingerprint, so that no message can redefine
+ * another version.
+ */
 export function carriedSnapshot(header: Header): Snapshot {
   const snapshot = readUntrustedSnapshot(
     header.snapshot!,

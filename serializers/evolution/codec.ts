@@ -30,7 +30,7 @@ import { takeSnapshot } from './take-snapshot.js';
 import { userValuesOf } from './user-values.js';
 import { versionOf } from './version.js';
 
-/** How many versions that are known only from messages stay compiled. */
+/** How many compiled readers are cached for versions that are known only from the snapshots in messages. */
 const MOST_CARRIED_VERSIONS = 32;
 
 /** What `createCodec` returns. */
@@ -64,7 +64,7 @@ export class DescribedCodec<T> extends Codec<T> {
     return (this.knownUserValues ??= userValuesOf(this.type, this.context));
   }
 
-  /** A compiled module calls this for each of those that no module exports. */
+  /** A compiled module calls this to get each class, function or serializer that no module exports. */
   userValue(place: string): object {
     const value = this.userValues().get(place);
     if (value !== undefined) return value;
@@ -83,7 +83,7 @@ export class DescribedCodec<T> extends Codec<T> {
 
   protected override addVersion(snapshot: Uint8Array): string {
     const version = versionOf(readSnapshot(snapshot));
-    // One version may come twice, and only once with its former names.
+    // A version may be added twice, and only one of the two snapshots may have its former names.
     if (version.snapshot.former || !this.history.has(version.fingerprint))
       this.history.set(version.fingerprint, version.snapshot);
     return version.fingerprint;
@@ -113,7 +113,9 @@ export class DescribedCodec<T> extends Codec<T> {
       this.addVersion(writeSnapshot(snapshot));
   });
 
-  /** Former names are outside the fingerprint, so a reader serves only the messages that carry the very same snapshot. */
+  /**
+   * The fingerprint does not cover former names, so a reader is cached for the exact snapshot that a message includes.
+   */
   private carriedReader(header: Header): VersionReader {
     const { carriedReaders } = this;
     const key = header.fingerprint + bytesToText(header.snapshot!, 'base64');
@@ -130,7 +132,10 @@ export class DescribedCodec<T> extends Codec<T> {
     return !this.readersByFormerNames.has(read);
   }
 
-  /** The reader refuses value by value. For a version in the history, this notes whether it would refuse any. */
+  /**
+   * The compiled reader refuses only the values that it cannot read. For a version in the history, this also records
+   * whether any such value can exist.
+   */
   private compile(snapshot: Snapshot, fingerprint: string): VersionReader {
     try {
       const { history } = this;

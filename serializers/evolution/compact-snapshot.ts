@@ -7,13 +7,13 @@ import { withSortedKeys } from './version.js';
 
 type JsonObject = Readonly<Record<string, unknown>>;
 
-/** The gaps in a template. A member is an enum's member whose value is its name. */
+/** The placeholders, or gaps, in a template. `MEMBER` is a member of an enum whose value equals its name. */
 const TEXT = Symbol('text');
 const NODE = Symbol('node');
 const MEMBER = Symbol('member');
 const JSON_VALUE = Symbol('JSON value');
 
-/** Scalars stand for themselves, and an array of one template for a list of any length. */
+/** In a template, a scalar matches only itself, and an array of one template matches a list of any length. */
 type Template = symbol | string | boolean | readonly Template[] | { readonly [key: string]: Template };
 
 const basic = (names: string): Template[] => names.split(' ').map((name) => ({ kind: 'basic', name }));
@@ -88,7 +88,10 @@ export function writeCompactSnapshot(snapshot: Snapshot): Uint8Array {
   return writer.toBytes();
 }
 
-/** `onText` hears the length of each text. A repeated word takes few bits, so short bytes can stand for much text. */
+/**
+ * `onText` is called with the length of each text, so that the caller can limit the total. A repeated word takes few
+ * bits, so a few bytes can expand to much text.
+ */
 export function readCompactSnapshot(bytes: Uint8Array, onText: (length: number) => void): Snapshot {
   const reader = new CompactReader(bytes, onText);
   reader.readNode(0);
@@ -113,7 +116,9 @@ function hasKeysOf(template: object, value: JsonObject): boolean {
   return Object.entries(template).every(([key, part]) => fits(part as Template, value[key]));
 }
 
-/** The first of those that cover the most of the node's keys. The last template has no keys, so it fits any node. */
+/**
+ * Finds the first template that covers the most of the node's keys. The last template has no keys, so it fits any node.
+ */
 function templateFor(node: JsonObject): (typeof TEMPLATES)[number] {
   const fitting = TEMPLATES.filter((template) => hasKeysOf(template, node));
   return fitting.toSorted((one, other) => Object.keys(other).length - Object.keys(one).length)[0];
@@ -268,7 +273,8 @@ class CompactReader extends SymbolReader {
       return { name, value: name };
     }
     if (Array.isArray(template)) {
-      // The count is not trusted with memory: each item uses up bits.
+      // The array is not allocated from the count, which may be false. Each item consumes bits, so the input bounds the
+      // loop.
       const items: unknown[] = [];
       const count = template.length > 0 ? this.readNumber() : 0;
       while (items.length < count) items.push(this.readGaps(template[0] as Template, depth));

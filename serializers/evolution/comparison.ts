@@ -18,7 +18,7 @@ import { type NodeIndex, nodeName, type Snapshot, type SnapshotNode } from './sn
 import { StoredContext } from './stored-context.js';
 import { Structures } from './structures.js';
 
-/** A type that reads the stored bytes, and what turns the value that it gives into today's. */
+/** One migration step: a type that reads the stored bytes, and the conversion from its values to today's. */
 export interface Step {
   readonly stored: TypeDescriptor;
   readonly convert?: Conversion;
@@ -27,21 +27,21 @@ export interface Step {
 /** Today's type at some place: undefined under a field that was removed, and generic under a generic type. */
 export type Counterpart = ResolvedType | undefined;
 
-/** What may be true of a pair of types. It is then also true of the pairs that contain it. */
+/** A fact about a pair of a stored type and today's type. It also applies to every pair that contains this pair. */
 export type Trait =
   /** Today's coder would misread the stored bytes. */
   | 'changed'
-  /** A field is dropped without being declared as removed, or a value gives way to an enum's `otherwise`. */
+  /** A field is dropped without being declared as removed, or a value is replaced by an enum's `otherwise`. */
   | 'lossy'
   /** The values may mean something else: a type became mapped or stopped being so, or an unnamed class was edited. */
   | 'reinterpreted'
-  /** Today's declarations leave a name unexplained, so the result depends on the snapshot's former names. */
+  /** Today's declarations do not explain a stored name, so the result depends on the former names in the snapshot. */
   | 'needsFormerNames'
   /** Some stored values, or all, cannot be read. */
   | 'refused'
   /** Stored values may contradict their description, as the generic serializer checks none. */
   | 'unchecked'
-  /** Values of the generic serializer reach today's as they are, so their classes must be real. */
+  /** Values of the generic serializer are returned unconverted, so their classes must not be placeholders. */
   | 'keepsGenericValues';
 
 interface FieldFinding {
@@ -61,19 +61,19 @@ export interface Review {
   readonly filled: (FieldFinding & { readonly field: PojoField })[];
 }
 
-/** What one pair of types showed. Only the pairs that end up being used count. */
+/** The results of comparing one pair of types. They count only if the migration ends up using that pair. */
 export class Findings implements Review {
   readonly refusals: Review['refusals'] = [];
   readonly dropped: Review['dropped'] = [];
   readonly read: Review['read'] = [];
   readonly filled: Review['filled'] = [];
-  /** Includes those of its parts, but for the pairs that enclose it. */
+  /** Includes the traits of the pair's parts, except for a recursive part that encloses this pair. */
   readonly traits = new Set<Trait>();
   readonly parts = new Set<Findings>();
   /** Set if no stored value at all can be read. */
   unreadable: Incompatibility | undefined;
 
-  /** These and those of all parts. */
+  /** Merges these findings with the findings of all parts. */
   total(): Findings {
     const total = new Findings();
     const all = new Set<Findings>([this]);
@@ -104,9 +104,12 @@ export class Comparison {
   readonly storedContext: StoredContext;
   readonly adoption: Adoption;
   readonly structures: Structures;
-  /** Those of the pair that is being compared. */
+  /** The findings of the pair that is being compared. */
   findings = new Findings();
-  /** Set below a POJO that the generic serializer carried. It goes by values, so they are converted after reading. */
+  /**
+   * True inside a POJO that the generic serializer stored. That serializer ignores descriptions, so values are
+   * converted after they are read.
+   */
   isInGeneric = false;
   private readonly pairs = new Map<Counterpart, Map<string, Pair>>();
 
@@ -156,7 +159,10 @@ export class Comparison {
     return step;
   }
 
-  /** As `step`, but where the stored type's own reader can convert, it does. Its holder then has nothing left to do. */
+  /**
+   * Like `step`, but moves the conversion into the stored type's reader where that is possible. The enclosing type then
+   * has nothing to convert.
+   */
   part(index: NodeIndex, today: TypeDescriptor | undefined, path: string): Step {
     return this.asPart(this.step(index, today, path));
   }
@@ -175,7 +181,7 @@ export class Comparison {
     }
   }
 
-  /** Compares a pair without using it. */
+  /** Compares a pair without adding its findings to the result. */
   trial(index: NodeIndex, today: Counterpart, path: string): Pair {
     const pairs = this.pairs.get(today) ?? new Map<string, Pair>();
     const key = `${index} ${this.isInGeneric}`;
@@ -193,7 +199,7 @@ export class Comparison {
     return pair;
   }
 
-  /** What a recursive type finds while its own step is being built. */
+  /** A recursive type refers to this placeholder while its own step is being built. */
   private pendingStep(finished: () => Step): Step {
     if (!this.isInGeneric)
       return { stored: { kind: 'lazy', target: () => ({ descriptor: convertingType(finished()) }) } };
@@ -209,7 +215,7 @@ export class Comparison {
     } catch (error) {
       if (!(error instanceof Incompatibility)) throw error;
       if (today !== undefined) return this.refusedStep(index, error, true);
-      // Nothing can even step over these bytes.
+      // These bytes cannot even be skipped.
       const reason = this.refuse(error.path, error.reason, true);
       return {
         stored: { kind: 'custom', serializer: constructed(StoredReader, madeBy(refusingReader, reason)) },

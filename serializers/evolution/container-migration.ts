@@ -1,4 +1,4 @@
-// Stored containers against today's.
+// Migrates stored lists, sets, maps, tuples and rows to today's types.
 import { Incompatibility } from '../core/index.js';
 import {
   childrenOf,
@@ -26,7 +26,7 @@ export function migrateContainer(
   path: string,
   comparison: Comparison,
 ): Step {
-  // With no counterpart, or a generic one, the parts have the same.
+  // If the container was removed or has become generic, the same goes for its parts.
   const places = today && today.kind !== 'generic' ? placesIn(today, node, path, comparison) : undefined;
   const changesForm = places !== undefined && isRecord(node) !== isRecord(today!);
   const conversions: (Conversion | undefined)[] = [];
@@ -39,7 +39,8 @@ export function migrateContainer(
         "stored data may hold more elements than today's tuple has. Keep its rest, or shorten it with migratedFrom.";
       part = { stored: part.stored, convert: calling(requireEmpty, comparison.refuse(path, reason)) };
     }
-    // Keys are converted after reading, which shows if two become one. An object would also turn them back into text.
+    // Keys are converted after the map is read, which detects two keys that become equal. A plain object would also
+    // turn converted keys back into text.
     const isKey = conversions.length === 0 && (node.kind === 'set' || node.kind === 'map');
     if (!isKey) part = comparison.asPart(part);
     conversions.push(part.convert);

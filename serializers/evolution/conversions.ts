@@ -14,7 +14,9 @@ import {
 } from '../core/index.js';
 import { BigDecimal, Instant } from '../model/index.js';
 
-/** Stands where a custom or schema-based serializer stood. `today` checks and copies what it reads. */
+/**
+ * Replaces a custom or schema-based serializer while its stored bytes are read. `today` checks and copies the values.
+ */
 export class StoredReader extends TypeSerializer<unknown> {
   constructor(
     private readonly read: StoredRead,
@@ -59,7 +61,10 @@ export function readerOf(coder: Pick<Coder, 'read'>): StoredRead {
   return (input) => coder.read(input);
 }
 
-/** The error for a value to which a refusal applies. The reason's first sentence says what changed, and the rest what to do. */
+/**
+ * The error for a stored value that cannot be migrated. The first sentence of `reason` says what changed, and the rest
+ * gives the remedy.
+ */
 export function unreadable(reason: string, root?: string, steps?: string): DeserializationError {
   const split = reason.indexOf('. ');
   const problem = {

@@ -32,7 +32,7 @@ export function earlierSnapshotsOf(root: ResolvedType, context: SerializerContex
   return [...snapshots.values()].slice(1);
 }
 
-/** An earlier version of a class is best described as a plain object, although instances were stored. */
+/** Users often describe an earlier version of a class as a plain object, although the stored values were instances. */
 function earlierOf(type: ResolvedType, keepsClass: boolean): ResolvedType {
   const earlier = resolve(type.migration!.earlier);
   if (!keepsClass || type.kind !== 'pojo' || earlier.kind !== 'pojo' || earlier.class || !type.class)

@@ -7,9 +7,9 @@ export interface FieldMatch {
   readonly sources: readonly (string | undefined)[];
   /** The stored fields that no field of today reads. */
   readonly dropped: readonly string[];
-  /** Those of them that are neither in `removed` nor transient. */
+  /** The dropped fields that are neither listed in `removed` nor transient. */
   readonly undeclared: readonly string[];
-  /** Today's fields that nothing stored accounts for. */
+  /** Today's fields that match no stored field. */
   readonly added: readonly string[];
   /** Whether a field is dropped without a declaration while another is added. The two may be one field. */
   readonly mayBeRenaming: boolean;

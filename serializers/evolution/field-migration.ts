@@ -17,7 +17,7 @@ export interface StoredField {
   readonly name: string;
   readonly step: Step;
   readonly successor?: PojoField;
-  /** Set if its successor's default takes the place of a missing value. */
+  /** True if the default of today's field replaces a missing value. */
   readonly hasDefault?: boolean;
   /** Set if it becomes one of an open object's other properties. */
   readonly isMoved?: boolean;
@@ -86,12 +86,12 @@ function mayBeMissing(index: NodeIndex, { nodes }: Comparison): boolean {
 function fillsMissing(index: NodeIndex, successor: PojoField, comparison: Comparison): boolean {
   if (!takesDefault(successor) || comparison.nodes[index].revision || !mayBeMissing(index, comparison))
     return false;
-  // The function of a migratedFrom comes first, if it takes undefined.
+  // If the function of a `migratedFrom` accepts undefined, it runs instead of the default.
   const { migration } = resolve(successor.type);
   return !(migration && holdsAbsent(resolve(migration.earlier), 'undefined'));
 }
 
-/** Flink's POJO has a null flag for every field, so one that becomes nullable keeps its bytes. */
+/** Flink's POJO has a null flag for every field, so a field that becomes nullable keeps its bytes. */
 function counterpartOf(
   index: NodeIndex,
   successor: PojoField,

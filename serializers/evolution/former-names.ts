@@ -17,7 +17,7 @@ function byNode(former: readonly FormerName[] = []): Map<NodeIndex, FormerName[]
   return lists;
 }
 
-/** Where several nodes become one, it keeps their former names only if they agree on them. */
+/** Renumbers the former names after equal nodes were merged. A merged node keeps them only if its originals agree. */
 export function renumbered(
   { nodes, former }: Snapshot,
   numberOf: (index: NodeIndex) => NodeIndex | undefined,
@@ -85,7 +85,7 @@ function renamingsIn(history: readonly Snapshot[]): Map<string, Renamings> {
   return byType;
 }
 
-/** A name that some version removed leads nowhere. */
+/** Follows the renamings of a field. A name that some version removed has no later names. */
 function laterNamesOf(name: string, renamings: Renamings | undefined): string[] {
   const names = new Set<string | null>([name]);
   for (const each of names) for (const later of renamings?.get(each!) ?? []) names.add(later);

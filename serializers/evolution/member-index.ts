@@ -1,4 +1,5 @@
-// Looks up the members of today's union by name, tag or place, so that no stored member is compared with them all.
+// Looks up the members of today's union by name, tag or field path, so that a stored member is not compared with all of
+// them.
 import {
   evolutionOf,
   resolve,
@@ -10,7 +11,7 @@ import { optionsWithin } from './alternatives.js';
 import { mayBeTag, type Slot, slotsOf, tagsOf } from './member-slots.js';
 import type { SnapshotNode } from './snapshot.js';
 
-/** A member of today's union, with one of the types that it reads: its own, or one that it was migrated from. */
+/** A member of today's union, with a type that it can read: its own type, or a type that it was migrated from. */
 export interface Form {
   readonly member: ResolvedType;
   readonly type: ResolvedType;
@@ -81,7 +82,7 @@ export class MemberIndex {
     });
   }
 
-  /** The members that have a place for each of the slots. It looks only at those that have the rarest. */
+  /** The members that have every one of these slots. It checks only the members that have the rarest slot. */
   withRoomFor(slots: readonly Slot[]): ResolvedType[] {
     const sizeOf = (sets: readonly Members[]): number => sets.reduce((sum, { size }) => sum + size, 0);
     const rooms = slots.filter(({ isAlias }) => !isAlias).map((slot) => this.roomFor(slot));

@@ -1,5 +1,6 @@
-// Which member of today's union takes over from each stored one. It is the member with the very same structure, or
-// with its name or former name, or with its literal tag, or else the only one that can hold it whole.
+// Matches each member of a stored union to a member of today's union. The rules are tried in this order: an identical
+// structure, the same name or a former name, the same literal tag, and then the only member that can hold the stored
+// member without loss.
 import { Incompatibility } from '../core/index.js';
 import { resolve, type ResolvedType } from '../model/index.js';
 import { alternativesOf, holdsAbsent } from './alternatives.js';
@@ -8,7 +9,10 @@ import { MemberIndex, storedNameOf } from './member-index.js';
 import { mayBeTag, type Slot, storedSlotsOf, tagsOf } from './member-slots.js';
 import { namingRemedy, type NodeIndex, nodeName } from './snapshot.js';
 
-/** A member of today's union, or the refusal. With `'by value'`, each value finds its own member. */
+/**
+ * The matching member of today's union, or the reason why there is none. `'by value'` means that a member is chosen for
+ * each value.
+ */
 export type Successor = ResolvedType | Incompatibility | 'by value';
 
 export function matchMembers(
@@ -31,7 +35,10 @@ interface Trial extends Pair {
 class MemberMatcher {
   private readonly index: MemberIndex;
   private readonly slots: Map<NodeIndex, Slot[]>;
-  /** The stored members, by name, by tag, by its place and by set of tags. One that several have tells none of them apart. */
+  /**
+   * The stored members, indexed by name, by tag, by the tag's path and by set of tags. A key that several members share
+   * cannot identify a member.
+   */
   private readonly membersByMark: Map<string, NodeIndex[]>;
 
   constructor(
@@ -57,7 +64,9 @@ class MemberMatcher {
     );
   }
 
-  /** For each stored member, today's with the same structure. Members that nothing tells apart keep their order. */
+  /**
+   * For each stored member, finds today's member with the same structure. Identical members are matched in their order.
+   */
   byStructure(): (ResolvedType | undefined)[] {
     const { structures, nodes } = this.comparison;
     const renamed = this.index.forms.flatMap(({ member, type }) =>
@@ -116,7 +125,10 @@ class MemberMatcher {
     return this.isOwn(`tags ${tags.join()}`) ? this.index.tagged(tags) : [];
   }
 
-  /** `taken` has the members that continue another stored member. */
+  /**
+   * Finds the only member that can hold the stored member. `taken` lists the members that are already matched to
+   * another stored member.
+   */
   onlyHolder(index: NodeIndex, taken: ReadonlySet<unknown>): Successor {
     const node = this.comparison.nodes[index];
     const isNull = node.kind === 'literal' && node.value === null && holdsAbsent(this.today, 'null');
@@ -126,7 +138,7 @@ class MemberMatcher {
     const described = holders.filter(({ member }) => member.kind !== 'generic');
     const isScalar = node.kind === 'basic' || node.kind === 'enum' || node.kind === 'literal';
     const isListed = node.kind === 'enum' || (node.kind === 'literal' && this.index.hasOtherwise);
-    // A number that is the same number in each holder has one meaning.
+    // A scalar is not ambiguous if every candidate reads it as the same value.
     const isSameInAll = isScalar && described.every(({ step }) => step.convert === undefined);
     const possible = lossless.filter(({ findings }) => !findings.unreadable);
     if (possible.length > 1 && described.some(inventsTag)) return this.ambiguity(index);
@@ -134,7 +146,8 @@ class MemberMatcher {
     if (isListed && !node.revision && !lossless.some(({ member }) => member.migration)) return 'by value';
     if (described.length > 1) return this.ambiguity(index);
     if (this.index.generic) return this.index.generic;
-    // One member may hold some of the values. If none does, the only one of the same kind gives the best error.
+    // A single member may be able to hold some of the values. If there is none, the only member of the same kind gives
+    // the clearest error.
     const free = lossless.filter(({ member }) => !taken.has(member));
     const partial = free.filter(({ findings }) => !findings.unreadable);
     if (partial.length === 1) return partial[0].member;
@@ -142,7 +155,10 @@ class MemberMatcher {
     return partial.length === 0 && alike.length === 1 ? alike[0].member : this.noSuccessor(index);
   }
 
-  /** The members that would drop nothing. One that continues another stored member must keep the value's meaning too. */
+  /**
+   * Compares the stored member with each candidate, and keeps those that drop nothing. A candidate that is already
+   * matched to another stored member must also preserve the value's meaning.
+   */
   private losslessTrials(index: NodeIndex, taken: ReadonlySet<unknown>): Trial[] {
     const trying = (members: readonly ResolvedType[]): Trial[] =>
       members
@@ -172,14 +188,14 @@ class MemberMatcher {
   private candidatesFor(index: NodeIndex): ResolvedType[] {
     const name = this.nameOf(index);
     const named = this.namesakesOf(index);
-    // A class that was named after its code may have been edited since.
+    // A class whose name is a hash of its code may have been edited since it was stored.
     if (name === undefined || named.length > 1 || name.includes('#')) {
       return this.index.withRoomFor(this.slots.get(index)!);
     }
     return named;
   }
 
-  /** The members with its name, or else with a name that its writer says it had. */
+  /** Today's members that have the stored member's name, or else one of the former names that its writer declared. */
   private namesakesOf(index: NodeIndex): ResolvedType[] {
     const name = this.nameOf(index);
     if (name === undefined) return [];

@@ -1,4 +1,5 @@
-// The places that a union's member has, such as `.body.kind`. A member can hold another only if it has all its places.
+// A slot is a path inside a union's member, such as `.body.kind`. Today's member can hold a stored member only if it
+// has all of that member's slots.
 import { describeValue, fieldStep } from '../core/index.js';
 import {
   resolve,
@@ -16,13 +17,13 @@ export interface Slot {
   /** The values of a literal or an enum, each as text. */
   readonly values?: readonly string[];
   readonly isLiteral?: boolean;
-  /** Set in today's member where anything may stand at this place, or below it. */
+  /** For today's member: true if any value is allowed at this path or below it. */
   readonly isOpen?: boolean;
-  /** Set in a stored member for a tag under another of its names. Today's member need not have that place. */
+  /** For a stored member: true if the slot is an alias of a tag. Today's member need not have this slot. */
   readonly isAlias?: boolean;
 }
 
-/** Past a member's own fields, only this many places are listed. */
+/** Besides a member's own fields, at most this many slots are listed. */
 const MOST_SLOTS = 64;
 
 export function textOf(value: unknown): string {

@@ -1,4 +1,5 @@
-// Walks a snapshot and today's type side by side, and makes a reader of the stored bytes out of the ordinary coders.
+// Compares a snapshot with today's type, part by part, and builds a reader of the stored bytes from the ordinary
+// coders.
 import { Incompatibility, madeBy, onlyMethod, type StoredRead } from '../core/index.js';
 import {
   type MappedType,
@@ -55,7 +56,10 @@ export function planMigration(
   return isNeeded ? read : undefined;
 }
 
-/** Refuses value by value. It throws an `Incompatibility` only if no stored value at all could be read. */
+/**
+ * Builds a reader that refuses only the values that it cannot read. It throws an `Incompatibility` only if no stored
+ * value at all could be read.
+ */
 export function compareSnapshot(
   snapshot: Snapshot,
   today: ResolvedType,
@@ -70,7 +74,8 @@ export function compareSnapshot(
   const { storedContext } = comparison;
   storedContext.keepsGenericValues = traits.has('keepsGenericValues');
   const check = traits.has('unchecked') ? calling(checked, context.coderFor(today)) : undefined;
-  // Paths in errors start with the root's name, which for a container would show the conversions inside it.
+  // A path in an error starts with the name of the root type. A container's name would otherwise show the conversions
+  // inside it.
   const convert = inTurn(step.convert, check) ?? (step.stored.kind === 'pojo' ? undefined : asItIs);
   const type = resolve(convertingType({ ...step, convert }, typeName(today)));
   return {
@@ -173,7 +178,10 @@ function hasMappedOption(today: ResolvedType): boolean {
   return [...optionsWithin(today)].some((option) => option.kind === 'mapped' || option.migration);
 }
 
-/** Its name says what the base's values mean: cents are not dollars, though both are a LONG. */
+/**
+ * A mapped type's name says what its stored values mean, so the names must match: cents are not dollars, though both
+ * are a LONG.
+ */
 function migrateMapped(node: MappedSnapshot, today: Counterpart, path: string, comparison: Comparison): Step {
   if (today?.kind === 'generic') throw mismatch(node, today, path);
   const successor = today?.kind === 'mapped' ? today : undefined;

@@ -28,7 +28,7 @@ export function migrateGeneric(today: Counterpart, comparison: Comparison): Step
   return { stored, convert: comparison.adoption.conversionTo(today) };
 }
 
-/** Also in an earlier type. */
+/** Also looks in the types that `migratedFrom` names. */
 export function containsGeneric(root: ResolvedType): boolean {
   const roots = new Set([root]);
   for (const each of roots) {
@@ -82,7 +82,7 @@ function customRead(node: CustomNode, today: Counterpart, path: string, comparis
   return read ?? madeBy(deserializerOf, serializer);
 }
 
-/** The serializers that the generic one called by class. */
+/** Compares the registered serializers that the generic serializer called for particular classes. */
 export function migrateRegistrations(path: string, comparison: Comparison): void {
   for (const { name, isInUse, serializer: node } of comparison.snapshot.classes) {
     const { classes } = comparison.context;

@@ -1,4 +1,4 @@
-// A stored POJO against today's, field by field.
+// Migrates a stored POJO to today's type, field by field.
 import {
   type Class,
   type Code,
@@ -85,7 +85,10 @@ const ANYTHING: TypeDescriptor = { kind: 'generic' };
 
 type Build = (values: readonly Code[], target: Code, scope: Scope) => Code;
 
-/** Its values are the stored fields, then the rest. Under the generic serializer, the variable `value` is the object. */
+/**
+ * The builder receives the stored fields, and then the rest of an open object. Under the generic serializer, the
+ * variable `value` holds the whole object.
+ */
 function recordBuilder(
   node: PojoNode,
   fields: readonly StoredField[],
@@ -95,7 +98,7 @@ function recordBuilder(
 ): Build {
   const { context, adoption, snapshot } = comparison;
   const places = new Map(fields.map(({ successor }, at) => [successor, at]));
-  // Where the bytes had no name for a constant, today's fields may show it.
+  // If the stored bytes do not name a constant, the constant is recognised by the values of its fields.
   const isByValue =
     node.carrier === 'avro' || (node.carrier === 'flink' && node.javaClass && !snapshot.layouts);
   const constantLike = isByValue && constantFinder(today);
@@ -160,7 +163,7 @@ function convertGenericObject(
   });
   const constants = today.class && constantsByValue(today.class);
   const convertOther: Convert = (value) => {
-    // Nothing says whether its fields are of before a migration or of after it.
+    // Nothing shows whether the object's fields were stored before or after a migration.
     if (hasMigrationWithin(today))
       refuseValue(
         `stored as another class than ${stored.name}, which its snapshot does not describe. Read it with the type that wrote it.`,
@@ -196,7 +199,10 @@ function compareRecords(node: PojoNode, today: PojoType, path: string, compariso
   comparison.note('keepsGenericValues', containsGeneric(today));
 }
 
-/** A class without a name of its own is called after its code, which any edit changes. Its place still says which it is. */
+/**
+ * A class without a stable name is named by a hash of its code, which changes with any edit. Its position in the type
+ * still identifies it.
+ */
 function mayBeRecompiled(storedName: string, todaysName: string, comparison: Comparison): boolean {
   const [stem, todaysStem] = [storedName, todaysName].map((name) => name.split('#')[0]);
   return (

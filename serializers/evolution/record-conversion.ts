@@ -39,7 +39,7 @@ export interface RecordPlan {
 export interface OtherProperties {
   /** A variable with an object that has them. */
   readonly holder: Code;
-  /** Its keys that are not among them. */
+  /** The keys of `holder` that belong to described fields. */
   readonly except: readonly string[];
   /** Whether they are the rest of an open object. If not, the generic serializer merely kept them. */
   readonly isRest: boolean;

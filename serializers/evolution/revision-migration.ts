@@ -1,4 +1,5 @@
-// `migratedFrom`. A snapshot numbers each type by the length of its chain, which says whether stored data predates it.
+// Applies `migratedFrom`. A type's revision is the number of `migratedFrom` calls in its chain. Stored data with a
+// lower revision must be migrated.
 import { Incompatibility } from '../core/index.js';
 import { type ResolvedType, revisionOf, typeName } from '../model/index.js';
 import { optionsOf, storedOptionsWithin } from './alternatives.js';

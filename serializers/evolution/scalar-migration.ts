@@ -1,4 +1,4 @@
-// Stored types that have no parts, against today's.
+// Migrates stored scalars, enums, literals and typed arrays to today's types.
 import { describeValue, js } from '../core/index.js';
 import {
   type BasicType,
@@ -40,7 +40,7 @@ export function migrateScalar(
   return migrateMembers(stored, [today], path, comparison);
 }
 
-/** Each member of an enum goes its own way, to whichever of today's types has it. */
+/** Each member of a stored enum is matched separately, to whichever of today's types has that member. */
 export function migrateMembers(
   stored: EnumType | LiteralType,
   targets: readonly ResolvedType[],
@@ -68,7 +68,7 @@ export function migrateMembers(
 }
 
 interface Member {
-  /** A literal has none. */
+  /** A literal has no name. */
   readonly name?: string;
   readonly value: unknown;
 }
@@ -77,7 +77,10 @@ function membersOf(type: EnumType | LiteralType): readonly Member[] {
   return type.kind === 'enum' ? type.members : [{ value: type.value }];
 }
 
-/** Today's values for a stored member: where a type lists it, or else holds it, or else says what stands for it. */
+/**
+ * The candidate values for a stored member. An enum or literal that lists the member comes first, then a type that can
+ * hold its value, and then an enum's `otherwise`.
+ */
 function successorOf(member: Member, targets: readonly ResolvedType[], comparison: Comparison): unknown[] {
   let values = targets.flatMap((target) => listedIn(target, member));
   if (values.length === 0)
@@ -162,7 +165,7 @@ function convertArray(
 ): Conversion | undefined {
   if (today.kind !== 'typedArray') throw mismatch(stored, today, path);
   if (today.element === stored.element) return undefined;
-  // A CHAR array holds code units, which are no other array's numbers.
+  // A CHAR array holds UTF-16 units, which must not be converted to or from the numbers of another array.
   if (today.element === 'CHAR' || stored.element === 'CHAR') throw mismatch(stored, today, path);
   const element = convertBasic(
     { kind: 'basic', name: stored.element },

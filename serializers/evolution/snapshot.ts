@@ -99,7 +99,7 @@ export const PART_KEYS: Partial<Record<string, readonly string[]>> = {
   mapped: ['base'],
 };
 
-/** A node or a descriptor with each of its parts replaced, in order. That turns one into the other. */
+/** Replaces each part of a node or a descriptor, in order. This converts a node to a descriptor, or the reverse. */
 export function withParts<Part>(
   holder: { readonly kind: string },
   replace: (part: Part) => unknown,
@@ -151,7 +151,7 @@ export function nodeName(node: SnapshotNode): string {
   return node.kind.toUpperCase();
 }
 
-/** For a stored name that was made from a class's code. */
+/** The remedy for a stored name that is a hash of a class's code. */
 export function namingRemedy(storedName: string): string | undefined {
   if (!storedName.includes('#')) return undefined;
   return `Its name was minified or shared. Say which class it is: { name: 'AStableName', formerNames: ['${storedName}'] }.`;

@@ -28,12 +28,15 @@ interface StoredPojo {
   readonly today: PojoType | undefined;
 }
 
-/** The choices that wrote the stored bytes, so that the ordinary coders read them. A migration fills it in. */
+/**
+ * A context that repeats the serializer choices of the stored version, so that the ordinary coders can read its bytes.
+ * A migration fills it in.
+ */
 export class StoredContext implements SerializerContext {
   readonly coderFor: (type: ResolvedType) => Coder = coderCache(this);
   readonly formats: Formats;
   readonly classes: ClassCatalog;
-  /** Set when values of the generic serializer reach today's as they are: their classes must then be real. */
+  /** True if values of the generic serializer are returned unconverted. Their classes must then not be placeholders. */
   keepsGenericValues = false;
   private readonly pojos = new Map<PojoType, StoredPojo>();
   private readonly customSubclasses = new Map<PojoType, ResolvedType>();

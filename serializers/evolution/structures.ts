@@ -1,9 +1,10 @@
-// Numbers that are equal where a stored type and one of today's have the very same structure.
+// Numbers types by their structure. A stored type and today's type get the same number only if their structures are
+// identical.
 import type { ResolvedType, SerializerContext } from '../model/index.js';
 import { type NodeIndex, type SnapshotNode, withParts } from './snapshot.js';
 import { NodeTable } from './take-snapshot.js';
 
-/** A recursive type has no bottom, so structures are compared down to this depth. */
+/** A recursive type is infinitely deep, so structures are compared only down to this depth. */
 const LEVELS = 16;
 
 export class Structures {

@@ -26,7 +26,7 @@ export function migrateSubclasses(
   const own = unwrapped(comparison.step(comparison.addNode({ ...node, subclasses: [] }), today, path));
   const steps = subclassSteps(node, today, path, comparison);
   const isGeneric = node.carrier === 'generic';
-  // For read time: in a recursive type, a subclass's step may still be under way.
+  // Evaluated when a value is read, because in a recursive type a subclass's step may not be complete yet.
   const subclasses = once(() =>
     node.subclasses.map(({ name, wireName, isTagged }, at) => {
       const { stored, convert } = unwrapped(steps[at]);
@@ -63,7 +63,10 @@ function unwrapped({ stored, convert }: Step): { stored: ResolvedType; convert?:
   return unwrapped({ stored: type.base, convert: inTurn(type.convert, convert) });
 }
 
-/** A conversion around a class would also get the instances of its subclasses, so it goes into the building. */
+/**
+ * A conversion around the class would also receive instances of its subclasses, so the conversion is moved into the
+ * class's `build`.
+ */
 function builderOf(type: PojoType, convert: Conversion | undefined): PojoType['build'] {
   if (convert === undefined) return type.build;
   return (values, target, scope) => {

@@ -37,7 +37,7 @@ function aroundInner(
   return { stored, convert: inTurn(ofInner, convertAbsent(node, today, path, comparison)) };
 }
 
-/** Where today's type admits only the other of null and undefined, that one takes its place. */
+/** If today's type admits only undefined, a stored null is read as undefined, and the reverse. */
 function convertAbsent(
   node: NullableSnapshot,
   today: Counterpart,
@@ -74,7 +74,9 @@ export function migrateUnion(
   const isMatched = today !== undefined && today.kind !== 'generic';
   const successors = isMatched ? matchMembers(membersAt(root), today, path, comparison).values() : undefined;
 
-  /** `placed` is today's type at the same position, which reads the stored bytes as they are if it is the successor. */
+  /**
+   * `placed` is today's member at the same index. If that member is the match, it can read the stored bytes unchanged.
+   */
   const migrate = (index: NodeIndex, placed: Counterpart): Step => {
     const node = nodes[index];
     if (enclosing.has(index)) return comparison.step(index, today, path);

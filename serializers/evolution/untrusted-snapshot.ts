@@ -10,7 +10,10 @@ const MAX_BYTES = 256 * 1024;
 const MAX_USES = 20_000;
 /** How deeply containers may nest before a POJO. */
 const MAX_NESTING = 64;
-/** Literals and the objects around them take no bytes, so a short message could stand for a heap of them. */
+/**
+ * Literals and the objects around them are stored in zero bytes, so without this limit a short message could fill the
+ * heap.
+ */
 const MAX_VALUES_PER_BYTE = 64;
 
 /** Releases before 0.3.0 carried the snapshot as JSON, and later ones carry its compact form. */
@@ -85,7 +88,7 @@ function describesType(bytes: Uint8Array): boolean {
 
 function checkValuesWithoutBytes(nodes: Snapshot['nodes']): void {
   const counts = new Map<NodeIndex, number>();
-  /** How many values the type builds, less those that its bytes allow. */
+  /** How many more values the type builds than its size in bytes allows. */
   const excessValuesOf = (index: NodeIndex): number => {
     const node = nodes[index];
     if (!['literal', 'pojo', 'tuple', 'row', 'mapped'].includes(node.kind)) return 1 - MAX_VALUES_PER_BYTE;

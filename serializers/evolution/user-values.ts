@@ -4,7 +4,10 @@ import { isPlainObject } from '../core/index.js';
 import { resolve, type ResolvedType, type SerializerContext, type TypeDescriptor } from '../model/index.js';
 import { DescribedSerializer } from './described-serializer.js';
 
-/** By their places, such as `type.fields.price.type.to`. A field goes by its name, so that moving it changes nothing. */
+/**
+ * Lists the values by their path, such as `type.fields.price.type.to`. A field is identified by name, so reordering
+ * fields changes no path.
+ */
 export function userValuesOf(type: ResolvedType, context: SerializerContext): Map<string, object> {
   const { known, registered, pojoFor, descriptionsOf } = context.classes;
   const descriptions = known.map((target) => [pojoFor(target), descriptionsOf?.(target)]);

@@ -28,7 +28,7 @@ export function versionOf(given: Snapshot): Version {
     layouts: 'native',
     nodes: numbered,
     former: renumbered(given, (index) => numbers.get(groups[index])),
-    // What has been written so far must not count.
+    // The fingerprint must not depend on which serializers have been used so far.
     classes: sortedByName(classes).map((registration) => ({ ...registration, isInUse: false })),
   }) as Snapshot;
   return { snapshot, fingerprint: fingerprintOf(snapshot) };

@@ -71,7 +71,7 @@ export interface SchemaEvolution<Type = ResolvedType> {
   readerFor(definition: unknown, today: Type | undefined, path: string): Coder['read'] | undefined;
 }
 
-/** A way of spelling values as bytes. */
+/** A format encodes values as bytes. */
 export interface Format {
   /** It must not ask the context for a coder before it returns, so that types may contain each other. */
   createCoder(type: ResolvedType, context: SerializerContext): Coder;
@@ -113,7 +113,7 @@ export function evolutionOf(
   return context.formats[family]!.evolution!;
 }
 
-/** What stored data calls a POJO or a mapped type, and then each other name that it answers to. */
+/** The stored name of a POJO or a mapped type, followed by each other name that stored data may use for it. */
 export function storedNamesOf(type: PojoType | MappedType, { classes }: SerializerContext): string[] {
   const ofClass = type.class ? classes.namesOf(type.class) : [];
   const hasOwnName = type.name !== type.class?.name && !ofClass.includes(type.name);

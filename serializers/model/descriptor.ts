@@ -119,7 +119,10 @@ export type Conversion = (value: Code, scope: Scope) => Code;
 
 export interface LazyType {
   readonly kind: 'lazy';
-  /** Read it through `resolve`. What is no function is filled in later, and travels to workers as plain data. */
+  /**
+   * Read it through `resolve`. A target that is not a function is filled in later, and is sent to workers as plain
+   * data.
+   */
   readonly target: Described | (() => Described);
 }
 

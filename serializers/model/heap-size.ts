@@ -5,7 +5,10 @@ import type { MapNode, Node, Part, SequenceNode } from './nodes/node.js';
 /** Scalars that V8 keeps in the slot that holds them. */
 const UNBOXED = ['BOOLEAN', 'BYTE', 'SHORT', 'INT', 'CHAR', 'CHAR_CODE'];
 
-/** For the node itself: an object with its fields' slots, or an empty collection. Its holder counts a primitive. */
+/**
+ * The size of the node itself: an object with its fields' slots, or an empty collection. A primitive is counted by the
+ * node that contains it.
+ */
 export function ownHeapBytes(node: Node): number {
   switch (node.kind) {
     case 'scalar':

@@ -1,5 +1,6 @@
-// When two values are the same: what their serializer gives back for them has the same contents. Objects that are
-// read by code of the user's count by their bytes. Hashes are those of Java's counterparts, and decide stored key groups.
+// Equality and hashing of values. Two values are equal if the serializer gives back the same contents for both. Objects
+// that the user's code deserializes are compared by their bytes. The hashes are those of the matching Java types, and
+// decide the stored key groups.
 import {
   type Class,
   DataInput,
@@ -42,7 +43,9 @@ const ARRAYS: KnownClass = { number: -1, carrier: undefined, constants: new Map(
 export class Identity {
   /** Whether every primitive comes back as it is. */
   readonly keepsPrimitives: boolean;
-  /** Whether whole values count by their bytes, since no class shows which parts are the user's to read. */
+  /**
+   * Whether whole values are compared by their bytes, because no class shows which parts the user's code deserializes.
+   */
   private readonly isOpaque: boolean;
   /** Whether arrays and plain objects of primitives come back as they are too. */
   private readonly keepsPlainData: boolean;
@@ -127,7 +130,10 @@ export class Identity {
     return hash;
   }
 
-  /** Contents decide where they follow from the bytes, so that giving a class a serializer moves none of its keys. */
+  /**
+   * Hashes the contents if the bytes determine them, so that giving a class a serializer moves none of its keys to
+   * another key group.
+   */
   private hashCarried(
     value: unknown,
     carrier: Carrier,
@@ -188,7 +194,7 @@ function isPlainData(value: unknown, depth: number): boolean {
   return true;
 }
 
-/** Text that could be taken for the spelling of an object is spelt too. */
+/** A string that could be confused with the key of an object is escaped. */
 function ofPrimitive(value: unknown): unknown {
   return typeof value === 'string' && unitAt(value, 0) === 0 ? COMPOSITE_MARK + spellPrimitive(value) : value;
 }

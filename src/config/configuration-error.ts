@@ -14,6 +14,6 @@
 export class ConfigurationError extends Error {
   /** The name of this class. */
   override readonly name = 'ConfigurationError';
-  /** A restart would meet it again. @internal */
+  /** Restarting the job would give the same error. @internal */
   readonly recoverable = false;
 }

@@ -125,13 +125,14 @@ export class ExecutionConfig {
     return this.setOption('execution.runtime-mode', mode);
   }
 
-  /** How much of their enclosing scopes functions take to the workers. */
+  /** The closure cleaner's level, which decides how many captured variables are sent to the workers with a function. */
   getClosureCleanerLevel(): ClosureCleanerLevel {
     return this.getOption('pipeline.closure-cleaner-level');
   }
 
   /**
-   * Sets how much of their enclosing scopes functions take to the workers.
+   * Sets the closure cleaner's level, which decides how many captured variables are sent to the workers with a
+   * function.
    *
    * @example
    * ```ts
@@ -398,7 +399,7 @@ export class ExecutionConfig {
   }
 
   /**
-   * Leaves short tags to the classes that were registered by hand.
+   * Turns automatic registration off, so that only the classes that you register get a short tag.
    *
    * @example
    * ```ts

@@ -39,7 +39,7 @@ export function isFlinkKey(key: string): boolean {
   return key.includes('.') && FLINK_SECTIONS.has(key.split('.', 1)[0]);
 }
 
-// More would take Flink's other keys for misspellings.
+// With a looser limit, Flink's other keys would be reported as misspellings.
 const CHARACTERS_PER_MISTAKE = 8;
 const MAX_MISTAKES = 3;
 

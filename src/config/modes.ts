@@ -1,4 +1,4 @@
-/** How much of what a function's enclosing scopes hold travels with it to the workers. */
+/** How many of the variables in a function's enclosing scopes are sent to the workers with it. */
 export const ClosureCleanerLevel = {
   /** Everything that the enclosing function scopes retain, even what only sibling closures use. */
   NONE: 'NONE',

@@ -44,7 +44,7 @@ const ASSIGNED = /\\"[^"]*"|"(?:\\.|[^"\\])*"|'[^']*'|\{[^}]*\}|\[[^\]]*\]|(?:Be
 /** After `=`, a value without quotes may hold spaces. It goes on until the next setting. */
 const FURTHER_WORDS = /(?: +(?!--)[^\s&;"'=]+(?![^\s&;"']))*/y;
 
-/** The text as it may be shown: nothing of it under a secret key, and otherwise all but the secrets inside it. */
+/** Masks text for display. Under a secret key the whole text is masked, and otherwise only the secrets inside it. */
 export function masked(text: string, key = '', known: readonly string[] = []): string {
   if (isSecretKey(key)) return MASK;
   const hidden = known.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
@@ -59,7 +59,10 @@ export function maskedEntries(entries: Iterable<readonly [string, string]>): Map
   return new Map(Array.from(entries, ([key, text]) => [masked(key), masked(text, key)]));
 }
 
-/** What `masked` hides of these entries, longest first, but for what is so short that any text might hold it. */
+/**
+ * The secrets that `masked` hides in these entries, longest first. Very short secrets are left out, because any text
+ * might contain them.
+ */
 export function secretsAmong(entries: readonly (readonly [string, string])[]): string[] {
   const secrets = entries.flatMap(([key, text]) => {
     const kept = masked(text, key)

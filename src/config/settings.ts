@@ -24,7 +24,7 @@ export function readSettings(source: ConfigurationSource): Settings {
       refuseUnparsedSection(key, text);
       const option = optionFor(key);
       if (option === undefined) settings.others.set(key, text);
-      // A former key yields to today's.
+      // If both are set, today's key wins over its former name.
       else if (option === key || !entries.has(option))
         settings.options.set(option, readOption(option, text, key));
     }

@@ -22,7 +22,10 @@ export const CLASS_NAME_OPTIONS: OptionRules = {
   formerNames: NAMES,
 };
 
-/** In plain JavaScript, an option that is misspelt would do nothing, and one such as an alias keeps data from being lost. */
+/**
+ * Refuses unknown options. In plain JavaScript a misspelt option would be ignored, and an ignored alias would lose
+ * data.
+ */
 export function optionMistakes(path: string, options: object, rules: OptionRules): string[] {
   return Object.entries(options).flatMap(([name, value]) => {
     if (!Object.hasOwn(rules, name))

@@ -17,7 +17,10 @@ export type EarlierVersion = Uint8Array | Codec<unknown> | TypeInformation | Loc
 export interface CodecOptions {
   /** Chooses the serializers, by the seven rules. Later changes to the config do not reach the codec. */
   readonly config?: ExecutionConfig;
-  /** The other versions whose messages the codec reads. From a lock file, it takes only those of its own type. */
+  /**
+   * The other versions whose messages the codec reads. From a lock file, the codec takes only the versions of its own
+   * type.
+   */
   readonly history?: LockFile | readonly (EarlierVersion | LockFile)[];
   /** Puts a compact description of the type into every message, so that older and newer code read it with no history. */
   readonly selfDescribing?: boolean;

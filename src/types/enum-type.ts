@@ -5,7 +5,7 @@ import { TypeInformation } from './type-information.js';
 
 /** The options of `Types.ENUM`. */
 export interface EnumOptions<Member> {
-  /** What a stored member is read as if this enum lacks it, such as a member that a later version added. */
+  /** The member that replaces a stored member which this enum lacks, such as a member that a later version added. */
   readonly otherwise?: Member;
 }
 

@@ -108,7 +108,8 @@ export type HasField<Instance, Name, Described> = Name extends keyof Instance
   : HasPrivates<Instance>;
 
 /**
- * Adds nothing where the check holds, and else a demand that shows in the compiler's message.
+ * Has no effect if the check passes. Otherwise it requires a property whose name explains the mistake in the compiler's
+ * message.
  * @internal
  */
 export type Require<Check> = [Check] extends [true]

@@ -26,7 +26,7 @@ export interface LockFile {
 
 type History = readonly LockedVersion[];
 
-/** A type with a name is found by that name, and any type by the fingerprint that it has today. */
+/** Finds a type's versions by its name, if it has one, and by the fingerprint that it has today. */
 export function ownVersionsIn({ types }: LockFile, codec: DescribedCodec<unknown>): History {
   const histories = Object.values(types).filter((history) => history.length > 0);
   const hasToday = (history: History): boolean => includes(history, codec);
@@ -39,8 +39,9 @@ export function ownVersionsIn({ types }: LockFile, codec: DescribedCodec<unknown
 }
 
 /**
- * One type has several histories if it is exported under several names, and the oldest export then has them all.
- * Histories that disagree are of different types, and only their common versions are surely the codec's.
+ * A type has several histories if it is exported under several names, and the oldest export then has all versions.
+ * Histories that disagree belong to different types, so only the versions that they share are certain to be this
+ * codec's.
  */
 function agreedVersions(histories: readonly History[]): History {
   const isWithin = (whole: History, part: History): boolean => part.every((each) => includes(whole, each));

@@ -4,11 +4,11 @@ import { descriptorOf } from './descriptor-of.js';
 import { mistake, refuseMistakes } from './type-declaration-error.js';
 import { TypeInformation } from './type-information.js';
 
-/** The two ways between a value and the one that stands for it. Each must undo the other. */
+/** The two functions that convert between a value and its stored form. Each must undo the other. */
 export interface Mapping<T, Base> {
-  /** The value to store. */
+  /** Converts a value to its stored form. */
   to(this: void, value: T): NoInfer<Base>;
-  /** The value that was stored. */
+  /** Converts the stored form back to the value. */
   from(this: void, base: NoInfer<Base>): T;
   /** What snapshots call the type, if that is not its class's name, which a minifier may change. */
   readonly name?: string;

@@ -14,7 +14,7 @@ export interface FieldOptions<T = unknown> {
   readonly aliases?: readonly string[];
 }
 
-/** What a POJO says beyond its fields. */
+/** The options of a POJO, apart from its fields. */
 export interface PojoOptions extends ClassNameOptions {
   /** The Java class's full name. Bytes carry it for a subclass that is not registered. */
   readonly javaClass?: string;
@@ -45,7 +45,7 @@ export interface PojoDeclaration extends PojoOptions {
   readonly rest?: PojoType['rest'];
   readonly fields: readonly FieldDeclaration[];
   readonly transients: readonly string[];
-  /** Those that the caller has found already, to be reported with the rest. */
+  /** The mistakes that the caller has already found, to be reported with the rest. */
   readonly mistakes: readonly string[];
 }
 
@@ -89,7 +89,7 @@ export function declarePojo(declaration: PojoDeclaration): PojoType {
   };
 }
 
-/** A list that is none has been reported already. */
+/** A value that is not a list has already been reported as a mistake. */
 function listed(names: readonly string[] | undefined): readonly string[] {
   return Array.isArray(names) ? names : [];
 }

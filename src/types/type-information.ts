@@ -47,8 +47,9 @@ export class TypeInformation<T = unknown> {
   }
 
   /**
-   * This type as a new version of an earlier one. Whatever was stored before it is read as the earlier type, and then
-   * passed through the function, whose result is checked. Keep the declaration for as long as the type has stored data.
+   * Declares this type as a new version of an earlier type. Data that was stored before this declaration is read as the
+   * earlier type, and then passed through the function, whose result is checked. Keep the declaration for as long as
+   * the type has stored data.
    * @throws {@link TypeDeclarationError} if this type already has an earlier one.
    * @example
    * ```ts
@@ -67,8 +68,8 @@ export class TypeInformation<T = unknown> {
   }
 
   /**
-   * The serializer that the config chooses for this type. Later changes to the config do not reach it.
-   * Its bytes name no version: to keep values, use {@link createCodec}.
+   * Creates the serializer that the config chooses for this type. Later changes to the config do not affect it. Its
+   * bytes do not say which version of the type wrote them, so use {@link createCodec} for values that you store.
    * @throws {@link TypeDeclarationError} if the config forbids a serializer that a field needs.
    * @example
    * ```ts
@@ -90,8 +91,8 @@ export class TypeInformation<T = unknown> {
   }
 
   /**
-   * For bytes that the same program reads at once, and nothing stores: where the rules choose Flink's layouts, the
-   * quicker native format.
+   * Creates a serializer for bytes that the same program reads at once and never stores. It uses the quicker native
+   * format in place of Flink's layouts.
    * @internal
    */
   createExchangeSerializer(config: ExecutionConfig): TypeSerializer<T> {
@@ -105,7 +106,8 @@ export class TypeInformation<T = unknown> {
   }
 
   /**
-   * A codec for this type: bytes that name their version, for caches, queues, files and the next deploy.
+   * Creates a codec for this type. Its bytes say which version wrote them, so they are safe in caches, queues and
+   * files, and across deploys.
    * @throws {@link TypeDeclarationError} if the config forbids a serializer that a field needs.
    * @example
    * ```ts

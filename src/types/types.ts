@@ -108,7 +108,7 @@ export const Types = {
   BIG_DEC: basic<BigDecimal>('BIG_DEC'),
   /** A valid `Date`. */
   DATE: basic<Date>('DATE'),
-  /** Bytes. A `Buffer` comes back as a plain `Uint8Array`; `BUFFER` keeps it one. */
+  /** A `Uint8Array`. A `Buffer` comes back as a plain `Uint8Array`; use `BUFFER` to get a `Buffer` back. */
   BYTES: basic<Uint8Array>('BYTES'),
   /** Node's `Buffer`, with the bytes of `BYTES`. */
   BUFFER: basic<Buffer>('BUFFER'),
@@ -207,7 +207,7 @@ export const Types = {
     nullable('undefined', type, 'OPTIONAL'),
 
   /**
-   * One of several types. A value is written as the first that holds it exactly.
+   * One of several types. A value is written as the first member that holds it exactly.
    *
    * @example
    * ```ts
@@ -276,7 +276,8 @@ export const Types = {
   },
 
   /**
-   * A type of your own, which every format spells as another, so that other programs can read it.
+   * A type of your own that is converted to another type when it is written, so that every format and other programs
+   * can read it.
    *
    * @example
    * ```ts
@@ -287,7 +288,7 @@ export const Types = {
   MAPPED: mappedType,
 
   /**
-   * Any value, with no description. A reader knows the class without a registration.
+   * Any value, with no description. If you pass a class, a reader can build its instances without a registration.
    *
    * @example
    * ```ts
@@ -347,7 +348,7 @@ export const Types = {
   JSON: jsonType,
 
   /**
-   * Whatever this serializer, or a new instance of this class, carries.
+   * The values of your own serializer. Pass the serializer or its class.
    *
    * @example
    * ```ts

@@ -34,7 +34,10 @@ export type CodecBytes = typeof globalThis extends { Buffer: { alloc(size: numbe
 interface RecentVersion {
   readonly low: number;
   readonly read: StoredRead;
-  /** If the last message carried its snapshot, the codec may be unable to read one that does not. */
+  /**
+   * Whether the last message of this version included its snapshot. If so, the codec may be unable to read a message
+   * that does not.
+   */
   readonly wasCarried: boolean;
 }
 
@@ -329,7 +332,10 @@ export class Codec<T> extends TypeSerializer<T> {
     });
   }
 
-  /** Whether the reader suits every message with its fingerprint, whatever snapshot that carries. @internal */
+  /**
+   * Whether the reader can be used for every message with its fingerprint, whichever snapshot the message includes.
+   * @internal
+   */
   protected servesWholeVersion(_read: StoredRead): boolean {
     return true;
   }

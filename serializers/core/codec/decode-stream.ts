@@ -5,7 +5,10 @@ import { isBytes } from '../platform/realm.js';
 import { BATCH, BATCH_PREFIX_BYTES, BATCH_V1, batchLength } from './frames.js';
 import { iterableOf, STREAM_SOURCE, type StreamSource } from './stream-source.js';
 
-/** Gives what `decodeBatch` makes of each batch. The bytes that it gets are valid only during the call. */
+/**
+ * Yields the result of `decodeBatch` for each batch. The bytes that `decodeBatch` receives are valid only during the
+ * call.
+ */
 export async function* decodeBatches<Decoded>(
   source: StreamSource<Uint8Array> | Uint8Array,
   decodeBatch: (batch: Uint8Array) => Decoded,

@@ -22,7 +22,7 @@ export async function* encodeStream(
   try {
     yield* Symbol.asyncIterator in values ? timelyBatches(writer, values) : fullBatches(writer, values);
   } catch (error) {
-    // The source has given these values up, so they would otherwise be lost.
+    // These values have already been taken from the source, so they would be lost if they were not sent.
     if (writer.count > 0) yield writer.finish();
     throw error;
   }
@@ -41,8 +41,8 @@ function* fullBatches(writer: BatchWriter, values: Iterable<unknown>): Generator
 }
 
 /**
- * Also sends a batch that is not full, at the first timer tick after its first value. The source is read beside the
- * consumer, but never further than one batch ahead.
+ * Also sends a batch that is not full, at the first timer tick after its first value. The source is read while the
+ * consumer works, but at most one batch ahead.
  */
 async function* timelyBatches(
   writer: BatchWriter,
@@ -91,7 +91,7 @@ async function* timelyBatches(
       isOver = true;
       // An error in closing must not hide the one that ended the stream.
       const closing = Promise.resolve(iterator.return?.()).catch(() => undefined);
-      // A generator that waits for its next value closes only once that has come, which may be never.
+      // A generator that is waiting for its next value cannot close until that value arrives, which may never happen.
       if (!isFilling) await closing;
     }
   }

@@ -103,7 +103,7 @@ function checkBatch(input: DataInput, start: number): void {
   });
 }
 
-/** Steps over the header of a single message if it has this fingerprint, and says whether it had. */
+/** Skips the header of a single message if the header has this fingerprint. Returns whether it skipped the header. */
 export function skipHeaderOf(input: DataInput, high: number, low: number): boolean {
   const { position, view } = input;
   if (input.end - position < MESSAGE_HEADER_BYTES) return false;

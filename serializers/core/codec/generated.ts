@@ -23,7 +23,7 @@ export interface GeneratedMethods {
   readAll(input: DataInput): unknown[];
 }
 
-/** Reads one version's values as today's, or says why nothing can. */
+/** The function that reads another version's values as today's type, or the reason why they cannot be read. */
 export type VersionReader = StoredRead | Refusal;
 
 /** An `Incompatibility` as plain data. */
@@ -47,6 +47,6 @@ export interface CodecUnit {
   readonly methods: () => GeneratedMethods;
   /** The readers of other versions, by fingerprint. */
   readonly readers: readonly (readonly [fingerprint: string, reader: VersionReader])[];
-  /** For each of those versions of which only some values can be read, the first reason. */
+  /** For each version whose values can be read only in part, the first reason why a value may be refused. */
   readonly partialRefusals?: readonly (readonly [fingerprint: string, refusal: Refusal])[];
 }

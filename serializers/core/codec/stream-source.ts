@@ -14,7 +14,7 @@ export type StreamSource<Item> = Iterable<Item> | AsyncIterable<Item> | WebStrea
 
 export const STREAM_SOURCE = 'an iterable, an async iterable or a web stream';
 
-/** Undefined for what is no source. */
+/** Returns undefined if the argument is neither an iterable nor a web stream. */
 export function iterableOf<Item>(
   source: StreamSource<Item>,
 ): Iterable<Item> | AsyncIterable<Item> | undefined {

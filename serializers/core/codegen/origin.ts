@@ -32,7 +32,7 @@ export function originOf(value: object): Origin | undefined {
   return origins.get(value);
 }
 
-/** A factory may return one of its parameters, which keeps the origin that it has. */
+/** Records how a value was made. If a factory returns one of its parameters, that value keeps its existing origin. */
 export function withOrigin<Value>(value: Value, origin: Origin): Value {
   if (Object(value) === value && !inputsOf(origin).includes(value)) origins.set(value as object, origin);
   return value;
@@ -51,7 +51,7 @@ export function madeBy<Parameters extends unknown[], Value>(
   return withOrigin(factory(...parameters), { kind: 'call', callee: factory, parameters });
 }
 
-/** As `madeBy`, for a class of the runtime. */
+/** Like `madeBy`, but constructs a class of the runtime. */
 export function constructed<Parameters extends unknown[], Value>(
   target: new (...parameters: Parameters) => Value,
   ...parameters: Parameters

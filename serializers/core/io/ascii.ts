@@ -12,7 +12,7 @@ import { LONGEST_SHORT_ASCII } from '../platform/short-strings.js';
 const LONGEST_SCANNED = 160;
 
 /**
- * Writes the text as one byte per character if it is all ASCII, which every format of ours spells alike.
+ * Writes the text as one byte per character if it is all ASCII, which all of drey's formats encode in the same way.
  * There must be room for three bytes per character.
  */
 export function writeAscii(bytes: Uint8Array, view: DataView, position: number, text: string): boolean {
@@ -27,7 +27,9 @@ export function writeShortAscii(view: DataView, position: number, text: string):
   return writeShortUnits(view, position, text) < 0x80;
 }
 
-/** Writes a byte for each unit, and returns the bits of all units together, which say whether that was enough. */
+/**
+ * Writes one byte for each UTF-16 unit. Returns the bitwise OR of all units, which shows whether one byte was enough.
+ */
 export function writeShortUnits(view: DataView, position: number, text: string): number {
   const length = text.length;
   let allBits = 0;

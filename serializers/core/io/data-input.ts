@@ -47,7 +47,10 @@ export class DataInput {
   private emptyElements = 0;
   /** The strings that a batch has defined so far. @internal */
   dictionary: (string | undefined)[] | undefined = undefined;
-  /** What has been built so far. Generated code adds to it, and the next `reserveHeap` checks the sum. @internal */
+  /**
+   * The estimated size of the values read so far. Generated code adds to it, and `reserveHeap` checks the sum.
+   * @internal
+   */
   heapBytes = 0;
 
   /** Reads the bytes in place. */
@@ -209,7 +212,10 @@ export class DataInput {
     return new DeserializationError(problem, root, steps);
   }
 
-  /** What was read up to `position` makes no sense, which is no surprise if it lies past the end. @internal */
+  /**
+   * The error for invalid bytes before `position`. If `position` is past the end, it reports a truncated input instead.
+   * @internal
+   */
   unexpected(
     position: number,
     expected: string,

@@ -12,8 +12,8 @@ export interface DataOutputOptions {
   /** The bytes to allocate at first. The output grows as needed. */
   readonly capacity?: number;
   /**
-   * A promise that one {@link DataInput} will read each message from its start, in order. The generic serializer then
-   * names a class once per message. Without it, each record can be read alone.
+   * Pass true if one {@link DataInput} will read each message from its start, in order. The generic serializer then
+   * writes each class's name only once per message. Otherwise each record can be read on its own.
    */
   readonly sequential?: boolean;
 }
@@ -194,7 +194,8 @@ export class DataOutput {
         remedy: 'Split the value.',
       });
     }
-    // The sixteenth is for the fields after a large one, which would otherwise have it copied again.
+    // The extra sixteenth leaves room for the fields that follow a large field, so that the large field is not copied
+    // again.
     const roomy = needed + Math.max(message.length, needed >>> 4) + UNUSED_TAIL;
     this.moveTo(this.allocate(Math.min(Math.max(this.capacity, roomy), MAX_MESSAGE_BYTES)));
     this.bytes.set(message);

@@ -11,7 +11,10 @@ interface Reader<T> {
 const SCRATCH_BYTES = 4096;
 const LONGEST_PREALLOCATED_BATCH = 65_536;
 
-/** Copying a small message is quicker than making a DataView of it. A serializer that calls `decode` gets the next. */
+/**
+ * Copying a small message into a scratch input is quicker than making a DataView of it. A nested call of `decode` uses
+ * the next scratch input.
+ */
 const scratches = [/* @__PURE__ */ new DataInput(/* @__PURE__ */ new Uint8Array(SCRATCH_BYTES))];
 const firstScratch = scratches[0];
 
@@ -24,7 +27,7 @@ export function openInput(bytes: Uint8Array): DataInput {
   return input.begin(bytes.length);
 }
 
-/** The same for a message that the caller then writes into `bytes`. */
+/** Like `openInput`, but the caller then writes the message into the input's `bytes`. */
 export function openBlankInput(length: number): DataInput {
   if (length > SCRATCH_BYTES) return new DataInput(new Uint8Array(length)).begin(length);
   return (firstScratch.isBusy ? idleScratch() : firstScratch).begin(length);

@@ -113,7 +113,7 @@ function takeUnits(input: DataInput, start: number, length: number): string | un
 
 function fillUnits(input: DataInput, count: number): boolean {
   const start = input.position;
-  // Units are read as four bytes, which near the end of the input only a padded copy has.
+  // Each unit is read with a four-byte load. Near the end of the input, that needs a padded copy.
   const reach = MAX_BYTES_PER_UNIT * count + 1;
   const isNearEnd = start + reach > input.bytes.length;
   if (isNearEnd) padded.set(input.bytes.subarray(start));

@@ -7,7 +7,7 @@ export const TOO_DEEP: Problem = {
   remedy: 'Flatten the value. If it has a cycle, only the generic serializer can carry it.',
 };
 
-/** For a walk over values that has no output to count its levels. */
+/** Counts one more level of nesting, for code that walks over values without a `DataOutput`. */
 export function deeper(depth: number): number {
   if (depth >= MAX_DEPTH) throw new SerializationError(TOO_DEEP);
   return depth + 1;

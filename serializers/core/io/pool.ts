@@ -5,10 +5,13 @@ import { DataOutput } from './data-output.js';
 
 export const POOL_BYTES = 64 * 1024;
 
-/** Pinning a buffer loads `node:worker_threads`, which takes longer than giving this many messages their own. */
+/**
+ * Pinning a buffer loads `node:worker_threads`, which takes longer than allocating a buffer for each of this many
+ * messages.
+ */
 const MESSAGES_BEFORE_SHARING = 100;
 
-/** Between `openPool` and one of its three methods, a pool belongs to one message. */
+/** A message has the pool to itself from `openPool` until `takeView`, `takeHostView` or `abandon`. */
 export class Pool {
   readonly output = new DataOutput({ capacity: POOL_BYTES });
   isBusy = false;
@@ -71,7 +74,7 @@ export class Pool {
     }
     const buffer = bytes.buffer as ArrayBuffer;
     pinBuffer?.(buffer);
-    // A large message keeps its buffer to itself, or later messages would keep that alive.
+    // A large message does not share its buffer, as later messages would keep that buffer alive.
     if (bytes.length > POOL_BYTES) bytes.fill(0, position);
     else [this.buffer, this.free] = [buffer, position];
     this.resume();

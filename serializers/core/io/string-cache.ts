@@ -16,7 +16,7 @@ const MASKS = Int32Array.from({ length: (LONGEST_CACHED_BYTES + 1) * WORDS_PER_E
   return bytesInWord >= 4 ? -1 : (1 << (8 * Math.max(0, bytesInWord))) - 1;
 });
 
-/** How a format spells a string after its length. */
+/** How a format encodes a string, starting with its length. */
 export interface StringForm {
   /** The size of a short ASCII string, its one byte of length included, is `(byte >> shift) + shift`. */
   readonly shift: 0 | 1;
@@ -29,8 +29,9 @@ export interface StringForm {
 const FLINK_STRING: StringForm = { shift: 0, take: takeString };
 
 /**
- * The short strings that one field has held, by their bytes. Many fields repeat a few values, and finding one is
- * quicker than making it. Hits earn credit and misses cost it; without credit, the cache rests.
+ * Caches the short strings of one field, by their bytes. Many fields repeat a few values, and finding a string is
+ * quicker than decoding it. A hit earns credit and a miss costs credit. When the credit runs out, the cache is bypassed
+ * for a while.
  */
 export class StringCache {
   private credit = -STRINGS_BEFORE_FIRST_USE;

@@ -14,7 +14,7 @@ const REFERENCE = 0x03;
 const DEFINITION = 0x13;
 const SLOT_BITS = 0x0c;
 const SLOTS = 1024;
-/** Otherwise two bytes could make a reader check a long string again and again. */
+/** Without this limit, each two-byte reference could make a reader check a long string again. */
 const LONGEST_ENTRY = 255;
 
 /** Fields are told apart by a number below this. Two fields that share a number only compress less well. */

@@ -53,7 +53,9 @@ export function allocateUnzeroed(size: number): ArrayBuffer {
   return Buffer.allocUnsafeSlow(size).buffer;
 }
 
-/** Keeps a buffer that messages share from being transferred. Where this is undefined, they share none. */
+/**
+ * Prevents a buffer that messages share from being transferred. If the host cannot do that, messages share no buffer.
+ */
 export const pinBuffer: ((buffer: ArrayBufferLike) => void) | undefined = (buffer) =>
   process.getBuiltinModule('node:worker_threads').markAsUntransferable(buffer);
 
@@ -88,8 +90,8 @@ const WITHOUT_ELEMENTS = {
 };
 
 /**
- * Whether a long array or typed array surely has no property besides its elements. The language can only list those
- * along with every index; `inspect` alone finds them in a time that does not grow with the length.
+ * Whether a long array or typed array certainly has no property besides its elements. `Object.keys` would list every
+ * index too. Only `inspect` finds the other properties in a time that does not depend on the length.
  */
 export function surelyHasOnlyElements(array: ArrayLike<unknown>): boolean {
   const shown = process.getBuiltinModule('node:util').inspect(array, WITHOUT_ELEMENTS);

@@ -23,7 +23,7 @@ export const RealDate = (isFakeDate(Date.prototype) ? Object.getPrototypeOf(Date
 
 const twins = new WeakMap<object, object>();
 
-/** Marks a prototype that only hides some fields of a class's prototype, and so stands for that one. */
+/** Marks a prototype that `hideInheritedFields` made. Such a prototype counts as the prototype of its class. */
 export const HIDES_FIELDS: unique symbol = Symbol.for('drey.hidesFields');
 
 /** This realm's counterpart of another realm's built-in prototype. Any other prototype is its own counterpart. */

@@ -122,7 +122,7 @@ export function allocateUnzeroed(size: number): ArrayBuffer {
 
 export const pinBuffer: ((buffer: ArrayBufferLike) => void) | undefined = undefined;
 
-/** A page cannot ask. */
+/** A browser has no way to ask for the size of its heap. */
 export function heapLimit(): number {
   return 2 ** 31;
 }

@@ -37,8 +37,8 @@ export function bindUnion(bounds: readonly Bound[]): Bound {
   const schemas = bounds.map(({ schema }) => schema);
   const nullIndex = schemas.findIndex(({ kind }) => kind === 'null');
   const present = membersOf(bounds.filter(({ schema }) => schema.kind !== 'null'));
-  // A fixed or a logical type holds fewer values than its description says, so it has a test of its own. Once that
-  // has failed it comes last, and only to name what is wrong with the value.
+  // A fixed or a logical type holds fewer values than its description says, so it has a test of its own. If that test
+  // fails, the branch is tried again last, only to report what is wrong with the value.
   const narrowed = present.filter(
     ({ schema, isWrapper }) => 'conversion' in schema && schema.conversion && !isWrapper,
   );
@@ -71,7 +71,10 @@ export function bindUnion(bounds: readonly Bound[]): Bound {
   return { schema, type: nullIndex < 0 ? inner : { kind: 'nullable', absent: 'null', inner } };
 }
 
-/** The branch, which wraps a value that would be written as another. `members` are in the order that a value tries. */
+/**
+ * Makes the branch wrap each value that would otherwise be written back as another branch. `members` are in the order
+ * in which the writer tries them.
+ */
 function wrapping(branch: Schema, members: readonly Member[]): Schema {
   if (!members.some(({ schema, isWrapper }) => schema === branch && isWrapper)) return branch;
   const bare = members.findIndex(({ schema, isWrapper }) => schema === branch && !isWrapper);
@@ -89,7 +92,10 @@ function wrapping(branch: Schema, members: readonly Member[]): Schema {
   ]);
 }
 
-/** Branches whose values look alike get a wrapper. Such records need it always, and others for the values they share. */
+/**
+ * Adds a wrapper for branches whose values have the same shape. Such a record is always wrapped. Any other branch wraps
+ * only the values that another branch also holds.
+ */
 function membersOf(branches: readonly Bound[]): Member[] {
   const looks = branches.map(lookOf);
   const hasTwin = (look: unknown): boolean => looks.indexOf(look) !== looks.lastIndexOf(look);
@@ -103,7 +109,10 @@ function membersOf(branches: readonly Bound[]): Member[] {
   });
 }
 
-/** Numbers are left alone: a number is the same number in any branch that holds it. */
+/**
+ * A key that is equal for branches whose values can be confused. Each number branch has its own key, because a number
+ * reads back the same from any branch.
+ */
 function lookOf({ schema, type, record }: Bound): unknown {
   const keys = record ?? (type.kind === 'pojo' ? type.fields.map(({ name }) => name) : undefined);
   if (keys) return typeof keys === 'function' ? keys : JSON.stringify(keys.toSorted());

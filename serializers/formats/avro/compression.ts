@@ -54,7 +54,10 @@ function checksumOf(bytes: Uint8Array): Uint8Array {
   return new Uint8Array(checksum.buffer);
 }
 
-/** snappyjs believes every length: it allocates what is announced, and loops forever on a literal of 2³¹ or more. */
+/**
+ * snappyjs trusts every length in its input: it allocates the declared size, and loops forever on a literal of 2³¹
+ * bytes or more.
+ */
 function checkSnappyLengths(input: DataInput): void {
   const announced = input.readVarUint();
   if (announced > MAX_BLOCK_BYTES) throw new Error(`it announces ${announced} bytes`);
@@ -74,7 +77,10 @@ function checkSnappyLengths(input: DataInput): void {
   if (total !== announced) throw new Error(`it announces ${announced} bytes and holds ${total}`);
 }
 
-/** The library allocates what the first frame announces. This one is empty and announces nothing. */
+/**
+ * The library allocates the size that the first frame declares, so this empty frame, which declares no size, goes
+ * first.
+ */
 const UNSIZED_FRAME = Uint8Array.of(0x28, 0xb5, 0x2f, 0xfd, 0, 0, 1, 0, 0);
 const ZSTD_NEEDS_ROOM = /code -70$/;
 

@@ -30,7 +30,7 @@ import { compileWriter } from './writer.js';
 
 /** Java's default. */
 const BLOCK_BYTES = 64_000;
-/** So that a block of any size costs memory only for its bytes. */
+/** Records are decoded in batches, so that a block with any number of records needs memory only for its bytes. */
 const LONGEST_BATCH = 4096;
 
 export class BlockDecoder<T = unknown> {

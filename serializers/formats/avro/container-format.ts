@@ -20,7 +20,7 @@ export const SYNC_BYTES = 16;
 const MAX_HEADER_BYTES = 64 * 1024 * 1024;
 const MAX_METADATA_ENTRIES = 10_000;
 
-/** The entry in which a derived schema stands again, with the types that its parts stand for. */
+/** The metadata key that holds a derived schema a second time, annotated with the described type of each part. */
 export const DESCRIBED_SCHEMA = 'drey.schema';
 
 export const DAMAGED = 'The file is damaged: restore it from a backup.';
@@ -40,7 +40,7 @@ export interface Block {
   readonly data: Uint8Array;
 }
 
-/** With a value, `length` is how many bytes it took. Without, call again with at least `length` bytes. */
+/** If `value` is set, `length` is how many bytes it took. Otherwise, call again with at least `length` bytes. */
 export interface Parsed<Value> {
   readonly value?: Value;
   readonly length: number;

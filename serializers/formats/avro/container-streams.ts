@@ -12,7 +12,7 @@ import {
 } from './container-format.js';
 import type { Binding } from './schema.js';
 
-/** A length is believed only so far, until its bytes arrive. */
+/** The most that is allocated for a declared length before the bytes have arrived. */
 const FIRST_CAPACITY = 1024 * 1024;
 const LONGEST_CHUNK = 1024 * 1024;
 
@@ -46,7 +46,7 @@ export class ContainerParser {
   /** Releases the source. */
   async close(): Promise<void> {
     await this.chunks.return(undefined);
-    // Returning reaches a stream only if reading had begun.
+    // Calling the iterator's `return` closes a stream only if reading has begun.
     (this.source as { destroy?(): void } | undefined)?.destroy?.();
   }
 

@@ -1,4 +1,5 @@
-// The JSON of a field's default. It passes through Avro's bytes, so that it means just what stored data means.
+// Converts a field's default to and from JSON. The default passes through Avro's bytes, so that it is read exactly as
+// stored data would be.
 import {
   BEYOND_LATIN1,
   bytesToText,
@@ -117,7 +118,7 @@ class DefaultWriter {
       }
       case 'float':
       case 'double': {
-        // Java spells what JSON has no number for as text, and reads any number from text.
+        // Java writes NaN and the infinities as text, and reads any number from text.
         const isText =
           typeof json === 'string' && (this.isLoose ? NUMBER_TEXT : /^(NaN|-?Infinity)$/).test(json);
         if (!isText && typeof json !== 'number' && typeof json !== 'bigint') return false;

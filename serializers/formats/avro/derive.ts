@@ -191,7 +191,10 @@ class Derivation {
     );
   }
 
-  /** A class that its name does not identify, such as a minified one, has a hash in its stored name. A schema's name does not. */
+  /**
+   * A class without a stable name, such as a minified class, has a hash in its stored name. The schema's name leaves
+   * the hash out.
+   */
   private namesOf(type: PojoType): Named & Pick<Schema, 'described'> {
     const storedNames = storedNamesOf(type, this.context);
     const isHashed = storedNames[0].includes('#') && storedNames[0] !== type.name;
@@ -239,7 +242,7 @@ class Derivation {
     return schema;
   }
 
-  /** Avro allows one branch of each kind, so a second goes into a record. */
+  /** Avro allows only one branch of each kind in a union, so a second branch of that kind is wrapped in a record. */
   private withDistinctBranches(union: UnionSchema): UnionSchema {
     const names = union.branches.map(branchName);
     const branches = union.branches.map((branch, index) =>

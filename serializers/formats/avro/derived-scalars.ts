@@ -1,4 +1,5 @@
-// How basic types appear in a derived schema. One that has no spelling here takes that of its stand-in.
+// The Avro types that a derived schema uses for basic types. A type that is not listed here uses the Avro type of its
+// stand-in.
 import { js } from '../../core/index.js';
 import { type BasicName, basicType, BigDecimal, SCALARS } from '../../model/index.js';
 import { BIG_DECIMAL, logical, PRIMITIVES, SAFE_LONG } from './logical-types.js';
@@ -9,7 +10,9 @@ const converted = <Value, Raw>(base: ScalarSchema, conversion: Conversion<Value,
   conversion,
 });
 
-/** Avro's time types have less range or precision than ours. A value that the first cannot hold goes as text. */
+/**
+ * Avro's time types have less range or precision than drey's. A value that Avro's type cannot hold is written as text.
+ */
 export const SPELLINGS: Partial<Record<BasicName, ScalarSchema | [ScalarSchema, 'or text']>> = {
   BOOLEAN: PRIMITIVES.boolean,
   INT: PRIMITIVES.int,

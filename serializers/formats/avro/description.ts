@@ -34,7 +34,7 @@ export function hasRevisions({ snapshot }: Description): boolean {
   return readSnapshot(textToBytes(snapshot, 'base64')).nodes.some(({ revision }) => revision !== undefined);
 }
 
-/** Undefined for one that is too large to trust, if the schema alone says enough. */
+/** Returns undefined for a snapshot that exceeds the limits, provided that the data can be read by its schema alone. */
 export function snapshotIn(description: Description, today: Binding): Snapshot | undefined {
   try {
     return readUntrustedSnapshot(textToBytes(description.snapshot, 'base64'));

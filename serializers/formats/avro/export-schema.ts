@@ -15,13 +15,16 @@ import {
   valuesOf,
 } from './schema.js';
 
-/** What decides the bytes, what also decides their meaning, all that other readers use, or also the described types. */
+/**
+ * How much to export. Each level adds to the one before: what decides the bytes, the logical types, all that other
+ * readers use, and drey's described types.
+ */
 type Detail = 'canonical' | 'logical' | 'full' | 'described';
 
 export function exportSchema(binding: Binding, detail: Detail = 'full'): AvroSchema {
   const json = new Export(binding, detail).schemaOf(binding.schema);
   const { root } = binding;
-  // Without it, a reader could not tell the data from that of before a migratedFrom.
+  // Without the description, a reader could not tell this data from data that was written before a `migratedFrom`.
   const isDescribed = root && (detail === 'described' || (detail === 'full' && hasMigrationWithin(root)));
   if (!isDescribed) return json;
   return withDescription(json, {

@@ -186,7 +186,10 @@ function uuidText(fieldDefault?: unknown): ScalarSchema {
   return scalar('string', 'STRING', conversionBy(uuidConversion, fieldDefault));
 }
 
-/** A field's default, which is often '', can be written as it is read. */
+/**
+ * The field's default is accepted even if it is no UUID, such as '', so that a record that was read can be written
+ * again.
+ */
 export function uuidConversion(fieldDefault: unknown): Conversion<string, string> {
   return {
     expectation: { expected: 'a UUID', remedy: 'Make one with crypto.randomUUID().' },
@@ -270,7 +273,7 @@ export function withLogicalType(
   return key in LOGICAL_TYPES ? { ...logical(key as keyof typeof LOGICAL_TYPES), fixed } : underlying;
 }
 
-/** Each holds every value of those before it. */
+/** Each unit can hold every value of the units before it. */
 const FINER_UNITS = [
   ['time-millis', 'time-micros'],
   ['timestamp-millis', 'timestamp-micros', 'timestamp-nanos'],

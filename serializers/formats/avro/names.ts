@@ -46,12 +46,12 @@ export function fullNameOf(name: string): string {
   return (parts.length === 1 ? [DEFAULT_NAMESPACE, ...parts] : parts).join('.');
 }
 
-/** The name that a type asked a NameTable for. */
+/** The name that a type requested from a NameTable, without the number that made it unique. */
 export function unnumbered(name: string): string {
   return name.replace(/\.n\d+\.(?=\w+$)/, '.');
 }
 
-/** The names in one derived schema. Namesakes differ by namespace. */
+/** The names in one derived schema. Types with the same name get different namespaces. */
 export class NameTable {
   private readonly taken = new Set<string>();
 

@@ -18,7 +18,7 @@ export class Resolution {
   readonly skippers = new Map<RecordSchema, Map<Schema, Reader>>();
   /** Whether no stored value has so far changed its branch or its meaning. */
   isAsIs = true;
-  /** Tries the candidates for a branch. */
+  /** A strict resolution, which is used to try the candidates for a branch. */
   readonly strict: Resolution;
 
   constructor(

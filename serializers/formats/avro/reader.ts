@@ -115,7 +115,7 @@ class ReaderSource {
       );
     }
     const alternatives = alternativesOf(wanted, 'today', isDerived);
-    // Where nothing of its kind is wanted, a value that has a snapshot is left to that.
+    // If today's schema has no alternative of this kind, a value that has a snapshot is migrated by that snapshot.
     const type = stored.snapshot && types?.get(wanted);
     if (
       type &&
@@ -330,7 +330,7 @@ class ReaderSource {
     return js`${reads} ${fills} ${counted} ${today.build(variables, target, this.emit)}`;
   }
 
-  /** Where a stored field was optional and today's has a default, that default is one more branch. */
+  /** If a stored field was optional and today's field has a default, the default acts as one more branch. */
   private wantedFor(field: FieldSchema, source: FieldSchema, place: Place): Schema {
     const { schema, declared } = field;
     const wasOptional =
@@ -347,7 +347,7 @@ class ReaderSource {
   private filler({ declared, step, isRest, schema }: FieldSchema, place: Place): Code {
     if (isRest) return schema.kind === 'map' ? js`{}` : js`[]`;
     const { context, isDerived } = this.resolution;
-    // In a given schema, a union with null is not yet a default.
+    // In a schema that the user gave, a union with null does not imply a default.
     const fill = declared && (isDerived || declared.default) && fillerFor(declared, context);
     if (fill) return fill(this.emit);
     const remedy = isDerived
@@ -362,7 +362,10 @@ class ReaderSource {
       : this.emit.delegate(this.readerOf(stored, today, place, read), target, place.path);
   }
 
-  /** Compiled at once, as that is what finds a mismatch. A recursive record meets its own reader unfinished. */
+  /**
+   * The reader is compiled at once, because compiling is what finds a mismatch. A recursive record refers to its own
+   * reader before that is complete.
+   */
   private readerOf(stored: RecordSchema, today: Schema, place: Place, read: Read): Reader {
     const readers = place.isDropped ? this.resolution.skippers : this.resolution.readers;
     const ofStored = readers.get(stored) ?? new Map<Schema, Reader>();

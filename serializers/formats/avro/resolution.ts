@@ -30,8 +30,8 @@ const PROMOTIONS: Partial<Record<Primitive, readonly Primitive[]>> = {
 };
 
 /**
- * What a value of the schema may be. Boxes are no part of a described type's values. Each of today's alternatives
- * builds the whole value, while the stored ones stay the objects that they are.
+ * The alternatives that a value of the schema may have, ignoring wrapper records. Each of today's alternatives builds
+ * the whole value. Stored alternatives are returned unchanged, so that they can be compared by identity.
  */
 export function alternativesOf(schema: Schema, side: 'stored' | 'today', isDerived: boolean): Schema[] {
   const expand = (each: Schema, around: readonly Schema[]): Schema[] => {
@@ -107,7 +107,7 @@ function membersForObject(
       'literal' in schema && sources[at] && tagOf(sources[at]) ? { schema, source: sources[at] } : [],
     );
     if (tags.some(({ schema, source }) => !canRead(source.schema, schema, true))) return [];
-    // A member that continues another stored one gives its tag to no other.
+    // A member that is already matched to another stored member must not supply its tag to this one.
     if (
       today.fields.some((field, at) => !sources[at] && 'literal' in field.schema && shared.has(tagOf(field)))
     )
@@ -166,7 +166,7 @@ export function refuseLostFields(
   if (isDescribed && added) throw refusal(renamingReason(lost.name, added.name));
 }
 
-/** The candidate with the very same structure. If nothing tells several apart, they keep their order. */
+/** Finds the candidate with an identical structure. Identical candidates are matched in their order. */
 function withSameStructure(
   branch: Schema,
   stored: readonly Schema[],
@@ -239,7 +239,10 @@ function namesakesOf(
   return rivals.length === 1 && similar.length === 1 ? similar : [];
 }
 
-/** The same type wins over one that it is promoted to. Among those, Avro takes the first, and drey asks. */
+/**
+ * The same type wins over a promoted type. If several promoted types fit, Avro would take the first, but drey refuses
+ * to choose.
+ */
 function sameOrPromoted(branch: Schema, readable: readonly Schema[]): Schema[] {
   if (branch.kind === 'bytes' && branch.snapshot && readable.some(({ kind }) => kind === 'opaque'))
     return readable.filter(({ kind }) => kind === 'opaque');
@@ -255,10 +258,10 @@ function sameOrPromoted(branch: Schema, readable: readonly Schema[]): Schema[] {
   return readable.filter((each, at) => readable.findIndex((other) => formOf(other) === formOf(each)) === at);
 }
 
-/** Names aside, and without looking inside. */
+/** Whether `today` can read `stored`, ignoring their names and their parts. */
 export function canRead(stored: Schema, today: Schema, isDerived: boolean): boolean {
   if (today.kind === 'opaque') return stored.kind === 'bytes' && !stored.fixed && !stored.described;
-  // Other writers spell a literal out.
+  // Other writers store a literal's value, where drey stores an empty record.
   if (today.kind === 'record' && today.literal)
     return stored.kind === 'record'
       ? unnumbered(stored.name) === unnumbered(today.name)
@@ -271,7 +274,7 @@ export function canRead(stored: Schema, today: Schema, isDerived: boolean): bool
   return stored.kind === today.kind;
 }
 
-/** Whether the stored primitive is read as today's, or as its own value which is then widened, or not at all. */
+/** How a stored primitive is read: directly as today's type, as its own type and then widened, or not at all. */
 export function scalarReading(
   stored: ScalarSchema,
   today: ScalarSchema,

@@ -41,7 +41,10 @@ export interface LogicalType {
   readonly scale?: number;
 }
 
-/** Between a value and the primitive that stands for it. Each gives undefined for what the other side cannot hold. */
+/**
+ * Converts between a value and the primitive that is stored for it. Each direction returns undefined for a value that
+ * it cannot convert.
+ */
 export interface Conversion<Value = unknown, Raw = unknown> {
   readonly expectation: Expectation;
   toRaw(value: Value): Raw | undefined;
@@ -55,7 +58,7 @@ export interface ScalarSchema extends Annotations {
   readonly fixed?: Named & { readonly size: number };
   /** For a long that is handled as a bigint. */
   readonly isBigint?: boolean;
-  /** In place of that of `type`, whose remedy names other Types. */
+  /** Replaces the expectation of `type`, whose remedy would suggest other Types. */
   readonly expectation?: Expectation;
   readonly logical?: LogicalType;
   readonly conversion?: Conversion;
@@ -224,7 +227,7 @@ export function valuesOf(map: CollectionSchema): Schema {
   return (map.items as RecordSchema).fields[1].schema;
 }
 
-/** What is in a record that a derived schema has only because Avro does not allow its content in that place. */
+/** The content of a wrapper record. A derived schema has such a record where Avro does not allow the content itself. */
 export function contentOf(schema: Schema): Schema | undefined {
   const isBox = schema.kind === 'record' && /^drey\.(n\d+\.)?(Other|Nested)_[a-zA-Z]+$/.test(schema.name);
   return isBox && schema.fields.length === 1 && schema.fields[0].name === 'value'
@@ -242,19 +245,19 @@ export const minSizeOf = measure(0, (schema): number => {
 const VALUES_PER_BYTE = 16;
 
 /**
- * How many of a record's values count against the limit on elements without bytes. Nulls and records take none, so
- * a schema could otherwise make one byte stand for any amount of memory.
+ * How many of a record's values count against the limit on zero-byte elements. Nulls and records are stored in zero
+ * bytes, so a schema could otherwise make one byte expand to any amount of memory.
  */
 export function excessValuesOf(schema: Schema): number {
   return Math.max(0, valuesIn(schema) - VALUES_PER_BYTE * (minSizeOf(schema) + 1));
 }
 
-/** Unions and collections count their parts as they meet them. */
+/** Counts a record and its fields. The parts of unions and collections are counted as they are read or written. */
 const valuesIn = measure(0, (schema): number =>
   schema.kind === 'record' ? 1 + sum(partsOf(schema).map(valuesIn)) : 1,
 );
 
-/** A recursive record never is. */
+/** Whether the record's code is inlined into its parent's. A recursive record is never inlined. */
 export function isInlined(record: RecordSchema): boolean {
   return weightOf(record) <= HEAVIEST_INLINED;
 }
@@ -267,7 +270,7 @@ export function partsOf(schema: Schema): readonly Schema[] {
   return 'items' in schema ? [schema.items] : [];
 }
 
-/** Computes a number once for each schema. A schema that meets itself on the way gets `ofCycle`. */
+/** Computes a number once for each schema. A schema that is reached again inside itself gives `ofCycle`. */
 function measure(ofCycle: number, compute: (schema: Schema) => number): (schema: Schema) => number {
   const results = new WeakMap<Schema, number>();
   return (schema) => {

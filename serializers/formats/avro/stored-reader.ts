@@ -16,7 +16,7 @@ export function compileStrictReader(stored: Schema, today: Binding): Coder['read
   return compileFor(stored, today, false);
 }
 
-/** For data at hand. As in Java, a branch or symbol that `today` lacks is an error only once a value has it. */
+/** For reading actual data. As in Java, a branch or symbol that `today` lacks is an error only when a value has it. */
 export function compileTolerantReader(stored: Schema, today: Binding): Coder['read'] {
   try {
     return compileFor(stored, today, true);

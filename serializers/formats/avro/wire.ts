@@ -154,7 +154,7 @@ export function framedReader(reader: Pick<Coder, 'read'>): Pick<Coder, 'read'> {
   return { read: (input) => readFrame(input, read) };
 }
 
-/** Whatever the coder writes, as Avro's bytes. */
+/** Wraps the coder, so that its output is written as an Avro `bytes` value. */
 export function framed(coder: Coder): Pick<Coder, 'write'> {
   return {
     write(value, output) {

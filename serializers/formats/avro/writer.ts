@@ -192,7 +192,7 @@ class WriterSource {
     return this.integer(putInt, value);
   }
 
-  /** An ordinal or the index of a branch, among so many. */
+  /** Writes an enum's ordinal or a branch's index. `count` is the number of choices. */
   private index(index: Code | number, count: number): Code {
     return count <= MOST_IN_ONE_BYTE ? this.emit.put('Uint8', js`${index} << 1`) : this.int(js`${index}`);
   }

@@ -199,8 +199,8 @@ export class DtoClass {
   }
 
   /**
-   * In text, a transform may change a value on purpose, but a Date that comes back as a string has lost its way back.
-   * In a record, what comes back must also be written the same again.
+   * Checks that transforms can be undone. In text, a transform may change a value on purpose, but a Date that comes
+   * back as a string is an error. In a record, the value that comes back must also be written as the same text again.
    */
   private verifyTransforms({ instance, depth, transformed }: Writing, text: string): void {
     const json = exactTree(text, this.target.name) as JsonObject;
@@ -232,7 +232,10 @@ function textOf(field: Field, value: unknown, writing: Writing): string | undefi
   return text;
 }
 
-/** Failures of both ways to write a value. If each enclosing property tried its second way, the time would double. */
+/**
+ * The errors for values that failed both with and without their transforms. If each enclosing property tried again, the
+ * time would double at each level.
+ */
 const unretriedFailures = new WeakSet<object>();
 
 function withoutRetry(error: unknown): unknown {
@@ -293,7 +296,7 @@ function changeOfKind(before: unknown, after: unknown): Problem | undefined {
   );
 }
 
-/** An instance's parts are its own transform's business. */
+/** The parts of an instance are not listed, because the instance's own transform handles them. */
 function elementsOf(value: unknown): readonly unknown[] {
   if (Array.isArray(value)) return value;
   if (isInstance(value, Set) || isInstance(value, Map)) return [...value.values()];

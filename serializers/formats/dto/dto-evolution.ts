@@ -1,4 +1,5 @@
-// JSON names its own keys, so stored DTOs need no migration. What can go wrong is that a key now means something else.
+// JSON includes its keys, so stored DTOs need no migration. This file refuses stored data if a key has changed its
+// meaning.
 import { type Class, fieldStep, Incompatibility } from '../../core/index.js';
 import type { JsonType } from '../../model/index.js';
 import { DtoClasses } from './dto-class.js';
@@ -61,7 +62,7 @@ export function refuseChangedMeanings({ classes }: Definition, today: JsonType, 
   compare(0, today.class, rootPath);
 }
 
-/** `reader` is the property that gets the stored key today, and `namesake` the one that has the stored name. */
+/** `reader` is today's property that reads the stored key, and `sameNamed` is today's property with the stored name. */
 function changeOf(stored: StoredProperty, reader: DtoProperty, namesake: DtoProperty): string | undefined {
   if (reader.name !== stored.name && !reader.isExposed && namesake.toClass.isCarried)
     return `stored under the key '${stored.key}', which today is not its key. Give it @Expose({ name: '${stored.key}' }), or mark it with @Exclude().`;
@@ -74,7 +75,7 @@ function changeOf(stored: StoredProperty, reader: DtoProperty, namesake: DtoProp
     : `may be stored as '${gone}', which today's discriminator lacks. Keep that subtype.`;
 }
 
-/** A `@Type` function that looks at the object has no one answer. */
+/** A `@Type` function that inspects the object has no single result. */
 function declaredOf(property: DtoProperty): Declared {
   const { typeFunction, reflectedType } = property.type ?? {};
   return declaredBy(

@@ -35,7 +35,8 @@ export const dtoMasks: Masks = {
     if (transform === undefined) return undefined;
     return (value, instance) => {
       const plain = transform(value, instance);
-      // Transforms that undo each other only spell the value, and the field's type has its own spelling.
+      // Transforms that undo each other hide nothing. They only encode the value, which the field's type does by
+      // itself.
       const isSpelling =
         toClass.transform && isAlike(toClass.transform(plain, { ...instance, [field.name]: plain }), value);
       return isSpelling ? value : plain;

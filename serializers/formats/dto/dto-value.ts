@@ -255,9 +255,11 @@ class UntransformedValue extends DtoValue {
   }
 }
 
-/** Transforms expect the JSON that class-transformer writes, so nothing is tagged that it can spell. */
+/**
+ * Transforms expect the JSON that class-transformer writes, so a value that class-transformer can write gets no tag.
+ */
 class TransformedValue extends DtoValue {
-  /** The transform has the last word, so it gets what class-transformer would give it. */
+  /** The transform decides the final value, so it receives what class-transformer would give it. */
   protected override reading(scalar: ScalarForm): ScalarForm {
     const Convert = this.declared.class as unknown as (json: unknown) => unknown;
     if (!CONVERTING.has(Convert)) return withEpoch(scalar, this.classes.options.epochUnit ?? 'milliseconds');

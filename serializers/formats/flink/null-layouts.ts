@@ -24,7 +24,10 @@ const NULL_FLAGS: Flags = { present: 0, absent: 1 };
 /** Object arrays have their flags the other way round. */
 export const PRESENCE_FLAGS: Flags = { present: 1, absent: 0 };
 
-/** A type in a position that has its own null form. That form serves the outermost NULLABLE or OPTIONAL. */
+/**
+ * A type in a position where Flink has a way to write null, such as a field's null flag. The outermost NULLABLE or
+ * OPTIONAL uses that way.
+ */
 export interface Slot {
   readonly option?: OptionNode;
   /** The mapped types around the option, from the outside in. */

@@ -1,4 +1,5 @@
-// Flink's bytes for values whose own construction outweighs a call, so nothing is gained by inlining them.
+// Flink's bytes for big numbers, byte arrays and times. Building these values costs more than a call, so their code is
+// not inlined.
 import { badBytes, type DataInput, type DataOutput } from '../../core/index.js';
 import {
   BigDecimal,

@@ -23,7 +23,7 @@ import { CONSTANT, EXTENDED, LIKELY_CONSTANT, REGISTERED } from './format.js';
 import { ValueLocation } from './value-location.js';
 import { bytesOfNote, noteFor } from './version-note.js';
 
-/** How the instances of one class travel. */
+/** How the instances of one class are serialized. */
 export interface ClassPlan {
   readonly class: Class | null;
   readonly prototype: object | null;
@@ -35,11 +35,17 @@ export interface ClassPlan {
   /** Whether the class is the base itself. */
   readonly isBase: boolean;
   readonly transients: readonly string[];
-  /** What its instances hold that cannot be carried. Only its constants can then travel. */
+  /**
+   * Describes state of the instances that cannot be serialized. If it is set, only the class's constants can be
+   * written.
+   */
   readonly hidden: string | undefined;
   /** The instances that it keeps in static fields, if any. */
   readonly constants: ReadonlyMap<object, ConstantPlan> | undefined;
-  /** Where the properties occur, unless a layout or the description of an enclosing value knows better. */
+  /**
+   * The location of the properties, unless a layout or the description of an enclosing value gives a more specific
+   * location.
+   */
   readonly location: ValueLocation;
   reference(): Uint8Array;
   /** What the definition of an instance with these keys starts with. */
@@ -121,7 +127,7 @@ export function findConstant(target: Class, name: string): object | undefined {
   return owner && constantNamed(owner, name)?.value;
 }
 
-/** The constant that the value is, unless its static field has since been given another. */
+/** Finds the constant for an instance, unless the static field has since been assigned another instance. */
 export function constantOf(value: object, plan: ClassPlan): ConstantPlan | undefined {
   const constant = plan.constants?.get(value);
   return constant && Reflect.get(constant.owner, constant.name) === value ? constant : undefined;

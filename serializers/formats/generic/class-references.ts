@@ -1,4 +1,4 @@
-// How bytes name a class, and which class a reader may take them to mean.
+// Writes the references by which bytes name a class, and resolves them to classes when reading.
 import {
   type Class,
   type DataInput,
@@ -44,7 +44,7 @@ export class ClassReferences {
 
   constructor(private readonly catalog: ClassCatalog) {}
 
-  /** Lets a tag be read as this name, also when no class of today has it. */
+  /** Lets a tag be resolved to this name, even if no class has the name today. */
   addTagName(name: string): void {
     const tag = tagOf(name);
     this.namesByTag.set(tag, (this.namesByTag.get(tag) ?? new Set<string>()).add(name));

@@ -1,5 +1,5 @@
-// The generic serializer goes by values. A description still counts where it says what no value shows: that a
-// field's type is explicit, or that a field of a plain object is transient.
+// The generic serializer inspects values and needs no description. It uses a description only for what a value cannot
+// show: that a field has an explicit type, or that a field of a plain object is transient.
 import { type Coder, fieldStep, js, Path } from '../../core/index.js';
 import {
   admits,
@@ -35,7 +35,10 @@ export interface Explicit {
   readonly definition: Definition;
 }
 
-/** The index of the union's member that holds a value. The unions of a compiled codec bring theirs along. */
+/**
+ * Returns the index of the union's member that holds a value. In a compiled codec, each union has this function already
+ * compiled.
+ */
 type MemberOf = (value: unknown) => number;
 
 /** Whether the type keeps its own coder. */

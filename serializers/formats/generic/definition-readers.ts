@@ -1,4 +1,4 @@
-// The reader's side of definitions. It goes by the bytes, whatever the config would write today.
+// Reads definitions. The stored bytes decide how a value is read, whatever today's config would write.
 import {
   badBytes,
   type Class,
@@ -61,7 +61,7 @@ export class DefinitionReader {
   }
 }
 
-/** How many bytes the definitions without code may add up to, with a charge for each. */
+/** The most bytes of uncompiled definitions to cache. Each definition also counts a fixed overhead. */
 const MAX_CACHED_BYTES = 512 * 1024;
 const BYTES_PER_DEFINITION = 128;
 const REMEMBERED_SLOTS = 16;
@@ -146,7 +146,9 @@ export class DefinitionReaders {
     }
   }
 
-  /** Makes a reader of the class's instances give today's. Without `keys`, each instance has its own. */
+  /**
+   * Wraps a reader, so that it migrates instances to today's class. Without `keys`, each instance's own keys are used.
+   */
   private migrating(target: Class | null, note: VersionNote, keys?: readonly string[]): (read: Read) => Read {
     const { context, names, migration } = this.planner;
     const isInSnapshot = (ancestor: Class): boolean =>
@@ -277,7 +279,9 @@ function undescribed({ name }: Class): DeserializationError {
   });
 }
 
-/** The static field may be a variable, so its instance stands for the stored one only if they are alike. */
+/**
+ * The static field may be reassigned, so its instance replaces the stored instance only if their contents are equal.
+ */
 function likelyConstant(target: Class, name: string): Read {
   return (reader) => {
     const index = reader.objects.size;

@@ -1,4 +1,4 @@
-// What a message says once, and then refers to by its slot.
+// A definition, such as a class with its keys, is written once in a message. Later values refer to it by its slot.
 import { type DataInput, DataOutput, MAX_VAR_UINT_BYTES, putVarUint } from '../../core/index.js';
 
 /** A definition's bytes, in the 32-bit words that are quickest to write. */

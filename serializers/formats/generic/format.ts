@@ -50,7 +50,7 @@ export const NO_PROTOTYPE = 1;
 export const BUILT_IN = 2;
 export const NAMED = 3;
 export const TAGGED = 4;
-/** Only read: today the name itself tells namesakes apart. */
+/** Only version 1 wrote this. Today, classes with the same name are given distinct stored names. */
 export const NAMESAKE = 5;
 
 export const MAX_SLOTS = 1024;

@@ -38,7 +38,10 @@ export function createGenericCoder(type: CarriedType, context: SerializerContext
   const name = type.kind === 'pojo' ? type.name : (type.class?.name ?? ROOT);
   const rootLocation = (): ValueLocation =>
     new ValueLocation(declaredTypeFor(type, { context, classReference: () => Uint8Array.of(PLAIN) }));
-  /** A row without a prototype, as `node:sqlite` gives, stands for a plain object. Any other misfit is refused. */
+  /**
+   * An object without a prototype, such as a row from `node:sqlite`, is accepted as a plain object. Any other wrong
+   * class is refused.
+   */
   const asPlainObject = (value: unknown): object => {
     const isRow = typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === null;
     if (isRow && type.class === undefined) return { ...value };

@@ -1,5 +1,5 @@
-// Makes a stored instance one of today's, by what its class declares: aliases, `removed`, defaults, `otherwise` and
-// `migratedFrom`. Objects change in place, so that cycles and shared references stay.
+// Migrates a stored instance by what its class declares: aliases, `removed`, defaults, `otherwise` and `migratedFrom`.
+// Objects are changed in place, so that cycles and shared references are preserved.
 import {
   DeserializationError,
   describeValue,
@@ -67,7 +67,7 @@ export class InstanceMigration {
     const earlier = Object.create(prototype, Object.getOwnPropertyDescriptors(instance)) as Fields;
     if (earlierType.kind === 'pojo') this.migrate(earlier, earlierType, note);
     const today = this.runFunction(earlier, type) as Fields;
-    // What the earlier type does not describe, such as the fields of a subclass, is none of the function's business.
+    // Properties that the earlier type does not describe, such as a subclass's fields, bypass the migration function.
     const isKept = (key: string): boolean =>
       earlierType.kind === 'pojo' &&
       !earlierType.rest &&
@@ -178,7 +178,7 @@ export class InstanceMigration {
     const changePart = (part: unknown, partType: TypeDescriptor): unknown =>
       this.change(part, partType, progress);
     if (type.kind !== 'pojo' || !isPlainObject(value)) return changeParts(value, type, changePart);
-    // A plain object has no note, so a field that it may leave out is not taken for an added one.
+    // A plain object has no version note, so a missing optional field is not treated as a newly added field.
     const keys = compareKeys(type, Object.keys(value), []);
     this.changeKeys(value, {
       ...keys,
@@ -222,7 +222,10 @@ interface KeyChanges {
   readonly renamed: readonly (readonly [from: string, to: PojoField])[];
   readonly removed: readonly string[];
   readonly added: readonly PojoField[];
-  /** The keys that nothing in the description accounts for. They stay, unless they may be an added field's. */
+  /**
+   * The keys that the description does not mention. They are kept, unless one of them may be the old name of an added
+   * field.
+   */
   readonly undeclared: readonly string[];
 }
 
@@ -237,7 +240,7 @@ function keysOf(instance: object, type: PojoType): string[] {
 }
 
 function compareKeys(type: PojoType, keys: readonly string[], asWritten: readonly string[]): KeyChanges {
-  // A field that the instance lacked stands among its keys, so that it is found again under a later name.
+  // A field that the instance lacked is listed among its keys, so that it can still be matched after a renaming.
   const lacked = asWritten.filter((name) => !keys.includes(name));
   const compared = [...keys.filter((key) => hasField(type, key) || !asWritten.includes(key)), ...lacked];
   const { sources, dropped, undeclared } = matchFields(compared, type);

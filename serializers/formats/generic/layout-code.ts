@@ -1,4 +1,4 @@
-// The code of one layout. Its bytes and results are those of the loops that it replaces.
+// Generates the code for one object layout. It writes the same bytes, and gives the same results, as the general loops.
 import {
   allOf,
   type Code,

@@ -18,7 +18,7 @@ export interface LayoutCode<Worker, Result> {
 export class ObjectLayout {
   /** The keys without the transient ones. */
   readonly fields: readonly string[];
-  /** The layout's code, once it has any. That code knows of no declared type. */
+  /** The layout's generated code, once it has been compiled. That code ignores declared types. */
   writeCode: LayoutCode<Writer, true> | undefined = undefined;
   copyCode: LayoutCode<Copier, object> | undefined = undefined;
   private uses = 0;
@@ -73,7 +73,7 @@ export class ObjectLayout {
   }
 }
 
-/** How many keys the layouts without code may add up to between records. */
+/** The most keys, summed over all uncompiled layouts, that stay cached between records. */
 const MAX_CACHED_KEYS = 16_384;
 /** Clearing the cache in the middle of a record changes the record's bytes, so the limit there is far higher. */
 const MAX_CACHED_KEYS_WITHIN_RECORD = MAX_CACHED_KEYS + 64 * MAX_SLOTS;
@@ -142,7 +142,10 @@ const FIELDS_PER_DOUBLING = 1024;
 /** What a function costs besides its fields, in fields. */
 const FIXED_COST = 24;
 
-/** Each compiled layout raises the uses that the next needs, so keys that keep changing cannot keep the compiler busy. */
+/**
+ * Limits compilation. Each compiled layout raises the number of uses that the next layout needs, so objects whose keys
+ * keep changing cannot keep the compiler busy.
+ */
 export class CompileBudget {
   private spent: number;
 

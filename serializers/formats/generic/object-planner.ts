@@ -74,7 +74,8 @@ export class ObjectPlanner {
     if (prototype === null) return null;
     const { constructor } = value;
     if (isClassOf(prototype, constructor)) return constructor;
-    // Node's own errors have prototypes that only pose as that of a built-in class.
+    // Node's own errors have prototypes that claim a built-in class as their constructor, but are not that class's
+    // prototype.
     const poses = Object.getOwnPropertyDescriptor(prototype, 'constructor')?.get !== undefined;
     const posed =
       poses && isInstance(value, Error)

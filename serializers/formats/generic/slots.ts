@@ -1,5 +1,6 @@
-// The definitions that are in force in a message. Each one states its slot, and so ends all those from that slot on:
-// a writer may start over at any time, and a reader need not know whether the message is sequential.
+// The definitions that a message can currently refer to. Each definition states its slot, and discards the definitions
+// in that slot and all later slots. A writer may therefore start again at any time, and a reader need not know whether
+// the message is sequential.
 import { badBytes, type DataInput, type DataOutput, type MessageState } from '../../core/index.js';
 import type { DefinitionReader } from './definition-readers.js';
 import type { Definition } from './definitions.js';
@@ -14,7 +15,7 @@ export class WrittenSlots implements MessageState {
     return (output.state ??= new WrittenSlots()) as WrittenSlots;
   }
 
-  /** Starts a value of that definition. Returns whether it had to be spelt out. */
+  /** Starts a value that uses this definition. Returns whether the definition had to be written in full. */
   startDefinedValue(definition: Definition, output: DataOutput): boolean {
     const { lastSlot } = definition;
     if (lastSlot >= INLINE_LIMIT || !this.definitions.hasNumber(definition, lastSlot))

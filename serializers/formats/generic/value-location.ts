@@ -9,7 +9,10 @@ export type GuardedWrite = (value: object, writer: Writer, location: ValueLocati
 
 /** A place where values occur, such as a field of a layout. It predicts that the next object is like the last. */
 export class ValueLocation {
-  /** The guarded code of the last layout that had any. Only a location without a declared type has it. */
+  /**
+   * The guarded code of the last compiled layout that occurred here. It is set only in a location without a declared
+   * type.
+   */
   predictedWrite: GuardedWrite | undefined = undefined;
   predictedCopy: Run<Copier, object | undefined> | undefined = undefined;
   lastBuiltin: ClassPlan | undefined = undefined;

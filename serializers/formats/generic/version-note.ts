@@ -21,7 +21,10 @@ export interface VersionNote {
   readonly revision: number;
   /** For each field with any, the `migratedFrom` calls within its type. */
   readonly migrations: ReadonlyMap<string, number>;
-  /** Fields that the instance lacked, and aliases and removed names that it had. They are no sign of a change. */
+  /**
+   * The fields that the instance lacked, and the aliases and removed names that it had. A reader must not take these
+   * for a change of the type.
+   */
   readonly asWritten: readonly string[];
 }
 
@@ -71,7 +74,9 @@ export function readNote(input: DataInput): VersionNote {
   };
 }
 
-/** An instance speaks for itself wherever it is, and a mapped or opaque value is in the hands of its own coder. */
+/**
+ * Leaves out classes, whose instances have their own notes, and mapped and opaque types, which have their own coders.
+ */
 export function plainTypesWithin(descriptor: TypeDescriptor): ResolvedType[] {
   const types = new Set([resolve(descriptor)]);
   for (const type of types) {

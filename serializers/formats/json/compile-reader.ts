@@ -135,7 +135,7 @@ class JsonReadEmitter extends Emitter {
   private sequence(node: SequenceNode, read: Read): Code {
     const { json, target, path } = read;
     const index = this.name('index');
-    // The tree is nobody else's, so its array takes the items.
+    // The parsed tree is not shared, so its array can be reused for the items.
     return js`${this.expect(js`Array.isArray(${json})`, 'an array', read)}
       for (let ${index} = 0; ${index} < ${json}.length; ${index}++)
         ${this.assign(js`${json}[${index}]`, this.part(node.element, js`${json}[${index}]`, path.index(index)))}

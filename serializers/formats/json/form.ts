@@ -27,7 +27,7 @@ export interface JsonForm {
   write(value: unknown, depth: number): string;
   /** `json` is a tree from source.ts, and `hasSource` says whether it keeps the digits of numbers and the order of keys. */
   read(json: unknown, depth: number, hasSource: boolean): unknown;
-  /** For a whole text that has been read, refuses what the tree does not show. */
+  /** Called after a whole text has been read, to refuse faults that the parsed tree does not show. */
   checkText?(text: string): void;
 }
 

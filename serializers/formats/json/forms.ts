@@ -1,4 +1,4 @@
-// Which form each type has, and the functions that users get.
+// Chooses the JSON form of each type, and builds the functions that `JsonConverter` offers.
 import {
   hiddenStateOf,
   lower,
@@ -24,7 +24,7 @@ import { UnionMembers } from './union-members.js';
 /** The JSON of an opaque type, which its own format supplies. Without one, a value is its bytes in base64. */
 export interface OpaqueJson<Type extends OpaqueType = OpaqueType> {
   form(type: Type, forms: JsonForms): JsonForm;
-  /** A described type whose JSON looks the same. By it, a reader tells a union's members apart. */
+  /** A described type whose JSON looks the same. A reader uses it to tell the members of a union apart. */
   describedAs?(type: Type): TypeDescriptor;
   /** By default, that of `describedAs`. */
   schema?(type: Type, define: SchemaDefiner): JsonSchema;

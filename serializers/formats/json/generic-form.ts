@@ -61,7 +61,7 @@ export function genericForm(type: GenericType, context: SerializerContext, optio
       try {
         return form.write(value, 0);
       } catch {
-        // The generic serializer carries cycles, and has the last word on what cannot be carried.
+        // The generic serializer can write cycles, and throws the error for a value that cannot be written at all.
         return form.writeBytes(value);
       }
     },

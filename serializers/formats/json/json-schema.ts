@@ -1,4 +1,4 @@
-// The JSON Schema of what the forms write. Readers take more.
+// The JSON Schema of the text that drey writes. The readers accept more than this schema does.
 import {
   admits,
   lower,

@@ -27,7 +27,7 @@ export class ObjectKeys {
     private readonly options: JsonOptions,
   ) {
     const names = new Set(type.fields.map(({ name }) => name));
-    // Beside a field `$$value`, a field `$value` could not be told from its own escaped key.
+    // If the type also has a field `$$value`, that field could be confused with the escaped key of `$value`.
     const isEscaped =
       type.class !== undefined ||
       [...names].some((name) => escapeKey(name) !== name && names.has(escapeKey(name)));

@@ -89,7 +89,7 @@ export function readScaled(json: unknown, hasSource: boolean, exponent: number):
   return decimal.unscaled % power === 0n ? decimal.unscaled / power : undefined;
 }
 
-/** From a number or, as writers do that mind JavaScript's readers, a string. */
+/** Reads a number, or a string of digits, which many writers use so that JavaScript readers lose no precision. */
 function readBigInt(json: unknown, hasSource: boolean): bigint | undefined {
   if (Number.isSafeInteger(json)) return BigInt(json as number);
   // Only a host's parser leaves such a number in an exact tree, and it has rounded the digits.
@@ -186,7 +186,10 @@ export function enumKindsOf({ members, isJsonValue }: EnumType): JsonKind[] {
   return isJsonValue ? [...new Set(members.map(({ value }) => typeof value as JsonKind))] : ['string'];
 }
 
-/** Both a member's name and its value are read. Where they clash, the one that is written counts. */
+/**
+ * Both a member's name and its value are accepted. If one member's name is another's value, the form that drey writes
+ * wins.
+ */
 function enumForm(type: EnumType): ScalarForm {
   const { members, isJsonValue } = type;
   const byName = members.map(({ name, value }) => [name, value] as const);

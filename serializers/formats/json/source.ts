@@ -32,7 +32,7 @@ class SourceNeeded extends DeserializationError {
 
 export const SOURCE_NEEDED = new SourceNeeded({ expected: 'the source', received: 'a tree', remedy: '' });
 
-/** No text holds it, so it can mark what the exact tree adds. */
+/** A random marker that no input contains. It marks the keys that `markSource` adds or renames. */
 const MARK = `#${Math.random()}#`;
 const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 const INTEGER_KEY = /"\d+"\s*:/y;
@@ -43,7 +43,7 @@ const TEXT: Expectation = { expected: 'a string', remedy: 'Pass the text; for a 
 const keyOrders = new WeakMap<object, string[]>();
 
 export function parserFor<T>(root: string, read: TreeReader<T>): (text: string) => T {
-  // The lines of a file are alike: after one that needed its source, the next is not tried without.
+  // The lines of a file are usually alike. After a line that needed the exact parser, the next line uses it at once.
   let isSourceLikely = false;
   return (text) => {
     if (typeof text !== 'string')

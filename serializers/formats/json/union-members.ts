@@ -75,7 +75,10 @@ export class UnionMembers {
     throw tagRefusal(`one of ${this.names[index]} that would be read as another member of its union`);
   }
 
-  /** False if `tagIfUnclear` surely tags no value of the member: it is the first member to write its kind of JSON. */
+  /**
+   * Whether `tagIfUnclear` may tag a value of the member. It never does if the member is the first to write its kind of
+   * JSON.
+   */
   mayTag(index: number): boolean {
     if (this.discriminator() !== undefined) return false;
     const { type, node } = this.node.members[index];
@@ -131,8 +134,8 @@ export class UnionMembers {
   }
 
   /**
-   * For JSON that no member reads whole: the object type with the fewest faulty fields, and then the fewest unknown
-   * keys. Its reader names the fault or, where unknown keys are ignored, drops them.
+   * For JSON that no member can read completely, chooses the object type with the fewest invalid fields, and then the
+   * fewest unknown keys. That member's reader reports the error, or drops the unknown keys if they are ignored.
    */
   private nearest(candidates: readonly number[], json: unknown, depth: number, hasSource: boolean): number {
     const matcher = this.forms.matcher('lossy');

@@ -62,7 +62,8 @@ function productLayout(node: ProductNode, layouts: Layouts): Layout {
       ? node.fields.toSorted((one, other) => (one.name < other.name ? -1 : 1))
       : node.fields;
   const isInstance = type.kind === 'pojo' && type.class !== undefined;
-  // With a byte for every product, no snapshot can make a few bytes stand for any number of objects.
+  // Every object or tuple takes at least one byte, so that no snapshot can make a few bytes expand to any number of
+  // objects.
   const isEmpty = fields.every((field) => unmapped(field.node).type.kind === 'literal');
   if (!isInstance && !isEmpty) return fieldsInOrder(node, layouts, fields);
   const spelled = fields.map((field) => ({ field, layout: layouts.forField(field).of(field.type) }));
@@ -99,7 +100,7 @@ const IS_LITTLE_ENDIAN = new Uint8Array(Uint16Array.of(1).buffer)[0] === 1;
 /** A shorter array lives on V8's heap, and asking for its buffer would move it. */
 const MOST_LOOPED_BYTES = 256;
 
-/** A typed array's memory is its bytes already. */
+/** A long typed array is copied as a block, because its memory already has the stored form. */
 function copiedWhenLong(node: SequenceNode, width: Width, looped: Layout): Layout {
   return {
     minSize: 1,

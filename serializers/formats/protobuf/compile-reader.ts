@@ -36,8 +36,9 @@ export const NO_END_TAG = -1;
 
 export interface FieldsReader {
   /**
-   * Reads from `position` up to `limit`, or a group up to its `endTag`, and moves the input there. A field's message
-   * may come in parts, which add to the `earlier` one. So the caller checks the required fields, once it is whole.
+   * Reads from `position` up to `limit`, or reads a group up to its `endTag`, and moves the input there. A field's
+   * message may arrive in parts, which are merged into `earlier`. The caller therefore checks the required fields once
+   * the message is complete.
    */
   read(
     input: DataInput,

@@ -32,7 +32,7 @@ import { putUnknown } from './unknown-fields.js';
 import { DELIMITED, LengthPrefix, tagOf } from './wire.js';
 
 export interface FieldsWriter {
-  /** Writes at `position`, and returns the position after the fields. The output's own is not kept up. */
+  /** Writes at `position`, and returns the position after the fields. It does not update `output.position`. */
   write(value: unknown, output: DataOutput, position: number, depth: number): number;
 }
 
@@ -70,7 +70,10 @@ class WriterSource extends MessageScope {
     }`);
   }
 
-  /** Loads the own fields: the prototype holds defaults. If it has seen as many as there are keys, none is unknown. */
+  /**
+   * Loads only own fields, because the prototype holds defaults. If it finds as many fields as the object has keys, no
+   * key is unknown.
+   */
   private open(): Code {
     const fields = [...this.variables];
     const message = this.constant(this.message, 'message');
@@ -88,7 +91,10 @@ class WriterSource extends MessageScope {
       }`;
   }
 
-  /** A value that is not the default must be the message's own. For a default, the keys tell, if they are in order. */
+  /**
+   * A value other than the default must be an own property. For a default value, the next key shows whether it is,
+   * provided that the keys are in the fields' order.
+   */
   private load(name: string, variable: Code): Code {
     const prototype = this.message.class.prototype as Record<string, unknown>;
     const isNext = js`(seen < keys.length && keys[seen] === ${name})`;

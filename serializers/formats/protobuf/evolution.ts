@@ -1,4 +1,4 @@
-// Stored messages against today's schema. Fields match by number, as they do on the wire.
+// Compares a stored schema with today's. Fields are matched by number, as they are on the wire.
 import { fieldStep, Incompatibility, js } from '../../core/index.js';
 import { type RangeName, type Scalar, type ScalarName, scalarNamed } from './scalar-types.js';
 import {

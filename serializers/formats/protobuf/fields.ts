@@ -73,7 +73,10 @@ export function acceptMap(value: unknown, keys: RangeName): boolean {
   });
 }
 
-/** The value that an object's key spells. What spells none is left for the key's type to refuse. */
+/**
+ * Converts an object's key to a value of the map's key type. An invalid key is returned unchanged, for that type's
+ * check to refuse.
+ */
 export function keyValue(key: unknown, range: RangeName): unknown {
   if (typeof key !== 'string' || range === 'string') return key;
   if (range === 'bool') return key === 'true' ? true : key === 'false' ? false : key;

@@ -1,5 +1,5 @@
-// The schema of a class from `pbjs -t static-module`. Such code keeps no descriptor, so the schema is read off its
-// behaviour: `encode` runs on a made-up message, with a writer that only takes notes.
+// Finds the schema of a class from `pbjs -t static-module`. Such code has no descriptor, so its `encode` is run on a
+// dummy message, with a writer that records the calls.
 import { type Class, DataOutput, isPlainObject } from '../../core/index.js';
 import { ENCODINGS } from './encodings.js';
 import type { ScalarName } from './scalar-types.js';
@@ -30,7 +30,10 @@ interface Call {
   readonly field: string;
 }
 
-/** One field as it was written. Only a scalar has a method, and a packed one is in the plural. */
+/**
+ * One field as `encode` wrote it. Only a scalar has a writer method, and the method for a packed scalar has a plural
+ * name.
+ */
 interface Written {
   readonly field: string;
   readonly tag: number;
@@ -91,7 +94,7 @@ function collectionOf(defaultValue: unknown): Label | undefined {
   return isPlainObject(defaultValue) ? 'map' : undefined;
 }
 
-/** What a field with this label is when it holds the one value. */
+/** Wraps one value as a field with this label would hold it, such as in an array. */
 function holding(value: unknown, label: Label): unknown {
   return label === 'repeated' ? [value] : label === 'map' ? { 1: value } : value;
 }

@@ -32,7 +32,10 @@ export function tagOf(fieldNumber: number, wireType: number): number {
   return fieldNumber * 8 + wireType;
 }
 
-/** The length before the messages of one place. They tend to be alike, so it leaves the room that the last one took. */
+/**
+ * Writes the length before each message of one field. Those messages tend to have similar sizes, so it reserves as many
+ * bytes as the previous length took.
+ */
 export class LengthPrefix {
   room = 1;
 

@@ -1,4 +1,5 @@
-// What stored data calls a class. A name that a minifier chose, or that two classes have, says too little.
+// Chooses the name of a class in stored data. A class's own name is not enough if a minifier chose it, or if two
+// classes share it.
 import { type Class, lineage } from '../../core/index.js';
 import { hashOf, methodsOf, sourceOf, tokensOf } from './source-text.js';
 
@@ -17,7 +18,7 @@ export interface ClassTraits {
   readonly code: string;
   /** Tells it from a class with the same code, but only in this process and its jobs. */
   readonly serial: string;
-  /** A hash of its exact source, by which version 1 of the generic format told namesakes apart. */
+  /** A hash of its exact source. Version 1 of the generic format used it to tell apart classes with the same name. */
   readonly fingerprint: number;
 }
 
@@ -57,20 +58,26 @@ function isMinified(name: string, source: string): boolean {
   return /^[A-Z][\w$]?$/.test(name) && /^[^{]*\S\{/.test(source) && !source.includes(`"${name}"`);
 }
 
-/** An ancestor counts by the names of its methods alone, so that editing one leaves its subclasses as they were. */
+/**
+ * Only the names of an ancestor's methods are included, so that editing a method does not change the hash of the
+ * subclasses.
+ */
 function comparableCodeOf(target: Class): string {
   const source = sourceOf(target);
   const added = methodsOf(target.prototype as object).map(sourceOf);
   const tokens = tokensOf([source, ...added.filter((method) => !source.includes(method))].join('\n'));
   const isVariable = (token: string, index: number): boolean =>
     tokens[index - 1] !== '.' && (/^[a-z_$][\w$]?$/i.test(token) || token === target.name);
-  // A class has a name of its own only while its body needs one.
+  // A minifier keeps a class's own name only if the class's body refers to it.
   const code = tokens.flatMap((token, index) => (!isVariable(token, index) ? token : index > 1 ? '_' : []));
   const members = lineage(target).map(({ prototype }) => Object.getOwnPropertyNames(prototype).join());
   return [...code, ...members].join(' ');
 }
 
-/** The names of the classes that one serializer meets. Those in `known` have theirs first, the rest as they come. */
+/**
+ * The stored names of the classes that one serializer meets. The classes in `known` get their names first, and the
+ * others when they first appear.
+ */
 export class ClassNames {
   private readonly names = new Map<Class, readonly string[]>();
   private readonly seen = new Set<Class>();
@@ -117,7 +124,7 @@ export class ClassNames {
     const hasTwin = this.claimed.has(byCode) || rivals.some(isTwin);
     const written = hasTwin ? bySerial : base === '' || rivals.length > 0 ? byCode : base;
 
-    // What it would be called among other classes, or was before it was given a name.
+    // The names that the class would get if its name were shared, or that it had before the user named it.
     const others = [byCode, bySerial, `${own}#${code}#${serial}`];
     if (!othersCalled(own).some(isTwin)) others.push(`${own}#${code}`);
     if (own === '' ? name === undefined : othersCalled(own).length === 0) others.push(ownNameOf(target));

@@ -7,8 +7,9 @@ export interface Constant {
   readonly name: string;
   readonly value: object;
   /**
-   * Whether the name alone stands for the instance in every process: it starts with a capital, or is read-only.
-   * Any other, such as `Session.current`, may be a variable, so a reader must also find the contents equal.
+   * Whether the name alone identifies the instance in every process, which holds if the field starts with a capital or
+   * is read-only. Any other field, such as `Session.current`, may be reassigned, so a reader must also compare the
+   * contents.
    */
   readonly isFixed: boolean;
 }

@@ -126,7 +126,7 @@ function readsTable(method: string): boolean {
   );
 }
 
-/** A variable of a method's own stands bare at least once, where it is declared. */
+/** The local variables of a method. Each appears at least once without a member access, where it is declared. */
 function variablesIn(method: string): Set<string> {
   return new Set(method.match(/(?<![\w$.])[\w$]+(?![\w$.])/g));
 }
@@ -137,8 +137,9 @@ function gettersOf(target: Class): Callable[] {
 }
 
 /**
- * Temporal's polyfills reach their table through functions. A getter that only hands `this` to one is called on a
- * Proxy that throws at the first access. If the getter fails or returns before that, it looks instances up in a table.
+ * Temporal's polyfills reach their WeakMap through functions. So a getter that only passes `this` to a function is
+ * called on a Proxy that throws at the first access. If the getter fails or returns before any access, it looks
+ * instances up in a WeakMap.
  */
 function looksUpByIdentity(getter: Callable): boolean {
   const code = codeOf(tokensOf(sourceOf(getter)));

@@ -1,4 +1,5 @@
-// A class's source is all that shows its #private members, and all that a minifier leaves to know it by.
+// Reads a class's source, which is the only way to see its #private members, or to identify it after a minifier has
+// renamed it.
 
 export type Callable = (...parameters: never[]) => unknown;
 

@@ -3,10 +3,9 @@ import { Emitter, type Width, WIDTHS } from './emitter.js';
 import { advance, positionPlus } from './position.js';
 
 /**
- * Builds a `write(value, output)` function. Its code keeps the output's `view` and `position` in variables.
- *
- * Fixed-width writes check no bounds: every `reserve` leaves room for all of them in the whole function. So a loop
- * must reserve at the end of each turn, and anything of variable size must reserve that size.
+ * Builds a `write(value, output)` function. Its code keeps the output's `view` and `position` in variables. Fixed-width
+ * writes check no bounds, because every `reserve` leaves room for all such writes in the whole function. So a loop must
+ * reserve at the end of each iteration, and anything of variable size must reserve that size.
  */
 export class WriteEmitter extends Emitter {
   private headroom = 0;

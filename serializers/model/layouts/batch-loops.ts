@@ -1,5 +1,6 @@
-// The loops of `encodeAll` and `decodeAll`. A small type's layout is inlined in them, so a value costs no call.
-// Each turn stores the position. V8 optimises a loop while it first runs, and would give that up at any code after it.
+// The loops of `encodeAll` and `decodeAll`. A small type's layout is inlined in them, so a value costs no call. Each
+// iteration stores the position, because V8 optimises a loop while it first runs, and would deoptimise at any code
+// after the loop.
 import {
   checkBatchValues,
   type Coder,

@@ -168,7 +168,7 @@ function expectDistinct(
     : NOTHING;
 }
 
-/** One turn of a loop that writes items. */
+/** One iteration of a loop that writes items. */
 export function writeTurn(minSize: number, writeItem: Code, path: Path, emit: WriteEmitter): Code {
   return js`${minSize === 0 ? emit.countIfEmpty(writeItem, path) : writeItem} ${emit.reserve()}`;
 }
@@ -177,9 +177,9 @@ interface Turns {
   readonly count: Code;
   /** A variable that starts at 0. */
   readonly index: Code;
-  /** The fewest bytes that a turn reads. */
+  /** The fewest bytes that one iteration reads. */
   readonly minSize: number;
-  /** What a turn adds to its collection. */
+  /** The heap bytes that one iteration adds to the collection. */
   readonly heapBytes: number;
 }
 

@@ -48,11 +48,14 @@ export interface Layouts {
   forField(field: Field): Layouts;
 }
 
-/** All that a format says. A literal takes no bytes, and a mapped type those of its base. */
+/**
+ * The layouts that define a format. Literals and mapped types need none: a literal has no bytes, and a mapped type has
+ * the bytes of its base.
+ */
 export interface Spelling {
-  /** For values that have been checked. A scalar that is left out goes as its stand-in. */
+  /** These layouts receive values that have been checked. A scalar that is not listed is written as its stand-in. */
   readonly scalars: Record<PrimitiveName, Layout> & Partial<Record<BasicName, Layout>>;
-  /** The position of an enum's member among so many. */
+  /** The layout of an enum's ordinal, given the number of members. */
   ordinal(count: number): Layout;
   option(node: OptionNode, layouts: Layouts): Layout;
   sequence(node: SequenceNode, layouts: Layouts): Layout;

@@ -1,11 +1,15 @@
-// Where other programs read the bytes, there is no place for a constant's name, so its fields stand for it.
+// A format that other programs read has no place for a constant's name, so a constant is recognised by the values of
+// its fields.
 import { type Class, js, madeBy, SerializationError } from '../../core/index.js';
 import { type Constant, constantsByValue } from '../classes/constants.js';
 import type { PojoType } from '../descriptor.js';
 import { isAlike } from '../values/likeness.js';
 import type { ProductNode } from './node.js';
 
-/** The same product, which gives back the constants of its class, and refuses what it would take for one. */
+/**
+ * Wraps a product, so that reading returns the constants of its class, and writing refuses any other instance that
+ * would be read as a constant.
+ */
 export function withConstantsByValue(node: ProductNode): ProductNode {
   const { type } = node;
   const constantLike = type.kind === 'pojo' && constantFinder(type);
@@ -34,7 +38,8 @@ export function lookalikeCheck(
 ): (value: object, root: string, steps: string) => void {
   return (value, root, steps) => {
     const constant = constantLike(value);
-    // Nothing can tell a frozen constant from its equal by changing it, unless that is a constant too.
+    // A frozen constant cannot be changed, so it may replace an equal instance, unless that instance is another
+    // constant.
     if (constant === undefined || constant.value === value) return;
     if (Object.isFrozen(constant.value) && !constantsByValue(constant.owner).has(value)) return;
     const name = `${constant.owner.name}.${constant.name}`;

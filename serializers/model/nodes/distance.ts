@@ -121,7 +121,7 @@ function exactnessOfClass(target: { prototype: unknown }, emit: Emitter): Code {
   return js`(Object.getPrototypeOf(value) === ${emit.constant(target.prototype, 'prototype')} ? 0 : ${INEXACT})`;
 }
 
-/** What a part adds to its holder's distance: at most two faults, and fewer the deeper they lie. */
+/** What a part adds to the distance of its parent. It adds at most two faults, and a deeper fault adds less. */
 function share(part: Part, value: Code, emit: Emitter): Code {
   return js`${emit.constant(damped)}(${distanceTo(part, value, emit)})`;
 }

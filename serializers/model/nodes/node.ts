@@ -1,5 +1,5 @@
-// What a descriptor lowers to. A node knows how to check a value, open it and build it, as code; a format says only
-// how each kind of node is spelled.
+// A descriptor is lowered to a node. A node generates the code that checks a value, takes it apart and builds it. A
+// format only says how each kind of node is encoded.
 import { type Code, type Expectation, js, type Path, type Scope } from '../../core/index.js';
 import type {
   BasicType,
@@ -49,7 +49,7 @@ export interface ScalarNode extends Scalar {
   readonly type: BasicType | EnumType | LiteralType;
   /** Every value of an enum or a literal, in order. */
   readonly values?: readonly unknown[];
-  /** How to spell a basic type that a format does not know. Primitives have none. */
+  /** A simpler type, for a format that does not support this basic type. Primitives have none. */
   readonly simplified?: MappedNode;
 }
 
@@ -82,10 +82,12 @@ export interface SequenceNode extends Recognisable {
   /** A statement that refuses any other value, without looking at its items. */
   check(value: Code, path: Path, emit: Emitter): Code;
   items(value: Code, path: Path, scope: Scope): Items<Located>;
-  /** An expression for one to be filled. A typed array takes the count on trust. */
+  /**
+   * An expression for an empty collection. A typed array is allocated with `count` elements, so check the count first.
+   */
   create(count: Code, scope: Scope): Code;
   add(target: Code, index: Code, item: Code): Code;
-  /** An expression for one with the items of an array that nobody else has. */
+  /** An expression that makes the collection from an array, which it may keep. */
   fromArray(array: Code, scope: Scope): Code;
   /** For a set: how many items it kept, which is too few if two were equal. */
   readonly distinctCount?: (target: Code) => Code;
@@ -100,7 +102,7 @@ export interface MapNode extends Recognisable {
   /** A statement that refuses any other value, without looking at its items. */
   check(value: Code, path: Path, emit: Emitter): Code;
   items(value: Code, path: Path, scope: Scope): Items<{ readonly key: Located; readonly item: Located }>;
-  /** An expression for an empty one. */
+  /** An expression for an empty map. */
   readonly empty: Code;
   add(target: Code, key: Code, item: Code, scope: Scope): Code;
   distinctCount(this: void, target: Code): Code;
@@ -157,7 +159,7 @@ export interface SumNode {
   choose(value: Code, path: Path, emit: Emitter, use: (index: number) => Code): Code;
 }
 
-/** A type that every format spells as another. */
+/** A type that every format encodes as another type, its base. */
 export interface MappedNode {
   readonly kind: 'mapped';
   readonly type: ResolvedType;
@@ -206,7 +208,7 @@ export function partsOf(node: Node): readonly Part[] {
   }
 }
 
-/** The node whose spelling a node has. */
+/** The first node below any mapped nodes. */
 export function unmapped(node: Node): Exclude<Node, MappedNode> {
   return node.kind === 'mapped' ? unmapped(node.base.node) : node;
 }

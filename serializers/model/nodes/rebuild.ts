@@ -1,4 +1,4 @@
-// A value made anew from what becomes of its parts. Copying and migrating both do that.
+// Builds a new value from the converted parts of an existing value. Copying and migrating both use it.
 import { type Code, js, NOTHING, type Path } from '../../core/index.js';
 import type { Emitter } from '../emitters/emitter.js';
 import {

@@ -120,8 +120,9 @@ export function ownField(type: PojoType, value: Code, name: string): Code {
 }
 
 /**
- * Counting keys is nearly free, and enough: a missing field that needs a value fails its own check. Symbol
- * keys and non-enumerable fields are slow to list, and come from constructors, so one record shows them.
+ * Counting the keys is nearly free, and it is enough, because a missing required field fails its own check. Symbol keys
+ * and non-enumerable fields are slow to list. They come from constructors, so only the first record is checked for
+ * them.
  */
 function checkKeys(type: PojoType, value: Code, path: Path, emit: Emitter): Code {
   const mayBeMissing = type.fields.filter((field) => mayAcceptUndefined(field.type));

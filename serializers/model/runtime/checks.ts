@@ -79,7 +79,10 @@ export function isEither(value: unknown): boolean {
   return keys.length === 1 && (keys[0] === 'left' || keys[0] === 'right');
 }
 
-/** `to` may well take a number or a subclass, which would come back as something else. One trial per kind shows that. */
+/**
+ * The user's `to` may accept a number or a subclass, which would come back as something else. So the first value of
+ * each kind is converted both ways and compared.
+ */
 export function checkedConversion({ name, class: target, to, from }: Mapping): (value: unknown) => unknown {
   const provenKinds = new Set<unknown>();
   const remedy = `Correct the value, or the functions of Types.MAPPED('${name}').`;

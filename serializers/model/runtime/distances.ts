@@ -3,7 +3,10 @@ import { type Coder, decode, isPlainObject, withWorkspace } from '../../core/ind
 import { isAlike, kindOf } from '../values/likeness.js';
 import type { Mapping } from './checks.js';
 
-/** Held, but not exactly: rounded, or as a subclass. Any number of these stay below one fault. */
+/**
+ * The distance of a value that a type holds inexactly: rounded, or as a subclass. Any sum of these stays below one
+ * fault.
+ */
 export const INEXACT = 2 ** -40;
 export const FAULT = 1;
 /** A literal field is there to tell members apart, so it outweighs other faults. */
@@ -11,7 +14,7 @@ export const WRONG_LITERAL = 1000;
 /** Not even the right kind of value. */
 export const WRONG_KIND = 2 ** 30;
 
-/** The distances to unions that were found on the way. Without them, each level would multiply the work. */
+/** Caches the distances to nested unions. Without it, each level of nesting would multiply the work. */
 type Memo = Map<Distance, Map<unknown, number>>;
 
 export type Distance = (value: unknown, depth: number, memo: Memo) => number;
@@ -53,7 +56,10 @@ function distanceAfterTrip(value: unknown, back: unknown): number {
   return kindOf(value) === kindOf(back) ? INEXACT : 2 * INEXACT;
 }
 
-/** Only its serializer knows what an opaque type holds, and it may write what it would not give back. */
+/**
+ * Only its serializer knows what an opaque type holds, so the value is written and read back. Writing alone may accept
+ * a value that would not come back.
+ */
 export function distanceByTrial(coder: Coder, value: unknown): number {
   try {
     return withWorkspace((output) => {

@@ -10,7 +10,10 @@ import {
 /** An expression that says whether the variable `value` is of some kind. */
 export type Test = (value: Code, scope: Scope) => Code;
 
-/** The scalars that every format spells. Any other has a text form or a stand-in, for a format that does not know it. */
+/**
+ * The scalars that every format must support. Each other scalar has a text form or a stand-in, which a format can use
+ * instead.
+ */
 export type PrimitiveName = 'BOOLEAN' | 'INT' | 'LONG' | 'INT64' | 'FLOAT' | 'DOUBLE' | 'STRING' | 'BYTES';
 
 export interface TextForm<T = unknown> {
@@ -48,7 +51,7 @@ export interface Scalar<T = unknown> {
   adopt?(this: void, value: unknown): unknown;
 }
 
-/** Not a subclass, which would come back as its parent. */
+/** Tests for an instance of exactly this class. An instance of a subclass would come back as its parent. */
 export const exactly =
   (target: object): Test =>
   (value, scope) =>

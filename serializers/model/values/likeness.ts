@@ -7,7 +7,10 @@ export function kindOf(value: unknown): unknown {
   return typeof value === 'object' ? localPrototypeOf(value) : typeof value;
 }
 
-/** Whether two values have the same kinds and contents throughout. Instances that `isOpaque` picks go by class alone. */
+/**
+ * Whether two values have the same classes and contents at every depth. Instances for which `isOpaque` is true are
+ * compared only by class.
+ */
 export function isAlike(
   first: unknown,
   second: unknown,

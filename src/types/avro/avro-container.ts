@@ -25,7 +25,7 @@ export interface AvroHeader {
   readonly metadata: ReadonlyMap<string, Uint8Array>;
 }
 
-/** The records of a container file, which can be gone through once. Leaving the loop closes the source. */
+/** The records of a container file. You can iterate over them once. Leaving the loop closes the source. */
 export class AvroContainer<T> implements AsyncIterable<T> {
   private parsedHeader: Promise<Header> | undefined;
   private isTaken = false;

@@ -56,11 +56,11 @@ const PREFIX_BYTES = 10;
  * @see docs/avro.md#messages
  */
 export class AvroMessages<T> extends TypeSerializer<T> {
-  /** What each message that this writes carries. */
+  /** The fingerprint that is written into each message. */
   readonly fingerprint: bigint;
   private readonly write: Coder['write'];
   private readonly read: Coder['read'];
-  /** By fingerprint, the type as which a message is taken. */
+  /** The type that is used to read a message, by the message's fingerprint. */
   private readonly known = new Map<bigint, Binding>();
   private readonly today: Binding;
   private readonly otherReaders = new Map<bigint, Coder['read']>();

@@ -77,7 +77,10 @@ export class ConfigContext implements SerializerContext {
   }
 }
 
-/** What `createSerializer` made applies the masks too where it is part of another type. Any other serializer stays. */
+/**
+ * Makes a serializer from `createSerializer` apply the masks when it is part of another type. Any other serializer is
+ * returned unchanged.
+ */
 function masking<Source>(source: Source): Source | TypeSerializer<unknown> {
   if (!(source instanceof DescribedSerializer && source.context instanceof ConfigContext)) return source;
   const context = source.context.forOtherPrograms();

@@ -1,4 +1,4 @@
-// What decorators record. It lies on the class, so it reaches a worker with it.
+// What decorators record. It is stored on the class, so it is sent to a worker together with the class.
 import type { Class } from '../../../serializers/core/index.js';
 import type { FieldOptions, PojoOptions } from '../pojo-declaration.js';
 
@@ -39,7 +39,7 @@ export function declarationsIn(metadata: Metadata): Declarations {
   return metadata[DECLARATIONS] as Declarations;
 }
 
-/** Makes for legacy decorators what the language makes for standard ones. */
+/** Creates the metadata object for legacy decorators, as the language does for standard decorators. */
 export function metadataOf(target: Class): Metadata {
   if (!Object.hasOwn(target, Symbol.metadata)) {
     const value: unknown = Object.create(target[Symbol.metadata] ?? null);

@@ -22,7 +22,9 @@ const supplied = new WeakMap<Class, TypeInformation>();
 
 const described = new WeakSet<Class>();
 
-/** A description that has been handed out cannot gain what a later decorator adds. */
+/**
+ * Refuses a decorator that runs after the class's description was used, because that description can no longer change.
+ */
 export function refuseIfDescribed(target: Class): void {
   if (!described.has(target)) return;
   throw new TypeDeclarationError([
@@ -35,7 +37,7 @@ export function describeClass(target: Class): TypeDescriptor {
   const known = descriptions.get(target);
   if (known) return known;
   described.add(target);
-  // What a class finds when one of its fields leads back to it.
+  // A field that leads back to its own class refers to this placeholder.
   descriptions.set(target, { kind: 'lazy', target: selfReference(target) });
   try {
     const declared = suppliedType(target) ?? decoratedType(target);
@@ -66,7 +68,9 @@ export function declaredMappingOf(target: Class): TypeInformation | undefined {
   return resolve(describeClass(target)).kind === 'mapped' ? supplied.get(target) : undefined;
 }
 
-/** Made of drey's own function and the class, so that it can travel to a worker as a closure of drey's cannot. */
+/**
+ * Binds one of drey's functions to the class. Unlike a closure inside drey, a bound function can be sent to a worker.
+ */
 function selfReference(target: Class): () => { descriptor: TypeDescriptor } {
   return describedClass.bind(undefined, target);
 }

@@ -1,5 +1,5 @@
-// What `Types.POJO(Class, …)` has said of each class. Decorators lie on the class itself; these lie beside it, so that a
-// transient field or a lasting name also holds where an instance turns up inside a generic value.
+// Remembers what `Types.POJO(Class, …)` has declared for each class, so that its transient fields and stable name also
+// apply to an instance inside a generic value.
 import type { Class } from '../../../serializers/core/index.js';
 import { type PojoType, type ResolvedType, revisionOf } from '../../../serializers/model/index.js';
 import { ownDeclarationsOf, TYPE_INFO } from './class-metadata.js';
@@ -33,8 +33,8 @@ export function allDescriptionsOf(target: object): Descriptions | undefined {
 }
 
 /**
- * The description that speaks for the class, if any. There are several if they contradict each other. The class's own
- * decorators win, unless they would write a field that another description calls transient.
+ * The description that applies to the class, if any. Several are returned if they contradict each other. The class's
+ * own decorators win, unless they would write a field that another description marks as transient.
  */
 export function currentDescriptionsOf(target: Class, declared: PojoType | undefined): PojoType[] {
   const given = [...(byClass.get(target)?.values() ?? [])];

@@ -14,7 +14,7 @@ export const UNNAMED = 'Object';
 
 const MOST_UNION_MEMBERS = 256;
 
-/** Its one value is absent, so its inner type is never used. */
+/** The type of undefined. Its inner type is never used. */
 export const UNDEFINED: TypeDescriptor = {
   kind: 'nullable',
   absent: 'undefined',
@@ -24,7 +24,7 @@ export const UNDEFINED: TypeDescriptor = {
 /** Holds no value; a union leaves it out. */
 export const NEVER: TypeDescriptor = { kind: 'union', members: [] };
 
-/** An object that needs a value which cannot exist holds no value itself. `others` is the type of its other keys. */
+/** If a required field can hold no value, neither can the object. `others` is the type of its other keys. */
 export function objectType(fields: readonly PojoField[], others = NEVER): TypeDescriptor {
   if (fields.some(({ type }) => type === NEVER)) return NEVER;
   if (fields.length === 0 && others !== NEVER) return recordOf(others);
@@ -126,7 +126,9 @@ export function anything(cause: string): TypeDescriptor {
 /** One for all open objects, so that they share a serializer. */
 export const ANY_PROPERTY = /* @__PURE__ */ anything('its schema admits other keys, with any value');
 
-/** A named object also answers to what it was called before it had a name. */
+/**
+ * Names an object. Its default name becomes a former name, so that data stored before it was named can still be read.
+ */
 export function named(descriptor: TypeDescriptor, name: string | undefined): TypeDescriptor {
   const type = resolve(descriptor);
   if (name === undefined || name === UNNAMED || type.kind !== 'pojo' || type.class) return type;

@@ -203,7 +203,7 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
       return { name, aliases, type: admitting('undefined', mayBeNull ? admitting('null', type) : type) };
     }
     const [first, ...others] = layers.filter((layer) => 'default' in layer);
-    // The members of a union may each have a default, and then none of them is the property's.
+    // The members of a union may have different defaults. The property then has no default.
     const isAgreed = first === schema || others.every((other) => isAlike(other.default, first.default));
     const withDefault = isAgreed ? (first as Keywords | undefined) : undefined;
     return this.field({

@@ -71,8 +71,9 @@ export class References {
   }
 
   /**
-   * The document that the specification gives comes first. Many schemas use `$id` as a mere label, so then come the
-   * schema with that very `$id` or, for a reference without an address, the whole file.
+   * The documents to search, in order. The document that the specification names comes first. Many schemas use `$id`
+   * only as a label, so next comes the schema with exactly that `$id` or, for a reference without an address, the whole
+   * file.
    */
   private documentsFor(reference: string, from: object): unknown[] {
     const { base, document } = this.places.get(from)!;

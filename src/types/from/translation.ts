@@ -36,7 +36,7 @@ export abstract class Translation<Schema> {
   /** The fields that have a default, which may yet prove not to fit. */
   readonly fieldsWithDefaults: PojoField[] = [];
   private readonly mistakes = new Set<string>();
-  /** A schema that is still being read stands for itself lazily. */
+  /** A schema that is still being translated is represented by a lazy type. */
   private readonly types = new Map<Schema, TypeDescriptor>();
   /** The path of each placeholder that something refers to. */
   private readonly recursions = new Map<Placeholder, string>();
@@ -65,7 +65,10 @@ export abstract class Translation<Schema> {
     return type;
   }
 
-  /** The type of a whole value, such as a property, where `of` may be asked for one side of an intersection. */
+  /**
+   * Translates the schema of a whole value, such as a property. By contrast, `of` is also called for one side of an
+   * intersection.
+   */
   protected part(schema: Schema, path: string): TypeDescriptor {
     return this.of(schema, path);
   }

@@ -22,8 +22,9 @@ export function defaultOf(schema: ZodSchema, layers: readonly ZodSchema[]): Pojo
     get value(): unknown {
       return ask();
     },
-    // Zod's own functions cannot travel to a job's workers, so the user's function goes alone where that is enough.
-    // `ask` cannot travel either. Sending it makes the workers evaluate the type's definition, or refuses the job.
+    // Zod's own functions cannot be sent to a job's workers, so only the user's function is sent where that is enough.
+    // `ask` cannot be sent either. Trying to send it makes the workers evaluate the type's definition, or refuses the
+    // job.
     [REBUILD](readVariable: VariableReader): RebuildRecipe {
       const functions = (isDirect ? [def] : defaults).flatMap(
         (each) => computationOf(each, readVariable) ?? [],

@@ -15,8 +15,8 @@ export interface JsonConverterOptions {
   /** What `parse` does with a key that the type does not describe. By default it is an error. */
   readonly unknownKeys?: 'refuse' | 'ignore';
   /**
-   * What a number in a `DATE` or `INSTANT` field counts. Without it, only a number that is plainly milliseconds is
-   * read, and any other is an error.
+   * The unit of a number in a `DATE` or `INSTANT` field. Without this option, a number is read only if it is a date
+   * from 1973 to 2286 in milliseconds, or as far before 1970. Any other number is an error.
    */
   readonly epochUnit?: 'seconds' | 'milliseconds' | 'microseconds' | 'nanoseconds';
   /**
@@ -38,13 +38,13 @@ export interface JsonConverterOptions {
  */
 export class JsonConverter<T> {
   /**
-   * The value as one line of JSON.
+   * Converts the value to one line of JSON.
    * @throws {@link SerializationError} for a value that is not of the type.
    */
   readonly stringify: (value: T) => string;
 
   /**
-   * The value in the text, which another program may have written.
+   * Parses JSON text, which another program may have written.
    * @throws {@link DeserializationError} for text that is not JSON, or not of the type.
    */
   readonly parse: (text: string) => T;
@@ -64,7 +64,7 @@ export class JsonConverter<T> {
   readonly toJsonValue: (value: T) => JsonValue;
 
   /**
-   * The value that `toJsonValue` was given. It leaves its argument unchanged.
+   * Converts the result of `toJsonValue` back to the value. It leaves its argument unchanged.
    *
    * @example
    * ```ts

@@ -37,7 +37,7 @@ export class ProtobufSerializer<T = Record<string, unknown>> extends TypeSeriali
   private readonly records: TypeSerializer<T>;
   private readonly messages: () => GeneratedMethods;
 
-  /** Takes what `Types.PROTOBUF` does. */
+  /** Takes the same argument as `Types.PROTOBUF`. */
   constructor(private readonly messageType: Class<T> | object) {
     super();
     const type = protobufType<T>(messageType);
@@ -48,32 +48,37 @@ export class ProtobufSerializer<T = Record<string, unknown>> extends TypeSeriali
     );
   }
 
-  /** The standard bytes of the message alone. As with {@link encode}, they may be a view of a pool. */
+  /**
+   * Encodes the message in Protobuf's standard form, with no length before it. As with {@link encode}, the bytes may be
+   * a view of a pool.
+   */
   encodeMessage(value: T): Uint8Array {
     return this.messages().encode(value);
   }
 
-  /** The message that fills the bytes. Protobuf cannot tell if they were cut between two fields. */
+  /**
+   * Decodes a message that has no length before it. Protobuf cannot detect bytes that were cut off between two fields.
+   */
   decodeMessage(bytes: Uint8Array): T {
     return this.messages().decode(bytes) as T;
   }
 
-  /** The message after its length, as Java's `writeDelimitedTo` writes it. */
+  /** Encodes the message with its length before it, as Java's `writeDelimitedTo` does. */
   override encode(value: Encodable<T>): Uint8Array {
     return this.records.encode(value);
   }
 
-  /** The message that {@link encode} wrote. */
+  /** Decodes the bytes that {@link encode} wrote. */
   override decode(bytes: Uint8Array): T {
     return this.records.decode(bytes);
   }
 
-  /** A count, and then each message after its length. */
+  /** Encodes a count, and then each message with its length. */
   override encodeAll(values: readonly Encodable<T>[]): Uint8Array<ArrayBuffer> {
     return this.records.encodeAll(values);
   }
 
-  /** The messages that {@link encodeAll} wrote. */
+  /** Decodes the bytes that {@link encodeAll} wrote. */
   override decodeAll(bytes: Uint8Array): T[] {
     return this.records.decodeAll(bytes);
   }

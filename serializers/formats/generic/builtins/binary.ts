@@ -12,7 +12,10 @@ import { addedKeys, type Builtin, hasOnlyElements, missing, NO_KEYS } from './bu
 type TypedArray = ArrayBufferView & ArrayLike<unknown>;
 type TypedArrayClass = (new (buffer: ArrayBuffer) => TypedArray) & { readonly BYTES_PER_ELEMENT: number };
 
-/** Finding the name of an added property means making a string of every index. Only Node can tell that there is one. */
+/**
+ * Finding the name of an added property means making a string of every index. Only Node can detect such a property
+ * without that.
+ */
 const LONGEST_WITH_PROPERTIES = 2 ** 20;
 
 interface BinaryForm<T extends object> {

@@ -34,8 +34,8 @@ export function addedKeys(value: object): readonly string[] {
 }
 
 /**
- * A built-in method, such as `probe`, rejects a Proxy. For a Proxy, the result gives a real instance with the contents
- * that the Proxy shows.
+ * A built-in method, such as `probe`, throws for a Proxy. The returned function copies a Proxy's contents into a real
+ * instance.
  */
 export function withoutProxy<T>(probe: (this: T) => unknown, copyOf: (proxy: T) => T): (value: T) => T {
   return (value) => {
@@ -60,7 +60,7 @@ function shownBy<T>(proxy: T, copyOf: (proxy: T) => T): T {
   }
 }
 
-/** A hole counts too. */
+/** Whether the array holds undefined or has a hole. */
 export function holdsUndefined(array: unknown[]): boolean {
   return Array.prototype.includes.call(array, undefined);
 }

@@ -47,7 +47,7 @@ export const BUILTINS: readonly Builtin[] = [
   ...TEMPORAL_CLASSES,
 ];
 
-/** Known to every reader too, but with no contents of their own kind. Add only at the end. */
+/** Classes that every reader knows too, but that have no built-in contents. Add only at the end. */
 const OTHER_CLASSES: readonly Class[] = [
   Row,
   AggregateError,

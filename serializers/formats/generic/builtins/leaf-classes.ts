@@ -26,7 +26,9 @@ export const DATE: Builtin<Date> = {
 /** V8 keeps the frames of the stack on which an error was made. */
 const ERROR_BYTES = 1024;
 
-/** All that an error has is in its properties, but only the constructor makes an object that Node takes for one. */
+/**
+ * An error's state is all in its properties, but Node recognises an object as an error only if the constructor made it.
+ */
 export const ERROR: Builtin<Error> = {
   class: Error,
   heapBytes: ERROR_BYTES,

@@ -16,7 +16,10 @@ type IsoDate = Record<'year' | 'month' | 'day' | 'calendar', Part>;
 
 const { Temporal } = globalThis as { Temporal?: Record<string, TemporalClass> };
 
-/** By what its constructor takes, where its text would lose something: 1,500 milliseconds print as 1.5 seconds. */
+/**
+ * Stores a value as its constructor's arguments, because its text would lose something: 1,500 milliseconds print as 1.5
+ * seconds.
+ */
 function byParts(name: string, parts: Record<string, keyof Primitives>): Builtin {
   return Temporal ? constructedFrom(Temporal[name], parts) : missing('Temporal');
 }

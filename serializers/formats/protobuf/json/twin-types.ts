@@ -1,4 +1,5 @@
-// protobufjs's ProtoJSON takes only the types of its own copy of the library, so it is given such a twin of any other.
+// protobufjs's ProtoJSON accepts only types from its own copy of the library, so any other type is rebuilt with that
+// copy.
 import type * as ProtoJson from 'protobufjs/ext/protojson.js';
 import type * as Protobuf from 'protobufjs/light.js';
 import { lazyLibrary, SerializationError } from '../../../core/index.js';
