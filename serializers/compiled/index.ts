@@ -8,7 +8,7 @@ export * from '../core/first-call.js';
 export * from '../core/io/decoding.js';
 export * from '../core/io/encoding.js';
 export * from '../core/io/flink-string.js';
-export { deeper } from '../core/io/message.js';
+export { nextDepth } from '../core/io/message.js';
 export * from '../core/io/pool.js';
 export * from '../core/io/string-cache.js';
 export * from '../core/io/string-dictionary.js';

@@ -32,7 +32,7 @@ export type Compatibility<T> =
       readonly reason: string;
     };
 
-/** Thrown to end a comparison from any depth. `judge` catches it, so users never see it. */
+/** Thrown to end a comparison from any depth. `resolveVerdict` catches it, so users never see it. */
 export class Incompatibility extends Error {
   constructor(
     readonly path: string,
@@ -46,7 +46,7 @@ export class Incompatibility extends Error {
 export type StoredRead = (input: DataInput) => unknown;
 
 /** Turns a comparison into a verdict. `compare` returns a reader if the stored bytes need migration. */
-export function judge<T>(compare: () => StoredRead | undefined): Compatibility<T> {
+export function resolveVerdict<T>(compare: () => StoredRead | undefined): Compatibility<T> {
   try {
     const read = compare();
     return read

@@ -44,7 +44,7 @@ export { type Coder, lazyCoder, lazyFunction, onlyMethod } from './coder.js';
 export {
   type Compatibility,
   Incompatibility,
-  judge,
+  resolveVerdict,
   type MigrationReader,
   type StoredRead,
 } from './compatibility.js';
@@ -80,7 +80,7 @@ export {
 export { checkBatchValues, encodeOwned, encodePooled, withWorkspace } from './io/encoding.js';
 export { putString } from './io/flink-string.js';
 export { beginLength, endLength, putUtf8 } from './io/length-prefix.js';
-export { deeper, type MessageState, TOO_DEEP } from './io/message.js';
+export { nextDepth, type MessageState, TOO_DEEP } from './io/message.js';
 export { openPool } from './io/pool.js';
 export { StringCache, type StringForm } from './io/string-cache.js';
 export {
@@ -93,7 +93,7 @@ export {
 export { BEYOND_LATIN1, unitAt } from './io/text.js';
 export { textAt } from './io/utf8.js';
 export {
-  halves,
+  int64Halves,
   MAX_VAR_UINT_BYTES,
   MAX_VARINT64_BYTES,
   putVarint64,

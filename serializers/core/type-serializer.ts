@@ -1,4 +1,4 @@
-import { type Compatibility, judge } from './compatibility.js';
+import { type Compatibility, resolveVerdict } from './compatibility.js';
 import type { DataInput } from './io/data-input.js';
 import type { DataOutput } from './io/data-output.js';
 import { decode, decodeAll } from './io/decoding.js';
@@ -186,6 +186,6 @@ export abstract class TypeSerializer<T> {
    */
   resolveCompatibility(snapshot: Uint8Array): Compatibility<T> {
     const [root] = (unseal(snapshot) as { nodes: CustomNode[] }).nodes;
-    return judge(() => readerOfVersion(root, this, this.snapshotName));
+    return resolveVerdict(() => readerOfVersion(root, this, this.snapshotName));
   }
 }

@@ -20,7 +20,7 @@ import {
 } from '../core/index.js';
 import type { ResolvedType, SerializerContext } from '../model/index.js';
 import { carriedSnapshot, snapshotToCarry } from './carried-snapshot.js';
-import { namingVersion } from './conversions.js';
+import { withVersionInErrors } from './conversions.js';
 import { traitsOfType } from './described-serializer.js';
 import { earlierSnapshotsOf } from './earlier-versions.js';
 import { generateMethods } from './generate-methods.js';
@@ -128,7 +128,7 @@ export class DescribedCodec<T> extends Codec<T> {
     return reader;
   }
 
-  protected override servesWholeVersion(read: StoredRead): boolean {
+  protected override isReaderReusable(read: StoredRead): boolean {
     return !this.readersByFormerNames.has(read);
   }
 
@@ -142,7 +142,7 @@ export class DescribedCodec<T> extends Codec<T> {
       const { read, refusals, needsFormerNames } = compareSnapshot(snapshot, this.type, this.context, [
         ...history.values(),
       ]);
-      const reader = refusals.length === 0 ? read : madeBy(namingVersion, read, fingerprint);
+      const reader = refusals.length === 0 ? read : madeBy(withVersionInErrors, read, fingerprint);
       if (!history.has(fingerprint)) {
         if (needsFormerNames) this.readersByFormerNames.add(reader);
       } else if (refusals.length > 0) {

@@ -10,7 +10,7 @@ import {
   type TypeDescriptor,
   typeName,
 } from '../model/index.js';
-import { Adoption } from './adoption.js';
+import { GenericValueMigration } from './generic-value-migration.js';
 import { asFunction, calling, unchanged } from './conversion-code.js';
 import { refuseValue, refusingReader, StoredReader } from './conversions.js';
 import { type NamedNode, nodesWithOtherNames } from './former-names.js';
@@ -25,10 +25,10 @@ export interface Step {
 }
 
 /** Today's type at some place: undefined under a field that was removed, and generic under a generic type. */
-export type Counterpart = ResolvedType | undefined;
+export type TargetType = ResolvedType | undefined;
 
 /** A fact about a pair of a stored type and today's type. It also applies to every pair that contains this pair. */
-export type Trait =
+export type ComparisonFlag =
   /** Today's coder would misread the stored bytes. */
   | 'changed'
   /** A field is dropped without being declared as removed, or a value is replaced by an enum's `otherwise`. */
@@ -68,7 +68,7 @@ export class Findings implements Review {
   readonly read: Review['read'] = [];
   readonly filled: Review['filled'] = [];
   /** Includes the traits of the pair's parts, except for a recursive part that encloses this pair. */
-  readonly traits = new Set<Trait>();
+  readonly traits = new Set<ComparisonFlag>();
   readonly parts = new Set<Findings>();
   /** Set if no stored value at all can be read. */
   unreadable: Incompatibility | undefined;
@@ -93,7 +93,7 @@ export interface Pair {
 }
 
 /** It throws an `Incompatibility` if no value of the stored type can be read. */
-type Compare = (index: NodeIndex, today: Counterpart, path: string, comparison: Comparison) => Step;
+type Compare = (index: NodeIndex, today: TargetType, path: string, comparison: Comparison) => Step;
 
 /** A value of these kinds need not hold a value of each of its parts. */
 const KINDS_WITH_CHOICE = new Set(['list', 'set', 'map', 'nullable', 'union', 'either']);
@@ -102,7 +102,7 @@ export class Comparison {
   /** The snapshot's nodes, and then variants of them that the comparison has made. */
   readonly nodes: NamedNode[];
   readonly storedContext: StoredContext;
-  readonly adoption: Adoption;
+  readonly genericValues: GenericValueMigration;
   readonly structures: Structures;
   /** The findings of the pair that is being compared. */
   findings = new Findings();
@@ -111,7 +111,7 @@ export class Comparison {
    * converted after they are read.
    */
   isInGeneric = false;
-  private readonly pairs = new Map<Counterpart, Map<string, Pair>>();
+  private readonly pairs = new Map<TargetType, Map<string, Pair>>();
 
   constructor(
     readonly snapshot: Snapshot,
@@ -121,11 +121,11 @@ export class Comparison {
   ) {
     this.nodes = nodesWithOtherNames(snapshot, history);
     this.storedContext = new StoredContext(context);
-    this.adoption = new Adoption(context);
+    this.genericValues = new GenericValueMigration(context);
     this.structures = new Structures(this.nodes, context);
   }
 
-  note(trait: Trait, isSo = true): void {
+  note(trait: ComparisonFlag, isSo = true): void {
     if (isSo) this.findings.traits.add(trait);
   }
 
@@ -182,7 +182,7 @@ export class Comparison {
   }
 
   /** Compares a pair without adding its findings to the result. */
-  trial(index: NodeIndex, today: Counterpart, path: string): Pair {
+  trial(index: NodeIndex, today: TargetType, path: string): Pair {
     const pairs = this.pairs.get(today) ?? new Map<string, Pair>();
     const key = `${index} ${this.isInGeneric}`;
     const known = pairs.get(key);
@@ -209,7 +209,7 @@ export class Comparison {
     };
   }
 
-  private compareOrRefuse(index: NodeIndex, today: Counterpart, path: string): Step {
+  private compareOrRefuse(index: NodeIndex, today: TargetType, path: string): Step {
     try {
       return this.compare(index, today, path, this);
     } catch (error) {

@@ -9,8 +9,8 @@ import {
   type ResolvedType,
   type TypeDescriptor,
 } from '../model/index.js';
-import { type Comparison, type Counterpart, mismatch, type Step } from './comparison.js';
-import { calling, convertParts, inTurn } from './conversion-code.js';
+import { type Comparison, type TargetType, mismatch, type Step } from './comparison.js';
+import { calling, convertParts, composeConversions } from './conversion-code.js';
 import { mapAsRecord, recordAsMap, requireEmpty } from './conversions.js';
 import { type ContainerSnapshot, type NodeIndex, withParts } from './snapshot.js';
 
@@ -22,7 +22,7 @@ interface Place {
 
 export function migrateContainer(
   node: ContainerSnapshot,
-  today: Counterpart,
+  today: TargetType,
   path: string,
   comparison: Comparison,
 ): Step {
@@ -51,7 +51,9 @@ export function migrateContainer(
   const ofMap = convertParts({ ...(stored as MapType), layout: 'MAP' }, conversions, storedContext);
   return {
     stored,
-    convert: isRecord(node) ? inTurn(calling(recordAsMap), ofMap) : inTurn(ofMap, calling(mapAsRecord)),
+    convert: isRecord(node)
+      ? composeConversions(calling(recordAsMap), ofMap)
+      : composeConversions(ofMap, calling(mapAsRecord)),
   };
 }
 

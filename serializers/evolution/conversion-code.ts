@@ -18,7 +18,7 @@ import {
   Emitter,
   literalOf,
   lower,
-  partsOf,
+  childPartsOf,
   type PojoField,
   rebuild,
   resolve,
@@ -34,7 +34,7 @@ export type Convert = (value: unknown) => unknown;
 
 export const unchanged: Convert = (value) => value;
 
-export const asItIs: Conversion = (value) => value;
+export const identityConversion: Conversion = (value) => value;
 
 /** Calls a function with the value, and then with each of the constants. */
 export function calling<Constants extends unknown[]>(
@@ -45,7 +45,7 @@ export function calling<Constants extends unknown[]>(
     js`${scope.constant(target)}(${commaList([value, ...constants.map((each) => literalOf(each, scope))])})`;
 }
 
-export function inTurn(
+export function composeConversions(
   first: Conversion | undefined,
   second: Conversion | undefined,
 ): Conversion | undefined {
@@ -93,7 +93,7 @@ export function convertParts(
   const convert = compileConvert(context, (emit) => {
     const node = lower(type) as Container;
     // A row's kind comes before the declared parts.
-    const declared = partsOf(node).slice(-parts.length);
+    const declared = childPartsOf(node).slice(-parts.length);
     const result = js`result`;
     const code = rebuild(node, {
       value: js`value`,

@@ -47,7 +47,7 @@ export function refusingReader(reason: string): StoredRead {
 }
 
 /** A reader whose errors say which version the value was of. */
-export function namingVersion(read: StoredRead, fingerprint: string): StoredRead {
+export function withVersionInErrors(read: StoredRead, fingerprint: string): StoredRead {
   return (input) => {
     try {
       return read(input);
@@ -106,8 +106,8 @@ export function requireEmpty(items: readonly unknown[], reason: string): unknown
 }
 
 /** Undoes a widening where that loses nothing: a whole decimal or a bigint becomes a number, and an instant a Date. */
-export function narrowest(value: unknown): unknown {
-  if (value instanceof BigDecimal) return value.scale === 0 ? narrowest(value.unscaled) : value;
+export function narrowIfLossless(value: unknown): unknown {
+  if (value instanceof BigDecimal) return value.scale === 0 ? narrowIfLossless(value.unscaled) : value;
   if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : value;
   return value instanceof Instant && value.nanos % 1e6 === 0 ? value.toDate() : value;
 }

@@ -9,7 +9,7 @@ import {
   encodeOwned,
   type GeneratedMethods,
   Incompatibility,
-  judge,
+  resolveVerdict,
   REBUILD,
   type RebuildRecipe,
   type SerializerKind,
@@ -76,7 +76,7 @@ export class DescribedSerializer<T> extends TypeSerializer<T> {
 
   override resolveCompatibility(snapshot: Uint8Array): Compatibility<T> {
     const stored = readSnapshot(snapshot);
-    return judge(() => {
+    return resolveVerdict(() => {
       if (stored.layouts)
         throw new Incompatibility(this.snapshotName, 'stored by a codec. Read it with createCodec.');
       return planMigration(stored, this.type, this.context);

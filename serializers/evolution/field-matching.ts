@@ -21,9 +21,9 @@ export function matchFields(
   otherNames?: OtherNames,
 ): FieldMatch {
   const unread = new Set(storedNames);
-  const namesakes = today.fields.map(({ name }) => (unread.delete(name) ? name : undefined));
+  const matchesByName = today.fields.map(({ name }) => (unread.delete(name) ? name : undefined));
   const aliased = today.fields.map(
-    ({ aliases }, at) => namesakes[at] ?? aliases.find((alias) => unread.delete(alias)),
+    ({ aliases }, at) => matchesByName[at] ?? aliases.find((alias) => unread.delete(alias)),
   );
   const declared = new Set([...(today.removed ?? []), ...today.transients]);
 

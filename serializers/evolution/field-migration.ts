@@ -44,7 +44,7 @@ export function migrateFields(
       comparison.findings.read.push({ path: fieldPath, owner: today, field: successor });
       const hasDefault = fillsMissing(type, successor, comparison);
       comparison.note('changed', hasDefault);
-      const wanted = hasDefault ? optional(successor.type) : counterpartOf(type, successor, node, comparison);
+      const wanted = hasDefault ? optional(successor.type) : targetTypeOf(type, successor, node, comparison);
       return { name, successor, hasDefault, step: comparison.part(type, wanted, fieldPath) };
     }
     const isDeclared = !unexplained.has(name);
@@ -92,7 +92,7 @@ function fillsMissing(index: NodeIndex, successor: PojoField, comparison: Compar
 }
 
 /** Flink's POJO has a null flag for every field, so a field that becomes nullable keeps its bytes. */
-function counterpartOf(
+function targetTypeOf(
   index: NodeIndex,
   successor: PojoField,
   owner: PojoNode,

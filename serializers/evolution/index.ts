@@ -1,7 +1,7 @@
 export { Codec, type CodecBytes } from '../core/index.js';
 export { carriedSnapshot } from './carried-snapshot.js';
 export { DescribedCodec } from './codec.js';
-export { Adoption } from './adoption.js';
+export { GenericValueMigration } from './generic-value-migration.js';
 export { convertingType, type Review } from './comparison.js';
 export { ADDED_FIELD_REMEDY, checking, fillerFor, migrating } from './conversion-code.js';
 export { renamingReason, runMigration, unreadable } from './conversions.js';

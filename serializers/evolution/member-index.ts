@@ -12,7 +12,7 @@ import { mayBeTag, type Slot, slotsOf, tagsOf } from './member-slots.js';
 import type { SnapshotNode } from './snapshot.js';
 
 /** A member of today's union, with a type that it can read: its own type, or a type that it was migrated from. */
-export interface Form {
+export interface MemberVersion {
   readonly member: ResolvedType;
   readonly type: ResolvedType;
 }
@@ -23,7 +23,7 @@ const NONE: Members = new Set();
 
 export class MemberIndex {
   /** Each member's own form comes before any earlier one. */
-  readonly forms: Form[];
+  readonly forms: MemberVersion[];
   readonly mapped: ResolvedType[];
   /** The member that holds any value, if there is one. */
   readonly generic: ResolvedType | undefined;
@@ -39,7 +39,7 @@ export class MemberIndex {
     this.hasOtherwise = members.some((member) => member.kind === 'enum' && member.otherwise !== undefined);
     this.forms = members.map((member) => ({ member, type: member }));
     for (const member of members)
-      for (const type of earlierFormsOf(member)) this.forms.push({ member, type });
+      for (const type of earlierVersionsOf(member)) this.forms.push({ member, type });
     for (const { member, type } of this.forms) {
       namesOf(type, context).forEach((name, rank) =>
         this.add(`${rank === 0 ? 'name' : 'former name'} ${name}`, member),
@@ -83,15 +83,17 @@ export class MemberIndex {
   }
 
   /** The members that have every one of these slots. It checks only the members that have the rarest slot. */
-  withRoomFor(slots: readonly Slot[]): ResolvedType[] {
+  withAllSlots(slots: readonly Slot[]): ResolvedType[] {
     const sizeOf = (sets: readonly Members[]): number => sets.reduce((sum, { size }) => sum + size, 0);
-    const rooms = slots.filter(({ isAlias }) => !isAlias).map((slot) => this.roomFor(slot));
-    const rarest = rooms.reduce((least, sets) => (sizeOf(sets) < sizeOf(least) ? sets : least));
+    const membersPerSlot = slots.filter(({ isAlias }) => !isAlias).map((slot) => this.withSlot(slot));
+    const rarest = membersPerSlot.reduce((least, sets) => (sizeOf(sets) < sizeOf(least) ? sets : least));
     const candidates = new Set(rarest.flatMap((set) => [...set]));
-    return [...candidates].filter((member) => rooms.every((sets) => sets.some((set) => set.has(member))));
+    return [...candidates].filter((member) =>
+      membersPerSlot.every((sets) => sets.some((set) => set.has(member))),
+    );
   }
 
-  private roomFor(slot: Slot): Members[] {
+  private withSlot(slot: Slot): Members[] {
     const { steps } = slot;
     const place = steps.join('');
     const keys = slot.isLiteral ? [`literal ${tagsOf(slot)[0]}`, `not literal ${place}`] : [`place ${place}`];
@@ -108,7 +110,7 @@ export class MemberIndex {
   }
 }
 
-function earlierFormsOf(member: ResolvedType): ResolvedType[] {
+function earlierVersionsOf(member: ResolvedType): ResolvedType[] {
   if (member.migration === undefined) return [];
   const forms = optionsWithin(member);
   for (const { migration } of forms)

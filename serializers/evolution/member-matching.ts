@@ -13,19 +13,19 @@ import { namingRemedy, type NodeIndex, nodeName } from './snapshot.js';
  * The matching member of today's union, or the reason why there is none. `'by value'` means that a member is chosen for
  * each value.
  */
-export type Successor = ResolvedType | Incompatibility | 'by value';
+export type MemberMatch = ResolvedType | Incompatibility | 'by value';
 
 export function matchMembers(
   stored: readonly NodeIndex[],
   today: ResolvedType,
   path: string,
   comparison: Comparison,
-): Successor[] {
+): MemberMatch[] {
   const matcher = new MemberMatcher(stored, today, path, comparison);
   const identical = matcher.byStructure();
   const declared = stored.map((index, at) => identical[at] ?? matcher.byNameOrTag(index));
   const taken = new Set(declared);
-  return stored.map((index, at) => declared[at] ?? matcher.onlyHolder(index, taken));
+  return stored.map((index, at) => declared[at] ?? matcher.findOnlyFittingMember(index, taken));
 }
 
 interface Trial extends Pair {
@@ -39,7 +39,7 @@ class MemberMatcher {
    * The stored members, indexed by name, by tag, by the tag's path and by set of tags. A key that several members share
    * cannot identify a member.
    */
-  private readonly membersByMark: Map<string, NodeIndex[]>;
+  private readonly membersByKey: Map<string, NodeIndex[]>;
 
   constructor(
     private readonly stored: readonly NodeIndex[],
@@ -49,7 +49,7 @@ class MemberMatcher {
   ) {
     this.index = new MemberIndex(alternativesOf(today), comparison.context);
     this.slots = new Map(stored.map((index) => [index, storedSlotsOf(index, comparison.nodes)]));
-    this.membersByMark = grouped(
+    this.membersByKey = grouped(
       [...this.slots].flatMap(([index, slots]) => {
         const tagSlots = slots.filter(mayBeTag);
         const places = tagSlots.map(({ steps }) => `place ${steps[0]}`);
@@ -90,17 +90,17 @@ class MemberMatcher {
         return undefined;
       if (own.length > 0) return (own.at(rank) ?? own[0]).member;
       // A member that has kept the stored name wins over another's earlier form.
-      const hasNamesake = this.index
+      const hasSameNamedMember = this.index
         .named(this.nameOf(index) ?? '')
         .some((member) => member !== all.at(0)?.member);
-      return all.length === 1 && !hasNamesake ? all[0].member : undefined;
+      return all.length === 1 && !hasSameNamedMember ? all[0].member : undefined;
     });
   }
 
   byNameOrTag(index: NodeIndex): ResolvedType | undefined {
     const name = this.nameOf(index);
-    const named = this.namesakesOf(index);
-    if (named.length === 1 && this.isOwn(`name ${name}`)) return named[0];
+    const named = this.membersWithSameName(index);
+    if (named.length === 1 && this.isUniqueKey(`name ${name}`)) return named[0];
     const slots = this.slots.get(index)!.filter(mayBeTag);
     const agreeing = [...new Set(this.tagged(slots))].filter(
       (member) => !this.index.contradicts(member, slots) && (named.length === 0 || named.includes(member)),
@@ -110,26 +110,26 @@ class MemberMatcher {
 
   /** The members that have a tag which no other stored member has. */
   private tagged(slots: readonly Slot[]): ResolvedType[] {
-    const own = slots.filter((slot) => tagsOf(slot).every((tag) => this.isOwn(tag)));
+    const own = slots.filter((slot) => tagsOf(slot).every((tag) => this.isUniqueKey(tag)));
     const tags = literalTagsIn(slots);
     const byLiteral = literalTagsIn(own).flatMap((tag) => this.index.tagged([tag]));
     if (byLiteral.length > 0) return byLiteral;
     // An enum is a tag only in a field that every stored member has, as in zod's discriminated unions.
     const isInAll = ({ steps }: Slot): boolean =>
-      this.slots.size > 1 && this.membersByMark.get(`place ${steps[0]}`)!.length === this.slots.size;
+      this.slots.size > 1 && this.membersByKey.get(`place ${steps[0]}`)!.length === this.slots.size;
     const byEnum = own
       .filter(isInAll)
       .flatMap(tagsOf)
       .flatMap((tag) => this.index.listing(tag));
     if (byEnum.length > 0) return byEnum;
-    return this.isOwn(`tags ${tags.join()}`) ? this.index.tagged(tags) : [];
+    return this.isUniqueKey(`tags ${tags.join()}`) ? this.index.tagged(tags) : [];
   }
 
   /**
    * Finds the only member that can hold the stored member. `taken` lists the members that are already matched to
    * another stored member.
    */
-  onlyHolder(index: NodeIndex, taken: ReadonlySet<unknown>): Successor {
+  findOnlyFittingMember(index: NodeIndex, taken: ReadonlySet<unknown>): MemberMatch {
     const node = this.comparison.nodes[index];
     const isNull = node.kind === 'literal' && node.value === null && holdsAbsent(this.today, 'null');
     if (!node.revision && (isNull || node.kind === 'generic' || node.kind === 'custom')) return 'by value';
@@ -141,7 +141,7 @@ class MemberMatcher {
     // A scalar is not ambiguous if every candidate reads it as the same value.
     const isSameInAll = isScalar && described.every(({ step }) => step.convert === undefined);
     const possible = lossless.filter(({ findings }) => !findings.unreadable);
-    if (possible.length > 1 && described.some(inventsTag)) return this.ambiguity(index);
+    if (possible.length > 1 && described.some(fillsInLiteralTag)) return this.ambiguity(index);
     if (described.length === 1 || (described.length > 1 && isSameInAll)) return described[0].member;
     if (isListed && !node.revision && !lossless.some(({ member }) => member.migration)) return 'by value';
     if (described.length > 1) return this.ambiguity(index);
@@ -152,7 +152,7 @@ class MemberMatcher {
     const partial = free.filter(({ findings }) => !findings.unreadable);
     if (partial.length === 1) return partial[0].member;
     const alike = free.filter(({ member }) => member.kind === node.kind && !isScalar);
-    return partial.length === 0 && alike.length === 1 ? alike[0].member : this.noSuccessor(index);
+    return partial.length === 0 && alike.length === 1 ? alike[0].member : this.noMatchError(index);
   }
 
   /**
@@ -166,7 +166,8 @@ class MemberMatcher {
         .filter(({ findings }) => !findings.traits.has('lossy'))
         .filter(
           (trial) =>
-            !taken.has(trial.member) || !(inventsTag(trial) || trial.findings.traits.has('reinterpreted')),
+            !taken.has(trial.member) ||
+            !(fillsInLiteralTag(trial) || trial.findings.traits.has('reinterpreted')),
         );
     const lossless = trying(
       this.candidatesFor(index).filter(
@@ -187,20 +188,20 @@ class MemberMatcher {
 
   private candidatesFor(index: NodeIndex): ResolvedType[] {
     const name = this.nameOf(index);
-    const named = this.namesakesOf(index);
+    const named = this.membersWithSameName(index);
     // A class whose name is a hash of its code may have been edited since it was stored.
     if (name === undefined || named.length > 1 || name.includes('#')) {
-      return this.index.withRoomFor(this.slots.get(index)!);
+      return this.index.withAllSlots(this.slots.get(index)!);
     }
     return named;
   }
 
   /** Today's members that have the stored member's name, or else one of the former names that its writer declared. */
-  private namesakesOf(index: NodeIndex): ResolvedType[] {
+  private membersWithSameName(index: NodeIndex): ResolvedType[] {
     const name = this.nameOf(index);
     if (name === undefined) return [];
     const formerNames = (this.comparison.nodes[index].otherNames?.ofType ?? []).filter(
-      (former) => !this.membersByMark.has(`name ${former}`),
+      (former) => !this.membersByKey.has(`name ${former}`),
     );
     const named = this.index.named(name);
     return named.length > 0 ? named : formerNames.flatMap((former) => this.index.named(former));
@@ -210,8 +211,8 @@ class MemberMatcher {
     return storedNameOf(this.comparison.nodes[index], this.comparison.context);
   }
 
-  private isOwn(mark: string): boolean {
-    return this.membersByMark.get(mark)!.length === 1;
+  private isUniqueKey(mark: string): boolean {
+    return this.membersByKey.get(mark)!.length === 1;
   }
 
   private ambiguity(index: NodeIndex): Incompatibility {
@@ -224,7 +225,7 @@ class MemberMatcher {
     );
   }
 
-  private noSuccessor(index: NodeIndex): Incompatibility {
+  private noMatchError(index: NodeIndex): Incompatibility {
     const [node, name] = [this.comparison.nodes[index], this.nameOf(index)];
     const ofObject =
       name === undefined
@@ -253,7 +254,7 @@ function literalTagsIn(slots: readonly Slot[]): string[] {
     .sort();
 }
 
-function inventsTag({ findings }: Pair): boolean {
+function fillsInLiteralTag({ findings }: Pair): boolean {
   return findings.filled.some(({ field }) => resolve(field.type).kind === 'literal');
 }
 

@@ -13,14 +13,14 @@ import { holdsAbsent, optionsWithin, storedOptionsWithin } from './alternatives.
 import {
   Comparison,
   convertingType,
-  type Counterpart,
+  type TargetType,
   type Findings,
   mismatch,
   type Review,
   type Step,
 } from './comparison.js';
 import { migrateContainer } from './container-migration.js';
-import { asItIs, calling, inTurn, unchanged } from './conversion-code.js';
+import { identityConversion, calling, composeConversions, unchanged } from './conversion-code.js';
 import { checked, readerOf } from './conversions.js';
 import { migrateGeneric, migrateOpaque, migrateRegistrations } from './opaque-migration.js';
 import { migratePojo } from './pojo-migration.js';
@@ -76,7 +76,8 @@ export function compareSnapshot(
   const check = traits.has('unchecked') ? calling(checked, context.coderFor(today)) : undefined;
   // A path in an error starts with the name of the root type. A container's name would otherwise show the conversions
   // inside it.
-  const convert = inTurn(step.convert, check) ?? (step.stored.kind === 'pojo' ? undefined : asItIs);
+  const convert =
+    composeConversions(step.convert, check) ?? (step.stored.kind === 'pojo' ? undefined : identityConversion);
   const type = resolve(convertingType({ ...step, convert }, typeName(today)));
   return {
     isNeeded: traits.has('changed'),
@@ -111,11 +112,11 @@ export function readerWithoutType(snapshot: Snapshot, context: SerializerContext
   return readerOf(comparison.storedContext.coderFor(resolve(stored)));
 }
 
-function compare(index: NodeIndex, today: Counterpart, path: string, comparison: Comparison): Step {
+function compare(index: NodeIndex, today: TargetType, path: string, comparison: Comparison): Step {
   const node = comparison.nodes[index];
-  const isAlike =
+  const isSameKind =
     today === undefined || today.kind === 'pojo' || (today.kind === 'generic' && !today.migration);
-  if (node.kind === 'pojo' && node.subclasses.length > 0 && isAlike)
+  if (node.kind === 'pojo' && node.subclasses.length > 0 && isSameKind)
     return migrateSubclasses(node, today, path, comparison);
   const step =
     today && (migrateRevision(index, today, path, comparison) ?? migrateInto(index, today, path, comparison));
@@ -182,7 +183,7 @@ function hasMappedOption(today: ResolvedType): boolean {
  * A mapped type's name says what its stored values mean, so the names must match: cents are not dollars, though both
  * are a LONG.
  */
-function migrateMapped(node: MappedSnapshot, today: Counterpart, path: string, comparison: Comparison): Step {
+function migrateMapped(node: MappedSnapshot, today: TargetType, path: string, comparison: Comparison): Step {
   if (today?.kind === 'generic') throw mismatch(node, today, path);
   const successor = today?.kind === 'mapped' ? today : undefined;
   if (successor && !storedNamesOf(successor, comparison.context).includes(node.name)) {
@@ -196,7 +197,7 @@ function migrateMapped(node: MappedSnapshot, today: Counterpart, path: string, c
   // Even the generic serializer hands a mapped value to its own coder.
   const base = comparison.within(false, () => comparison.part(node.base, successor?.base ?? today, path));
   const { to = unchanged, from } = successor ?? {};
-  const convert = from ? undefined : asItIs;
+  const convert = from ? undefined : identityConversion;
   return {
     stored: { kind: 'mapped', name: node.name, base: base.stored, to, from: from ?? unchanged, convert },
   };
@@ -206,5 +207,5 @@ function intoMapped(index: NodeIndex, today: MappedType, path: string, compariso
   comparison.note('changed');
   comparison.note('reinterpreted');
   const { stored, convert } = comparison.step(index, today.base, path);
-  return { stored, convert: inTurn(convert, calling(today.from)) };
+  return { stored, convert: composeConversions(convert, calling(today.from)) };
 }

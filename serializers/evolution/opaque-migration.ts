@@ -11,11 +11,11 @@ import {
   type TypeSerializer,
 } from '../core/index.js';
 import { evolutionOf, resolve, type ResolvedType, typesWithin } from '../model/index.js';
-import { type Comparison, type Counterpart, mismatch, type Step } from './comparison.js';
+import { type Comparison, type TargetType, mismatch, type Step } from './comparison.js';
 import { deserializerOf, readerOf, StoredReader } from './conversions.js';
 import type { SchemaNode } from './snapshot.js';
 
-export function migrateGeneric(today: Counterpart, comparison: Comparison): Step {
+export function migrateGeneric(today: TargetType, comparison: Comparison): Step {
   const stored = { kind: 'generic' } as const;
   if (today === undefined) return { stored };
   comparison.note('keepsGenericValues', containsGeneric(today));
@@ -25,7 +25,7 @@ export function migrateGeneric(today: Counterpart, comparison: Comparison): Step
   }
   comparison.note('changed');
   comparison.note('unchecked');
-  return { stored, convert: comparison.adoption.conversionTo(today) };
+  return { stored, convert: comparison.genericValues.conversionTo(today) };
 }
 
 /** Also looks in the types that `migratedFrom` names. */
@@ -42,7 +42,7 @@ export function containsGeneric(root: ResolvedType): boolean {
 
 export function migrateOpaque(
   node: CustomNode | SchemaNode,
-  today: Counterpart,
+  today: TargetType,
   path: string,
   comparison: Comparison,
 ): Step {
@@ -56,7 +56,7 @@ export function migrateOpaque(
 
 function schemaRead(
   node: SchemaNode,
-  today: Counterpart,
+  today: TargetType,
   coder: Coder | undefined,
   path: string,
   comparison: Comparison,
@@ -72,7 +72,7 @@ function schemaRead(
   return read ?? madeBy(readerOf, coder!);
 }
 
-function customRead(node: CustomNode, today: Counterpart, path: string, comparison: Comparison): StoredRead {
+function customRead(node: CustomNode, today: TargetType, path: string, comparison: Comparison): StoredRead {
   const choice = today && comparison.context.choose(today);
   const serializer = choice?.family === 'custom' ? choice.serializer : registeredAs(node, comparison);
   if (serializer === undefined) throw serializerGone(node, path);

@@ -21,7 +21,7 @@ import {
   storedNamesOf,
   type TypeDescriptor,
 } from '../model/index.js';
-import { type Comparison, type Counterpart, mismatch, type Step } from './comparison.js';
+import { type Comparison, type TargetType, mismatch, type Step } from './comparison.js';
 import { calling, compileConvert, type Convert, convertAt } from './conversion-code.js';
 import { convertValue, refuseValue } from './conversions.js';
 import { migrateFields, type PojoNode, type StoredField } from './field-migration.js';
@@ -33,7 +33,7 @@ import { namingRemedy } from './snapshot.js';
 /** For a node without subclasses. */
 export function migratePojo(
   node: PojoNode,
-  counterpart: Counterpart,
+  counterpart: TargetType,
   path: string,
   comparison: Comparison,
 ): Step {
@@ -96,7 +96,7 @@ function recordBuilder(
   path: string,
   comparison: Comparison,
 ): Build {
-  const { context, adoption, snapshot } = comparison;
+  const { context, genericValues, snapshot } = comparison;
   const places = new Map(fields.map(({ successor }, at) => [successor, at]));
   // If the stored bytes do not name a constant, the constant is recognised by the values of its fields.
   const isByValue =
@@ -112,7 +112,7 @@ function recordBuilder(
       holder: js`value`,
       except: fields.map(({ name }) => name),
       isRest: false,
-      fit: (type) => adoption.conversionTo(type),
+      fit: (type) => genericValues.conversionTo(type),
     };
   };
   return (values, target, scope) => {
@@ -168,7 +168,7 @@ function convertGenericObject(
       refuseValue(
         `stored as another class than ${stored.name}, which its snapshot does not describe. Read it with the type that wrote it.`,
       );
-    return comparison.adoption.as(today)(value);
+    return comparison.genericValues.as(today)(value);
   };
   return calling(convertValue, (value) => {
     if (typeof value !== 'object' || value === null || constants?.has(value)) return value;
@@ -219,7 +219,7 @@ function classesNamed(name: string, { context: { classes } }: Comparison): Class
 /** The class of the objects that the stored type's own reader would build. */
 function classFor(
   { name, carrier }: PojoNode,
-  counterpart: Counterpart,
+  counterpart: TargetType,
   path: string,
   comparison: Comparison,
 ): Class {

@@ -62,7 +62,7 @@ export function buildFromStored(plan: RecordPlan, target: Code, scope: Scope): C
     if (field.aliases.length > 0) keys.push(key);
     const code = js`const ${key} = ${scope.constant(ownKeyAmong)}(${others.holder}, ${scope.constant([field.name, ...field.aliases], 'names')});
       if (${key} === undefined) ${lacking} = ${field.name};
-      const ${result} = ${key} === undefined ? ${fill} : ${fitted(field, js`${others.holder}[${key}]`, plan, scope)};`;
+      const ${result} = ${key} === undefined ? ${fill} : ${convertUndescribedField(field, js`${others.holder}[${key}]`, plan, scope)};`;
     return { code, result };
   });
   const clashes = (others?.isRest ? (plan.renamed ?? []) : []).map(
@@ -95,13 +95,26 @@ export function takesDefault(field: PojoField): boolean {
   return field.default !== undefined && !holdsAbsent(resolve(field.type), 'undefined');
 }
 
-function fitted(field: PojoField, value: Code, { others, path, context }: RecordPlan, scope: Scope): Code {
+function convertUndescribedField(
+  field: PojoField,
+  value: Code,
+  { others, path, context }: RecordPlan,
+  scope: Scope,
+): Code {
   const conversion = others!.fit(field.type);
-  const converted = conversion ? located(conversion, value, path, fieldStep(field.name), scope) : value;
+  const converted = conversion
+    ? convertWithPath(conversion, value, path, fieldStep(field.name), scope)
+    : value;
   return orDefault(field, value, converted, context, scope);
 }
 
-function located(conversion: Conversion, value: Code, root: string, step: string, scope: Scope): Code {
+function convertWithPath(
+  conversion: Conversion,
+  value: Code,
+  root: string,
+  step: string,
+  scope: Scope,
+): Code {
   return js`${scope.constant(convertField)}(${value}, (item) => ${conversion(js`item`, scope)}, ${root}, ${step})`;
 }
 
@@ -130,7 +143,7 @@ function restFor(
     ${keys.map((key) => js`if (${key} !== undefined) delete ${rest}[${key}];`)}`;
   if (today.rest) {
     const conversion = others.isRest ? undefined : others.fit(today.rest);
-    const converted = conversion ? located(conversion, rest, path, '', scope) : rest;
+    const converted = conversion ? convertWithPath(conversion, rest, path, '', scope) : rest;
     return { code: js`${collect} const ${result} = { ...${converted} }; ${additions}`, result };
   }
   if (others.isRest)

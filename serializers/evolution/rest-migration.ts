@@ -11,7 +11,7 @@ import {
 } from '../model/index.js';
 import { alternativesOf } from './alternatives.js';
 import type { Comparison } from './comparison.js';
-import { checking, inTurn } from './conversion-code.js';
+import { checking, composeConversions } from './conversion-code.js';
 import { refuseValue } from './conversions.js';
 import type { NodeIndex } from './snapshot.js';
 
@@ -25,7 +25,7 @@ export function fittingOfRest(
   path: string,
   comparison: Comparison,
 ): (type: TypeDescriptor) => Conversion | undefined {
-  const { context, adoption, structures } = comparison;
+  const { context, genericValues, structures } = comparison;
   const stored = (comparison.nodes[rest] as { readonly value: NodeIndex }).value;
   const readAs = today.rest && resolve((resolve(today.rest) as MapType).value);
   const isAnything = readAs === undefined || (readAs.kind === 'generic' && !readAs.migration);
@@ -45,6 +45,6 @@ export function fittingOfRest(
       ? comparison.trial(stored, type, path).findings.unreadable?.reason
       : CONVERTED_PROPERTY;
     if (reason) return (_value, scope) => js`${scope.constant(refuseValue)}(${reason})`;
-    return inTurn(adoption.conversionTo(type), check);
+    return composeConversions(genericValues.conversionTo(type), check);
   };
 }

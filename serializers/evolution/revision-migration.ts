@@ -4,7 +4,7 @@ import { Incompatibility } from '../core/index.js';
 import { type ResolvedType, revisionOf, typeName } from '../model/index.js';
 import { optionsOf, storedOptionsWithin } from './alternatives.js';
 import type { Comparison, Step } from './comparison.js';
-import { checking, inTurn, migrating } from './conversion-code.js';
+import { checking, composeConversions, migrating } from './conversion-code.js';
 import type { NodeIndex } from './snapshot.js';
 
 /** Undefined if the revisions leave the pair to the ordinary rules. */
@@ -17,7 +17,8 @@ export function migrateRevision(
   const node = comparison.nodes[index];
   const [stored, current] = [node.revision ?? 0, revisionOf(today)];
   if (stored === 0 && current === 0) return undefined;
-  if (isOfEarlierType(index, today, comparison)) return throughFunction(index, today, path, comparison);
+  if (isOfEarlierType(index, today, comparison))
+    return applyMigrationFunction(index, today, path, comparison);
   const isWrapper = optionsOf(today) !== undefined;
   if (stored > current) {
     // The revision may be that of a type inside today's.
@@ -40,13 +41,21 @@ function isOfEarlierType(index: NodeIndex, today: ResolvedType, { nodes }: Compa
   return storedOptionsWithin(index, nodes).every((node) => (node.revision ?? 0) < revisionOf(today));
 }
 
-function throughFunction(index: NodeIndex, today: ResolvedType, path: string, comparison: Comparison): Step {
+function applyMigrationFunction(
+  index: NodeIndex,
+  today: ResolvedType,
+  path: string,
+  comparison: Comparison,
+): Step {
   const { earlier } = today.migration!;
   const { context } = comparison;
   const { stored, convert } = comparison.step(index, earlier, path);
   const check = comparison.findings.traits.has('unchecked') ? checking(earlier, context) : undefined;
   comparison.note('changed');
-  return { stored, convert: inTurn(inTurn(convert, check), migrating(today, context)) };
+  return {
+    stored,
+    convert: composeConversions(composeConversions(convert, check), migrating(today, context)),
+  };
 }
 
 const bareTypes = new WeakMap<ResolvedType, ResolvedType>();

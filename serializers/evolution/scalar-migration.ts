@@ -14,14 +14,14 @@ import {
   type TypedArrayType,
   widens,
 } from '../model/index.js';
-import { type Comparison, type Counterpart, mismatch, mismatchReason, type Step } from './comparison.js';
-import { calling, compileConvert, inTurn } from './conversion-code.js';
-import { convertMember, memberOr, narrowest, refuseValue } from './conversions.js';
+import { type Comparison, type TargetType, mismatch, mismatchReason, type Step } from './comparison.js';
+import { calling, compileConvert, composeConversions } from './conversion-code.js';
+import { convertMember, memberOr, narrowIfLossless, refuseValue } from './conversions.js';
 import { literalIn, type ScalarSnapshot } from './snapshot.js';
 
 export function migrateScalar(
   node: ScalarSnapshot,
-  today: Counterpart,
+  today: TargetType,
   path: string,
   comparison: Comparison,
 ): Step {
@@ -30,7 +30,7 @@ export function migrateScalar(
   if (stored.kind === 'basic') return { stored, convert: convertBasic(stored, today, path, comparison) };
   if (stored.kind === 'typedArray') return { stored, convert: convertArray(stored, today, path, comparison) };
   const members = membersOf(stored);
-  const found = members.map((member) => successorOf(member, [today], comparison));
+  const found = members.map((member) => candidateValuesFor(member, [today], comparison));
   const isEnum = stored.kind === 'enum' && today.kind === 'enum';
   if (!isEnum && found.every((values) => values.length === 0)) throw mismatch(node, today, path);
   const isInPlace = isEnum
@@ -50,7 +50,7 @@ export function migrateMembers(
   const [changed, refusals] = [new Map<unknown, unknown>(), new Map<unknown, string>()];
   const members = membersOf(stored);
   for (const member of members) {
-    const values = successorOf(member, targets, comparison);
+    const values = candidateValuesFor(member, targets, comparison);
     if (values.length === 1) {
       if (values[0] !== member.value) changed.set(member.value, values[0]);
       continue;
@@ -81,10 +81,14 @@ function membersOf(type: EnumType | LiteralType): readonly Member[] {
  * The candidate values for a stored member. An enum or literal that lists the member comes first, then a type that can
  * hold its value, and then an enum's `otherwise`.
  */
-function successorOf(member: Member, targets: readonly ResolvedType[], comparison: Comparison): unknown[] {
-  let values = targets.flatMap((target) => listedIn(target, member));
+function candidateValuesFor(
+  member: Member,
+  targets: readonly ResolvedType[],
+  comparison: Comparison,
+): unknown[] {
+  let values = targets.flatMap((target) => matchingEnumValues(target, member));
   if (values.length === 0)
-    values = targets.flatMap((target) => heldBy(target, member.value, comparison.context));
+    values = targets.flatMap((target) => matchingScalarValues(target, member.value, comparison.context));
   if (values.length === 0) {
     values = targets.flatMap((target) => (target.kind === 'enum' ? (target.otherwise ?? []) : []));
     comparison.note('lossy', values.length > 0);
@@ -94,7 +98,7 @@ function successorOf(member: Member, targets: readonly ResolvedType[], compariso
 
 const memberIndexes = new WeakMap<EnumType, { byName: Map<string, unknown>; values: Set<unknown> }>();
 
-function listedIn(type: ResolvedType, { name, value }: Member): unknown[] {
+function matchingEnumValues(type: ResolvedType, { name, value }: Member): unknown[] {
   if (type.kind === 'literal') return type.value === value ? [value] : [];
   if (type.kind !== 'enum') return [];
   if (!memberIndexes.has(type)) {
@@ -104,11 +108,11 @@ function listedIn(type: ResolvedType, { name, value }: Member): unknown[] {
   const { byName, values } = memberIndexes.get(type)!;
   if (name !== undefined && byName.has(name)) return [byName.get(name)];
   // The number of a named member says nothing of its meaning.
-  const saysWhatItIs = name === undefined || typeof value === 'string' || name === String(value);
-  return saysWhatItIs && values.has(value) ? [value] : [];
+  const hasMeaningfulValue = name === undefined || typeof value === 'string' || name === String(value);
+  return hasMeaningfulValue && values.has(value) ? [value] : [];
 }
 
-function heldBy(type: ResolvedType, value: unknown, context: SerializerContext): unknown[] {
+function matchingScalarValues(type: ResolvedType, value: unknown, context: SerializerContext): unknown[] {
   if (type.kind === 'generic') return type.class ? [] : [value];
   if (type.kind !== 'basic') return [];
   const adopted = SCALARS[type.name].adopt?.(value) ?? value;
@@ -142,8 +146,8 @@ function convertBasic(
     return calling(memberOr, new Set(node.values), today.otherwise);
   }
   const reason = comparison.refuse(path, mismatchReason(stored, today));
-  const narrowed = today.kind === 'basic' ? inTurn(calling(narrowest), adopt) : undefined;
-  return inTurn(narrowed, requireExact(node, reason, comparison.context));
+  const narrowed = today.kind === 'basic' ? composeConversions(calling(narrowIfLossless), adopt) : undefined;
+  return composeConversions(narrowed, requireExact(node, reason, comparison.context));
 }
 
 /** After a rollback, today's type is the narrower one, and still holds many of the stored values. */

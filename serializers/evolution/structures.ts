@@ -39,7 +39,7 @@ export class Structures {
     let number = known.get(place);
     if (number === undefined) {
       const node = nodes[index];
-      const outline = outlineOf(node, (part) => this.numberOf(nodes, part, levels - 1, known));
+      const outline = structureKeyOf(node, (part) => this.numberOf(nodes, part, levels - 1, known));
       const text = JSON.stringify([node.kind, node.revision, outline]);
       if (!this.numbers.has(text)) this.numbers.set(text, this.numbers.size);
       known.set(place, (number = this.numbers.get(text)!));
@@ -49,7 +49,7 @@ export class Structures {
 }
 
 /** It leaves out what depends on the config, and the order of a POJO's fields. */
-function outlineOf(node: SnapshotNode, numberOf: (part: NodeIndex) => number): unknown {
+function structureKeyOf(node: SnapshotNode, numberOf: (part: NodeIndex) => number): unknown {
   switch (node.kind) {
     case 'pojo': {
       const fields = node.fields.map(({ name, type }) => `${numberOf(type)} ${name}`).sort();

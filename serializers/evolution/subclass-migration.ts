@@ -12,13 +12,13 @@ import {
   storedNamesOf,
   wireNameOf,
 } from '../model/index.js';
-import { type Comparison, convertingType, type Counterpart, type Step } from './comparison.js';
-import { asFunction, calling, type Convert, inTurn } from './conversion-code.js';
+import { type Comparison, convertingType, type TargetType, type Step } from './comparison.js';
+import { asFunction, calling, type Convert, composeConversions } from './conversion-code.js';
 import { namingRemedy, type PojoNode, type SnapshotNode } from './snapshot.js';
 
 export function migrateSubclasses(
   node: PojoNode & SnapshotNode,
-  today: Counterpart,
+  today: TargetType,
   path: string,
   comparison: Comparison,
 ): Step {
@@ -60,7 +60,7 @@ export function migrateSubclasses(
 function unwrapped({ stored, convert }: Step): { stored: ResolvedType; convert?: Conversion } {
   const type = resolve(stored);
   if (type.kind !== 'mapped' || !type.convert) return { stored: type, convert };
-  return unwrapped({ stored: type.base, convert: inTurn(type.convert, convert) });
+  return unwrapped({ stored: type.base, convert: composeConversions(type.convert, convert) });
 }
 
 /**
@@ -77,7 +77,7 @@ function builderOf(type: PojoType, convert: Conversion | undefined): PojoType['b
 
 function subclassSteps(
   node: PojoNode & SnapshotNode,
-  today: Counterpart,
+  today: TargetType,
   path: string,
   comparison: Comparison,
 ): Step[] {

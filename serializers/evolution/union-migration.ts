@@ -2,8 +2,8 @@
 import { type CustomNode, Incompatibility } from '../core/index.js';
 import { type Conversion, resolve, type ResolvedType, typeName, type UnionType } from '../model/index.js';
 import { alternativesOf, holdsAbsent, storedOptionsOf } from './alternatives.js';
-import type { Comparison, Counterpart, Step } from './comparison.js';
-import { calling, convertParts, inTurn } from './conversion-code.js';
+import type { Comparison, TargetType, Step } from './comparison.js';
+import { calling, convertParts, composeConversions } from './conversion-code.js';
 import { replaceAbsent, requirePresent } from './conversions.js';
 import { matchMembers } from './member-matching.js';
 import { migrateGeneric, migrateOpaque } from './opaque-migration.js';
@@ -12,7 +12,7 @@ import { literalIn, type NodeIndex, nodeName, type NullableSnapshot } from './sn
 
 export function migrateNullable(
   node: NullableSnapshot,
-  today: Counterpart,
+  today: TargetType,
   path: string,
   comparison: Comparison,
 ): Step {
@@ -21,26 +21,26 @@ export function migrateNullable(
   return aroundInner(node, comparison.part(node.inner, todaysInner ?? today, path), today, path, comparison);
 }
 
-function innerAtSameLevel(node: NullableSnapshot, today: Counterpart): ResolvedType | undefined {
+function innerAtSameLevel(node: NullableSnapshot, today: TargetType): ResolvedType | undefined {
   return today?.kind === 'nullable' && today.absent === node.absent ? resolve(today.inner) : undefined;
 }
 
 function aroundInner(
   node: NullableSnapshot,
   inner: Step,
-  today: Counterpart,
+  today: TargetType,
   path: string,
   comparison: Comparison,
 ): Step {
   const stored = { kind: 'nullable', absent: node.absent, inner: inner.stored } as const;
   const ofInner = convertParts(stored, [inner.convert], comparison.storedContext);
-  return { stored, convert: inTurn(ofInner, convertAbsent(node, today, path, comparison)) };
+  return { stored, convert: composeConversions(ofInner, convertAbsent(node, today, path, comparison)) };
 }
 
 /** If today's type admits only undefined, a stored null is read as undefined, and the reverse. */
 function convertAbsent(
   node: NullableSnapshot,
-  today: Counterpart,
+  today: TargetType,
   path: string,
   comparison: Comparison,
 ): Conversion | undefined {
@@ -52,12 +52,7 @@ function convertAbsent(
 }
 
 /** Either side, or both, is a union. Unions and nullable types directly inside count as part of it. */
-export function migrateUnion(
-  root: NodeIndex,
-  today: Counterpart,
-  path: string,
-  comparison: Comparison,
-): Step {
+export function migrateUnion(root: NodeIndex, today: TargetType, path: string, comparison: Comparison): Step {
   const { nodes } = comparison;
   const enclosing = new Set<NodeIndex>();
   const optionsAt = (index: NodeIndex): readonly NodeIndex[] | undefined =>
@@ -77,7 +72,7 @@ export function migrateUnion(
   /**
    * `placed` is today's member at the same index. If that member is the match, it can read the stored bytes unchanged.
    */
-  const migrate = (index: NodeIndex, placed: Counterpart): Step => {
+  const migrate = (index: NodeIndex, placed: TargetType): Step => {
     const node = nodes[index];
     if (enclosing.has(index)) return comparison.step(index, today, path);
     if (optionsAt(index) === undefined) {

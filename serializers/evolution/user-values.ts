@@ -17,11 +17,11 @@ export function userValuesOf(type: ResolvedType, context: SerializerContext): Ma
   };
   for (const entry of Object.entries({ type, known, registered, descriptions })) visit(entry[1], entry[0]);
   for (const [value, place] of places)
-    for (const [step, part] of partsWithin(value, place)) visit(part, `${place}.${step}`);
+    for (const [step, part] of objectsWithin(value, place)) visit(part, `${place}.${step}`);
   return new Map(Array.from(places, ([value, place]) => [place, value as object]));
 }
 
-function partsWithin(value: unknown, place: string): [step: string, part: unknown][] {
+function objectsWithin(value: unknown, place: string): [step: string, part: unknown][] {
   if (value instanceof DescribedSerializer) return [['type', value.type]];
   if (value instanceof Map || value instanceof Set) return Object.entries([...value]);
   if (Array.isArray(value)) {

@@ -1,5 +1,5 @@
 // Deep copies of described values, with the checks of writing but without the bytes.
-import { type Code, type Coder, deeper, js, madeBy, Path } from '../core/index.js';
+import { type Code, type Coder, nextDepth, js, madeBy, Path } from '../core/index.js';
 import { constantsByValue } from './classes/constants.js';
 import type { SerializerContext } from './context.js';
 import type { PojoType, ResolvedType, TypeDescriptor } from './descriptor.js';
@@ -34,7 +34,7 @@ function copyPart({ type, node }: Part, item: Located, emit: Emitter): Result {
 
 function delegate(coder: Pick<Coder, 'copy'>, { value, path }: Located, emit: Emitter): Result {
   const result = emit.name('copied');
-  const call = js`${result} = ${emit.method(coder, 'copy')}(${value}, ${emit.constant(deeper)}(depth));`;
+  const call = js`${result} = ${emit.method(coder, 'copy')}(${value}, ${emit.constant(nextDepth)}(depth));`;
   return { code: js`let ${result}; ${emit.locate(call, path)}`, result };
 }
 

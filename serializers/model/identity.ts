@@ -74,7 +74,7 @@ export class Identity {
     if (value === null || value === undefined) return ofPrimitive(value);
     if (this.isOpaque) return this.bytesOf(value, this.serializer).join();
     const normal = this.asNormal(value);
-    return typeof normal === 'object' ? COMPOSITE_MARK + this.spell(normal, 0) : ofPrimitive(normal);
+    return typeof normal === 'object' ? COMPOSITE_MARK + this.objectKey(normal, 0) : ofPrimitive(normal);
   }
 
   /** The value's `hashCode`. The Java type, where there is one, tells Integer, Long and Double apart. */
@@ -89,21 +89,20 @@ export class Identity {
     return this.keepsPlainData && isPlainData(value, 0) ? value : this.normalize(value);
   }
 
-  private spell(value: unknown, depth: number): string {
-    if (typeof value !== 'object' || value === null) return spellPrimitive(value);
+  private objectKey(value: unknown, depth: number): string {
+    if (typeof value !== 'object' || value === null) return primitiveKey(value);
     if (depth >= MAX_KEY_DEPTH) throw tooDeep();
     const { number, carrier, constants } = this.classOf(value);
-    if (constants.size > 0 && constants.has(value))
-      return `${number}.${spellPrimitive(constants.get(value))}`;
+    if (constants.size > 0 && constants.has(value)) return `${number}.${primitiveKey(constants.get(value))}`;
     if (carrier !== undefined) return `${number}<${this.bytesOf(value, carrier).join()}>`;
-    const { names, parts, isUnordered } = partsOf(value)!;
+    const { names, parts, isUnordered } = contentsOf(value)!;
     if (isUnordered)
-      return `${number}[${Array.from(parts, (part) => this.spell(part, depth + 1))
+      return `${number}[${Array.from(parts, (part) => this.objectKey(part, depth + 1))
         .sort()
         .join()}]`;
     let text = `${number}[`;
     for (let index = 0; index < parts.length; index++)
-      text += `${names === undefined ? '' : spellPrimitive(names[index])}:${this.spell(parts[index], depth + 1)},`;
+      text += `${names === undefined ? '' : primitiveKey(names[index])}:${this.objectKey(parts[index], depth + 1)},`;
     return `${text}]`;
   }
 
@@ -120,7 +119,7 @@ export class Identity {
   private hashContents(value: unknown, javaType: TypeDescriptor | undefined, depth: number): number {
     if (typeof value !== 'object' || value === null) return hashPrimitive(value, javaType);
     const type = javaType && resolve(javaType);
-    const { parts, isUnordered, isTime } = partsOf(value)!;
+    const { parts, isUnordered, isTime } = contentsOf(value)!;
     if (isTime) return hashLong(parts[0] as number);
     let hash = 0;
     for (let index = 0; index < parts.length; index++) {
@@ -142,7 +141,7 @@ export class Identity {
   ): number {
     const bytes = this.bytesOf(value, carrier).slice();
     const [first, second] = [0, 1].map(() => carrier.deserialize(new DataInput(bytes)));
-    return showSameContents(first, second, depth)
+    return haveSameContents(first, second, depth)
       ? this.hashContents(first, javaType, depth)
       : bytes.reduce((hash, byte) => (Math.imul(hash, 31) + byte) | 0, 0);
   }
@@ -165,7 +164,7 @@ export class Identity {
   private learn(prototype: object | null, sample: object): KnownClass {
     const context = this.description?.context;
     const target = prototype?.constructor as Class | undefined;
-    const generic = partsOf(sample) === undefined ? context?.coderFor(ANY_OBJECT) : undefined;
+    const generic = contentsOf(sample) === undefined ? context?.coderFor(ANY_OBJECT) : undefined;
     const registered = typeof target === 'function' ? context?.classes.serializerFor(target) : undefined;
     const carrier = registered ?? (generic && { serialize: generic.write, deserialize: generic.read });
     const known: KnownClass = { number: this.classes.size, carrier, constants: new Map() };
@@ -173,7 +172,7 @@ export class Identity {
     const all = registered === undefined && typeof target === 'function' ? constantsByValue(target) : [];
     const constants = Array.from(all, ([, constant]) => constant).filter(({ isFixed }) => isFixed);
     for (const { name, value } of constants) {
-      const alike = constants.filter((other) => showSameContents(value, other.value, 0));
+      const alike = constants.filter((other) => haveSameContents(value, other.value, 0));
       if (alike.length !== 1) known.constants.set(value, name);
     }
     return known;
@@ -196,15 +195,15 @@ function isPlainData(value: unknown, depth: number): boolean {
 
 /** A string that could be confused with the key of an object is escaped. */
 function ofPrimitive(value: unknown): unknown {
-  return typeof value === 'string' && unitAt(value, 0) === 0 ? COMPOSITE_MARK + spellPrimitive(value) : value;
+  return typeof value === 'string' && unitAt(value, 0) === 0 ? COMPOSITE_MARK + primitiveKey(value) : value;
 }
 
-function spellPrimitive(value: unknown): string {
+function primitiveKey(value: unknown): string {
   if (typeof value === 'string') return `${value.length}"${value}`;
   return typeof value === 'bigint' ? `${value}n` : String(value);
 }
 
-interface Parts {
+interface Contents {
   readonly names?: readonly string[];
   readonly parts: ArrayLike<unknown>;
   readonly isUnordered?: boolean;
@@ -212,7 +211,7 @@ interface Parts {
 }
 
 /** The elements of a collection, or an object's fields in the order of their names. Undefined for other built-ins. */
-function partsOf(value: object): Parts | undefined {
+function contentsOf(value: object): Contents | undefined {
   if (Array.isArray(value)) return { parts: value };
   const tag = tagOf(value);
   if (tag === 'Date') return { parts: [(value as Date).getTime()], isTime: true };
@@ -229,13 +228,13 @@ function tagOf(value: object): string {
 }
 
 /** Whether the two are the same data, with no cycle and no instance that keeps all its state hidden. */
-function showSameContents(first: unknown, second: unknown, depth: number): boolean {
+function haveSameContents(first: unknown, second: unknown, depth: number): boolean {
   if (typeof first !== 'object' || first === null || typeof second !== 'object' || second === null)
     return Object.is(first, second) && typeof first !== 'function' && typeof first !== 'symbol';
-  const [own, other] = [partsOf(first), partsOf(second)];
+  const [own, other] = [contentsOf(first), contentsOf(second)];
   if (depth >= MAX_KEY_DEPTH || own === undefined || own.parts.length !== other?.parts.length) return false;
   if (own.names?.length === 0 && first.constructor !== Object) return false;
-  return Array.from(own.parts).every((part, index) => showSameContents(part, other.parts[index], depth + 1));
+  return Array.from(own.parts).every((part, index) => haveSameContents(part, other.parts[index], depth + 1));
 }
 
 function hashPrimitive(value: unknown, javaType: TypeDescriptor | undefined): number {

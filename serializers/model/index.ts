@@ -89,7 +89,7 @@ export {
   type Layout,
   type Layouts,
   mappedLayout,
-  type Spelling,
+  type FormatLayouts,
 } from './layouts/layout.js';
 export { withoutBuilding } from './layouts/skipping.js';
 export { subclassOf, wireNameOf } from './layouts/subclass-coder.js';
@@ -108,7 +108,7 @@ export {
   type Node,
   type OptionNode,
   type Part,
-  partsOf,
+  childPartsOf,
   type ProductNode,
   type Result,
   type ScalarNode,
@@ -128,7 +128,7 @@ export { DATE, validDate } from './scalars/times.js';
 export { ownName, typeName } from './type-name.js';
 export { BigDecimal } from './values/big-decimal.js';
 export { arrayOfDoubles } from './values/doubles.js';
-export { isAlike } from './values/likeness.js';
+export { isDeepEqual } from './values/deep-equal.js';
 export { type Either, Row, ROW_KINDS, type RowKind } from './values/row.js';
 export { Instant, LocalDate, LocalDateTime, LocalTime } from './values/time.js';
 export { fromTwosComplement, toTwosComplement } from './values/twos-complement.js';

@@ -17,7 +17,7 @@ export const CSV_LAYOUT_OPTIONS = {
   ),
 };
 
-/** A checked copy of the options. A misspelt one would otherwise do nothing, unnoticed. */
+/** Checks the options and returns a copy. Without this check, a misspelt option would be silently ignored. */
 export function checkOptions<Options extends object>(
   method: string,
   options: Options,

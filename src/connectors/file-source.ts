@@ -61,7 +61,10 @@ export interface RecordSourceOptions extends TextSourceOptions {
 export interface JsonLinesSourceOptions extends RecordSourceOptions {
   /** What to do with a key that the type does not describe. By default the record is a bad one. */
   readonly unknownKeys?: 'refuse' | 'ignore';
-  /** What a number in a date field counts since 1970. Without it, only what is plainly milliseconds is read. */
+  /**
+   * The unit of a number in a date field, counted from 1970. Without this option, a number is read only if it is a date
+   * from 1973 to 2286 in milliseconds, or as far before 1970.
+   */
   readonly epochUnit?: EpochUnit;
 }
 
@@ -103,7 +106,7 @@ const latestFormats = new WeakMap<
   { config: ExecutionConfig | undefined; format: InputFormat<unknown> }
 >();
 
-/** What a watch remembers is each thread's own, too. */
+/** The state of a folder watch is kept out of the source too, as each thread has its own. */
 const watches = new WeakMap<object, FolderWatch>();
 
 /**
@@ -119,7 +122,7 @@ const watches = new WeakMap<object, FolderWatch>();
  * @see docs/files.md
  */
 export class FileSource<T> implements Source<T> {
-  /** Whether the input ends: unless it is watched. */
+  /** Whether the input ends. It does, unless the source watches a folder. */
   readonly bounded: boolean;
   /** The operator's default name. */
   readonly name: string;
@@ -329,7 +332,10 @@ function absolutePaths(paths: InputPaths): string[] {
   return [paths].flat().map((path) => (path === STANDARD_INPUT ? path : absolutePath(path)));
 }
 
-/** Generic where schemas differ, so that no field is dropped, or cannot be seen in advance, as in a pipe or in gzip. */
+/**
+ * The type is generic if the files' schemas differ, so that no field is dropped. It is also generic if a schema cannot
+ * be read in advance, as from a pipe or a gzip file.
+ */
 function sharedAvroType(paths: InputPaths): TypeInformation<unknown> {
   const files = absolutePaths(paths).flatMap((path) => listFiles(path));
   const types = files.map((file) => (isStream(file) ? undefined : declaredType(file)));

@@ -9,26 +9,26 @@ type Primitive = string | number | bigint | boolean | symbol | null | undefined;
  * A type in a form where assignability tells what matters: `readonly` is gone, an optional key cannot be forgotten,
  * and a `Buffer` is no `Uint8Array`. Each part stands in an object, which lets a type contain itself.
  */
-type Outline<T> = unknown extends T
+type Comparable<T> = unknown extends T
   ? T
   : T extends Primitive
-    ? PrimitiveOutline<T>
+    ? ComparablePrimitive<T>
     : T extends CallableFunction
       ? T
       : T extends ArrayBufferView & { readonly [Symbol.toStringTag]: infer Tag }
         ? { bytes: T extends { readInt8: unknown } ? 'Buffer' : Tag }
         : T extends ReadonlyMap<infer Key, infer Value>
-          ? { key: Outline<Key>; value: Outline<Value> }
+          ? { key: Comparable<Key>; value: Comparable<Value> }
           : T extends ReadonlySet<infer Member>
-            ? { member: Outline<Member> }
+            ? { member: Comparable<Member> }
             : T extends readonly unknown[]
-              ? ArrayOutline<EachLength<T>>
+              ? ComparableArray<EachLength<T>>
               : HasPrivates<T> extends true
                 ? T
                 : { fields: Fields<WithoutAbsentFields<T>> };
 
 /** A brand does not exist at run time, a template is any string, and a member of a string enum is its value. */
-type PrimitiveOutline<T> = T extends string
+type ComparablePrimitive<T> = T extends string
   ? Record<never, 0> extends Record<T, 0>
     ? string
     : `${T}`
@@ -66,14 +66,14 @@ type Prefixes<
   ? Head
   : (Head['length'] extends T['length'] ? Head : never) | Prefixes<T, [...Head, T[Head['length']]]>;
 
-type ArrayOutline<T> = T extends readonly unknown[]
-  ? { element: Outline<T[number]>; places: Places<T> }
+type ComparableArray<T> = T extends readonly unknown[]
+  ? { element: Comparable<T[number]>; places: Places<T> }
   : never;
 
-type Fields<T> = { -readonly [Name in keyof T]-?: { field: Outline<T[Name]> } };
+type Fields<T> = { -readonly [Name in keyof T]-?: { field: Comparable<T[Name]> } };
 type Places<T extends readonly unknown[]> = number extends T['length'] ? unknown : Fields<T>;
 type HasPrivates<T> = { [Public in keyof T]: T[Public] } extends T ? false : true;
-type IsWithin<Narrow, Wide> = [Outline<Narrow>] extends [Outline<Wide>] ? true : false;
+type IsWithin<Narrow, Wide> = [Comparable<Narrow>] extends [Comparable<Wide>] ? true : false;
 
 /**
  * Whether a field declared as `Declared` can have the type `Described`. Both must admit the same of null and
@@ -96,7 +96,7 @@ export type Agrees<Declared, Described> = unknown extends Described
  */
 export type IsExactly<Declared, Described> = unknown extends Described
   ? true
-  : IsSame<Outline<Declared>, Outline<Described>>;
+  : IsSame<Comparable<Declared>, Comparable<Described>>;
 
 /**
  * Whether the class has such a field. `private` ones are out of the compiler's reach here, so a class that has some

@@ -1,5 +1,5 @@
 // The run-time half of a codec. It imports no compiler, so that a compiled codec stays small.
-import { type Compatibility, Incompatibility, judge, type StoredRead } from '../compatibility.js';
+import { type Compatibility, Incompatibility, resolveVerdict, type StoredRead } from '../compatibility.js';
 import { crc64 } from '../crc64.js';
 import { DeserializationError, type Problem } from '../errors.js';
 import type { DataInput } from '../io/data-input.js';
@@ -38,7 +38,7 @@ interface RecentVersion {
    * Whether the last message of this version included its snapshot. If so, the codec may be unable to read a message
    * that does not.
    */
-  readonly wasCarried: boolean;
+  readonly includedSnapshot: boolean;
 }
 
 const MOST_RECENT_VERSIONS = 32;
@@ -288,7 +288,7 @@ export class Codec<T> extends TypeSerializer<T> {
    * @see docs/evolution.md
    */
   override resolveCompatibility(snapshot: Uint8Array): Compatibility<T> {
-    const result = judge<T>(() => {
+    const result = resolveVerdict<T>(() => {
       if (!('layouts' in (unseal(snapshot) as object)))
         throw new Incompatibility(
           this.snapshotName,
@@ -310,7 +310,8 @@ export class Codec<T> extends TypeSerializer<T> {
     if (input.end - position >= MESSAGE_HEADER_BYTES) {
       const high = input.view.getInt32(position + 1);
       const recent = this.recentVersions.get(high);
-      const mayReuse = recent !== undefined && !(recent.wasCarried && input.bytes[position] === MESSAGE);
+      const mayReuse =
+        recent !== undefined && !(recent.includedSnapshot && input.bytes[position] === MESSAGE);
       if (mayReuse && skipHeaderOf(input, high, recent.low)) return recent.read(input);
     }
     return this.readerAfterHeader(input)(input);
@@ -336,7 +337,7 @@ export class Codec<T> extends TypeSerializer<T> {
    * Whether the reader can be used for every message with its fingerprint, whichever snapshot the message includes.
    * @internal
    */
-  protected servesWholeVersion(_read: StoredRead): boolean {
+  protected isReaderReusable(_read: StoredRead): boolean {
     return true;
   }
 
@@ -357,10 +358,10 @@ export class Codec<T> extends TypeSerializer<T> {
     const header = readHeader(input);
     if (isBatch(header.kind)) throw this.errorFor(header, A_BATCH);
     const read = this.readerOf(header);
-    if (!this.servesWholeVersion(read)) return read;
+    if (!this.isReaderReusable(read)) return read;
     const [high, low] = halvesOf(header.fingerprint);
     if (this.recentVersions.size === MOST_RECENT_VERSIONS) this.recentVersions.clear();
-    this.recentVersions.set(high, { low, read, wasCarried: header.kind !== MESSAGE });
+    this.recentVersions.set(high, { low, read, includedSnapshot: header.kind !== MESSAGE });
     return read;
   }
 

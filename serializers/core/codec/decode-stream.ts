@@ -37,7 +37,8 @@ export async function* decodeBatches<Decoded>(
       }
     }
   }
-  if (batch.length > 0) throw Object.assign(atOffset(tornEnd(batch.length), offset), { isTornEnd: true });
+  if (batch.length > 0)
+    throw Object.assign(atOffset(truncatedStreamError(batch.length), offset), { isTornEnd: true });
 }
 
 /** The values of each batch in turn. An async generator would take longer to yield a value than to decode it. */
@@ -98,7 +99,7 @@ function notABatch(byte: number): DeserializationError {
   return new DeserializationError({ expected: 'a batch', received: `the byte ${byte}`, remedy }, 'stream');
 }
 
-function tornEnd(length: number): DeserializationError {
+function truncatedStreamError(length: number): DeserializationError {
   const remedy = 'Its writer stopped early. Before you append to such a file, truncate it at that offset.';
   return new DeserializationError(
     { expected: 'a whole batch', received: `one that ends after ${length} bytes`, remedy },

@@ -20,7 +20,7 @@ export async function* encodeStream(
     );
   }
   try {
-    yield* Symbol.asyncIterator in values ? timelyBatches(writer, values) : fullBatches(writer, values);
+    yield* Symbol.asyncIterator in values ? batchesWithTimer(writer, values) : fullBatches(writer, values);
   } catch (error) {
     // These values have already been taken from the source, so they would be lost if they were not sent.
     if (writer.count > 0) yield writer.finish();
@@ -44,7 +44,7 @@ function* fullBatches(writer: BatchWriter, values: Iterable<unknown>): Generator
  * Also sends a batch that is not full, at the first timer tick after its first value. The source is read while the
  * consumer works, but at most one batch ahead.
  */
-async function* timelyBatches(
+async function* batchesWithTimer(
   writer: BatchWriter,
   values: AsyncIterable<unknown>,
 ): AsyncGenerator<Uint8Array<ArrayBuffer>> {

@@ -8,7 +8,7 @@ export const TOO_DEEP: Problem = {
 };
 
 /** Counts one more level of nesting, for code that walks over values without a `DataOutput`. */
-export function deeper(depth: number): number {
+export function nextDepth(depth: number): number {
   if (depth >= MAX_DEPTH) throw new SerializationError(TOO_DEEP);
   return depth + 1;
 }

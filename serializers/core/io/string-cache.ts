@@ -46,11 +46,11 @@ export class StringCache {
   /** As the form's `take`. */
   take(input: DataInput, position: number): string | undefined {
     if (this.credit > 0) return this.lookUp(input, position);
-    if (++this.credit === 0) this.wake();
+    if (++this.credit === 0) this.reactivate();
     return this.form.take(input, position);
   }
 
-  private wake(): void {
+  private reactivate(): void {
     this.credit = FULL_CREDIT;
     if (this.texts.length > 0) return;
     this.words = new Int32Array(ENTRIES * WORDS_PER_ENTRY);

@@ -5,7 +5,7 @@ export const MAX_VAR_UINT_BYTES = 5;
 export const MAX_VARINT64_BYTES = 10;
 
 /** A 64-bit integer, little-endian. It splits and joins bigints, and holds nothing across a call to other code. */
-export const halves = new DataView(new ArrayBuffer(8));
+export const int64Halves = new DataView(new ArrayBuffer(8));
 
 /** Returns the position after the number. The caller has reserved its room. */
 export function putVarUint(view: DataView, start: number, value: number): number {
@@ -43,7 +43,7 @@ export function putVarint64(view: DataView, start: number, lowBits: number, high
   return putVarUint(view, position, low >>> 0);
 }
 
-/** As `takeVarUint`, but leaves the number in `halves`, and says whether there was one. */
+/** As `takeVarUint`, but leaves the number in `int64Halves`, and says whether there was one. */
 export function takeVarint64(input: DataInput, start: number): boolean {
   const { bytes, end } = input;
   let low = 0;
@@ -55,8 +55,8 @@ export function takeVarint64(input: DataInput, start: number): boolean {
     if (shift >= 28) high |= shift === 28 ? (byte & 0x7f) >> 4 : (byte & 0x7f) << (shift - 32);
     if (byte < 0x80) {
       input.position = position;
-      halves.setInt32(0, low, true);
-      halves.setInt32(4, high, true);
+      int64Halves.setInt32(0, low, true);
+      int64Halves.setInt32(4, high, true);
       return true;
     }
   }
@@ -65,18 +65,18 @@ export function takeVarint64(input: DataInput, start: number): boolean {
 
 /** A signed integer with its sign in the lowest bit, as Avro's long and Protobuf's sint64. */
 export function putZigzag64(view: DataView, start: number, value: bigint): number {
-  halves.setBigInt64(0, value, true);
-  const low = halves.getInt32(0, true);
-  const high = halves.getInt32(4, true);
+  int64Halves.setBigInt64(0, value, true);
+  const low = int64Halves.getInt32(0, true);
+  const high = int64Halves.getInt32(4, true);
   return putVarint64(view, start, (low << 1) ^ (high >> 31), ((high << 1) | (low >>> 31)) ^ (high >> 31));
 }
 
 /** Undefined means that there is no whole number. */
 export function takeZigzag64(input: DataInput, start: number): bigint | undefined {
   if (!takeVarint64(input, start)) return undefined;
-  const low = halves.getInt32(0, true);
-  const high = halves.getInt32(4, true);
-  halves.setInt32(0, ((low >>> 1) | (high << 31)) ^ -(low & 1), true);
-  halves.setInt32(4, (high >>> 1) ^ -(low & 1), true);
-  return halves.getBigInt64(0, true);
+  const low = int64Halves.getInt32(0, true);
+  const high = int64Halves.getInt32(4, true);
+  int64Halves.setInt32(0, ((low >>> 1) | (high << 31)) ^ -(low & 1), true);
+  int64Halves.setInt32(4, (high >>> 1) ^ -(low & 1), true);
+  return int64Halves.getBigInt64(0, true);
 }

@@ -21,7 +21,7 @@ function isFakeDate(prototype: object): boolean {
 /** Date, also while fake timers are on. Their dates count as its instances. */
 export const RealDate = (isFakeDate(Date.prototype) ? Object.getPrototypeOf(Date) : Date) as DateConstructor;
 
-const twins = new WeakMap<object, object>();
+const localPrototypes = new WeakMap<object, object>();
 
 /** Marks a prototype that `hideInheritedFields` made. Such a prototype counts as the prototype of its class. */
 export const HIDES_FIELDS: unique symbol = Symbol.for('drey.hidesFields');
@@ -32,12 +32,12 @@ export function localPrototype(prototype: object | null): object | null {
   if (prototype instanceof RealDate) return isFakeDate(prototype) ? RealDate.prototype : prototype;
   if (prototype instanceof Object)
     return Object.hasOwn(prototype, HIDES_FIELDS) ? (Object.getPrototypeOf(prototype) as object) : prototype;
-  let twin = twins.get(prototype);
-  if (twin === undefined) twins.set(prototype, (twin = findTwin(prototype) ?? prototype));
+  let twin = localPrototypes.get(prototype);
+  if (twin === undefined) localPrototypes.set(prototype, (twin = findLocalPrototype(prototype) ?? prototype));
   return twin;
 }
 
-function findTwin(prototype: object): object | undefined {
+function findLocalPrototype(prototype: object): object | undefined {
   const owner: unknown = Object.getOwnPropertyDescriptor(prototype, 'constructor')?.value;
   if (typeof owner !== 'function' || owner.prototype !== prototype) return undefined;
   if (!/\{\s*\[native code\]\s*\}$/.test(Function.prototype.toString.call(owner))) return undefined;

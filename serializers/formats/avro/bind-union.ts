@@ -59,7 +59,7 @@ export function bindUnion(bounds: readonly Bound[]): Bound {
   };
   const schema: UnionSchema = {
     kind: 'union',
-    branches: schemas.map((branch) => wrapping(branch, [...narrowed, ...others])),
+    branches: schemas.map((branch) => wrapAmbiguousValues(branch, [...narrowed, ...others])),
     choose: (value, path, emit, use) =>
       nullIndex < 0
         ? choosePresent(value, path, emit, use)
@@ -75,18 +75,21 @@ export function bindUnion(bounds: readonly Bound[]): Bound {
  * Makes the branch wrap each value that would otherwise be written back as another branch. `members` are in the order
  * in which the writer tries them.
  */
-function wrapping(branch: Schema, members: readonly Member[]): Schema {
+function wrapAmbiguousValues(branch: Schema, members: readonly Member[]): Schema {
   if (!members.some(({ schema, isWrapper }) => schema === branch && isWrapper)) return branch;
   const bare = members.findIndex(({ schema, isWrapper }) => schema === branch && !isWrapper);
-  const rivals = members
+  const earlierSameShape = members
     .slice(0, Math.max(bare, 0))
-    .filter((member) => lookOf(member) === lookOf(members[bare]));
+    .filter((member) => valueShapeOf(member) === valueShapeOf(members[bare]));
   return withBuilds(branch, [
     (value, target, _path, emit) => {
       const isLost =
         bare < 0
           ? js`true`
-          : anyOf([js`false`, ...rivals.map(({ schema }) => holds(schema as ScalarSchema, value, emit))]);
+          : anyOf([
+              js`false`,
+              ...earlierSameShape.map(({ schema }) => holds(schema as ScalarSchema, value, emit)),
+            ]);
       return js`const ${target} = ${isLost} ? { [${branchName(branch)}]: ${value} } : ${value};`;
     },
   ]);
@@ -97,14 +100,14 @@ function wrapping(branch: Schema, members: readonly Member[]): Schema {
  * only the values that another branch also holds.
  */
 function membersOf(branches: readonly Bound[]): Member[] {
-  const looks = branches.map(lookOf);
-  const hasTwin = (look: unknown): boolean => looks.indexOf(look) !== looks.lastIndexOf(look);
-  const wrapperLooks = branches
-    .filter((_branch, index) => hasTwin(looks[index]))
+  const shapes = branches.map(valueShapeOf);
+  const isSharedShape = (shape: unknown): boolean => shapes.indexOf(shape) !== shapes.lastIndexOf(shape);
+  const wrapperShapes = branches
+    .filter((_branch, index) => isSharedShape(shapes[index]))
     .map(wrapper)
-    .map(lookOf);
+    .map(valueShapeOf);
   return branches.flatMap((branch, index) => {
-    if (!hasTwin(looks[index]) && !wrapperLooks.includes(looks[index])) return [branch];
+    if (!isSharedShape(shapes[index]) && !wrapperShapes.includes(shapes[index])) return [branch];
     return branch.record || branch.type.kind === 'pojo' ? [wrapper(branch)] : [branch, wrapper(branch)];
   });
 }
@@ -113,7 +116,7 @@ function membersOf(branches: readonly Bound[]): Member[] {
  * A key that is equal for branches whose values can be confused. Each number branch has its own key, because a number
  * reads back the same from any branch.
  */
-function lookOf({ schema, type, record }: Bound): unknown {
+function valueShapeOf({ schema, type, record }: Bound): unknown {
   const keys = record ?? (type.kind === 'pojo' ? type.fields.map(({ name }) => name) : undefined);
   if (keys) return typeof keys === 'function' ? keys : JSON.stringify(keys.toSorted());
   const { category } = lower(type) as ScalarNode;

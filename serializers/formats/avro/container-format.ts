@@ -70,7 +70,7 @@ export function cutShort(part: 'header' | 'block', length: number): Deserializat
 }
 
 /** Thrown, and caught again, within this module. */
-class Shortfall {
+class NeedMoreBytes {
   constructor(readonly length: number) {}
 }
 
@@ -87,7 +87,7 @@ class Frame {
     try {
       return { value: read(frame), length: frame.position };
     } catch (error) {
-      if (error instanceof Shortfall) return { length: error.length };
+      if (error instanceof NeedMoreBytes) return { length: error.length };
       throw error;
     }
   }
@@ -99,14 +99,15 @@ class Frame {
   long(noun: string, least: number, most: number): number {
     const { input, position } = this;
     const value = takeLong(input, position);
-    if (Number.isNaN(value) && input.end - position < MAX_VARINT64_BYTES) throw new Shortfall(input.end + 1);
+    if (Number.isNaN(value) && input.end - position < MAX_VARINT64_BYTES)
+      throw new NeedMoreBytes(input.end + 1);
     if (value >= least && value <= most) return value;
     throw badFile(`${noun} of at most ${most}`, Number.isNaN(value) ? 'no such number' : String(value));
   }
 
   bytes(length: number): Uint8Array {
     const { input, position } = this;
-    if (length > input.remaining) throw new Shortfall(position + length);
+    if (length > input.remaining) throw new NeedMoreBytes(position + length);
     return input.bytes.subarray(input.advance(length), position + length);
   }
 }
@@ -117,7 +118,7 @@ export function parseHeader(bytes: Uint8Array): Parsed<Header> {
     throw badFile(
       'the magic bytes 4f626a01',
       bytesToText(start, 'hex'),
-      whatElse(bytesToText(start, 'latin1')),
+      describeOtherFormat(bytesToText(start, 'latin1')),
     );
   }
   return Frame.parse(bytes, (frame) => {
@@ -128,7 +129,7 @@ export function parseHeader(bytes: Uint8Array): Parsed<Header> {
   });
 }
 
-function whatElse(start: string): string {
+function describeOtherFormat(start: string): string {
   if (start === 'Obj\0')
     return 'It has the format of Avro 1.2 or earlier: rewrite it with a tool of that time.';
   if (start.startsWith('\x1f\x8b')) return 'It is compressed with gzip: decompress it first.';

@@ -12,7 +12,7 @@ import {
   type MappedNode,
   type Member,
   type Node,
-  partsOf,
+  childPartsOf,
   type PojoType,
   type ProductNode,
   prototypeOf,
@@ -310,7 +310,7 @@ function containsItself(collection: Node): boolean {
   const inside = (node: Node): Node[] =>
     node.kind === 'product' || (node.kind === 'sum' && node.members[0]?.key)
       ? []
-      : partsOf(node).map((part) => part.node);
+      : childPartsOf(node).map((part) => part.node);
   const within = new Set(inside(collection));
   for (const node of within) for (const part of inside(node)) within.add(part);
   return within.has(collection);

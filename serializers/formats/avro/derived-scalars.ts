@@ -13,7 +13,7 @@ const converted = <Value, Raw>(base: ScalarSchema, conversion: Conversion<Value,
 /**
  * Avro's time types have less range or precision than drey's. A value that Avro's type cannot hold is written as text.
  */
-export const SPELLINGS: Partial<Record<BasicName, ScalarSchema | [ScalarSchema, 'or text']>> = {
+export const SCALAR_SCHEMAS: Partial<Record<BasicName, ScalarSchema | [ScalarSchema, 'or text']>> = {
   BOOLEAN: PRIMITIVES.boolean,
   INT: PRIMITIVES.int,
   LONG: SAFE_LONG,
@@ -53,7 +53,7 @@ function asText(name: BasicName): ScalarSchema {
 function asStandIn(name: BasicName): ScalarSchema {
   const { expectation, standIn } = SCALARS[name];
   if (standIn === undefined) return asText(name);
-  return converted(SPELLINGS[standIn.name] as ScalarSchema, {
+  return converted(SCALAR_SCHEMAS[standIn.name] as ScalarSchema, {
     expectation,
     toRaw: standIn.to,
     fromRaw: standIn.from,
@@ -66,7 +66,7 @@ export function basicSchema(name: BasicName): ScalarSchema | UnionSchema {
     type: basicType(name),
     described: name,
   });
-  const spelling = SPELLINGS[name] ?? asStandIn(name);
+  const spelling = SCALAR_SCHEMAS[name] ?? asStandIn(name);
   if (!Array.isArray(spelling)) return described(spelling);
   return {
     kind: 'union',

@@ -17,6 +17,6 @@ export { exportSchema, fingerprintOf } from './export-schema.js';
 export { lookUp, qualified, unqualified } from './names.js';
 export { type Definitions, definitionsIn, withoutDefinitions, withReferences } from './references.js';
 export { type Definition, parseSchemaText, schemaText } from './schema-json.js';
-export { type Binding, namedOf, partsOf, type Schema } from './schema.js';
+export { type Binding, namedOf, childSchemasOf, type Schema } from './schema.js';
 export { compileStrictReader as compileReader, compileTolerantReader, readsAsIs } from './stored-reader.js';
 export { compileWriter } from './writer.js';

@@ -39,13 +39,13 @@ import {
   alternativesOf,
   ambiguity,
   canRead,
-  counterpartsOf,
+  candidatesFor,
   isUnnamed,
   membersOf,
   refuseLostFields,
   scalarReading,
   sourcesOf,
-  succeeds,
+  isCompatible,
 } from './resolution.js';
 import {
   type Binding,
@@ -126,9 +126,9 @@ class ReaderSource {
       )
     )
       return this.opaque(stored, type, target, place);
-    const candidates = counterpartsOf(stored, siblings, alternatives, isDerived, place.text);
+    const candidates = candidatesFor(stored, siblings, alternatives, isDerived, place.text);
     const readsAll = (candidate: Schema): boolean =>
-      succeeds(() => new ReaderSource(strict).readAs(stored, candidate, this.emit.name('trial'), place));
+      isCompatible(() => new ReaderSource(strict).readAs(stored, candidate, this.emit.name('trial'), place));
     const holders = candidates.length > 1 ? candidates.filter(readsAll) : candidates;
     const mustBeSure = this.resolution.isDescribed || (isDerived && isUnnamed(stored));
     if (candidates.length > 1 && holders.length !== 1 && mustBeSure) throw ambiguity(stored, place.text);
@@ -166,7 +166,7 @@ class ReaderSource {
           return readWidened(stored, today.node.type as TypedArrayType, target, place.path, this.emit);
         return this.collection(stored as CollectionSchema, today, target, place);
       case 'record':
-        if (stored.kind !== 'record') return this.spelledOut(stored, today.literal!, target, place);
+        if (stored.kind !== 'record') return this.readLiteralValue(stored, today.literal!, target, place);
         return this.inlineOrCall(stored, today, target, place, (source, into, at) =>
           source.record(stored, today, into, at),
         );
@@ -185,7 +185,7 @@ class ReaderSource {
     return js`${counted} ${readWidened(stored, today.type as BasicType, target, path, this.emit)}`;
   }
 
-  private spelledOut(stored: Schema, { value }: LiteralType, target: Code, place: Place): Code {
+  private readLiteralValue(stored: Schema, { value }: LiteralType, target: Code, place: Place): Code {
     const found = this.emit.name('found');
     return js`${this.read(stored, stored, found, place)}
       ${this.emit.expect(js`String(${found}) === ${String(value)}`, describeValue(value), js`${this.emit.constant(describeValue)}(${found})`, place.path)}
@@ -317,7 +317,7 @@ class ReaderSource {
       const inField = place.step(step);
       return this.read(
         source.schema,
-        this.wantedFor(today.fields[index], source, place),
+        this.targetSchemaFor(today.fields[index], source, place),
         variables[index],
         declared?.isDropped ? inField.dropped() : inField,
       );
@@ -331,7 +331,7 @@ class ReaderSource {
   }
 
   /** If a stored field was optional and today's field has a default, the default acts as one more branch. */
-  private wantedFor(field: FieldSchema, source: FieldSchema, place: Place): Schema {
+  private targetSchemaFor(field: FieldSchema, source: FieldSchema, place: Place): Schema {
     const { schema, declared } = field;
     const wasOptional =
       source.schema.kind === 'union' &&

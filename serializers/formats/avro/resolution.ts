@@ -13,7 +13,7 @@ import {
   isScalar,
   type Named,
   namedOf,
-  partsOf,
+  childSchemasOf,
   type Primitive,
   type RecordSchema,
   type ScalarSchema,
@@ -45,7 +45,7 @@ export function alternativesOf(schema: Schema, side: 'stored' | 'today', isDeriv
 }
 
 /** Those of today's alternatives that may read one of the `stored` alternatives. */
-export function counterpartsOf(
+export function candidatesFor(
   branch: Schema,
   stored: readonly Schema[],
   candidates: readonly Schema[],
@@ -66,7 +66,7 @@ export function counterpartsOf(
   const found = identity
     ? readable.filter((candidate) => namedOf(candidate)?.storedNames?.includes(identity))
     : named
-      ? namesakesOf(named, stored, readable, isDerived)
+      ? alternativesWithSameName(named, stored, readable, isDerived)
       : sameOrPromoted(branch, readable);
   if (found.length > 0) return found;
   // A derived schema's names are not the user's choice, so they matter only where there are several to tell apart.
@@ -172,9 +172,9 @@ function withSameStructure(
   stored: readonly Schema[],
   candidates: readonly Schema[],
 ): Schema | undefined {
-  const known = isDescribed(branch) ? outlines.withTypes : outlines.plain;
+  const known = isDescribed(branch) ? structureKeys.withTypes : structureKeys.plain;
   const outline = (schema: Schema): string => {
-    if (!known.has(schema)) known.set(schema, outlineOf(schema, known === outlines.withTypes));
+    if (!known.has(schema)) known.set(schema, structureKeyOf(schema, known === structureKeys.withTypes));
     return known.get(schema)!;
   };
   const [before, now] = [stored, candidates].map((schemas) =>
@@ -183,10 +183,10 @@ function withSameStructure(
   return now.at(before.indexOf(branch)) ?? now[0];
 }
 
-const outlines = { withTypes: new WeakMap<Schema, string>(), plain: new WeakMap<Schema, string>() };
+const structureKeys = { withTypes: new WeakMap<Schema, string>(), plain: new WeakMap<Schema, string>() };
 
-function outlineOf(schema: Schema, withTypes: boolean, seen = new Set<Schema>()): string {
-  const inner = (part: Schema): string => outlineOf(part, withTypes, seen);
+function structureKeyOf(schema: Schema, withTypes: boolean, seen = new Set<Schema>()): string {
+  const inner = (part: Schema): string => structureKeyOf(part, withTypes, seen);
   if (schema.kind === 'union') return `[${schema.branches.map(inner).join()}]`;
   if (schema.kind === 'enum') return `enum(${schema.symbols.join()})`;
   if (schema.kind === 'opaque') return 'bytes';
@@ -200,11 +200,11 @@ function outlineOf(schema: Schema, withTypes: boolean, seen = new Set<Schema>())
 export function isDescribed(schema: Schema, seen = new Set<Schema>()): boolean {
   if (seen.has(schema)) return false;
   seen.add(schema);
-  return schema.described !== undefined || partsOf(schema).some((part) => isDescribed(part, seen));
+  return schema.described !== undefined || childSchemasOf(schema).some((part) => isDescribed(part, seen));
 }
 
 /** A full name wins over an alias. The last part of a name is enough only where no other type could be meant. */
-function namesakesOf(
+function alternativesWithSameName(
   named: Named,
   stored: readonly Schema[],
   readable: readonly Schema[],
@@ -280,7 +280,7 @@ export function scalarReading(
   today: ScalarSchema,
   isDerived: boolean,
 ): 'primitive' | 'widened' | undefined {
-  const isSame = spellingOf(stored) === spellingOf(today);
+  const isSame = scalarKeyOf(stored) === scalarKeyOf(today);
   if (isDerived) {
     const name = stored.described ?? (stored.type.kind === 'basic' ? stored.type.name : undefined);
     if (isSame && (!stored.described || name === today.described)) return 'primitive';
@@ -298,7 +298,7 @@ export function scalarReading(
   return fits ? 'primitive' : undefined;
 }
 
-function spellingOf({ kind, logical, fixed }: ScalarSchema): string {
+function scalarKeyOf({ kind, logical, fixed }: ScalarSchema): string {
   return JSON.stringify([kind, logical, fixed?.size]);
 }
 
@@ -323,11 +323,11 @@ export function sourcesOf(
     if (field) unclaimed.delete(field.name);
     return field;
   };
-  const namesakes = today.fields.map((field) => claim([field.name]));
+  const matchesByName = today.fields.map((field) => claim([field.name]));
   return today.fields.map(({ aliases, declared }, index) => {
     // Another writer may not have escaped a name.
     const unescaped = isDerived && declared ? [declared.name, ...declared.aliases] : [];
-    return namesakes[index] ?? claim([...aliases, ...unescaped]);
+    return matchesByName[index] ?? claim([...aliases, ...unescaped]);
   });
 }
 
@@ -342,7 +342,7 @@ export function membersOf(stored: EnumSchema, today: EnumSchema): (string | numb
   return stored.symbols.map((symbol) => values.get(symbol) ?? today.fallback);
 }
 
-export function succeeds(compare: () => unknown): boolean {
+export function isCompatible(compare: () => unknown): boolean {
   try {
     compare();
     return true;

@@ -254,7 +254,7 @@ export function excessValuesOf(schema: Schema): number {
 
 /** Counts a record and its fields. The parts of unions and collections are counted as they are read or written. */
 const valuesIn = measure(0, (schema): number =>
-  schema.kind === 'record' ? 1 + sum(partsOf(schema).map(valuesIn)) : 1,
+  schema.kind === 'record' ? 1 + sum(childSchemasOf(schema).map(valuesIn)) : 1,
 );
 
 /** Whether the record's code is inlined into its parent's. A recursive record is never inlined. */
@@ -262,9 +262,9 @@ export function isInlined(record: RecordSchema): boolean {
   return weightOf(record) <= HEAVIEST_INLINED;
 }
 
-const weightOf = measure(Infinity, (schema): number => 1 + sum(partsOf(schema).map(weightOf)));
+const weightOf = measure(Infinity, (schema): number => 1 + sum(childSchemasOf(schema).map(weightOf)));
 
-export function partsOf(schema: Schema): readonly Schema[] {
+export function childSchemasOf(schema: Schema): readonly Schema[] {
   if (schema.kind === 'record') return schema.fields.map((field) => field.schema);
   if (schema.kind === 'union') return schema.branches;
   return 'items' in schema ? [schema.items] : [];

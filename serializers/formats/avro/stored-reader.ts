@@ -8,7 +8,7 @@ import { hasRevisions, snapshotIn, snapshotTextOf } from './description.js';
 import { fingerprintOf } from './export-schema.js';
 import { Resolution } from './reader-state.js';
 import { compileReader } from './reader.js';
-import { succeeds } from './resolution.js';
+import { isCompatible } from './resolution.js';
 import type { Binding, Description, Schema } from './schema.js';
 
 /** Throws an Incompatibility unless `today` can read every value of `stored`. */
@@ -51,11 +51,12 @@ export function readsAsIs(stored: Schema, today: Binding): boolean {
   if ((today.root && hasMigrationWithin(today.root)) || (description && hasRevisions(description))) {
     const snapshot = description && snapshotIn(description, today);
     let isAsIs = false;
-    if (snapshot) succeeds(() => (isAsIs = !compareSnapshot(snapshot, today.root!, today.context).isNeeded));
+    if (snapshot)
+      isCompatible(() => (isAsIs = !compareSnapshot(snapshot, today.root!, today.context).isNeeded));
     return isAsIs;
   }
   const resolution = new Resolution(stored, today);
-  return succeeds(() => compileReader(stored, today, resolution)) && resolution.isAsIs;
+  return isCompatible(() => compileReader(stored, today, resolution)) && resolution.isAsIs;
 }
 
 /** A tool that changes a schema may keep its attributes, so the description must be of this very schema. */

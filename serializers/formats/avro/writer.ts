@@ -141,12 +141,12 @@ class WriterSource {
       if (${count} !== 0) {
         ${this.int(count)}
         ${isFixedWidth ? emit.reserve(js`${count} * ${minSizeOf(items)}`) : NOTHING}
-        ${forEach((item) => (isFixedWidth ? writeItem(item) : this.turn(items, writeItem(item), path)))}
+        ${forEach((item) => (isFixedWidth ? writeItem(item) : this.iteration(items, writeItem(item), path)))}
       }
       ${emit.put('Uint8', 0)}`;
   }
 
-  private turn(items: Schema, writeItem: Code, path: Path): Code {
+  private iteration(items: Schema, writeItem: Code, path: Path): Code {
     const turn = this.counted(items, path, writeItem);
     return js`${minSizeOf(items) === 0 ? this.emit.countIfEmpty(turn, path) : turn} ${this.emit.reserve()}`;
   }

@@ -63,8 +63,8 @@ export function refuseChangedMeanings({ classes }: Definition, today: JsonType, 
 }
 
 /** `reader` is today's property that reads the stored key, and `sameNamed` is today's property with the stored name. */
-function changeOf(stored: StoredProperty, reader: DtoProperty, namesake: DtoProperty): string | undefined {
-  if (reader.name !== stored.name && !reader.isExposed && namesake.toClass.isCarried)
+function changeOf(stored: StoredProperty, reader: DtoProperty, sameNamed: DtoProperty): string | undefined {
+  if (reader.name !== stored.name && !reader.isExposed && sameNamed.toClass.isCarried)
     return `stored under the key '${stored.key}', which today is not its key. Give it @Expose({ name: '${stored.key}' }), or mark it with @Exclude().`;
   const type = describe(declaredOf(reader));
   if (stored.type !== undefined && stored.type !== type)

@@ -11,7 +11,7 @@ import {
 import {
   admits,
   type ClassCatalog,
-  isAlike,
+  isDeepEqual,
   type JsonType,
   type Mask,
   type Masks,
@@ -37,9 +37,10 @@ export const dtoMasks: Masks = {
       const plain = transform(value, instance);
       // Transforms that undo each other hide nothing. They only encode the value, which the field's type does by
       // itself.
-      const isSpelling =
-        toClass.transform && isAlike(toClass.transform(plain, { ...instance, [field.name]: plain }), value);
-      return isSpelling ? value : plain;
+      const isReversible =
+        toClass.transform &&
+        isDeepEqual(toClass.transform(plain, { ...instance, [field.name]: plain }), value);
+      return isReversible ? value : plain;
     };
   },
 };

@@ -126,13 +126,13 @@ export function propertyOf(target: Class, name: string, options: DtoOptions): Dt
     isExposed: exposure !== undefined,
     unchosenGroups: options.groups === undefined && exposure?.groups?.length ? exposure.groups : undefined,
     type: storage().findTypeMetadata(target, name),
-    member: name === 'constructor' ? undefined : members.find(isBehaviour),
+    member: name === 'constructor' ? undefined : members.find(isMethodOrAccessor),
     toPlain: ruleFor(TO_PLAIN),
     toClass: ruleFor(TO_CLASS),
   };
 }
 
-function isBehaviour(member: PropertyDescriptor | undefined): boolean {
+function isMethodOrAccessor(member: PropertyDescriptor | undefined): boolean {
   return member !== undefined && (!('value' in member) || typeof member.value === 'function');
 }
 

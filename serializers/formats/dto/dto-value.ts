@@ -131,7 +131,7 @@ class DtoValue extends UntypedForm {
     super();
     const scalar = declared.collection ? undefined : scalarOfClass(declared.class);
     this.scalar = scalar && this.reading(scalar);
-    this.elements = declared.collection ? this.alike({ ...declared, collection: undefined }) : this;
+    this.elements = declared.collection ? this.withDeclaration({ ...declared, collection: undefined }) : this;
   }
 
   protected reading(scalar: ScalarForm): ScalarForm {
@@ -139,7 +139,7 @@ class DtoValue extends UntypedForm {
   }
 
   /** The same kind of form for another declaration. */
-  protected alike(declared: Declared): DtoValue {
+  protected withDeclaration(declared: Declared): DtoValue {
     return new (this.constructor as typeof DtoValue)(declared, this.classes);
   }
 
@@ -251,7 +251,7 @@ class UntransformedValue extends DtoValue {
   protected override writeMismatch(value: unknown, depth: number): string {
     const isOfClass =
       this.declared.class && typeof value === 'object' && value !== null && classOfInstance(value) !== Object;
-    return isOfClass ? this.alike({}).write(value, depth) : super.writeMismatch(value, depth);
+    return isOfClass ? this.withDeclaration({}).write(value, depth) : super.writeMismatch(value, depth);
   }
 }
 
@@ -277,7 +277,7 @@ class TransformedValue extends DtoValue {
 
   protected override writeMismatch(value: unknown, depth: number): string {
     if (hasAddedKey(value)) return super.writeMismatch(value, depth);
-    if (this.declared.class ?? this.declared.collection) return this.alike({}).write(value, depth);
+    if (this.declared.class ?? this.declared.collection) return this.withDeclaration({}).write(value, depth);
     const target = typeof value === 'object' && value !== null ? classOfInstance(value) : undefined;
     return target
       ? this.classes.of(target).write(value as JsonObject, depth)

@@ -11,7 +11,7 @@ import {
   NUMBER_WIDTHS,
   numberRun,
   type SequenceNode,
-  type Spelling,
+  type FormatLayouts,
   taggedLayout,
   unmapped,
 } from '../../model/index.js';
@@ -21,7 +21,7 @@ import { SCALAR_LAYOUTS } from './scalar-layouts.js';
 
 const COUNTS = SCALAR_LAYOUTS.INT;
 
-const SPELLING: Spelling = {
+const LAYOUTS: FormatLayouts = {
   scalars: SCALAR_LAYOUTS,
   ordinal: () => SCALAR_LAYOUTS.INT,
   option: nullableLayout,
@@ -34,7 +34,7 @@ const SPELLING: Spelling = {
 };
 
 export const flinkFormat: Format = {
-  createCoder: (type, context) => createLayoutCoder(SPELLING, type, context),
+  createCoder: (type, context) => createLayoutCoder(LAYOUTS, type, context),
 };
 
 function sequenceLayout(node: SequenceNode, layouts: Layouts): Layout {

@@ -14,7 +14,7 @@ import {
   NUMBER_WIDTHS,
   numberLayout,
   type ReadEmitter,
-  type Spelling,
+  type FormatLayouts,
   type WriteEmitter,
 } from '../../model/index.js';
 import {
@@ -85,7 +85,7 @@ const DATE: Layout = {
   },
 };
 
-export const SCALAR_LAYOUTS: Spelling['scalars'] = {
+export const SCALAR_LAYOUTS: FormatLayouts['scalars'] = {
   BOOLEAN: BOOLEAN_BYTE,
   BYTE: fixed('BYTE'),
   SHORT: fixed('SHORT'),

@@ -12,7 +12,7 @@ import {
 import { type ClassCatalog, hashOf, hexOf, ownNameOf, traitsOf } from '../../model/index.js';
 import { BUILT_IN_CLASSES, BUILT_IN_CODES } from './builtins/index.js';
 import { bytesOf } from './definitions.js';
-import { BUILT_IN, NAMED, NAMESAKE, NO_PROTOTYPE, PLAIN, TAGGED } from './format.js';
+import { BUILT_IN, NAMED, NAME_AND_FINGERPRINT, NO_PROTOTYPE, PLAIN, TAGGED } from './format.js';
 import { unknownTag } from './primitives.js';
 
 const MAX_WRITTEN_CLASSES = 10_000;
@@ -74,8 +74,8 @@ export class ClassReferences {
         return this.named(input.readString());
       case TAGGED:
         return this.tagged((input.readUnsignedByte() << 16) | (input.readShort() & 0xffff));
-      case NAMESAKE:
-        return this.namesake(input.readString(), input.readInt(), input.readVarUint());
+      case NAME_AND_FINGERPRINT:
+        return this.classByFingerprint(input.readString(), input.readInt(), input.readVarUint());
       default:
         throw unknownTag('a class', form);
     }
@@ -120,12 +120,12 @@ export class ClassReferences {
   }
 
   /** Version 1 told classes with one name apart by their exact source, and then by their order. */
-  private namesake(name: string, fingerprint: number, rank: number): Class {
+  private classByFingerprint(name: string, fingerprint: number, rank: number): Class {
     const label = `${name}#${hexOf(fingerprint)}#${rank}`;
     if (this.known.has(label)) return this.named(label);
-    const namesakes = this.catalog.known.filter((target) => ownNameOf(target) === name);
-    const twin = namesakes.filter((target) => traitsOf(target).fingerprint === fingerprint).at(rank);
-    return twin ?? this.named(namesakes.length === 0 ? name : label);
+    const sameNamed = this.catalog.known.filter((target) => ownNameOf(target) === name);
+    const match = sameNamed.filter((target) => traitsOf(target).fingerprint === fingerprint).at(rank);
+    return match ?? this.named(sameNamed.length === 0 ? name : label);
   }
 
   private missingClass(name: string, problem = unknownClass(name)): Class {

@@ -16,7 +16,7 @@ import {
   addProperty,
   declarationOf,
   hasUnexportedParts,
-  isAlike,
+  isDeepEqual,
   type PojoType,
   type ResolvedType,
   typesWithin,
@@ -287,7 +287,7 @@ function likelyConstant(target: Class, name: string): Read {
     const index = reader.objects.size;
     const stored = reader.value();
     const constant = findConstant(target, name);
-    return constant && isAlike(stored, constant) ? reader.objects.replace(index, constant) : stored;
+    return constant && isDeepEqual(stored, constant) ? reader.objects.replace(index, constant) : stored;
   };
 }
 

@@ -51,7 +51,7 @@ export const BUILT_IN = 2;
 export const NAMED = 3;
 export const TAGGED = 4;
 /** Only version 1 wrote this. Today, classes with the same name are given distinct stored names. */
-export const NAMESAKE = 5;
+export const NAME_AND_FINGERPRINT = 5;
 
 export const MAX_SLOTS = 1024;
 

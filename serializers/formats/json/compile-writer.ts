@@ -1,5 +1,5 @@
 // Generates the function that checks a described value and spells it as JSON.
-import { type Code, deeper, join, js, NOTHING, Path } from '../../core/index.js';
+import { type Code, nextDepth, join, js, NOTHING, Path } from '../../core/index.js';
 import {
   admits,
   check,
@@ -86,7 +86,7 @@ class JsonWriteEmitter extends Emitter {
   }
 
   private delegate(form: JsonForm, { value, path }: Located): Written {
-    const call = js`${this.constant(form, 'form')}.write(${value}, ${this.constant(deeper)}(depth))`;
+    const call = js`${this.constant(form, 'form')}.write(${value}, ${this.constant(nextDepth)}(depth))`;
     return this.built((text) => this.locate(js`${text} = ${call};`, path));
   }
 
@@ -228,7 +228,7 @@ class JsonWriteEmitter extends Emitter {
       const check = js`${this.constant(keys, 'keys')}.refuseMimics(${at.value}, ${this.constant(field.declared!, 'field')});`;
       return js`if (${value} !== undefined) { ${append} } else { ${this.locate(check, at.path)} }`;
     });
-    const escape = js`${text} = ${this.constant(keys, 'keys')}.unlikeUndefined(${text});`;
+    const escape = js`${text} = ${this.constant(keys, 'keys')}.escapeUndefinedTag(${text});`;
     return js`${entries}
       ${text} += ${text}.length === 0 ? '{}' : '}';
       ${keys.mayMimicUndefined() ? js`if (${at.value}.$type === 'undefined') ${this.locate(escape, at.path)}` : NOTHING}`;

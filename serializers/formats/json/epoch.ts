@@ -15,7 +15,7 @@ const BILLION = 1_000_000_000n;
 const DAY_AND_TIME = /^(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d[0-2]\d[0-5]\d$/;
 
 /** From 1973 to 2286, or as far before 1970. In any other unit, or as digits of a day, these make no likely date. */
-function isPlainlyMillis(json: unknown): boolean {
+function isUnambiguousMillis(json: unknown): boolean {
   const size = Math.abs(json as number);
   return size === 0 || (size >= 1e12 ? size < 1e13 : size >= 1e11 && !DAY_AND_TIME.test(String(size)));
 }
@@ -45,7 +45,7 @@ export function withEpoch(scalar: ScalarForm, unit: EpochUnit | undefined): Scal
     read(json, hasSource) {
       if (kindOf(json) !== 'number') return read(json, hasSource);
       if (unit !== undefined) return momentOf(json, hasSource, unit);
-      return isPlainlyMillis(withNumbers(json)) ? momentOf(json, hasSource, 'milliseconds') : undefined;
+      return isUnambiguousMillis(withNumbers(json)) ? momentOf(json, hasSource, 'milliseconds') : undefined;
     },
   };
 }

@@ -30,7 +30,7 @@ export interface OpaqueJson<Type extends OpaqueType = OpaqueType> {
   schema?(type: Type, define: SchemaDefiner): JsonSchema;
 }
 
-export type OpaqueJsons = { readonly [Type in OpaqueType as Type['kind']]?: OpaqueJson<Type> };
+export type OpaqueJsonByKind = { readonly [Type in OpaqueType as Type['kind']]?: OpaqueJson<Type> };
 
 export interface JsonText<T> {
   parse(this: void, text: string): T;
@@ -47,7 +47,7 @@ export class Forms implements JsonForms {
   constructor(
     readonly context: SerializerContext,
     readonly options: JsonOptions,
-    private readonly opaques: OpaqueJsons,
+    private readonly opaques: OpaqueJsonByKind,
   ) {}
 
   textOf<T>(type: TypeDescriptor): JsonText<T> {

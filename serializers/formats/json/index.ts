@@ -2,7 +2,7 @@
 export { builtinWith } from './builtins.js';
 export { EPOCH_UNITS, type EpochUnit, withEpoch } from './epoch.js';
 export { checkedBy, deeperInText, type JsonForm, type JsonForms, type JsonOptions } from './form.js';
-export { Forms, type JsonText, type OpaqueJson, type OpaqueJsons } from './forms.js';
+export { Forms, type JsonText, type OpaqueJson, type OpaqueJsonByKind } from './forms.js';
 export { MASKED_KEY, type MaskedJson } from './generic-form.js';
 export { basicSchema, type JsonSchema, objectOf, type SchemaDefiner, SchemaWriter } from './json-schema.js';
 export { type JsonValue, jsonValueOf, treeOf } from './json-values.js';

@@ -4,7 +4,7 @@ import {
   lower,
   type MapNode,
   type OptionNode,
-  partsOf,
+  childPartsOf,
   type PojoType,
   type ProductNode,
   resolve,
@@ -143,11 +143,11 @@ export class SchemaWriter {
     const type = resolve(descriptor);
     const isNamed = type.kind === 'pojo' || type.kind === 'protobuf';
     return descriptor.kind === 'lazy' && !isNamed
-      ? this.define(type, type.kind, () => this.spelled(type))
-      : this.spelled(type);
+      ? this.define(type, type.kind, () => this.schemaOfNode(type))
+      : this.schemaOfNode(type);
   }
 
-  private spelled(type: TypeDescriptor): JsonSchema {
+  private schemaOfNode(type: TypeDescriptor): JsonSchema {
     const own = lower(type);
     if (own.kind === 'mapped') return this.of(own.base.type);
     const given = own.kind === 'opaque' && this.forms.opaqueJsonOf(own.type)?.schema?.(own.type, this.define);
@@ -261,7 +261,7 @@ export class SchemaWriter {
   /** The schema of each other property of an open object, or of each further element of a tuple. */
   private restOf({ fields }: ProductNode): JsonSchema | undefined {
     const rest = fields.find(({ isRest }) => isRest);
-    return rest && this.of(partsOf(rest.node).at(-1)!.type);
+    return rest && this.of(childPartsOf(rest.node).at(-1)!.type);
   }
 
   private sum(node: SumNode): JsonSchema {

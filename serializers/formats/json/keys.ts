@@ -20,7 +20,7 @@ export class ObjectKeys {
   /** With the transient fields, whose keys are skipped. */
   private readonly writtenKeys: Set<string>;
   /** An alias holds its field only where the object has no earlier key for that field. */
-  private readonly otherSpellings = new Map<string, PojoField>();
+  private readonly aliasKeys = new Map<string, PojoField>();
 
   constructor(
     private readonly type: PojoType,
@@ -39,7 +39,7 @@ export class ObjectKeys {
     this.writtenKeys = new Set([...type.transients, ...(this.hasClassKey ? [CLASS_KEY] : [])]);
     for (const [field, [written, ...others]] of this.keys) {
       this.writtenKeys.add(written);
-      for (const key of others) this.otherSpellings.set(key, field);
+      for (const key of others) this.aliasKeys.set(key, field);
     }
   }
 
@@ -58,7 +58,7 @@ export class ObjectKeys {
   othersIn(json: JsonObject): string[] {
     return Object.keys(json).filter((key) => {
       if (this.writtenKeys.has(key)) return false;
-      const field = this.otherSpellings.get(key);
+      const field = this.aliasKeys.get(key);
       return field === undefined || this.keyIn(json, field) !== key;
     });
   }
@@ -104,7 +104,7 @@ export class ObjectKeys {
   }
 
   /** The object's text, with `$value` escaped if the text would be read as undefined. */
-  unlikeUndefined(text: string): string {
+  escapeUndefinedTag(text: string): string {
     if (!mimicsUndefined(text)) return text;
     if (this.type.fields.some(({ name }) => name === '$value'))
       return text.replace('"$value":', () => '"$$value":');

@@ -169,7 +169,7 @@ function ownForm(name: BasicName): ScalarForm | undefined {
   }
 }
 
-function through({ name, to, from }: StandIn, { expected }: Expectation): ScalarForm {
+function standInForm({ name, to, from }: StandIn, { expected }: Expectation): ScalarForm {
   const { kind, write, read } = basicForm(name);
   return {
     kind,
@@ -246,7 +246,7 @@ const basicForms: Partial<Record<BasicName, ScalarForm>> = {};
 /** The same object on each call. */
 export function basicForm(name: BasicName): ScalarForm {
   const { text, standIn, expectation } = SCALARS[name];
-  return (basicForms[name] ??= ownForm(name) ?? (text ? textual(text) : through(standIn!, expectation)));
+  return (basicForms[name] ??= ownForm(name) ?? (text ? textual(text) : standInForm(standIn!, expectation)));
 }
 
 const listedForms = new WeakMap<ScalarNode, ScalarForm>();

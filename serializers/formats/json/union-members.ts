@@ -1,7 +1,7 @@
 // A union's value is its member's own JSON. It is tagged only where reading that JSON would give another value.
 import { DeserializationError, type Expectation, once } from '../../core/index.js';
 import {
-  isAlike,
+  isDeepEqual,
   ownName,
   type PojoType,
   type ResolvedType,
@@ -56,7 +56,7 @@ export class UnionMembers {
     this.indices = [...this.types.keys()];
     const names = this.types.map((type) => typeName(type));
     this.plainNames = numbered(names);
-    this.names = numbered(this.types.map((type) => typeName(type, (part) => lastingName(part, forms))));
+    this.names = numbered(this.types.map((type) => typeName(type, (part) => stableName(part, forms))));
     this.expectation = {
       expected: `one of ${names.join(', ')}`,
       remedy: 'Correct the JSON, or add its type to the union.',
@@ -70,7 +70,8 @@ export class UnionMembers {
     if (writers.length === 1 && writers[0] === index && !text.includes('"$value":')) return text;
     const json = exactTree(text, this.names[index]);
     const chosen = this.choose(json, depth, true);
-    if (chosen.json === json && (chosen.index === index || this.givesBack(chosen, value, depth))) return text;
+    if (chosen.json === json && (chosen.index === index || this.roundTrips(chosen, value, depth)))
+      return text;
     if (this.forms.options.tags !== false) return tagged(this.names[index], text);
     throw tagRefusal(`one of ${this.names[index]} that would be read as another member of its union`);
   }
@@ -124,9 +125,9 @@ export class UnionMembers {
     return names.includes(json.$type) ? { index: names.indexOf(json.$type), json: json.$value } : undefined;
   }
 
-  private givesBack({ index, json }: ChosenMember, value: unknown, depth: number): boolean {
+  private roundTrips({ index, json }: ChosenMember, value: unknown, depth: number): boolean {
     try {
-      return index !== -1 && isAlike(this.forms.of(this.types[index]).read(json, depth, true), value);
+      return index !== -1 && isDeepEqual(this.forms.of(this.types[index]).read(json, depth, true), value);
     } catch (error) {
       if (error instanceof DeserializationError) return false;
       throw error;
@@ -165,7 +166,7 @@ function numbered(names: readonly string[]): string[] {
 }
 
 /** The next build may give a minified name to another class. */
-function lastingName(type: ResolvedType, { context }: JsonForms): string {
+function stableName(type: ResolvedType, { context }: JsonForms): string {
   const [stored] = type.kind === 'pojo' || type.kind === 'mapped' ? storedNamesOf(type, context) : [''];
   return stored.startsWith('#') ? stored : ownName(type);
 }

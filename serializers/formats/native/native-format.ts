@@ -18,7 +18,7 @@ import {
   type ProductNode,
   readCount,
   type SequenceNode,
-  type Spelling,
+  type FormatLayouts,
   taggedLayout,
   unmapped,
   type Width,
@@ -26,7 +26,7 @@ import {
 } from '../../model/index.js';
 import { SCALAR_LAYOUTS, VARINT } from './scalar-layouts.js';
 
-const SPELLING: Spelling = {
+const LAYOUTS: FormatLayouts = {
   scalars: SCALAR_LAYOUTS,
   ordinal: (count) => (count <= 0x80 ? numberLayout('Uint8') : VARINT),
   option: optionLayout,
@@ -37,7 +37,7 @@ const SPELLING: Spelling = {
 };
 
 export const nativeFormat: Format = {
-  createCoder: (type, context) => createLayoutCoder(SPELLING, type, context),
+  createCoder: (type, context) => createLayoutCoder(LAYOUTS, type, context),
 };
 
 function optionLayout(node: OptionNode, layouts: Layouts): Layout {

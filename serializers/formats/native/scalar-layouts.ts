@@ -21,7 +21,7 @@ import {
   NUMBER_WIDTHS,
   numberLayout,
   type ReadEmitter,
-  type Spelling,
+  type FormatLayouts,
 } from '../../model/index.js';
 import { SCALAR_LAYOUTS as FLINK_LAYOUTS } from '../flink/index.js';
 
@@ -112,7 +112,7 @@ function takeSize(size: Code, path: Path, emit: ReadEmitter): Code {
 }
 
 /** Big numbers and Java's times, for which V8 has no form of its own, keep Flink's bytes. */
-export const SCALAR_LAYOUTS: Spelling['scalars'] = {
+export const SCALAR_LAYOUTS: FormatLayouts['scalars'] = {
   ...FLINK_LAYOUTS,
   ...Object.fromEntries(
     Object.entries(NUMBER_WIDTHS).map(([name, width]) => [name, numberLayout(width, true)]),

@@ -121,7 +121,7 @@ class ReaderSource extends MessageScope {
   /** Numbers are dense enough for a jump table, and tags are not. A field with another wire type is kept as unknown. */
   private cases(field: FieldSchema, variable: Code, next: FieldSchema | undefined): Code {
     const step = js`step = ${fieldStep(field.name)};`;
-    const branches = this.spellings(field, variable).map(
+    const branches = this.wireForms(field, variable).map(
       ([tag, body]) => js`if (tag === ${tag}) { ${step} ${body} } else`,
     );
     return js`${branches} break; ${next ? this.fallThroughTo(next) : js`continue;`}`;
@@ -138,7 +138,7 @@ class ReaderSource extends MessageScope {
   }
 
   /** Each tag that the field may have, with the code that reads what follows it. */
-  private spellings(field: FieldSchema, variable: Code): (readonly [tag: number, body: Code])[] {
+  private wireForms(field: FieldSchema, variable: Code): (readonly [tag: number, body: Code])[] {
     const { number, values, label } = field;
     const tag = tagOfValues(number, values);
     if (label === 'map') return [[tagOf(number, DELIMITED), this.entry(field, variable)]];

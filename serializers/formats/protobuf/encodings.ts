@@ -2,7 +2,7 @@
 // which a reader has with `bytes` and `end`. A writer keeps `HEADROOM` bytes reserved for all but strings and bytes.
 import {
   Code,
-  halves,
+  int64Halves,
   js,
   putVarint64,
   putVarUint,
@@ -83,8 +83,8 @@ function varint64(
 }
 
 function putInt64(view: DataView, position: number, value: bigint): number {
-  halves.setBigInt64(0, value, true);
-  return putVarint64(view, position, halves.getInt32(0, true), halves.getInt32(4, true));
+  int64Halves.setBigInt64(0, value, true);
+  return putVarint64(view, position, int64Halves.getInt32(0, true), int64Halves.getInt32(4, true));
 }
 
 function fromZigzag64(bits: DataView): bigint {

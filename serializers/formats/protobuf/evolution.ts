@@ -104,11 +104,11 @@ class Comparison {
   }
 
   private field(storedFields: readonly StoredField[], today: FieldSchema, path: string): FieldSchema {
-    const namesake = storedFields.find(({ name }) => name === today.name);
-    if (namesake && namesake.number !== today.number)
+    const sameNamed = storedFields.find(({ name }) => name === today.name);
+    if (sameNamed && sameNamed.number !== today.number)
       throw new Incompatibility(
         path,
-        `stored as field ${namesake.number}, but today it is ${today.number}. Restore its number.`,
+        `stored as field ${sameNamed.number}, but today it is ${today.number}. Restore its number.`,
       );
     const stored = storedFields.find(({ number }) => number === today.number);
     if (today.label === 'required' && stored?.label !== 'required')

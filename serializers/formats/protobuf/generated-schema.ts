@@ -85,7 +85,7 @@ function fieldsOf(target: GeneratedClass): FieldSchema[] {
     if (writtenIfUnset.has(name)) return 'required';
     return collectionOf(defaults[name]) ?? (writtenIfZero.has(name) ? 'optional' : 'implicit');
   };
-  const everyField = observeEncode(target, (name) => holding(SAMPLE, labelOf(name)), true);
+  const everyField = observeEncode(target, (name) => wrapInField(SAMPLE, labelOf(name)), true);
   return everyField.map((written) => fieldSchema(target, written, labelOf(written.field)));
 }
 
@@ -95,11 +95,11 @@ function collectionOf(defaultValue: unknown): Label | undefined {
 }
 
 /** Wraps one value as a field with this label would hold it, such as in an array. */
-function holding(value: unknown, label: Label): unknown {
+function wrapInField(value: unknown, label: Label): unknown {
   return label === 'repeated' ? [value] : label === 'map' ? { 1: value } : value;
 }
 
-function heldBy(field: unknown, label: Label): unknown {
+function unwrapField(field: unknown, label: Label): unknown {
   return label === 'repeated' || label === 'map' ? Object.values(field ?? {})[0] : field;
 }
 
@@ -190,7 +190,7 @@ function classOfField(target: GeneratedClass, { field, tag }: Written, label: La
     if (instance === undefined) throw error;
     built = instance;
   }
-  const value = built.constructor === target ? (heldBy(built[field], label) ?? built) : built;
+  const value = built.constructor === target ? (unwrapField(built[field], label) ?? built) : built;
   return (value as object).constructor as GeneratedClass;
 }
 
@@ -203,9 +203,9 @@ function enumMembersOf(
   const { fromObject, toObject } = target;
   if (!fromObject || !toObject) return undefined;
   const nameOf = (value: unknown): unknown =>
-    heldBy(toObject.call(target, { [name]: holding(value, label) }, { enums: String })[name], label);
+    unwrapField(toObject.call(target, { [name]: wrapInField(value, label) }, { enums: String })[name], label);
   const members = Array.from(String(fromObject).matchAll(/case\s*["'`](\w+)["'`]/g), ([, member]) => {
-    const value = heldBy(fromObject.call(target, { [name]: holding(member, label) })[name], label);
+    const value = unwrapField(fromObject.call(target, { [name]: wrapInField(member, label) })[name], label);
     return [member, value as number] as const;
   }).filter(([member, value]) => nameOf(value) === member);
   return members.length > 0 ? Object.fromEntries(members) : undefined;

@@ -4,7 +4,7 @@ import {
   type DataInput,
   type DataOutput,
   type DeserializationError,
-  halves,
+  int64Halves,
   HEAP_BYTES,
   invalidValue,
   MAX_VAR_UINT_BYTES,
@@ -78,10 +78,10 @@ export function takeSize(input: DataInput, position: number): number {
   return size;
 }
 
-/** Leaves the number in `halves`, and returns that. */
+/** Leaves the number in `int64Halves`, and returns that. */
 export function takeWide(input: DataInput, position: number): DataView {
   if (!takeVarint64(input, position)) throw badVarint(input, position, 64);
-  return halves;
+  return int64Halves;
 }
 
 /** The low 32 bits: the specification has a reader cast what a wider type wrote. */

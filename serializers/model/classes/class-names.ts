@@ -116,17 +116,17 @@ export class ClassNames {
     const [own, base] = [trustedNameOf(target), name ?? trustedNameOf(target)];
     const othersCalled = (wanted: string): Class[] =>
       this.classesByName.get(wanted)!.filter((each) => each !== target);
-    const isTwin = (other: Class): boolean => traitsOf(other).code === code;
-    const rivals = othersCalled(base).filter(
+    const isIdentical = (other: Class): boolean => traitsOf(other).code === code;
+    const sameNamed = othersCalled(base).filter(
       (other) => !this.known.includes(target) || this.claims(other, base),
     );
     const [byCode, bySerial] = [`${base}#${code}`, `${base}#${code}#${serial}`];
-    const hasTwin = this.claimed.has(byCode) || rivals.some(isTwin);
-    const written = hasTwin ? bySerial : base === '' || rivals.length > 0 ? byCode : base;
+    const hasIdenticalClass = this.claimed.has(byCode) || sameNamed.some(isIdentical);
+    const written = hasIdenticalClass ? bySerial : base === '' || sameNamed.length > 0 ? byCode : base;
 
     // The names that the class would get if its name were shared, or that it had before the user named it.
     const others = [byCode, bySerial, `${own}#${code}#${serial}`];
-    if (!othersCalled(own).some(isTwin)) others.push(`${own}#${code}`);
+    if (!othersCalled(own).some(isIdentical)) others.push(`${own}#${code}`);
     if (own === '' ? name === undefined : othersCalled(own).length === 0) others.push(ownNameOf(target));
     const unclaimed = others.filter((other) => !this.claimed.has(other));
     return [...new Set([written, ...formerNames, ...(base === '' ? [] : [base]), ...unclaimed])];

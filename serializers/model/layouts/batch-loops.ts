@@ -17,7 +17,7 @@ import {
 import type { SerializerContext } from '../context.js';
 import { ReadEmitter } from '../emitters/read-emitter.js';
 import { WriteEmitter } from '../emitters/write-emitter.js';
-import { readTurns, writeTurn } from './containers.js';
+import { readLoop, writeIteration } from './containers.js';
 import { inlinedLayoutOf, type Layout } from './layout.js';
 
 /** Each loop puts its own root and index before the steps of an error. */
@@ -33,7 +33,7 @@ export function compileWriteAll(coder: Coder, context: SerializerContext): Gener
     try {
       for (; index < count; index++) {
         const item = value[index];
-        ${writeTurn(layout.minSize, layout.write(js`item`, PATH, emit), PATH, emit)}
+        ${writeIteration(layout.minSize, layout.write(js`item`, PATH, emit), PATH, emit)}
         output.position = position;
       }
     } catch (error) { throw ${emit.constant(writeFailure)}(error, 'values', '[' + index + ']'); }`;
@@ -48,7 +48,7 @@ export function compileReadAll(coder: Coder, context: SerializerContext): Genera
     position = input.position;
     let index = 0;
     try {
-      ${readTurns({ count: js`count`, index: js`index`, minSize: layout.minSize, heapBytes: HEAP_BYTES.slot }, turn, PATH, emit)}
+      ${readLoop({ count: js`count`, index: js`index`, minSize: layout.minSize, heapBytes: HEAP_BYTES.slot }, turn, PATH, emit)}
     } catch (error) { throw ${emit.constant(readFailure)}(error, 'values', '[' + index + ']'); }`;
   return emit.finish(body, PATH, NOTHING) as GeneratedMethods['readAll'];
 }

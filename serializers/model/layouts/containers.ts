@@ -103,7 +103,7 @@ export function countedSequence(node: SequenceNode, counts: Layout, element: Lay
     write(value, path, emit) {
       const { code, count, forEach } = node.items(value, path, emit);
       return js`${node.check(value, path, emit)} ${code} ${counts.write(count, path, emit)}
-        ${forEach((item) => writeTurn(element.minSize, element.write(item.value, item.path, emit), path, emit))}`;
+        ${forEach((item) => writeIteration(element.minSize, element.write(item.value, item.path, emit), path, emit))}`;
     },
     read(target, path, emit) {
       const [count, index, item] = ['count', 'index', 'item'].map((hint) => emit.name(hint));
@@ -112,7 +112,7 @@ export function countedSequence(node: SequenceNode, counts: Layout, element: Lay
       return js`${readCount(counts, count, element.minSize, path, emit)}
         const ${target} = ${node.create(count, emit)};
         let ${index} = 0;
-        ${readTurns({ count, index, minSize: element.minSize, heapBytes: heapBytesOf(node) }, readItem, path, emit)}
+        ${readLoop({ count, index, minSize: element.minSize, heapBytes: heapBytesOf(node) }, readItem, path, emit)}
         ${expectDistinct(node, target, count, path, emit)}`;
     },
   };
@@ -127,7 +127,7 @@ export function countedMap(node: MapNode, counts: Layout, keys: Layout, values: 
       const { code, count, forEach } = node.items(value, path, emit);
       const writeEntries = forEach(({ key, item }) => {
         const writeEntry = js`${keys.write(key.value, key.path, emit)} ${values.write(item.value, item.path, emit)}`;
-        return writeTurn(entrySize, writeEntry, path, emit);
+        return writeIteration(entrySize, writeEntry, path, emit);
       });
       return js`${node.check(value, path, emit)} ${code} ${counts.write(count, path, emit)} ${writeEntries}`;
     },
@@ -139,7 +139,7 @@ export function countedMap(node: MapNode, counts: Layout, keys: Layout, values: 
       return js`${readCount(counts, count, entrySize, path, emit)}
         const ${target} = ${node.empty};
         let ${index} = 0;
-        ${readTurns({ count, index, minSize: entrySize, heapBytes: heapBytesOf(node) }, readEntry, path, emit)}
+        ${readLoop({ count, index, minSize: entrySize, heapBytes: heapBytesOf(node) }, readEntry, path, emit)}
         ${expectDistinct(node, target, count, path, emit)}`;
     },
   };
@@ -169,11 +169,11 @@ function expectDistinct(
 }
 
 /** One iteration of a loop that writes items. */
-export function writeTurn(minSize: number, writeItem: Code, path: Path, emit: WriteEmitter): Code {
+export function writeIteration(minSize: number, writeItem: Code, path: Path, emit: WriteEmitter): Code {
   return js`${minSize === 0 ? emit.countIfEmpty(writeItem, path) : writeItem} ${emit.reserve()}`;
 }
 
-interface Turns {
+interface ReadLoop {
   readonly count: Code;
   /** A variable that starts at 0. */
   readonly index: Code;
@@ -183,8 +183,8 @@ interface Turns {
   readonly heapBytes: number;
 }
 
-export function readTurns(
-  { count, index, minSize, heapBytes }: Turns,
+export function readLoop(
+  { count, index, minSize, heapBytes }: ReadLoop,
   turn: Code,
   path: Path,
   emit: ReadEmitter,

@@ -8,7 +8,7 @@ import type { Layout } from './layout.js';
 import { PLAIN_POJO, writeConstantName } from '../runtime/subclasses.js';
 import { subclassCoder } from './subclass-coder.js';
 
-export interface InstanceSpelling {
+export interface InstanceLayoutOptions {
   /** In the order of their bytes. */
   readonly fields: readonly { readonly field: Field; readonly layout: Layout }[];
   /** Whether a constant's name goes before its fields. */
@@ -20,7 +20,7 @@ export interface InstanceSpelling {
 /** A POJO after a byte that says whether it is of exactly its class. */
 export function instanceLayout(
   node: ProductNode,
-  spelling: InstanceSpelling,
+  spelling: InstanceLayoutOptions,
   context: SerializerContext,
 ): Layout {
   const type = node.type as PojoType;

@@ -52,7 +52,7 @@ export interface Layouts {
  * The layouts that define a format. Literals and mapped types need none: a literal has no bytes, and a mapped type has
  * the bytes of its base.
  */
-export interface Spelling {
+export interface FormatLayouts {
   /** These layouts receive values that have been checked. A scalar that is not listed is written as its stand-in. */
   readonly scalars: Record<PrimitiveName, Layout> & Partial<Record<BasicName, Layout>>;
   /** The layout of an enum's ordinal, given the number of members. */
@@ -75,7 +75,11 @@ interface LayoutCoderParts {
 
 const layoutCoders = new WeakMap<Coder, LayoutCoderParts>();
 
-export function createLayoutCoder(spelling: Spelling, type: ResolvedType, context: SerializerContext): Coder {
+export function createLayoutCoder(
+  spelling: FormatLayouts,
+  type: ResolvedType,
+  context: SerializerContext,
+): Coder {
   const path = new Path(typeName(type));
   const layoutsThat = (skip: boolean): Layouts => ({
     context,
@@ -119,7 +123,7 @@ export function inlinedLayoutOf(coder: Coder): Layout | undefined {
   return layoutCoders.get(coder)?.inlined();
 }
 
-function nodeLayout(node: Node, spelling: Spelling, layouts: Layouts, isRoot: boolean): Layout {
+function nodeLayout(node: Node, spelling: FormatLayouts, layouts: Layouts, isRoot: boolean): Layout {
   switch (node.kind) {
     case 'scalar':
       return scalarLayout(node, spelling, layouts);
@@ -173,7 +177,7 @@ export function mappedLayout(node: MappedNode, base: Layout): Layout {
   };
 }
 
-function scalarLayout(node: ScalarNode, spelling: Spelling, layouts: Layouts): Layout {
+function scalarLayout(node: ScalarNode, spelling: FormatLayouts, layouts: Layouts): Layout {
   const { type } = node;
   if (type.kind === 'enum') return enumLayout(node, spelling.ordinal(type.members.length));
   const layout: Layout | undefined =

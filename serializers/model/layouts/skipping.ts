@@ -6,14 +6,14 @@ const UNDEFINED = js`undefined`;
 const declared = (target: Code): Code => js`const ${target} = undefined;`;
 
 export function withoutBuilding<Kind extends Node>(node: Kind): Kind {
-  return { ...node, ...buildersOfNothing(node), isSkipped: true };
+  return { ...node, ...skippingBuilders(node), isSkipped: true };
 }
 
 export function isSkipped(node: Node): boolean {
   return 'isSkipped' in node;
 }
 
-function buildersOfNothing(node: Node): Partial<Node> {
+function skippingBuilders(node: Node): Partial<Node> {
   switch (node.kind) {
     case 'sequence':
       return { create: () => UNDEFINED, add: () => NOTHING, fromArray: () => UNDEFINED };

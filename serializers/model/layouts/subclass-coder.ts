@@ -15,7 +15,7 @@ import { type SerializerContext, storedNamesOf } from '../context.js';
 import type { PojoType } from '../descriptor.js';
 import { recordExpectation } from '../nodes/record.js';
 import {
-  classBelow,
+  requireSubclass,
   type DeclaredClass,
   fixedSubclassTable,
   type Subclass,
@@ -36,7 +36,7 @@ export function subclassCoder(base: PojoType, context: SerializerContext): Coder
 
 /** The type of a value that is not exactly of the declared class. It must be of a subclass. */
 export function subclassOf(value: unknown, base: PojoType, context: SerializerContext): PojoType {
-  return context.subclassesOf(base).describe(classBelow(declaredClassOf(base), value));
+  return context.subclassesOf(base).describe(requireSubclass(declaredClassOf(base), value));
 }
 
 export function wireNameOf(type: PojoType, context: SerializerContext): string {

@@ -3,7 +3,7 @@
 import { type Class, js, madeBy, SerializationError } from '../../core/index.js';
 import { type Constant, constantsByValue } from '../classes/constants.js';
 import type { PojoType } from '../descriptor.js';
-import { isAlike } from '../values/likeness.js';
+import { isDeepEqual } from '../values/deep-equal.js';
 import type { ProductNode } from './node.js';
 
 /**
@@ -72,7 +72,7 @@ export function constantFinderOf(target: Class, fieldNames: readonly string[]): 
   if (constants.length === 0) return undefined;
   const haveSameField = (first: object, second: object, name: string): boolean => {
     const [one, other]: unknown[] = [Reflect.get(first, name), Reflect.get(second, name)];
-    return typeof one === 'object' ? isAlike(one, other) : Object.is(one, other);
+    return typeof one === 'object' ? isDeepEqual(one, other) : Object.is(one, other);
   };
   return (instance) =>
     constants.find(({ value }) => fieldNames.every((name) => haveSameField(value, instance, name)));

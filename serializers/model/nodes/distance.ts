@@ -1,5 +1,5 @@
 // How far a value is from a type, by its whole structure. It settles which member of a union holds a value.
-import { type Code, deeper, deferred, join, js, madeBy, NOTHING, Path } from '../../core/index.js';
+import { type Code, nextDepth, deferred, join, js, madeBy, NOTHING, Path } from '../../core/index.js';
 import type { SerializerContext } from '../context.js';
 import { classOf, type MappedType } from '../descriptor.js';
 import { Emitter } from '../emitters/emitter.js';
@@ -16,7 +16,7 @@ import {
 import { isEither } from '../runtime/checks.js';
 import {
   countUnknownKeys,
-  damped,
+  capDistance,
   type Distance,
   distanceByTrial,
   FAULT,
@@ -72,7 +72,7 @@ function distanceTo({ type, node }: Part, value: Code, emit: Emitter): Code {
     const held = node.isExact ? js`(${node.isExact(value, emit)} ? 0 : ${INEXACT})` : js`0`;
     return js`(${node.test(value, emit)} ? ${held} : ${WRONG_KIND})`;
   }
-  const depth = type.kind === 'lazy' ? js`${emit.constant(deeper)}(depth)` : js`depth`;
+  const depth = type.kind === 'lazy' ? js`${emit.constant(nextDepth)}(depth)` : js`depth`;
   return js`${emit.constant(measureOf(node, emit.context), 'measure')}.distance(${value}, ${depth}, memo)`;
 }
 
@@ -109,11 +109,11 @@ function bodyOf(node: Node, emit: Emitter): Code {
     case 'sum':
       if (node.type.kind === 'union') return js`${overMembers(node, emit)} return least;`;
       return js`if (!${emit.constant(isEither)}(value)) return ${WRONG_KIND};
-        ${node.members.map((side) => js`if (${side.key!} in value) return ${share(side, side.open(value), emit)};`)}`;
+        ${node.members.map((side) => js`if (${side.key!} in value) return ${partDistance(side, side.open(value), emit)};`)}`;
     case 'mapped':
       return js`${refuseStrangers}
         const trial = ${emit.constant(tryMapping)}(${emit.constant({ to: (node.type as MappedType).to, from: (node.type as MappedType).from }, 'mapping')}, value);
-        return trial === undefined ? ${WRONG_KIND} : trial.distance + ${share(node.base, js`trial.base`, emit)};`;
+        return trial === undefined ? ${WRONG_KIND} : trial.distance + ${partDistance(node.base, js`trial.base`, emit)};`;
   }
 }
 
@@ -122,8 +122,8 @@ function exactnessOfClass(target: { prototype: unknown }, emit: Emitter): Code {
 }
 
 /** What a part adds to the distance of its parent. It adds at most two faults, and a deeper fault adds less. */
-function share(part: Part, value: Code, emit: Emitter): Code {
-  return js`${emit.constant(damped)}(${distanceTo(part, value, emit)})`;
+function partDistance(part: Part, value: Code, emit: Emitter): Code {
+  return js`${emit.constant(capDistance)}(${distanceTo(part, value, emit)})`;
 }
 
 function collectionBody(node: SequenceNode | MapNode, emit: Emitter): Code {
@@ -133,10 +133,10 @@ function collectionBody(node: SequenceNode | MapNode, emit: Emitter): Code {
   let walk: Code;
   if (node.kind === 'sequence') {
     const { code, forEach } = node.items(value, path, emit);
-    walk = js`${code} ${forEach((item) => add(share(node.element, item.value, emit)))}`;
+    walk = js`${code} ${forEach((item) => add(partDistance(node.element, item.value, emit)))}`;
   } else {
     const { code, forEach } = node.items(value, path, emit);
-    walk = js`${code} ${forEach(({ key, item }) => add(js`${share(node.key, key.value, emit)} + ${share(node.value, item.value, emit)}`))}`;
+    walk = js`${code} ${forEach(({ key, item }) => add(js`${partDistance(node.key, key.value, emit)} + ${partDistance(node.value, item.value, emit)}`))}`;
   }
   return js`if (!(${node.test(value, emit)})) return ${WRONG_KIND};
     let total = 0;
@@ -149,7 +149,7 @@ function productBody({ type, fields }: ProductNode, emit: Emitter): Code {
   const shares = fields.map((field, index) =>
     discriminantOf(field)
       ? js`(${distanceTo(field, variables[index], emit)} === 0 ? 0 : ${WRONG_LITERAL})`
-      : share(field, variables[index], emit),
+      : partDistance(field, variables[index], emit),
   );
   const unknownKeys =
     type.kind === 'pojo' && !type.rest

@@ -107,7 +107,7 @@ function excludes(node: Node, other: Node): boolean {
   if (node.kind === 'scalar' && other.kind === 'scalar' && node.values && other.values)
     return !node.values.some((value) => other.values!.includes(value));
   const others = categoriesOf(other);
-  return categoriesOf(node).every((own) => others.every((category) => areApart(own, category)));
+  return categoriesOf(node).every((own) => others.every((category) => areDisjoint(own, category)));
 }
 
 type Category = Scalar['category'];
@@ -121,7 +121,7 @@ function categoriesOf(node: Node): Category[] {
   return ['category' in node ? node.category : Object];
 }
 
-function areApart(first: Category, second: Category): boolean {
+function areDisjoint(first: Category, second: Category): boolean {
   if (first === second || first === Object || second === Object) return false;
   if (typeof first === 'string' || typeof second === 'string') return true;
   return !isSubclass(first as Class, second as Class) && !isSubclass(second as Class, first as Class);

@@ -189,7 +189,7 @@ export function isAbsent(node: OptionNode, value: Code): Code {
 }
 
 /** The nodes directly inside a node. */
-export function partsOf(node: Node): readonly Part[] {
+export function childPartsOf(node: Node): readonly Part[] {
   switch (node.kind) {
     case 'option':
       return [node.inner];

@@ -171,7 +171,7 @@ export function isOptional({ type: descriptor }: Pick<PojoField, 'type'>): boole
 
 /** Declares `target` as a new object with these field values, in declaration order, and then its rest. No constructor runs. */
 export function buildRecord(type: PojoType, values: readonly Code[], target: Code, scope: Scope): Code {
-  if (type.class) return js`const ${target} = new ${twinConstructor(type, scope)}(${commaList(values)});`;
+  if (type.class) return js`const ${target} = new ${fastConstructor(type, scope)}(${commaList(values)});`;
   // A plain object has no key for an optional field that is undefined, so the literal ends before the first.
   const firstOptional = type.fields.findIndex(isOptional);
   const inLiteral = firstOptional === -1 ? type.fields.length : firstOptional;
@@ -189,7 +189,7 @@ export function buildRecord(type: PojoType, values: readonly Code[], target: Cod
 }
 
 /** A constructor that shares the class's prototype; it is twice as fast as `Object.create`. */
-function twinConstructor(type: PojoType, scope: Scope): Code {
+function fastConstructor(type: PojoType, scope: Scope): Code {
   const twin = scope.name(type.name);
   const parameters = type.fields.map((field) => scope.name(field.name));
   scope.declare(js`function ${twin}(${commaList(parameters)}) {

@@ -8,7 +8,7 @@ import {
   SerializationError,
 } from '../../core/index.js';
 import type { MappedType } from '../descriptor.js';
-import { kindOf } from '../values/likeness.js';
+import { kindOf } from '../values/deep-equal.js';
 import { Row, ROW_KINDS } from '../values/row.js';
 
 /** The properties that a POJO type names. An open one takes any other that is enumerable. */

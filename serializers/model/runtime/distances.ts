@@ -1,6 +1,6 @@
 // What generated code calls to measure how far a value is from a type.
 import { type Coder, decode, isPlainObject, withWorkspace } from '../../core/index.js';
-import { isAlike, kindOf } from '../values/likeness.js';
+import { isDeepEqual, kindOf } from '../values/deep-equal.js';
 import type { Mapping } from './checks.js';
 
 /**
@@ -39,7 +39,7 @@ export function memoized(distance: Distance): Distance {
   };
 }
 
-export function damped(distance: number): number {
+export function capDistance(distance: number): number {
   return distance < FAULT ? distance : 2 * FAULT - FAULT / distance;
 }
 
@@ -50,9 +50,9 @@ export function countUnknownKeys(known: ReadonlySet<string>, value: object): num
 }
 
 /** A class may keep caches among its fields, so only plain data is compared. */
-function distanceAfterTrip(value: unknown, back: unknown): number {
+function distanceAfterRoundTrip(value: unknown, back: unknown): number {
   const isInstance = (object: object): boolean => !Array.isArray(object) && !isPlainObject(object);
-  if (isAlike(value, back, isInstance)) return 0;
+  if (isDeepEqual(value, back, isInstance)) return 0;
   return kindOf(value) === kindOf(back) ? INEXACT : 2 * INEXACT;
 }
 
@@ -64,7 +64,7 @@ export function distanceByTrial(coder: Coder, value: unknown): number {
   try {
     return withWorkspace((output) => {
       coder.write(value, output);
-      return distanceAfterTrip(
+      return distanceAfterRoundTrip(
         value,
         decode({ deserialize: (input) => coder.read(input) }, output.toBytes()),
       );
@@ -81,7 +81,9 @@ export function tryMapping(
   try {
     const base = to(value);
     const back = from(base);
-    return kindOf(back) === kindOf(value) ? { base, distance: distanceAfterTrip(value, back) } : undefined;
+    return kindOf(back) === kindOf(value)
+      ? { base, distance: distanceAfterRoundTrip(value, back) }
+      : undefined;
   } catch {
     return undefined;
   }

@@ -17,7 +17,7 @@ import {
   SerializationError,
 } from '../../core/index.js';
 import { type Constant, constantNamed } from '../classes/constants.js';
-import { isAlike, kindOf } from '../values/likeness.js';
+import { isDeepEqual, kindOf } from '../values/deep-equal.js';
 
 const NULL_POJO = 1;
 export const PLAIN_POJO = 2;
@@ -85,7 +85,7 @@ export function unknownSubclass(baseName: string, subclass: Class): Problem {
 }
 
 /** The class of a value that is not exactly of the declared one. It must be a subclass. */
-export function classBelow(base: DeclaredClass, value: unknown): Class {
+export function requireSubclass(base: DeclaredClass, value: unknown): Class {
   const subclass = base.class && value instanceof base.class ? classOfInstance(value as object) : undefined;
   if (subclass === undefined) throw invalidValue(base.expectation, value);
   return subclass;
@@ -93,7 +93,7 @@ export function classBelow(base: DeclaredClass, value: unknown): Class {
 
 export function subclassWriter(table: SubclassTable): Coder['write'] {
   return (value, output) => {
-    const { tag, names, coder } = table.describe(classBelow(table.base, value));
+    const { tag, names, coder } = table.describe(requireSubclass(table.base, value));
     if (tag >= 0 && tag < MAX_TAGS) {
       output.writeByte(TAGGED_SUBCLASS);
       output.writeByte(tag);
@@ -116,7 +116,7 @@ export function subclassReader(table: SubclassTable): Coder['read'] {
 }
 
 export function subclassCopier(table: SubclassTable): Coder['copy'] {
-  return (value, depth) => table.describe(classBelow(table.base, value)).coder.copy(value, depth);
+  return (value, depth) => table.describe(requireSubclass(table.base, value)).coder.copy(value, depth);
 }
 
 export function writeConstantName({ name }: Constant, output: DataOutput): void {
@@ -131,7 +131,7 @@ function readConstant(table: SubclassTable, input: DataInput): unknown {
   const owners = lineage(classOfInstance(instance) ?? Object);
   const constant = owners.flatMap((owner) => constantNamed(owner, name) ?? []).at(0);
   const isSame = constant && kindOf(constant.value) === kindOf(instance);
-  return isSame && (constant.isFixed || isAlike(constant.value, instance)) ? constant.value : instance;
+  return isSame && (constant.isFixed || isDeepEqual(constant.value, instance)) ? constant.value : instance;
 }
 
 function readClass(header: number, table: SubclassTable, input: DataInput): Subclass {

@@ -1,6 +1,9 @@
 import type { Expectation } from '../../../serializers/core/index.js';
 
-/** A cell that its field cannot take. Whoever catches it knows the cell's text and place, and needs no stack. */
+/**
+ * Thrown for a cell that its field cannot take. It has no stack, because the code that catches it knows the cell's text
+ * and position.
+ */
 export class BadCell {
   constructor(
     readonly expectation: Expectation,

@@ -1,4 +1,4 @@
-// How each node of a type is spelled in a cell. Options and mapped types wrap one of these spellings.
+// How each kind of node is written in a cell. Nullable and mapped types wrap one of these cell types.
 import {
   type BasicName,
   lower,
@@ -12,18 +12,18 @@ import type { Convention } from './conventions.js';
 import { readDate, readInstant, readLocalDate, readLocalDateTime, readLocalTime } from './dates.js';
 import { readBigInt, readDecimal, readDouble, readFloat, readInteger } from './numbers.js';
 
-/** A scalar that people write in many ways, and that needs neither quotes nor escapes. */
-export interface Figure {
+/** Parses a number, a boolean or a date. People write these in many ways, but they need neither quotes nor escapes. */
+export interface CellParser {
   readonly family: 'boolean' | 'integer' | 'fraction' | 'date';
   /** Gives the value, or throws a `BadCell`. */
   read(this: void, cell: string, convention: Convention): unknown;
 }
 
-const INTEGER: Figure = { family: 'integer', read: readInteger };
-const BIG_INTEGER: Figure = { family: 'integer', read: readBigInt };
+const INTEGER: CellParser = { family: 'integer', read: readInteger };
+const BIG_INTEGER: CellParser = { family: 'integer', read: readBigInt };
 
 /** Any other scalar is text, by its text form or its stand-in. */
-const FIGURES: Partial<Record<BasicName, Figure>> = {
+const CELL_PARSERS: Partial<Record<BasicName, CellParser>> = {
   BOOLEAN: { family: 'boolean', read: readBoolean },
   BYTE: INTEGER,
   SHORT: INTEGER,
@@ -45,7 +45,7 @@ const FIGURES: Partial<Record<BasicName, Figure>> = {
 export interface CellType {
   readonly wrappers: readonly (OptionNode | MappedNode)[];
   readonly leaf: Node;
-  readonly figure: Figure | undefined;
+  readonly figure: CellParser | undefined;
   readonly takesNull: boolean;
   readonly takesUndefined: boolean;
 }
@@ -53,7 +53,7 @@ export interface CellType {
 export function cellTypeOf(type: TypeDescriptor): CellType {
   const wrappers: (OptionNode | MappedNode)[] = [];
   for (let leaf = lower(type); ;) {
-    const figure = leaf.type.kind === 'basic' ? FIGURES[leaf.type.name] : undefined;
+    const figure = leaf.type.kind === 'basic' ? CELL_PARSERS[leaf.type.name] : undefined;
     const wrapper = leaf.kind !== 'scalar' ? leaf : figure || leaf.text ? undefined : leaf.simplified;
     if (wrapper?.kind !== 'option' && wrapper?.kind !== 'mapped') {
       const absent = wrappers.map((each) => each.kind === 'option' && each.type.absent);
@@ -77,7 +77,10 @@ export interface Choice {
   readonly alias: string;
 }
 
-/** Undefined unless the type is a few values that their texts tell apart. A union of enums alone is stored as JSON. */
+/**
+ * Returns undefined unless the type is a fixed set of values with distinct texts. A union of only enums is stored as
+ * JSON.
+ */
 export function choicesOf(node: Node): Choice[] | undefined {
   const members = membersOf(node);
   if (node.kind === 'sum' && !members.some(({ type }) => type.kind === 'literal')) return undefined;

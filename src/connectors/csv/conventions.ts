@@ -1,12 +1,15 @@
 // 1.234 and 01/02/2024 have two meanings each. Other cells of the same column usually show which one holds.
-import type { Figure } from './cells.js';
+import type { CellParser } from './cells.js';
 import { dateOrderIn, type DateStyle } from './dates.js';
 import type { CsvField } from './fields.js';
 import type { Header } from './header.js';
 import { decimalMarkIn, isAssumed, type NumberStyle } from './numbers.js';
 import type { CsvReadingOptions } from './options.js';
 
-/** How one column is written. What is undefined is unknown, and a cell that depends on it is a bad one. */
+/**
+ * How one column writes its numbers and dates. An undefined property is unknown, and a cell that depends on it is
+ * refused.
+ */
 export type Convention = NumberStyle & DateStyle;
 
 /** The convention of each field, and whether a cell of the sample is still in doubt. */
@@ -16,7 +19,7 @@ export function inferConventions(
   header: Header,
   options: CsvReadingOptions,
 ): { conventions: Convention[]; inDoubt: boolean } {
-  const columnsOf = (...families: Figure['family'][]): string[][] =>
+  const columnsOf = (...families: CellParser['family'][]): string[][] =>
     fields.map((field, index) => {
       const cell = header.indexes[index];
       return cell !== undefined && families.some((family) => family === field.cell.figure?.family)

@@ -141,7 +141,8 @@ function writeLeaf(
   let text = leaf.text ? js`${emit.constant(leaf.text.format)}(${value})` : js`'' + ${value}`;
   if (figure?.family === 'fraction') {
     text = js`Object.is(${value}, -0) ? '-0' : ${text}`;
-    // Away from commas, 1.234 may be a thousand and more. A zero, or for a decimal an exponent, settles that.
+    // If the delimiter is not a comma, a reader may take the point in 1.234 for a thousands separator. A trailing zero,
+    // or an exponent for a decimal, prevents that.
     const tail = leaf.category === 'number' ? '$&0' : '$&E0';
     if (delimiter.trim() !== ',')
       text = js`(${text}).replace(${emit.constant(/^-?[1-9]\d{0,2}\.\d{3}$/)}, ${tail})`;

@@ -56,7 +56,7 @@ export class CsvFormat<T> implements InputFormat<T> {
     this.record = csvRecordType(type, options);
   }
 
-  /** A line end may lie inside a quoted cell, and only a look at all that comes before it can rule that out. */
+  /** A line end may lie inside a quoted cell. Only reading everything before it can rule that out. */
   async recordEnd(file: InputFile, before: number): Promise<Uint8Array | undefined> {
     if (this.options.quote === false || !(await hasQuote(file, before))) return LINE_FEED;
     let header: Header | UnreadableInput | undefined;
@@ -148,7 +148,9 @@ async function hasQuote(file: InputFile, before: number): Promise<boolean> {
   return false;
 }
 
-/** Long text is looked at again only when it has doubled, which keeps the time linear. A pipe's rows do not wait. */
+/**
+ * Long text is parsed again only when it has doubled, which keeps the time linear. Rows from a pipe are parsed at once.
+ */
 function isWorthRetrying({ text }: TextChunk, lengthTried: number): boolean {
   return lengthTried < CHUNK_BYTES / 2 || text.length >= 2 * lengthTried;
 }

@@ -53,7 +53,7 @@ function orderOf({ first, second }: Parts): DateOrder | 'either' | undefined {
   return Number(first) > 12 ? 'day-first' : Number(second) > 12 ? 'month-first' : 'either';
 }
 
-/** The order that the cell proves; `either` if its value depends on the order. */
+/** The order of day and month that the cell proves, or `either` if the cell is ambiguous. */
 export function dateOrderIn(cell: string): DateOrder | 'either' | undefined {
   return orderOf(dayParts(cell) ?? {});
 }

@@ -34,8 +34,8 @@ interface Candidate {
 }
 
 /**
- * Finds the row, and the delimiter, that give the most fields a column. If some field that needs one has none, the
- * result says what is wrong; more text may mend that.
+ * Finds the header row and the delimiter that match the most fields. If a required field has no column, the result
+ * describes the problem, which a longer sample may solve.
  */
 export function findHeader(
   text: string,

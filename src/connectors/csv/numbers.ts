@@ -20,7 +20,7 @@ const WITH_POINT = new RegExp(
 const CURRENCY = /^([-+(]?)\s?\p{Sc}\s?|\s?\p{Sc}(?=[-)]?$)/u;
 const FULL_WIDTH_OFFSET = 0xfee0;
 
-/** The number in plain form for each decimal mark under which the text is one. */
+/** Parses the text once for each decimal mark, and gives each valid result in plain form. */
 function parseWithEachDecimalMark(cell: string): Record<DecimalMark, string | undefined> {
   const text = cell
     .replace(/[！-～]/g, (wide) => String.fromCharCode(wide.charCodeAt(0) - FULL_WIDTH_OFFSET))
@@ -35,7 +35,7 @@ function parseWithEachDecimalMark(cell: string): Record<DecimalMark, string | un
   return { '.': plain(body), ',': plain(body.replace(/[.,]/g, (mark) => (mark === '.' ? ',' : '.'))) };
 }
 
-/** The decimal mark that the cell proves; `either` if its value depends on the mark. */
+/** The decimal mark that the cell proves, or `either` if the cell is ambiguous. */
 export function decimalMarkIn(cell: string): DecimalMark | 'either' | undefined {
   if (!/[.,]/.test(cell)) return undefined;
   const { '.': withPoint, ',': withComma } = parseWithEachDecimalMark(cell);

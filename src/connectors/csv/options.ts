@@ -4,7 +4,7 @@ export type DateOrder = 'day-first' | 'month-first';
 /** What stands between a number's whole part and its fraction. */
 export type DecimalMark = '.' | ',';
 
-/** How records lie in a CSV file. */
+/** How records are laid out in a CSV file. */
 export interface CsvLayoutOptions {
   /**
    * The column names of fields that are not named like their columns. For a tuple, a list of names. A source also
@@ -25,7 +25,7 @@ export interface CsvLayoutOptions {
   readonly escapeFormulas?: boolean;
 }
 
-/** How to read what a CSV file leaves in doubt. */
+/** How to read the parts of a CSV file that are ambiguous. */
 export interface CsvReadingOptions {
   /** For a column whose own numbers do not show what `1.234` or `1,234` means. */
   readonly decimalMark?: DecimalMark;
@@ -34,8 +34,8 @@ export interface CsvReadingOptions {
   /** What to do with a row near the end that starts with "Total", and the notes below it. By default it is a bad record. */
   readonly totalsRow?: 'skip' | 'read';
   /**
-   * False if quotes are ordinary text, as in many files with tabs. By default they enclose cells, but between tabs or
-   * bars a quoted cell that seems to hold further rows is a bad record; true reads it.
+   * Pass false if quotes are ordinary text, as in many files with tabs. By default, quotes enclose cells, but in a file
+   * with tabs or bars a quoted cell that seems to contain whole rows is a bad record. Pass true to read such a cell.
    */
   readonly quote?: boolean;
   /** Whether to remove the spaces around text that is not in quotes. The default is true. */

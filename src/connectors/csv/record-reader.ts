@@ -65,7 +65,9 @@ export function compileRecordReader<T>(
   }`);
 }
 
-/** Where an empty cell is no value of the type, as it is for text or null, the file lacks the value. */
+/**
+ * An empty cell takes the field's default, unless the type reads an empty cell as a value, such as empty text or null.
+ */
 function emptyCellTakesDefault({
   default: declared,
   cell: { leaf, takesNull, takesUndefined },
@@ -102,13 +104,13 @@ function readLeaf({ leaf, figure }: CellType, convention: Convention, emit: Emit
   if (figure === undefined || leaf.kind !== 'scalar')
     return js`value = ${emit.constant(textReader(leaf, emit.context), 'readText')}(cell);`;
   const read = js`value = ${emit.constant(figure.read)}(cell, ${emit.constant(convention, 'convention')});`;
-  // Only numbers are read more widely than their types allow.
+  // Only a number can be parsed to a value that is outside its type's range.
   if (figure.family === 'date') return read;
   const refusal = js`new ${emit.constant(BadCell)}(${emit.constant(leaf.expectation, 'expectation')})`;
   return js`${read} if (!(${leaf.test(js`value`, emit)})) throw ${refusal};`;
 }
 
-/** Turns `value` from the base's into the type's own. */
+/** Converts `value` from the base type to the mapped type. */
 function buildMapped(node: MappedNode, emit: Emitter): Code {
   const name = typeName(node.type);
   const refusal = (error: Error): BadCell => badCell(`a value for ${name}`, error.message);

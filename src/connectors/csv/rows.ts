@@ -34,8 +34,9 @@ const NOT_FOUND = 2 * LONGEST_RUN;
 const ROWS_BETWEEN_RUNS = 16;
 
 /**
- * uDSV parses the runs of regular rows: those on one line, with the expected number of cells. It checks nothing, and
- * reads a short row on into the next, so each of its rows is held against the text. {@link rowAt} takes the others.
+ * uDSV parses runs of regular rows, which are on one line and have the expected number of cells. It checks nothing, and
+ * lets a short row continue into the next, so each of its rows is verified against the text. {@link rowAt} parses the
+ * other rows.
  */
 export class RowScanner {
   private readonly openingQuote: RegExp;
@@ -128,8 +129,8 @@ export class RowScanner {
   }
 
   /**
-   * Files with tabs or bars often have no quoting, and two stray quotes in a column then look like one long cell. Its
-   * last line has just the delimiters that lead up to that column, and the cell as a whole has some.
+   * Files with tabs or bars often have no quoting, so two stray quotes in a column look like one long cell. Such a cell
+   * contains delimiters, and its last line has exactly as many as come before that column.
    */
   private seemsToContainRows(cell: string, index: number): boolean {
     const { delimiter, quote } = this.dialect;
@@ -210,7 +211,10 @@ function closingQuote(text: string, from: number): number {
   return at;
 }
 
-/** Whether the row has no values: it is empty, or has only delimiters and spaces. Some quotes make empty text a value. */
+/**
+ * Whether the row has no values: it is empty, or has only delimiters and spaces. Quotes can make empty text count as a
+ * value.
+ */
 export function isBlank({ cells, quoted, problem }: CsvRow, quotesAreLiteral: boolean): boolean {
   return (
     problem === undefined &&

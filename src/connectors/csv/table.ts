@@ -11,7 +11,7 @@ import { TOTALS_LABEL } from './text-cells.js';
 /** What follows a chunk: more of its split, another split, or nothing. */
 export type FollowedBy = 'chunk' | 'split' | 'none';
 
-/** With more rows than this below it, "Total" is a name like any other. */
+/** A row that starts with "Total" is an ordinary record if more than this many rows follow it. */
 const LONGEST_FOOTER = 20;
 const LONGEST_LABEL = 'Grand totals:'.length;
 const SUMMARY_LABEL = /^\s*(average|mean|median|count|min(imum)?|max(imum)?):?\s*$/i;
@@ -23,9 +23,9 @@ const EARLY_TOTALS_PROBLEM = `${TOTALS}, with more than notes below it. Remove w
 /** Turns the rows below one file's header into records. */
 export class CsvTable<T> {
   private text = '';
-  private sequel: FollowedBy = 'chunk';
+  private followedBy: FollowedBy = 'chunk';
   private records: T[] = [];
-  private flaws: RecordError[] = [];
+  private errors: RecordError[] = [];
   /** The line that starts at this index in the text. */
   private counted = { index: 0, line: 1 };
   private footerEnd = 0;
@@ -42,16 +42,16 @@ export class CsvTable<T> {
 
   /** The chunk's records, and the rest of it, which has to wait for more text. */
   parse(chunk: TextChunk, sequel: FollowedBy): { parsed: ParsedRecords<T>; rest: TextChunk } {
-    [this.text, this.sequel, this.records, this.flaws, this.footerEnd] = [chunk.text, sequel, [], [], 0];
+    [this.text, this.followedBy, this.records, this.errors, this.footerEnd] = [chunk.text, sequel, [], [], 0];
     this.counted = { index: 0, line: chunk.start.line };
     const end = this.header.scanner.scan(chunk.text, this.width, sequel !== 'chunk', (row) =>
       this.visit(row),
     );
     const rest = chunkFrom(chunk, end);
-    return { parsed: { records: this.records, flaws: this.flaws, position: rest.start }, rest };
+    return { parsed: { records: this.records, flaws: this.errors, position: rest.start }, rest };
   }
 
-  /** False if only later text can tell what the row is. */
+  /** Returns false if the row cannot be classified until more text has been read. */
   private visit(row: CsvRow): boolean {
     if (row.start < this.footerEnd) return true;
     if (row.problem !== undefined) return this.refuse(row, 1, row.problem);
@@ -80,15 +80,15 @@ export class CsvTable<T> {
   private visitTotals(row: CsvRow): boolean {
     const { scanner, quotesAreLiteral } = this.header;
     const footer = [row];
-    let endsTable = this.sequel === 'none';
-    for (const below of scanner.rowsIn(this.text, row.end, this.sequel !== 'chunk')) {
+    let endsTable = this.followedBy === 'none';
+    for (const below of scanner.rowsIn(this.text, row.end, this.followedBy !== 'chunk')) {
       if (this.repeatsHeader(below)) {
         endsTable = true;
         break;
       }
       if (!isBlank(below, quotesAreLiteral) && footer.push(below) > LONGEST_FOOTER + 1) return this.add(row);
     }
-    if (!endsTable) return this.sequel === 'split' && this.add(row);
+    if (!endsTable) return this.followedBy === 'split' && this.add(row);
     if (!footer.every(belongsInFooter)) return this.refuse(row, 1, EARLY_TOTALS_PROBLEM);
     this.footerEnd = footer.at(-1)!.end;
     return this.totalsRow === 'skip' || this.refuse({ ...row, end: this.footerEnd }, 1, TOTALS_PROBLEM);
@@ -119,7 +119,7 @@ export class CsvTable<T> {
   private refuse({ start, end }: CsvRow, column: number, problem: string): true {
     const line = this.counted.line + countLineEnds(this.text.slice(this.counted.index, start));
     this.counted = { index: start, line };
-    this.flaws.push({
+    this.errors.push({
       line,
       column,
       text: detach(this.text.slice(start, end).replace(/\r?\n$|\r$/, '')),

@@ -6,7 +6,10 @@ import type { InputFile } from './format.js';
 
 export const STANDARD_INPUT = '-';
 
-/** A chunk's records die young, while each read has the cost of a trip to another thread. */
+/**
+ * Chunks are small, so that their records are garbage-collected early. Reads are larger, because each read involves
+ * another thread.
+ */
 export const CHUNK_BYTES = 64 * 1024;
 const READ_BYTES = 8 * CHUNK_BYTES;
 

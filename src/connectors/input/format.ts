@@ -38,7 +38,10 @@ export interface ParsedRecords<T> {
 }
 
 export interface InputFormat<T> {
-  /** The bytes that, up to the offset `before`, occur only at the end of a record; undefined if no cut is safe. */
+  /**
+   * The bytes that occur only at the end of a record, up to the offset `before`. Undefined if the file cannot be split
+   * safely.
+   */
   recordEnd(file: InputFile, before: number): Promise<Uint8Array | undefined>;
   /** A format that holds records back takes `stop` as the end of a pipe, and gives them. */
   read(split: FileSplit, from: FilePosition, stop?: AbortSignal): AsyncIterable<ParsedRecords<T>>;

@@ -13,7 +13,7 @@ export async function* readSplit<T>(
   stop?: AbortSignal,
 ): AsyncGenerator<SourceBatch<T, FilePosition>> {
   const file = nameOf(split.path);
-  // Counting the lines of earlier splits means reading them, so it waits for a fault.
+  // Counting the lines of earlier splits means reading them, so it is done only when an error needs a line number.
   let earlierLines: number | undefined;
   const lineInFile = async (line: number): Promise<number> =>
     line + (earlierLines ??= await linesBefore(split));

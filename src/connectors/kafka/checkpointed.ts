@@ -14,7 +14,10 @@ export interface KafkaSplit extends TopicPartition {
   readonly topicId?: string;
 }
 
-/** The next offset to read, with what tells whether the log is still the one that was read. */
+/**
+ * The next offset to read, with the topic id and the leader epoch, which show whether the log has been replaced or
+ * truncated.
+ */
 export interface KafkaPosition {
   readonly offset: number;
   readonly topicId?: string;

@@ -7,7 +7,7 @@ import {
   isBearer,
   isLogin,
   type Login,
-  requireUnshown,
+  requireSecretOption,
   TIME_LIMIT,
   type TlsOptions,
 } from './options.js';
@@ -61,7 +61,7 @@ export const CONNECTION_OPTIONS: OptionTypes<KafkaConnectionOptions> = {
 
 const ADDRESS = /^(?:([\w.-]+)|\[([\da-f:.]+)\]):(\d{1,5})$/i;
 
-/** `tuning` is concealed too, only so that it may change before a resume. */
+/** `tuning` is wrapped as a secret too, only so that it may change before a job resumes. */
 export function accessOf<Tuning>(
   name: string,
   options: KafkaConnectionOptions,
@@ -71,17 +71,17 @@ export function accessOf<Tuning>(
   const addresses = String(brokers)
     .split(',')
     .map((text) => ADDRESS.exec(text.trim()));
-  requireUnshown(
+  requireSecretOption(
     addresses.every((match) => match !== null && Number(match[3]) < 2 ** 16),
     `${name} option brokers`,
     "addresses such as 'host:9092'",
   );
-  requireUnshown(
+  requireSecretOption(
     sasl === undefined || isSasl(sasl),
     `${name} option sasl`,
     '{ mechanism, username, password } for PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512, or { mechanism, token } for OAUTHBEARER',
   );
-  requireUnshown(
+  requireSecretOption(
     ['undefined', 'boolean', 'object'].includes(typeof tls),
     `${name} option tls`,
     'true, or an object such as { ca }',

@@ -43,7 +43,10 @@ export interface KafkaMessageSinkOptions<
   readonly guarantee?: 'exactly-once' | 'at-least-once';
   /** The default is `'none'`. */
   readonly compression?: KafkaCompression;
-  /** It must cover the time between two checkpoints and the longest outage. The default is 15 min, as is Kafka's limit. */
+  /**
+   * How long a transaction may stay open. It must cover the time between two checkpoints plus the longest outage. The
+   * default is 15 min, which is also Kafka's default limit.
+   */
   readonly transactionTimeout?: Duration;
   /** What the transactions' ids start with, for access rules. Jobs may share it. The default is `drey`. */
   readonly transactionalIdPrefix?: string;
@@ -113,7 +116,7 @@ export class KafkaSink<T> implements Sink<T> {
   private readonly topic: string;
   private readonly formats: Readonly<Record<MessagePart, AnyKafkaFormat>>;
   private readonly transactionalIdPrefix: string | undefined;
-  /** Concealed only so that they may change before a resume. */
+  /** Wrapped as a secret only so that these options may change before a job resumes. */
   private readonly tuning: Secret<Pick<Options, 'compression' | 'transactionTimeout' | 'lostTransactions'>>;
 
   private constructor(
@@ -240,7 +243,7 @@ export class KafkaSink<T> implements Sink<T> {
     const [keyId, valueId] = [formats.key, formats.value].map((format) =>
       format instanceof RegistrySerde ? Object.entries(format.headers) : [],
     );
-    // A header that came with a message names the schema of its old bytes.
+    // A header that was read with a message names the schema of the old bytes, so it is not written again.
     const stale = (['key', 'value'] as const).filter((part) => formats[part] !== 'bytes').map(idHeaderOf);
     return (record) => {
       const {

@@ -47,7 +47,10 @@ export interface KafkaSourceOptions<
    * earliest where it has none. A time is a `Date`, or milliseconds since 1970.
    */
   readonly startAt?: 'earliest' | 'latest' | 'committed' | Date | number;
-  /** Ends at what is committed when the job first starts, or before a time. Without it, the source never ends. */
+  /**
+   * Where the source ends: `'latest'` is the end of the committed messages when the job first starts, and a time ends
+   * it before that time. Without this option, the source never ends.
+   */
   readonly stopAt?: 'latest' | Date | number;
   /** The consumer group that is told the offsets of each checkpoint, for monitoring. The source does not join it. */
   readonly groupId?: string;
@@ -208,7 +211,7 @@ export class KafkaSource<T> implements Source<T> {
       discover: async (isNew, context) => {
         const { cluster } = await this.fetcherFor(context);
         cluster.forgetMetadata();
-        // All that a new partition holds is new, wherever the job started.
+        // A partition that was added later is read from its start, whatever `startAt` says.
         return untilStopped(
           context,
           this.splitsIn(cluster, 'earliest', (each) => isNew(idOf(each))),
@@ -345,7 +348,7 @@ async function requireTopic(cluster: Cluster, topic: string): Promise<void> {
     await cluster.retrying(`Topic ${topic}`, () => cluster.metadataOf(topic), NEW_TOPIC_MILLIS);
   } catch (error) {
     if (!(error instanceof KafkaError) || !error.recoverable) throw error;
-    // Any other fault that may pass is met again, with more patience, when the offsets are asked for.
+    // Any other transient error will occur again when the offsets are requested, and is retried for longer there.
     if (error.code !== 'UNKNOWN_TOPIC_OR_PARTITION') return;
     throw new KafkaError(
       `Topic ${topic}: expected it to exist, got no such topic. Create it, or correct its name.`,

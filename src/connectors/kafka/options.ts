@@ -46,11 +46,11 @@ export const A_FUNCTION: ValueType<unknown> = {
   parse: (value) => (typeof value === 'function' ? value : undefined),
 };
 
-/** For an option that is checked by {@link requireUnshown}. */
+/** For an option that is checked by {@link requireSecretOption}. */
 export const CONFIDENTIAL: ValueType<unknown> = { expected: 'a value', parse: (value) => value };
 
 /** Unlike other checks, it does not repeat the value, which may hold a credential. */
-export function requireUnshown(isValid: boolean, name: string, expected: string): void {
+export function requireSecretOption(isValid: boolean, name: string, expected: string): void {
   if (!isValid) throw new ConfigurationError(`${name}: expected ${expected}, got something else (not shown)`);
 }
 

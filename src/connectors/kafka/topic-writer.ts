@@ -75,7 +75,7 @@ export class TopicWriter<T> implements SinkWriter<T, PreparedTransaction> {
     if (this.buffer.length === 0) this.bufferTime = time;
     this.buffer.push(message);
     this.bufferBytes += size;
-    // What is in a transaction is seen only after the next checkpoint, so it need not hurry.
+    // A transaction's messages become visible only after the next checkpoint, so they need not be sent early.
     if (this.writing.transactionalIdStem === undefined) this.linger();
     return earlier;
   }

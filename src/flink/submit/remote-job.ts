@@ -28,7 +28,7 @@ const POLL_MILLIS = 100;
 const MAX_POLL_MILLIS = 500;
 const POLL_GROWTH = 1.1;
 /** Long enough for another JobManager to take over. */
-const PATIENCE_MILLIS = 60_000;
+const FAILOVER_MILLIS = 60_000;
 
 /** Flink's other states count as running. */
 const STATUSES: Partial<Record<string, JobStatus>> = {
@@ -137,7 +137,7 @@ export class RemoteJob implements RunningJob {
   }
 
   private async get<Answer>(subpath: string): Promise<Answer> {
-    const deadline = Date.now() + PATIENCE_MILLIS;
+    const deadline = Date.now() + FAILOVER_MILLIS;
     for (;;) {
       try {
         return await this.rest.get<Answer>(this.path + subpath);

@@ -7,7 +7,7 @@ const RECORDS_PER_TURN = 256;
 const BUSY_MILLIS = 5;
 const BUSY_STEPS = 1024;
 /** A subtask that keeps the others waiting this long may be waiting for them, so the job gives up its fixed order. */
-const PATIENCE_MILLIS = 1000;
+const LOCKSTEP_TIMEOUT_MILLIS = 1000;
 
 /**
  * Runs all of an attempt's subtasks on one thread. Sources take turns, each to the end of a batch, and all that follows
@@ -138,7 +138,7 @@ export class Scheduler {
     // A reader may take as long as it likes.
     if (outputToCaller?.isFull) return false;
     outputToCaller?.flush();
-    this.patience = setTimeout(() => this.leaveLockstep(), PATIENCE_MILLIS);
+    this.patience = setTimeout(() => this.leaveLockstep(), LOCKSTEP_TIMEOUT_MILLIS);
     return false;
   }
 

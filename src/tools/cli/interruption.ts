@@ -12,7 +12,7 @@ import { endAsInterrupted, exit, exitCodeOf } from './exit.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 /** npx passes on the signal that the terminal has sent to both of us. */
-const ECHO_MILLIS = 300;
+const DUPLICATE_SIGNAL_MILLIS = 300;
 /** How long the program has for its `finally` blocks once its jobs have stopped. */
 const GRACE_MILLIS = 2000;
 
@@ -23,7 +23,7 @@ export class Interruption {
   private signalledAt: number | undefined;
   private stopped: Promise<unknown> | undefined;
 
-  get hasCome(): boolean {
+  get wasSignalled(): boolean {
     return this.signalledAt !== undefined;
   }
 
@@ -36,7 +36,7 @@ export class Interruption {
     const starting = next({ ...job, startSignal });
     this.watch(job, starting);
     const running = await starting;
-    // A job that a savepoint stopped ends well, but the program must not take it for complete.
+    // A job that was stopped with a savepoint ends without an error, but the program must not treat it as complete.
     const result = running.result.finally(async () => {
       if (await this.stopped) throw cancellationOf(job.name);
     });
@@ -48,7 +48,7 @@ export class Interruption {
     this.active.set(job, starting);
     const forget = (): void => {
       this.active.delete(job);
-      if (this.active.size === 0 && !this.hasCome)
+      if (this.active.size === 0 && !this.wasSignalled)
         for (const signal of SIGNALS) process.off(signal, this.onSignal);
     };
     starting.then((running) => running.result).then(forget, forget);
@@ -56,7 +56,7 @@ export class Interruption {
 
   private readonly onSignal = (signal: NodeJS.Signals): void => {
     if (this.signalledAt !== undefined) {
-      if (Date.now() - this.signalledAt > ECHO_MILLIS) process.exit(exitCodeOf(signal));
+      if (Date.now() - this.signalledAt > DUPLICATE_SIGNAL_MILLIS) process.exit(exitCodeOf(signal));
       return;
     }
     this.signalledAt = Date.now();

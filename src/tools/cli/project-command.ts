@@ -5,7 +5,10 @@ import { pathToFileURL } from 'node:url';
 
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 
-/** The URL of the command in the drey that the user's program would import, or else code in the current folder. */
+/**
+ * The URL of the command in the copy of drey that the user's program would import. Without a program, it looks from the
+ * current folder.
+ */
 export function commandOfProject(args: readonly string[]): string | undefined {
   const program = args
     .map((argument) => argument.replace(/^--job=/, ''))

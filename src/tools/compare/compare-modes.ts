@@ -7,11 +7,14 @@ import { copyCountsFor, verifyRoundTrips } from './verify-round-trips.js';
 
 /** The options of {@link compareModes}. */
 export interface CompareModesOptions<T = unknown> {
-  /** Registrations and other settings for every mode. Its own choice of mode is ignored, and it is not changed. */
+  /**
+   * Registrations and other settings for every mode. Any mode that this config forces is ignored, and the config is not
+   * changed.
+   */
   readonly config?: ExecutionConfig;
   /** About how long to time each mode. The default is 600. */
   readonly millis?: number;
-  /** Whether a value has come back. By default it is judged as `verifySerializer` judges it. */
+  /** Whether a decoded value equals its original. The default is the comparison that `verifySerializer` uses. */
   readonly equals?: (actual: T, expected: T) => boolean;
 }
 

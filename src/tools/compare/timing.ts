@@ -7,13 +7,16 @@ type Operation = (typeof OPERATIONS)[number];
 export type Times = Record<Operation, number>;
 
 const ROUNDS = 8;
-/** Few samples are repeated up to this many bytes, so that neither the clock nor a batch's fixed cost shows. */
+/**
+ * A small set of samples is repeated up to this many bytes, so that the clock's resolution and a batch's fixed cost do
+ * not affect the result.
+ */
 const SMALLEST_TURN_BYTES = 32 * 1024;
 const MOST_REPEATED_RECORDS = 1000;
 
 /**
- * Times each serializer for about `millis`. They take turns, so that a busy moment of the machine falls on all
- * alike, and the best round counts, so that the time before the code is optimised does not.
+ * Times each serializer for about `millis`. The serializers take turns, so that a busy machine slows all of them
+ * equally. The best round counts, which leaves out the time before the code is optimised.
  */
 export function timeEach<T>(
   serializers: readonly TypeSerializer<T>[],

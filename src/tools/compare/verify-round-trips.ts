@@ -16,7 +16,7 @@ export function verifyRoundTrips<T>(
     try {
       const [result, sample] = [roundTrip(), samples[index]];
       if (equals(result, sample)) return;
-      // A copy loses hidden state just as the bytes do, so it excuses no such loss.
+      // A copy loses hidden state just as the bytes do, so hidden state is compared with the original.
       const hidden = equals === isSame ? hiddenDifference(result, sample) : undefined;
       if (hidden === undefined && copyCounts && equals(result, serializer.copy(sample))) return;
       throw new SerializationError({
@@ -39,8 +39,9 @@ function isSame(actual: unknown, expected: unknown): boolean {
 }
 
 /**
- * A description may change a value on purpose, and a copy shows how. But a custom serializer copies through its own
- * bytes, so its copy shares its faults: with one about, the copy counts only if the description is known to do so.
+ * A description may change a value on purpose, as FLOAT rounds it, so a decoded value may equal the copy instead of the
+ * original. But a custom serializer copies through its own bytes, so its copy has the same faults. If the type has a
+ * custom serializer, the copy is accepted only if the description is known to change values.
  */
 export function copyCountsFor(type: TypeInformation, config: ExecutionConfig): boolean {
   const types = [...typesWithin(resolve(type.descriptor))];

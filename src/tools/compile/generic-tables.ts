@@ -1,4 +1,5 @@
-// The generic serializer goes by values, so it has no code to write. A compiled codec gets tables of what it asks for.
+// The generic serializer inspects values at run time, so there is no code to write for it. A compiled codec gets tables
+// of the classes and types that it looks up.
 import {
   type Class,
   constructed,
@@ -26,7 +27,7 @@ import {
 import type { SerializerSettings } from '../../config/index.js';
 import { type ClassTables, CompiledContext, type CompiledType } from '../../types/compiled/index.js';
 
-/** What only generators of code use. The coders of the types that have these stand in for them. */
+/** The properties that only code generators use. The compiled coders replace them. */
 const LEFT_OUT = new Set(['to', 'from', 'convert', 'build', 'serializer', 'subclasses']);
 
 /** Makes the generic coders of one context anew, on a context that can be written to a file. */

@@ -7,7 +7,8 @@ interface ZodDefault {
 
 /**
  * The default as plain data, if zod was given a value. A function, as in `default(Date.now)`, must run for each value,
- * and no number of calls shows that it is one. Zod keeps either behind a getter, so the inspector has to look.
+ * and calling it cannot prove that it is constant. Zod hides both kinds behind a getter, so only the inspector can tell
+ * them apart.
  */
 export function fixedZodDefault(candidate: object): { value: unknown } | undefined {
   if (typeof (candidate as ZodDefault).zodDefinition !== 'function') return undefined;

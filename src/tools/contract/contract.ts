@@ -12,8 +12,8 @@ import { sharedObject } from './shared-object.js';
 /** How to check a serializer. */
 export interface ContractOptions<T> {
   /**
-   * Whether two values are the same. The default is Node's strict deep equality, which compares prototypes. Of a
-   * class with hidden state, it also compares the `#private` fields, the getters and methods such as `toString`.
+   * Whether two values are equal. The default is Node's strict deep equality, which compares prototypes. For a class
+   * with hidden state, it also compares the `#private` fields, the getters and methods such as `toString`.
    */
   readonly equals?: (actual: T, expected: T) => boolean;
 }

@@ -5,7 +5,7 @@ import { runInThisContext } from 'node:vm';
 import { type Class, classOfInstance, fieldStep, lineage } from '../../../serializers/core/index.js';
 import { hiddenStateOf } from '../../../serializers/model/index.js';
 
-/** Methods that by their names only tell. */
+/** The names of methods that are assumed to have no side effects. */
 const QUERY = /^(?:(?:get|is|has|to)[A-Z]|valueOf$)/;
 /** A getter may give a new instance each time, with getters of its own. */
 const MOST_NESTED_QUERIES = 2;

@@ -1,8 +1,8 @@
 import { fieldStep } from '../../../serializers/core/index.js';
 
 /**
- * The path, in the second value, to an object that can change and that the first reaches too. One that even a
- * decoded value has is a constant, or interned by its class.
+ * Finds a mutable object that both values contain, and gives its path in the second value. An object that a decoded
+ * value also contains does not count, because it is a constant or its class interns it.
  */
 export function sharedObject(first: unknown, second: unknown, decoded: unknown): string | undefined {
   const [originals, interned] = [objectsIn(first), objectsIn(decoded)];

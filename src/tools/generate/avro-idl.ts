@@ -36,7 +36,7 @@ const LOGICAL_KEYWORDS = {
 const IN_A_PROTOCOL = 'Put the types in a protocol: @namespace("shop") protocol Shop { record Order { … } }';
 const IN_A_SCHEMA_FILE = 'move the type to an .avsc file, and write import schema "order.avsc";';
 
-/** What to write for the syntax that avsc lacks, by the token at which its parser stops. */
+/** For IDL syntax that avsc lacks, the older syntax to suggest, by the token at which its parser stops. */
 const OLDER_SPELLINGS = new Map([
   [
     '?',

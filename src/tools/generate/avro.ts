@@ -4,7 +4,7 @@ import {
   type Definition,
   exportSchema,
   namedOf,
-  partsOf,
+  childSchemasOf,
   type Schema,
 } from '../../../serializers/formats/avro/index.js';
 import {
@@ -84,7 +84,7 @@ function declarationsOf(
   const binding = bindSchema(avroType(file.schema, { references, longs }).descriptor as AvroType);
   const records = new Map([...binding.records].map(([{ name }, type]) => [name, type]));
   const schemas = new Set<Schema>([binding.schema]);
-  for (const schema of schemas) for (const part of partsOf(schema)) schemas.add(part);
+  for (const schema of schemas) for (const part of childSchemasOf(schema)) schemas.add(part);
   const named = [...schemas].flatMap((schema): [string, Declaration][] => {
     const fullName = namedOf(schema)?.name ?? '';
     const owner = [file, ...needed].find(({ definitions }) => definitions.has(fullName));
@@ -107,7 +107,7 @@ class TypePrinter {
   ) {}
 
   declare(name: string, type: ResolvedType, definition?: Definition): string {
-    if (type.kind !== 'pojo') return `export type ${name} = ${this.spell(type)};`;
+    if (type.kind !== 'pojo') return `export type ${name} = ${this.typeExpression(type)};`;
     const docOf = (index: number): unknown => definition?.fields?.[index].doc;
     return objectType(
       name,
@@ -121,10 +121,10 @@ class TypePrinter {
 
   private print(descriptor: TypeDescriptor): string {
     const type = resolve(descriptor);
-    return this.nameOf(type) ?? this.spell(type);
+    return this.nameOf(type) ?? this.typeExpression(type);
   }
 
-  private spell(type: ResolvedType): string {
+  private typeExpression(type: ResolvedType): string {
     switch (type.kind) {
       case 'basic': {
         const { category } = SCALARS[type.name];

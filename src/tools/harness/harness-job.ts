@@ -40,7 +40,7 @@ export type AddOperator<In, Out, Second> = (
 export type Outputs = Map<string | undefined, StreamRecord<unknown>[]>;
 
 /** The ids of the operators that give the two inputs their event time. Their sources come just before them. */
-const STAMPERS = [1, 3];
+const TIMESTAMP_OPERATOR_IDS = [1, 3];
 
 export function harnessJob<In, Out, Second>(
   addOperator: AddOperator<In, Out, Second>,
@@ -57,13 +57,13 @@ export function harnessJob<In, Out, Second>(
   for (const tag of sideOutputs)
     record((output as SingleOutputStreamOperator<Out>).getSideOutput(tag), tag.id, outputs);
 
-  // The test says what time it is, so these operators only had to mark the inputs as having one.
+  // The test sets the event time itself. These operators were needed only to mark the inputs as having timestamps.
   const job = env.plan();
   const operators = job.graph.operators.map((node) =>
-    STAMPERS.includes(node.id) ? { ...node, kind: 'pass' as const } : node,
+    TIMESTAMP_OPERATOR_IDS.includes(node.id) ? { ...node, kind: 'pass' as const } : node,
   );
   const programs = job.program.operators.map((program, id) =>
-    STAMPERS.includes(id) ? { ...program, spec: { kind: 'pass' as const } } : program,
+    TIMESTAMP_OPERATOR_IDS.includes(id) ? { ...program, spec: { kind: 'pass' as const } } : program,
   );
   return { ...job, graph: { ...job.graph, operators }, program: { ...job.program, operators: programs } };
 }

@@ -48,8 +48,8 @@ export class HarnessCheckpoint {
 }
 
 /**
- * Runs an operator as a job would, on this thread, while a test feeds it and says what time it is. Each call resolves
- * when the operator has done all that follows from it, and rejects with the operator's error.
+ * Runs an operator as a job would, but on this thread, while a test feeds it records and sets the time. Each call
+ * resolves when the operator has finished all the work that the call caused, and rejects with the operator's error.
  *
  * @example
  * ```ts
@@ -170,7 +170,7 @@ export class OperatorHarness<In, Out, Second = never> {
     });
   }
 
-  /** The records that were emitted since the last take. */
+  /** Returns the records that were emitted since the last call of `takeOutput` or `takeRecords`. */
   takeOutput(): Out[] {
     return this.takeRecords().map(({ value }) => value);
   }
@@ -191,7 +191,7 @@ export class OperatorHarness<In, Out, Second = never> {
   }
 
   /**
-   * Takes a checkpoint, for the option `restore` of another harness. This one goes on.
+   * Takes a checkpoint, for the option `restore` of another harness. This harness keeps running.
    *
    * @example
    * ```ts

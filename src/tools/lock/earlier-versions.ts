@@ -1,4 +1,4 @@
-// Whether today's type reads each recorded version, and loses nothing that its author did not give up.
+// Checks that today's type reads each recorded version, and drops no field that was not declared as removed.
 import {
   type DescribedCodec,
   readSnapshot,

@@ -61,7 +61,7 @@ function reviewExport(exported: Export, lock: LockFile, updated: LockFile): Lock
   const { fingerprint } = codec;
   const versions = versionsOf(name, lock);
   const others = versions.filter((version) => version.fingerprint !== fingerprint);
-  // A type that goes back to a recorded version still has to answer for the versions that came after that one.
+  // A type that returns to a recorded version must still be able to read the versions that came after that version.
   const unreadable = findUnreadable(codec, versions);
   const isReadable = (version: LockedVersion): boolean =>
     !unreadable.some((each) => each.fingerprint === version.fingerprint);

@@ -20,8 +20,8 @@ import { Meter, sum } from './meter.js';
 import { type Load, Sampler } from './sampler.js';
 
 /** The busiest operator is the bottleneck if it is this busy, or if all together are nearly always busy. */
-const BUSY_ALONE = 0.5;
-const BUSY_TOGETHER = 0.8;
+const BOTTLENECK_BUSY_SHARE = 0.5;
+const TOTAL_BUSY_SHARE = 0.8;
 
 /** An operator, or the caller of `executeAndCollect`, which then comes last. */
 export interface Step {
@@ -184,9 +184,10 @@ export class Flow {
   private findBottleneck(): Step | undefined {
     const shares = this.steps.map(({ load }) => load?.busy ?? 0);
     const highest = Math.max(...shares);
-    if (highest >= BUSY_ALONE || sum(shares) >= BUSY_TOGETHER) return this.steps[shares.indexOf(highest)];
+    if (highest >= BOTTLENECK_BUSY_SHARE || sum(shares) >= TOTAL_BUSY_SHARE)
+      return this.steps[shares.indexOf(highest)];
     const collected = this.streams.find(({ to }) => to.kind === 'caller');
-    return (collected?.from.load?.heldBack ?? 0) >= BUSY_ALONE ? collected!.to : undefined;
+    return (collected?.from.load?.heldBack ?? 0) >= BOTTLENECK_BUSY_SHARE ? collected!.to : undefined;
   }
 }
 

@@ -99,7 +99,7 @@ export function metricsOf(jobs: readonly WatchedJob[]): string {
     ...jobs.flatMap((job) =>
       samplesOf(job).map(([value, labels]) =>
         Number.isFinite(value)
-          ? `drey_${name}{${spell({ job_id: job.id, job_name: job.name, ...labels })}} ${value}\n`
+          ? `drey_${name}{${formatLabels({ job_id: job.id, job_name: job.name, ...labels })}} ${value}\n`
           : '',
       ),
     ),
@@ -126,7 +126,7 @@ function seconds(millis: number | undefined): number | undefined {
   return millis === undefined ? undefined : millis / 1000;
 }
 
-function spell(labels: Record<string, string | number>): string {
+function formatLabels(labels: Record<string, string | number>): string {
   const escaped = (text: string): string => text.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n');
   return Object.entries(labels)
     .map(([name, value]) => `${name}="${escaped(String(value))}"`)

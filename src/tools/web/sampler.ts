@@ -110,7 +110,8 @@ function sampleForever({ threads, operators, tallies, millis }: Survey): void {
       operators.forEach(({ awaiting, blocked, feeders }, id) => {
         const isAwaiting = workers.some((gauges) => gauges[awaiting] > 0);
         const isBlocked = workers.some((gauges) => gauges[blocked] > 0);
-        // While another operator has the thread, the answer may long have come.
+        // While another operator is running on the thread, the result that this operator awaits may already have
+        // arrived.
         if (isAwaiting && running < 0) states[id] = BUSY;
         if (isBlocked) states[id] = HELD_BACK;
         if (isAwaiting || isBlocked) for (const feeder of feeders) states[feeder] = HELD_BACK;

@@ -10,7 +10,7 @@ import { View } from './view.js';
 import type { WatchedJob } from './watched-job.js';
 
 const LOOPBACK = '127.0.0.1';
-/** Any port, since a tunnel may change it. A page of another site that resolves to loopback has its own name here. */
+/** Checks the Host header against DNS rebinding. Any port is allowed, since a tunnel may change it. */
 const LOOPBACK_HOST = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
 
 const HEADERS = {
@@ -24,7 +24,7 @@ const HEADERS = {
 interface Reply {
   readonly status: number;
   readonly type: string;
-  /** A function writes one that has no end. */
+  /** A function writes a body that never ends. */
   readonly body: string | ((response: ServerResponse) => void);
 }
 

@@ -5,7 +5,7 @@ import {
   type DataInput,
   type DataOutput,
   DeserializationError,
-  judge,
+  resolveVerdict,
   REBUILD,
   type RebuildRecipe,
   TypeSerializer,
@@ -182,7 +182,7 @@ export class AvroMessages<T> extends TypeSerializer<T> {
       const reason = `stored by ${nodeName(root)}, which is not a known schema. Add the writer's type to writtenWith.`;
       return { verdict: 'incompatible', path: String(this.type), reason };
     }
-    return judge(() => {
+    return resolveVerdict(() => {
       // The first release stored only the fingerprint.
       if (writer?.kind !== 'avro') return undefined;
       const stored = storedAs((writer.definition as { schema: string }).schema).schema;

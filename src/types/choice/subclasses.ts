@@ -44,7 +44,7 @@ export class KnownSubclasses implements Subclasses {
   describe(subclass: Class): PojoType {
     const type = this.typeOf(subclass);
     if (!this.written.has(subclass)) {
-      this.refuseUnfit(subclass, type);
+      this.refuseInvalidSubclass(subclass, type);
       verifyType(type, this.context);
       this.written.add(subclass);
     }
@@ -76,7 +76,7 @@ export class KnownSubclasses implements Subclasses {
     return type;
   }
 
-  private refuseUnfit(subclass: Class, type: PojoType): void {
+  private refuseInvalidSubclass(subclass: Class, type: PojoType): void {
     const hidden = this.context.choose(type).family === 'custom' ? undefined : hiddenStateOf(subclass);
     if (hidden) {
       throw new SerializationError({
@@ -86,8 +86,8 @@ export class KnownSubclasses implements Subclasses {
       });
     }
     const nameOf = ({ javaClass, name }: PojoType): string => javaClass ?? name;
-    const namesake = this.known().find((other) => other !== type && nameOf(other) === nameOf(type));
-    if (namesake && !this.tagged.includes(type)) {
+    const sameNamed = this.known().find((other) => other !== type && nameOf(other) === nameOf(type));
+    if (sameNamed && !this.tagged.includes(type)) {
       if (!this.context.classes.known.includes(subclass)) this.types.delete(subclass);
       throw new SerializationError({
         expected: `one subclass of ${this.base.name} named ${type.name}`,

@@ -1,6 +1,6 @@
 // What a compiled codec imports for the generic serializer and for Avro. It is larger than serializers/compiled, and
 // may import generators of code, but must not run them.
-export { BYTE_ARRAY, SPELLINGS } from '../../../serializers/formats/avro/derived-scalars.js';
+export { BYTE_ARRAY, SCALAR_SCHEMAS } from '../../../serializers/formats/avro/derived-scalars.js';
 export {
   decimalConversion,
   fixedConversion,

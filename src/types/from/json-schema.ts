@@ -3,7 +3,7 @@ import { describeValue, fieldStep } from '../../../serializers/core/index.js';
 import {
   type BasicName,
   basicType,
-  isAlike,
+  isDeepEqual,
   type PojoField,
   type TypeDescriptor,
 } from '../../../serializers/model/index.js';
@@ -85,7 +85,7 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
       ...(referenced ? [referenced] : []),
       ...(allOf ?? []).map((part) => this.of(part, path)),
       ...(choices ? [unionOf(choices.map((choice) => this.of(choice, path)))] : []),
-    ].filter((part) => !saysNothing(part));
+    ].filter((part) => !onlyAddsConditions(part));
     const kinds = [schema.type ?? []].flat();
     const ofKinds = (keywords: Keywords): TypeDescriptor =>
       unionOf(kinds.map((kind) => this.ofKind(kind, keywords, path)));
@@ -190,7 +190,7 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
       (additionalProperties ?? undefined) === undefined &&
       (this.isOpen || (patterned.length > 0 ? hasFields : !properties));
     if (isUnconstrained) types.push(ANY_PROPERTY);
-    return hasFields && types.length > 0 && types.every(saysNothing) ? ANY_PROPERTY : unionOf(types);
+    return hasFields && types.length > 0 && types.every(onlyAddsConditions) ? ANY_PROPERTY : unionOf(types);
   }
 
   /** Only a required property takes its default: filling in an optional one would change a valid document. */
@@ -204,7 +204,7 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
     }
     const [first, ...others] = layers.filter((layer) => 'default' in layer);
     // The members of a union may have different defaults. The property then has no default.
-    const isAgreed = first === schema || others.every((other) => isAlike(other.default, first.default));
+    const isAgreed = first === schema || others.every((other) => isDeepEqual(other.default, first.default));
     const withDefault = isAgreed ? (first as Keywords | undefined) : undefined;
     return this.field({
       name,
@@ -221,7 +221,9 @@ export class JsonSchemaTranslation extends Translation<JsonSchema> {
   protected override part(schema: JsonSchema, path: string): TypeDescriptor {
     const type = this.of(schema, path);
     const isWider = this.isOpen && type.kind !== 'pojo' && hasUntypedObject(type);
-    return isWider && !alternativesOf(type).some(saysNothing) ? unionOf([type, anything(ANY_VALUE)]) : type;
+    return isWider && !alternativesOf(type).some(onlyAddsConditions)
+      ? unionOf([type, anything(ANY_VALUE)])
+      : type;
   }
 
   /** The schema, and then each one that applies to the same value through a reference or a combination. */
@@ -258,8 +260,9 @@ function hasUntypedObject(type: TypeDescriptor): boolean {
 }
 
 /** A part that only adds conditions, such as `{ required: ['a'] }`. */
-function saysNothing(type: TypeDescriptor): boolean {
+function onlyAddsConditions(type: TypeDescriptor): boolean {
   return (
-    type.kind === 'generic' || (type.kind === 'union' && type !== NEVER && type.members.every(saysNothing))
+    type.kind === 'generic' ||
+    (type.kind === 'union' && type !== NEVER && type.members.every(onlyAddsConditions))
   );
 }

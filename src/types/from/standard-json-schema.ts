@@ -1,5 +1,5 @@
 // The JSON Schema that a library makes of its own schema: https://standardschema.dev/json-schema
-import { isAlike } from '../../../serializers/model/index.js';
+import { isDeepEqual } from '../../../serializers/model/index.js';
 import { isKeywords, type JsonSchema } from './json-keywords.js';
 
 type Convert = (options: { target: string; libraryOptions?: object }) => JsonSchema;
@@ -50,7 +50,7 @@ function withDefaultsOf(input: unknown, output: unknown): unknown {
   // If the input is converted, its default is not the output's.
   const isKept =
     Object.hasOwn(input, 'default') &&
-    isAlike({ ...input, default: undefined, required: undefined }, { ...merged, required: undefined });
+    isDeepEqual({ ...input, default: undefined, required: undefined }, { ...merged, required: undefined });
   return isKept ? { ...merged, default: input.default } : merged;
 }
 
@@ -61,5 +61,5 @@ function hasSameFields(one: unknown, other: unknown): boolean {
       .map(([name, field]) => JSON.stringify([name, isKeywords(field) ? field.const : undefined]))
       .sort(),
   );
-  return isAlike(ones, others);
+  return isDeepEqual(ones, others);
 }

@@ -6,13 +6,13 @@ import {
   Forms,
   type JsonOptions,
   type JsonText,
-  type OpaqueJsons,
+  type OpaqueJsonByKind,
 } from '../../../serializers/formats/json/index.js';
 import { protobufJson } from '../../../serializers/formats/protobuf/index.js';
 import type { SerializerContext, TypeDescriptor } from '../../../serializers/model/index.js';
 import { ConfigContext } from '../choice/config-context.js';
 
-const OPAQUES: OpaqueJsons = {
+const OPAQUES: OpaqueJsonByKind = {
   json: dtoJson,
   protobuf: protobufJson,
   avro: {

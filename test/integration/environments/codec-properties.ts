@@ -7,7 +7,7 @@ import { codecSample, codecSampleType } from '../../serializers/codec-samples.js
 import { configFor, MODES } from '../../serializers/modes.js';
 import { pojoWithSamples, typeWithSamples } from '../../serializers/random-types.js';
 
-function partsOf(value) {
+function contentsOf(value) {
   if (value instanceof URL) return [value.href];
   if (value instanceof Date) return [value.getTime()];
   return Symbol.iterator in value ? [...value] : Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
@@ -16,7 +16,7 @@ function partsOf(value) {
 function isSame(actual, expected) {
   if (Object(actual) !== actual || Object(expected) !== expected) return Object.is(actual, expected);
   if (Object.getPrototypeOf(actual) !== Object.getPrototypeOf(expected)) return false;
-  const [left, right] = [partsOf(actual), partsOf(expected)];
+  const [left, right] = [contentsOf(actual), contentsOf(expected)];
   return left.length === right.length && left.every((part, index) => isSame(part, right[index]));
 }
 

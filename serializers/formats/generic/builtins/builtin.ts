@@ -43,12 +43,12 @@ export function withoutProxy<T>(probe: (this: T) => unknown, copyOf: (proxy: T) 
       probe.call(value);
       return value;
     } catch {
-      return shownBy(value, copyOf);
+      return copyProxyContents(value, copyOf);
     }
   };
 }
 
-function shownBy<T>(proxy: T, copyOf: (proxy: T) => T): T {
+function copyProxyContents<T>(proxy: T, copyOf: (proxy: T) => T): T {
   try {
     return copyOf(proxy);
   } catch {

@@ -25,7 +25,7 @@ import {
   toProtoJson,
   visitMessages,
 } from './proto-json.js';
-import { jsonTypeOf } from './twin-types.js';
+import { jsonTypeOf } from './rebuilt-types.js';
 
 export const protobufJson: OpaqueJson<ProtobufType> = {
   form: protobufForm,
@@ -41,7 +41,7 @@ function protobufForm(descriptor: ProtobufType, forms: JsonForms): JsonForm {
   const write: JsonForm['write'] = (message, depth) => {
     const json = toProtoJson(type, message);
     // A Struct can mimic the earlier spelling, and inside another type a Value's null would read as no message.
-    const isUnclear = earlierSpelling(type, json) === 'likely' || (json === null && depth > 0);
+    const isUnclear = likelihoodOfLegacyJson(type, json) === 'likely' || (json === null && depth > 0);
     return isUnclear ? fieldByField.write(viewOf(schema, message), depth) : textOf(json);
   };
   const read: JsonForm['read'] = (json, depth, isExact) => {
@@ -49,7 +49,7 @@ function protobufForm(descriptor: ProtobufType, forms: JsonForms): JsonForm {
     const standard = (): unknown =>
       fromProtoJson(type, json, isExact, forms.options.unknownKeys === 'ignore');
     const earlier = (): unknown => fieldByField.read(copyOf(json), depth, isExact);
-    const spelling = earlierSpelling(type, json);
+    const spelling = likelihoodOfLegacyJson(type, json);
     if (spelling === 'impossible') return standard();
     return spelling === 'likely' ? firstOf(earlier, standard) : firstOf(standard, earlier);
   };
@@ -85,7 +85,7 @@ function firstOf(first: () => unknown, second: () => unknown): unknown {
 }
 
 /** The two spellings differ in the well-known types, and in the keys of extensions. */
-function earlierSpelling(type: Protobuf.Type, json: unknown): 'impossible' | 'possible' | 'likely' {
+function likelihoodOfLegacyJson(type: Protobuf.Type, json: unknown): 'impossible' | 'possible' | 'likely' {
   let [isPossible, isLikely] = [true, false];
   visitMessages(type, json, undefined, (part, partJson) => {
     const keys = isJsonObject(partJson) ? Object.keys(partJson) : [];

@@ -19,7 +19,7 @@ import {
   withNumbers,
 } from '../../json/index.js';
 import { UNKNOWN_FIELDS } from '../schema.js';
-import { emptyType, protojson } from './twin-types.js';
+import { emptyType, protojson } from './rebuilt-types.js';
 
 type Type = Protobuf.Type;
 type Field = Protobuf.Field;

@@ -1,13 +1,13 @@
-// Finds the right broker for a request, and tries again while the cluster changes. The library's own consumer and
-// producer cannot resume from a checkpoint, so drey uses its connections and its protocol. Every Kafka from 3.0 to 4
-// has the versions of the requests, except those with topic ids, which are used where the brokers offer them.
+// Finds the right broker for a request, and retries while the cluster changes. The library's own consumer and producer
+// cannot resume from a checkpoint, so drey uses only its connections and its protocol. Kafka 3.0 to 4 supports the
+// request versions used here. Versions with topic ids are used only where the brokers offer them.
 import type { Connection, ConnectionPool } from '@platformatic/kafka';
 import { pause } from '../../../runtime/index.js';
 import type { TopicPartition } from '../checkpointed.js';
 import type { Access, Address } from '../connection-options.js';
 import { KafkaError } from '../kafka-error.js';
-import { addressOf, askInTurn, closePool, createPool, supportsTopicIds } from './connections.js';
-import { isPassing, toKafkaError, withPartialErrors } from './faults.js';
+import { addressOf, askBrokersInOrder, closePool, createPool, supportsTopicIds } from './connections.js';
+import { isTransient, toKafkaError, withPartialErrors } from './faults.js';
 import { type Library, loadLibrary } from './library.js';
 
 export interface Leader extends Address {
@@ -34,7 +34,10 @@ const NO_TOPIC_ID = '00000000-0000-0000-0000-000000000000';
 
 export class Cluster {
   private readonly pool: ConnectionPool;
-  /** A broker answers a connection's requests in turn, so fetches, which wait for records, have their own. */
+  /**
+   * A broker answers a connection's requests in order. A fetch waits for records, so fetches have their own
+   * connections.
+   */
   private readonly fetchPool: ConnectionPool;
   private readonly closing = new AbortController();
   private readonly retryMillis: number;
@@ -87,7 +90,7 @@ export class Cluster {
     return pause(millis, this.closing.signal);
   }
 
-  /** Runs requests, and repeats them while their fault may pass. `about` starts the error's message. */
+  /** Runs requests, and retries them after a transient error. `about` starts the error's message. */
   async retrying<Result>(
     about: string,
     attempt: () => Promise<Result>,
@@ -104,7 +107,7 @@ export class Cluster {
         this.forgetMetadata();
         // A broker that is cut off from the others answers with stale metadata, so another one is asked next.
         this.candidates = [...this.candidates.slice(1), this.candidates[0]];
-        if (!isPassing(error) || isOver || !this.isOpen) throw toKafkaError(about, error);
+        if (!isTransient(error) || isOver || !this.isOpen) throw toKafkaError(about, error);
         await this.pause(delay);
       }
     }
@@ -174,7 +177,7 @@ export class Cluster {
   }
 
   private async askCandidates<Answer>(ask: (broker: Address) => Promise<Answer>): Promise<Answer> {
-    const [broker, answer] = await askInTurn(
+    const [broker, answer] = await askBrokersInOrder(
       this.candidates,
       async (each) => [each, await ask(each)] as const,
     );

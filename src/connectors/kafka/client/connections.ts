@@ -1,11 +1,11 @@
 // The connections to brokers, and the choice of a broker for a request that any of them can answer.
 import type { Connection, ConnectionOptions, ConnectionPool } from '@platformatic/kafka';
 import type { Address, KafkaConnectionOptions, SaslBearer } from '../connection-options.js';
-import { isAnswer } from './faults.js';
+import { isBrokerResponse } from './faults.js';
 import type { Library } from './library.js';
 
-/** How long one broker may keep a question before the next is asked too. */
-const SECOND_OPINION_MILLIS = 1000;
+/** How long to wait for one broker before the next is asked too. */
+const NEXT_BROKER_MILLIS = 1000;
 
 export function addressOf({ host, port }: Address): string {
   return `${host}:${port}`;
@@ -32,8 +32,11 @@ export async function closePool(pool: ConnectionPool): Promise<void> {
   await closing.catch(() => {});
 }
 
-/** Asks brokers in turn until one answers. A slow broker is not given up, but the next one is asked as well. */
-export function askInTurn<Answer>(
+/**
+ * Asks the brokers in order until one answers. If a broker is slow, its request stays open while the next broker is
+ * asked.
+ */
+export function askBrokersInOrder<Answer>(
   brokers: readonly Address[],
   ask: (broker: Address) => Promise<Answer>,
 ): Promise<Answer> {
@@ -44,9 +47,9 @@ export function askInTurn<Answer>(
     const askNext = (): void => {
       clearTimeout(timer);
       if (asked >= brokers.length) return;
-      timer = setTimeout(askNext, SECOND_OPINION_MILLIS);
+      timer = setTimeout(askNext, NEXT_BROKER_MILLIS);
       ask(brokers[asked++]).then(resolve, (error: unknown) => {
-        if (isAnswer(error)) reject(error);
+        if (isBrokerResponse(error)) reject(error);
         else if (errors.push(error) === brokers.length) reject(new AggregateError(errors));
         else askNext();
       });

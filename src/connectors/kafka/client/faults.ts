@@ -1,4 +1,4 @@
-// Sorts the client library's errors into those to retry, those that a restart may mend, and those that end a job.
+// Sorts the client library's errors into those to retry, those that a restart may fix, and those that end a job.
 import { KafkaError } from '../kafka-error.js';
 
 /** The properties of the library's errors, and of Node's that they wrap. */
@@ -12,7 +12,7 @@ interface Fault extends Error {
 }
 
 /** Refused credentials, rights, versions, settings and messages, which Java's clients do not retry either. */
-const FATAL_ANSWERS: readonly unknown[] = [
+const FATAL_ERROR_CODES: readonly unknown[] = [
   'CLUSTER_AUTHORIZATION_FAILED',
   'GROUP_AUTHORIZATION_FAILED',
   'ILLEGAL_SASL_STATE',
@@ -29,8 +29,8 @@ const FATAL_ANSWERS: readonly unknown[] = [
   'UNSUPPORTED_VERSION',
 ];
 
-/** The library does not mark these as passing. Every request of drey's is safe to repeat. */
-const PASSING_ANSWERS: readonly unknown[] = [
+/** The library does not mark these errors as retriable, but all of drey's requests are safe to repeat. */
+const TRANSIENT_ERROR_CODES: readonly unknown[] = [
   'BROKER_NOT_AVAILABLE',
   'OPERATION_NOT_ATTEMPTED',
   'UNKNOWN_SERVER_ERROR',
@@ -43,12 +43,12 @@ const TLS_REFUSAL =
 const MOST_MESSAGES_SHOWN = 4;
 
 /** Whether the same request may succeed later. */
-export function isPassing(error: unknown): boolean {
-  return !faultsIn(error).some((fault) => isFatal(fault) || isFinalAnswer(fault));
+export function isTransient(error: unknown): boolean {
+  return !faultsIn(error).some((fault) => isFatal(fault) || isPermanentResponse(fault));
 }
 
 /** Whether a broker answered, if only with an error code. */
-export function isAnswer(error: unknown): boolean {
+export function isBrokerResponse(error: unknown): boolean {
   return (error as Fault).response !== undefined;
 }
 
@@ -57,7 +57,7 @@ export async function withPartialErrors<Answer>(asked: Promise<Answer>): Promise
   try {
     return await asked;
   } catch (error) {
-    if (!isAnswer(error)) throw error;
+    if (!isBrokerResponse(error)) throw error;
     return (error as Fault).response as Answer;
   }
 }
@@ -66,7 +66,7 @@ export async function withPartialErrors<Answer>(asked: Promise<Answer>): Promise
 export function toKafkaError(about: string, error: unknown): KafkaError {
   const faults = faultsIn(error);
   const answers = faults.filter(({ apiId }) => apiId !== undefined);
-  const code = (answers.findLast(isFatal) ?? answers.findLast(isFinalAnswer) ?? answers.at(-1))?.apiId;
+  const code = (answers.findLast(isFatal) ?? answers.findLast(isPermanentResponse) ?? answers.at(-1))?.apiId;
   const messages = faults.filter(({ errors }) => !errors).map(({ message }) => message.replace(/\.?$/, '.'));
   const shown = [...new Set(messages)].slice(0, MOST_MESSAGES_SHOWN).join(' ');
   const isAccessFault = code === undefined || code.includes('SASL');
@@ -84,9 +84,9 @@ function faultsIn(error: unknown): Fault[] {
 function isFatal({ apiId, code, cause }: Fault): boolean {
   // Such as "Broker requires TLS". The library also blames the user for a cut handshake, but then gives the cause.
   const isMisconfiguration = code === 'PLT_KFK_USER' && cause === undefined;
-  return FATAL_ANSWERS.includes(apiId) || TLS_REFUSAL.test(String(code)) || isMisconfiguration;
+  return FATAL_ERROR_CODES.includes(apiId) || TLS_REFUSAL.test(String(code)) || isMisconfiguration;
 }
 
-function isFinalAnswer({ apiId, canRetry }: Fault): boolean {
-  return apiId !== undefined && !canRetry && !PASSING_ANSWERS.includes(apiId);
+function isPermanentResponse({ apiId, canRetry }: Fault): boolean {
+  return apiId !== undefined && !canRetry && !TRANSIENT_ERROR_CODES.includes(apiId);
 }

@@ -105,14 +105,18 @@ export class Fetcher {
   ): Promise<void> {
     const connection = await this.cluster.connectionTo(broker, true);
     const answers = await sendFetch(this.cluster.library, connection, fetches, waitMillis);
-    // A broker fills its answer in the order of the request, so those that got nothing are let back in first.
+    // A broker fills its response in the order of the request, so the partitions that got no records go first in the
+    // next request.
     const sizeAt = (index: number): number => answers[index].records?.length ?? 0;
     for (const index of [...fetches.keys()].sort((a, b) => sizeAt(a) - sizeAt(b)))
       fetches[index].resolve(answers[index]);
   }
 }
 
-/** A broker sends aborted records too, with the offset at which each such transaction began. Its marker ends it. */
+/**
+ * A broker also sends aborted records, and lists the offset at which each aborted transaction began. An abort marker
+ * ends that transaction.
+ */
 function committedIn(
   { records, aborted }: FetchAnswer,
   offset: number,

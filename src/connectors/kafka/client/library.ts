@@ -1,4 +1,4 @@
-// Loads the optional peer, and gives it what it misses on Node 20.
+// Loads the optional dependency @platformatic/kafka, and adds the functions that it needs and Node 20 lacks.
 import type * as Client from '@platformatic/kafka';
 import { once } from '../../../../serializers/core/index.js';
 import { loadCompressor } from '../../../../serializers/formats/avro/index.js';

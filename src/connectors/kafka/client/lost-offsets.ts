@@ -1,4 +1,5 @@
-// The ways in which a partition's log can stop being the one that a reader's position is in.
+// Detects that a reader's position is no longer valid, because the log was truncated, its messages expired, or the
+// topic was recreated.
 import { describeOffset, type KafkaPosition, type TopicPartition } from '../checkpointed.js';
 import { KafkaError } from '../kafka-error.js';
 import type { Cluster, Leader } from './cluster.js';

@@ -1,7 +1,10 @@
 const SEED = 0x9747b28c;
 const MULTIPLIER = 0x5bd1e995;
 
-/** The partition that Java's producer gives a key: its MurmurHash2. The library's takes time by the key's length squared. */
+/**
+ * The partition that Java's producer gives a key, by its MurmurHash2. The library's own hash takes quadratic time in
+ * the key's length.
+ */
 export function partitionOf(key: Buffer, partitionCount: number): number {
   const { length } = key;
   const rest = length % 4;

@@ -64,7 +64,7 @@ export function isIntact({ bytes }: StoredBatch, library: Library): boolean {
   return library.crc32c(bytes.subarray(AT.attributes)) === bytes.readUInt32BE(AT.checksum);
 }
 
-/** Stands on one record of a batch at a time. Keys, values and headers are views of the batch. */
+/** A cursor over the records of a batch. Keys, values and headers are views of the batch. */
 export class RecordCursor {
   offset = 0;
   /** -1 if it has none. */

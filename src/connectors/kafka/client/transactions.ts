@@ -12,7 +12,7 @@ export const ABORTED_CODES: readonly unknown[] = [
   'INVALID_TXN_STATE',
 ];
 /** After a week, by default, a broker has forgotten a transaction's id. */
-const FORGOTTEN = 'INVALID_PRODUCER_ID_MAPPING';
+const EXPIRED_TRANSACTION_ID = 'INVALID_PRODUCER_ID_MAPPING';
 const ABORT_ONLY_MILLIS = 1000;
 
 export async function endTransaction(
@@ -46,8 +46,8 @@ export async function commitTransaction(
     return undefined;
   } catch (error) {
     const code = error instanceof KafkaError ? error.code : undefined;
-    if (code !== FORGOTTEN && !ABORTED_CODES.includes(code)) throw error;
-    const outcome = code === FORGOTTEN ? await outcomeInLog(cluster, transaction) : 'aborted';
+    if (code !== EXPIRED_TRANSACTION_ID && !ABORTED_CODES.includes(code)) throw error;
+    const outcome = code === EXPIRED_TRANSACTION_ID ? await outcomeInLog(cluster, transaction) : 'aborted';
     if (outcome === 'committed') return undefined;
     const total = written.reduce((sum, { count }) => sum + count, 0);
     const places = written.map(
@@ -60,7 +60,7 @@ export async function commitTransaction(
   }
 }
 
-/** A transaction was committed if a reader of committed records sees its first one. */
+/** A transaction was committed if a reader of committed records can see its first record. */
 async function outcomeInLog(
   cluster: Cluster,
   { topic, producerId, written: [{ partition, firstOffset }] }: PreparedTransaction,

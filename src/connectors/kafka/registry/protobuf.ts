@@ -122,7 +122,7 @@ function messageAt(
 }
 
 function resolved(stored: MessageSchema, today: MessageSchema): MessageSchema {
-  // Any message's bytes parse as any other's.
+  // The bytes of one message type often parse as another type without an error, so the names must match.
   if (stored.name !== today.name)
     throw new Incompatibility(
       today.name,

@@ -19,7 +19,7 @@ import {
   isBearer,
   isLogin,
   type Login,
-  requireUnshown,
+  requireSecretOption,
   TIME_LIMIT,
   type TlsOptions,
   TOPIC,
@@ -137,8 +137,8 @@ export class SchemaRegistry {
   }
 
   /**
-   * Registers the type's schema, or finds it, and gives what writes and reads the type. Without a type, it writes
-   * values of the subject's latest version.
+   * Registers the type's schema, or finds it, and returns a serde, which serializes and deserializes the type. Without
+   * a type, the serde writes values of the subject's latest version.
    * @throws {@link SchemaRegistryError} if the registry refuses the schema, lacks it or does not answer.
    */
   async serde<T = unknown>(
@@ -188,7 +188,10 @@ export class SchemaRegistry {
     return new RegistrySerde(this, type, { ...checked, format }, writtenAs!, registration);
   }
 
-  /** Gives what only reads, and so registers nothing. Without a type, values have the shape of their writer's schema. */
+  /**
+   * Returns a deserializer, which only reads and so registers nothing. Without a type, values have the shape of their
+   * writer's schema.
+   */
   deserializer<T = unknown>(
     type?: TypeInformation<T>,
     options: DeserializerOptions = {},
@@ -286,25 +289,25 @@ export class SchemaRegistry {
 
 function endpointOf(options: SchemaRegistryOptions): Endpoint {
   const name = 'SchemaRegistry option';
-  requireUnshown(typeof options === 'object', 'SchemaRegistry', 'options such as { url }');
+  requireSecretOption(typeof options === 'object', 'SchemaRegistry', 'options such as { url }');
   const { url, auth, headers, tls, ...limits } = checkOptions('SchemaRegistry', options, REGISTRY_OPTIONS);
   const texts = [url].flat().flatMap((text) => String(text).split(/,(?=\s*https?:)/));
   const isAddress = (text: string): boolean => /^\s*https?:\/\/[^?#]+$/.test(text) && URL.canParse(text);
-  requireUnshown(
+  requireSecretOption(
     texts.length > 0 && texts.every(isAddress),
     `${name} url`,
     'an address such as http://host:8081',
   );
-  requireUnshown(
+  requireSecretOption(
     auth === undefined || isLogin(auth) || isBearer(auth),
     `${name} auth`,
     '{ username, password } or { token }',
   );
-  requireUnshown(typeof (headers ?? {}) === 'object', `${name} headers`, 'an object');
-  requireUnshown(typeof (tls ?? {}) === 'object', `${name} tls`, 'an object such as { ca }');
+  requireSecretOption(typeof (headers ?? {}) === 'object', `${name} headers`, 'an object');
+  requireSecretOption(typeof (tls ?? {}) === 'object', `${name} tls`, 'an object such as { ca }');
   const urls = texts.map((text) => new URL(text));
   const isEncrypted = urls.every(({ protocol }) => protocol === 'https:');
-  requireUnshown(tls === undefined || isEncrypted, `${name} url`, 'https, as tls is set');
+  requireSecretOption(tls === undefined || isEncrypted, `${name} url`, 'https, as tls is set');
   const [username, password] = [urls[0].username, urls[0].password].map(decodeURIComponent);
   return {
     urls: urls.map(({ origin, pathname }) => origin + pathname.replace(/\/+$/, '')),

@@ -92,7 +92,7 @@ export class RegistrySerde<T> extends RegistryDeserializer<T> {
     type: TypeInformation<T> | undefined,
     options: SerdeOptions,
     private readonly writtenAs: TypeInformation,
-    /** Concealed only so that a job resumes when 'latest' has moved on. */
+    /** Wrapped as a secret only so that a job can resume after the 'latest' version has changed. */
     private readonly registration: Secret<Registration>,
   ) {
     super(registry, type, options);

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import type { TypeInformation } from '../../../types/index.js';
 import { compareModes } from '../../compare/index.js';
 import { UsageError } from '../exit.js';
-import { choicesAmong, examine, type Findings, typeNamed } from '../findings.js';
+import { choicesAmong, loadJobAndTypes, type JobAndTypes, typeNamed } from '../job-and-types.js';
 import { finishWith, type OutputOptions } from '../output.js';
 import type { Program } from '../program.js';
 import { readSamples } from '../samples.js';
@@ -14,7 +14,7 @@ interface BenchOptions extends OutputOptions {
 }
 
 export async function bench(program: Program, samplesFile: string, options: BenchOptions): Promise<void> {
-  const findings = await examine(program);
+  const findings = await loadJobAndTypes(program);
   const type =
     options.type === undefined
       ? onlyType(findings, program.file)
@@ -26,7 +26,7 @@ export async function bench(program: Program, samplesFile: string, options: Benc
 }
 
 /** Classes without described fields do not count. */
-function onlyType({ types }: Findings, file: string): TypeInformation {
+function onlyType({ types }: JobAndTypes, file: string): TypeInformation {
   const described = [...types.values()].filter(({ descriptor }) => descriptor.kind !== 'generic');
   const count = new Set(described.map(({ descriptor }) => descriptor)).size;
   if (count === 1) return described[0];

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { exit, FAILURE, UsageError } from '../exit.js';
-import { examine } from '../findings.js';
+import { loadJobAndTypes } from '../job-and-types.js';
 import { packageTypeIn, type Program } from '../program.js';
 
 interface CompileOptions {
@@ -15,7 +15,7 @@ export async function compile(program: Program, options: CompileOptions): Promis
   const declarationFile = out.replace(/\.([cm]?)js$/, '.d.$1ts');
   if (declarationFile === out)
     throw new UsageError(`--out: expected a name that ends in .js, .mjs or .cjs, got ${out}.`);
-  const { exports } = await examine(program);
+  const { exports } = await loadJobAndTypes(program);
   const path = realpathSync(file);
   if (withoutExtension(realPathOf(out)) === withoutExtension(path))
     throw new UsageError(

@@ -1,7 +1,7 @@
 import { explainType } from '../../../types/index.js';
 import { explainJob, jobAsText, typeAsText } from '../../explain/index.js';
 import { UsageError } from '../exit.js';
-import { choicesAmong, examine, type Findings, typeNamed } from '../findings.js';
+import { choicesAmong, loadJobAndTypes, type JobAndTypes, typeNamed } from '../job-and-types.js';
 import { finishWith, type OutputOptions, type Report } from '../output.js';
 import type { Program } from '../program.js';
 
@@ -10,11 +10,11 @@ interface ExplainOptions extends OutputOptions {
 }
 
 export async function explain(program: Program, options: ExplainOptions): Promise<void> {
-  const findings = await examine(program);
+  const findings = await loadJobAndTypes(program);
   finishWith(reportOn(findings, program.file, options.type), options);
 }
 
-function reportOn(findings: Findings, file: string, typeName: string | undefined): Report {
+function reportOn(findings: JobAndTypes, file: string, typeName: string | undefined): Report {
   const { job, types, config } = findings;
   if (typeName !== undefined) {
     const data = explainType(typeNamed(typeName, findings, file), config);

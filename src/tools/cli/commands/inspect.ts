@@ -4,7 +4,7 @@ import { BATCH, MESSAGE } from '../../../../serializers/core/index.js';
 import { fileIn } from '../../../runtime/index.js';
 import { reportOnAvroFile } from '../avro-report.js';
 import { UsageError } from '../exit.js';
-import { examine } from '../findings.js';
+import { loadJobAndTypes } from '../job-and-types.js';
 import { reportOnCodecBytes } from '../codec-report.js';
 import { finishWith, type OutputOptions } from '../output.js';
 import { printState, reportOnSavepoint } from '../savepoint-report.js';
@@ -30,7 +30,7 @@ export async function inspect(path: string, args: readonly string[], options: In
     const [kind] = await firstBytesOf(path);
     return finishWith(await reportOnCodecBytes(path, kind, options.records), options);
   }
-  const job = file === undefined ? undefined : (await examine({ file, args })).job;
+  const job = file === undefined ? undefined : (await loadJobAndTypes({ file, args })).job;
   if (file !== undefined && job === undefined)
     throw new UsageError(`${file} executes no job. Give the program that calls execute().`);
   if (options.state) return printState(path, job, options.records);

@@ -12,7 +12,7 @@ import {
 } from '../../../types/index.js';
 import { EMPTY_LOCK, type Export, type LockedType, reviewLock } from '../../lock/index.js';
 import { FAILURE, UsageError } from '../exit.js';
-import { examine, type Findings } from '../findings.js';
+import { loadJobAndTypes, type JobAndTypes } from '../job-and-types.js';
 import { finishWith, type OutputOptions } from '../output.js';
 import type { Program } from '../program.js';
 
@@ -26,7 +26,7 @@ export async function lock(program: Program, options: LockOptions): Promise<void
   const recorded = readLockFile(lockFile);
   // The program may import the lock file.
   if (!check && !existsSync(lockFile)) writeLockFile(lockFile, recorded);
-  const exports = exportsIn(await examine(program));
+  const exports = exportsIn(await loadJobAndTypes(program));
   const { types, missing, updated } = reviewLock(recorded, exports);
   if (exports.length === 0 && missing.length === 0) {
     throw new UsageError(
@@ -54,7 +54,7 @@ export async function lock(program: Program, options: LockOptions): Promise<void
 }
 
 /** A class without a description has no versions. An exported codec has its own config and history. */
-function exportsIn({ types, exports, config }: Findings): Export[] {
+function exportsIn({ types, exports, config }: JobAndTypes): Export[] {
   const all = new Map<string, Export>();
   const addType = (name: string, type: TypeInformation): unknown =>
     all.set(name, { name, codec: type.createCodec({ config }) as DescribedCodec<unknown>, isCodec: false });

@@ -15,7 +15,7 @@ export async function run(program: Program, options: SettingsOptions): Promise<v
   let isHeld = false;
   const active = new Map<Job, RunningJob>();
   const holdView = (): boolean => {
-    if (!hasView || !process.stderr.isTTY || interruption.hasCome) return false;
+    if (!hasView || !process.stderr.isTTY || interruption.wasSignalled) return false;
     if (!isHeld) holdOpen(active);
     return (isHeld = true);
   };
@@ -47,7 +47,10 @@ function warnOfOverride(asked: number | undefined, actual: number): void {
     console.warn(`The job's code sets a parallelism of ${actual}, which wins over -p ${asked}.`);
 }
 
-/** A short or failed job would be gone before anyone could look at it. Jobs end with a failed program, as ever. */
+/**
+ * Keeps the process alive, because a short or failed job would be gone before anyone could open its web view. If the
+ * program fails, its jobs still end.
+ */
 function holdOpen(active: ReadonlyMap<Job, RunningJob>): void {
   for (const [job, running] of active) running.cancel(cancellationOf(job.name));
   console.warn('The web view stays open. Press Ctrl-C to quit.');

@@ -53,7 +53,10 @@ export function describeObject(
   );
 }
 
-/** Tells an object that is written in place from the other members of its union: by its literal fields, or else by all. */
+/**
+ * A suffix that tells an inline object type from the other members of its union. It is made from the literal fields, or
+ * else from all fields.
+ */
 export function memberSuffixOf(type: ts.Type, checker: ts.TypeChecker): string {
   const properties = propertiesOf(type, checker).filter(
     (each) => !isAlwaysAbsent(checker.getTypeOfSymbol(each)),

@@ -1,4 +1,4 @@
-import { ROOMS } from './graph.js';
+import { BREAKPOINTS } from './graph.js';
 
 // Only what has changed is touched, so that text can be selected and an open stack trace stays open.
 export const SCRIPT = `
@@ -134,7 +134,7 @@ pre { margin: 6px 0 0; white-space: pre-wrap; }
 .graph { display: block; margin: 0 auto; fill: var(--text); }
 .shrinks { max-width: 100%; }
 .stacked { display: none; }
-${ROOMS.map((room) => `@container (width < ${room}px) { .needs-${room} .spread { display: none; } .needs-${room} .stacked { display: block; } }`).join('\n')}
+${BREAKPOINTS.map((room) => `@container (width < ${room}px) { .needs-${room} .spread { display: none; } .needs-${room} .stacked { display: block; } }`).join('\n')}
 .route { color: var(--wire); fill: currentColor; }
 .route.side { color: var(--side); }
 .route path { fill: none; stroke: currentColor; stroke-width: 1.5; }

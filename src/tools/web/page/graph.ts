@@ -15,10 +15,10 @@ const FIGURES_COLUMNS = '999.9K/s · 999.9 kB/s'.length;
 const CORNER = 24;
 
 /** The stylesheet has a rule for each of these, which shows the column where there is less room. */
-export const ROOMS = Array.from({ length: 19 }, (_, step) => 300 + 50 * step);
+export const BREAKPOINTS = Array.from({ length: 19 }, (_, step) => 300 + 50 * step);
 const SMALLEST_SCALE = 0.85;
 /** A tall graph that is no wider leaves room for other cards beside it. */
-const SLIM = 640;
+const NARROW_GRAPH_WIDTH = 640;
 
 interface Drawing {
   readonly layout: Layout;
@@ -34,9 +34,9 @@ export function graphPicture(job: WatchedJob): Markup {
   if (!drawings.has(flow))
     drawings.set(flow, { spread: spreadDrawing(flow), column: draw(flow, 29, stackUp) });
   const { spread, column } = drawings.get(flow)!;
-  const room = ROOMS.find((room) => room >= spread.layout.width * SMALLEST_SCALE);
-  const isSlim = spread.layout.width <= SLIM && spread.layout.height > SLIM / 2;
-  return markup`<div class="needs-${room ?? ROOMS.at(-1)!} ${isSlim ? 'slim' : ''}">
+  const room = BREAKPOINTS.find((room) => room >= spread.layout.width * SMALLEST_SCALE);
+  const isSlim = spread.layout.width <= NARROW_GRAPH_WIDTH && spread.layout.height > NARROW_GRAPH_WIDTH / 2;
+  return markup`<div class="needs-${room ?? BREAKPOINTS.at(-1)!} ${isSlim ? 'slim' : ''}">
     ${picture(job, spread, room === undefined ? 'spread' : 'spread shrinks')}${picture(job, column, 'stacked shrinks')}
   </div>${legend()}`;
 }
@@ -44,7 +44,7 @@ export function graphPicture(job: WatchedJob): Markup {
 /** From left to right if that fits a wide page, which it fills better. */
 function spreadDrawing(flow: Flow): Drawing {
   const across = draw(flow, 21, (nodes, links) => spreadOut(nodes, links, 'LR'));
-  if (across.layout.width * SMALLEST_SCALE <= ROOMS.at(-1)! - 100) return across;
+  if (across.layout.width * SMALLEST_SCALE <= BREAKPOINTS.at(-1)! - 100) return across;
   return draw(flow, 25, (nodes, links) => spreadOut(nodes, links, 'TB'));
 }
 
@@ -89,16 +89,16 @@ function picture(job: WatchedJob, { layout, names, labels }: Drawing, classes: s
 function route({ from, to, sideOutput, exchange }: Stream, points: readonly Point[]): Markup {
   const turns = points.slice(1, -1).map((corner, index) => {
     const [before, after] = [points[index], points[index + 2]].map((other) =>
-      spell(towards(corner, other, CORNER)),
+      formatPoint(towards(corner, other, CORNER)),
     );
-    return `L${before} Q${spell(corner)} ${after}`;
+    return `L${before} Q${formatPoint(corner)} ${after}`;
   });
   const [last, end] = points.slice(-2);
   const angle = (Math.atan2(end.y - last.y, end.x - last.x) * 180) / Math.PI;
   const classes = `route${exchange ? ' exchange' : ''}${sideOutput === undefined ? '' : ' side'}`;
   return markup`<g class="${classes}"><title>${from.name} → ${to.name}</title>
-    <path d="M${spell(points[0])} ${turns.join(' ')} L${spell(end)}"/>
-    <polygon points="0,0 -7,-3.5 -7,3.5" transform="translate(${spell(end)}) rotate(${angle.toFixed(0)})"/></g>`;
+    <path d="M${formatPoint(points[0])} ${turns.join(' ')} L${formatPoint(end)}"/>
+    <polygon points="0,0 -7,-3.5 -7,3.5" transform="translate(${formatPoint(end)}) rotate(${angle.toFixed(0)})"/></g>`;
 }
 
 /** At most half-way. */
@@ -107,7 +107,7 @@ function towards(from: Point, to: Point, distance: number): Point {
   return { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
 }
 
-function spell({ x, y }: Point): string {
+function formatPoint({ x, y }: Point): string {
   return `${x.toFixed(1)} ${y.toFixed(1)}`;
 }
 
@@ -130,7 +130,7 @@ function label(job: WatchedJob, stream: Stream, place: Box, lines: readonly stri
             : '';
     return markup`<text class="${kind}" y="${(index + 0.9) * LABEL.lineHeight}">${line}</text>`;
   });
-  return markup`<g class="label" transform="translate(${spell(place)})">
+  return markup`<g class="label" transform="translate(${formatPoint(place)})">
     <title>${from.name} → ${to.name}: ${counted(records.total, 'record')}${exchange ? ` of ${exchange.type}` : ''}</title>
     <rect width="${place.width.toFixed(0)}" height="${place.height}"/>
     <g class="lines" transform="translate(${(place.width / 2).toFixed(0)} 0)">${texts}</g></g>`;
@@ -145,7 +145,7 @@ function box(job: WatchedJob, step: Step, place: Box, lines: readonly string[]):
   const [busy, heldBack] = [load?.busy ?? 0, load?.heldBack ?? 0].map((share) => Math.round(share * inner));
   const state =
     load && (load.heldBack > load.busy ? `held ${asPercent(load.heldBack)}` : `busy ${asPercent(load.busy)}`);
-  return markup`<g class="step ${step.kind} ${mark ?? ''}" transform="translate(${spell(place)})">
+  return markup`<g class="step ${step.kind} ${mark ?? ''}" transform="translate(${formatPoint(place)})">
     <title>${step.name}</title>
     <rect class="frame" width="${width}" height="${height}" rx="8"/>
     <text class="name">${lines.map((line, index) => markup`<tspan x="${PADDING}" y="${24 + index * NAME.lineHeight}">${line}</tspan>`)}</text>

@@ -14,7 +14,7 @@ const SCRIPT_TAG = new Markup('<script type="module" src="view.js"></script>');
 /** Keeps the place of a card that may come, so that the page's script can match the parts after it. */
 const NO_CARD = new Markup('<section hidden></section>');
 
-/** The page's script is sent it again and again, and takes over what differs. */
+/** The page is sent repeatedly to the script in the browser, which updates only the parts that differ. */
 export function page(jobs: readonly WatchedJob[], job: WatchedJob | undefined): string {
   const links = jobs.length > 1 ? jobs.map((each) => link(each, each === job)) : '';
   return markup`<!doctype html>

@@ -9,9 +9,9 @@ import { UsageError } from './exit.js';
 import { type Exports, type Program, runProgram } from './program.js';
 
 /** How long a file that has loaded, and keeps the process alive, has to submit a job. */
-const PATIENCE_MILLIS = 10_000;
+const SUBMIT_TIMEOUT_MILLIS = 10_000;
 
-export interface Findings {
+export interface JobAndTypes {
   /** The first job that the file submits. It never starts. */
   readonly job: Job | undefined;
   /** By name. A file that waits for its job never gets to export anything, so these are then its streams' types. */
@@ -21,7 +21,7 @@ export interface Findings {
   readonly config: ExecutionConfig;
 }
 
-export async function examine(program: Program): Promise<Findings> {
+export async function loadJobAndTypes(program: Program): Promise<JobAndTypes> {
   // Standard output is for the command's result alone.
   process.stdout.write = process.stderr.write.bind(process.stderr);
   let exports: Exports = {};
@@ -35,7 +35,7 @@ export async function examine(program: Program): Promise<Findings> {
     };
     runProgram(program).then((all) => {
       exports = isType(all) ? { default: all } : { ...all };
-      patience = setTimeout(stopWaiting, PATIENCE_MILLIS).unref();
+      patience = setTimeout(stopWaiting, SUBMIT_TIMEOUT_MILLIS).unref();
     }, reject);
   });
   clearTimeout(patience);
@@ -49,13 +49,13 @@ export async function examine(program: Program): Promise<Findings> {
 }
 
 /** The name may be the export's or the type's. */
-export function typeNamed(name: string, { types }: Findings, file: string): TypeInformation {
+export function typeNamed(name: string, { types }: JobAndTypes, file: string): TypeInformation {
   const type = types.get(name) ?? [...types.values()].find((each) => String(each) === name);
   if (type !== undefined) return type;
   throw new UsageError(`${file} has no type "${name}". ${choicesAmong(types)}`);
 }
 
-export function choicesAmong(types: Findings['types']): string {
+export function choicesAmong(types: JobAndTypes['types']): string {
   return types.size === 0
     ? 'Export a class with @field, or a type such as Types.POJO(...).'
     : `Give --type one of: ${[...types.keys()].join(', ')}.`;

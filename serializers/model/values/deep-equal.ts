@@ -11,7 +11,7 @@ export function kindOf(value: unknown): unknown {
  * Whether two values have the same classes and contents at every depth. Instances for which `isOpaque` is true are
  * compared only by class.
  */
-export function isAlike(
+export function isDeepEqual(
   first: unknown,
   second: unknown,
   isOpaque: (instance: object) => boolean = () => false,

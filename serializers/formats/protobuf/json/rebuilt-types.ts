@@ -16,19 +16,19 @@ const KEPT_CASE = {
   remedy: 'Import google/protobuf/struct.proto, which protobufjs supplies, or parse it without keepCase.',
 };
 
-const twinRoots = new WeakMap<object, Protobuf.Root>();
+const rebuiltRoots = new WeakMap<object, Protobuf.Root>();
 
 export function jsonTypeOf(messageType: object, schema: MessageSchema): Protobuf.Type {
   const { Root, Type } = protobuf();
-  if (!isReflectedType(messageType)) return new TwinOfGenerated().of(schema);
+  if (!isReflectedType(messageType)) return new GeneratedTypeReflector().of(schema);
   const { root, fullName } = messageType;
   // ProtoJSON would write null for every value under the names that `keepCase` gives a copy of struct.proto.
   if ((root.lookup('.google.protobuf.Value') as Protobuf.Type | null)?.fields.null_value)
     throw new SerializationError(KEPT_CASE, messageType.name);
   if (messageType instanceof Type) return messageType;
-  if (!twinRoots.get(root)?.lookup(fullName))
-    twinRoots.set(root, Root.fromJSON(root.toJSON()).resolveAll() as Protobuf.Root);
-  return (twinRoots.get(root) as Protobuf.Root).lookupType(fullName);
+  if (!rebuiltRoots.get(root)?.lookup(fullName))
+    rebuiltRoots.set(root, Root.fromJSON(root.toJSON()).resolveAll() as Protobuf.Root);
+  return (rebuiltRoots.get(root) as Protobuf.Root).lookupType(fullName);
 }
 
 /** A message without fields. */
@@ -39,7 +39,7 @@ export function emptyType(): Protobuf.Type {
 }
 
 /** Generated code has no `json_name`, so each field has the name in JSON that it has there. */
-class TwinOfGenerated {
+class GeneratedTypeReflector {
   private readonly root = new (protobuf().Root)();
   private readonly types = new Map<MessageSchema, Protobuf.Type>();
   private count = 0;

@@ -23,7 +23,7 @@ import {
   compileConvert,
   type Convert,
   convertParts,
-  inTurn,
+  composeConversions,
   migrating,
 } from './conversion-code.js';
 import { convertValue, memberOr, refuseValue } from './conversions.js';
@@ -31,17 +31,17 @@ import { MemberIndex } from './member-index.js';
 import { slotsOfValue, tagsOf } from './member-slots.js';
 import { buildFromStored } from './record-conversion.js';
 
-export class Adoption {
+export class GenericValueMigration {
   private readonly conversions = new Map<ResolvedType, Conversion | undefined>();
   private readonly functions = new Map<Conversion | undefined, Convert>();
   /**
    * Counts the properties that were dropped without being declared as removed. A union uses it to see whether a member
    * loses data.
    */
-  private drops = 0;
+  private droppedCount = 0;
 
   /** For the instances of described classes, which the generic serializer has already taken through `migratedFrom`. */
-  private readonly ofInstances = once(() => new Adoption(this.context, true));
+  private readonly ofInstances = once(() => new GenericValueMigration(this.context, true));
 
   constructor(
     private readonly context: SerializerContext,
@@ -76,8 +76,8 @@ export class Adoption {
     const { context, conversions } = this;
     if (revisionOf(type) > storedRevision) {
       const { earlier } = type.migration!;
-      return inTurn(
-        inTurn(this.conversionTo(earlier, storedRevision), checking(earlier, context)),
+      return composeConversions(
+        composeConversions(this.conversionTo(earlier, storedRevision), checking(earlier, context)),
         migrating(type, context),
       );
     }
@@ -119,15 +119,15 @@ export class Adoption {
           member,
           asFunction(context, () => checking(member, context)),
         );
-      const { drops } = this;
+      const { droppedCount } = this;
       try {
         const value = checks.get(member)!(fit());
-        return this.drops === drops ? [{ value }] : [];
+        return this.droppedCount === droppedCount ? [{ value }] : [];
       } catch (error) {
         if (error instanceof PathError) return [];
         throw error;
       } finally {
-        this.drops = drops;
+        this.droppedCount = droppedCount;
       }
     };
     const isPlainlyToday = once(
@@ -161,7 +161,7 @@ export class Adoption {
         `stored as ${describeValue(value)}, which ${problem}. Choose the member with migratedFrom(Types.GENERIC(), …).`,
       );
     };
-    return remembering(fit);
+    return memoizeConversion(fit);
   }
 
   private record(type: PojoType): Convert {
@@ -196,7 +196,7 @@ export class Adoption {
           type.name,
         );
       }
-      if (!type.rest && Object.keys(value).some((key) => !known.has(key))) this.drops++;
+      if (!type.rest && Object.keys(value).some((key) => !known.has(key))) this.droppedCount++;
       return convert(value);
     };
   }
@@ -206,7 +206,7 @@ export class Adoption {
  * Caches the result for each value. A recursive union tries each member, and would otherwise convert a value once for
  * each path that leads to it.
  */
-function remembering(fit: Convert): Convert {
+function memoizeConversion(fit: Convert): Convert {
   const outcomes = new WeakMap<object, () => unknown>();
   return (value) => {
     if (!isObject(value)) return fit(value);
