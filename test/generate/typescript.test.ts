@@ -162,6 +162,26 @@ test('tags let a changed type read what the earlier one wrote', async (t) => {
   });
 });
 
+test('an inline object type is still read when the names around it change, or when it gains a field', async (t) => {
+  const { generate, load } = typescriptProject(t, {
+    'before.ts': `export interface Buyer { home: { city: string }; pays: { card: string } | { iban: string } }`,
+    'after.ts': `
+      /** @formerName Buyer */
+      export interface Customer {
+        /** @alias home */
+        address: { city: string } | { box: number };
+        pays: { card: string; expiry?: string } | { iban: string };
+      }`,
+  });
+  await Promise.all([generate('before'), generate('after')]);
+  const [before, after] = [await load('out/before.drey.ts'), await load('out/after.drey.ts')];
+  const bytes = before.Buyer.createCodec().encode({ home: { city: 'Oslo' }, pays: { card: '4242' } });
+  t.deepEqual(after.Customer.createCodec({ history: [before.Buyer] }).decode(bytes), {
+    address: { city: 'Oslo' },
+    pays: { card: '4242' },
+  });
+});
+
 test('reordering changes nothing, and any other change fails --check and the compiler', async (t) => {
   const { generate, drey, write, complaints } = typescriptProject(t, {
     'types.ts': `

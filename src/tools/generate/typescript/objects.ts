@@ -1,5 +1,6 @@
 // Descriptions for object types that hold only data.
 import { ts } from 'ts-morph';
+import { UNNAMED } from '../../../types/from/descriptors.js';
 import { bracketed, call, keyOf, literal, onePerLine } from '../module.js';
 import { defaultValueOf } from './default-value.js';
 import type { Describer } from './describer.js';
@@ -10,7 +11,10 @@ import { namesIn, type Tag, tagOf } from './tags.js';
 import { isAlwaysAbsent, isNever, literalOf, membersOf } from './type-kinds.js';
 import { elementNodes } from './written-types.js';
 
-/** With `checkedAs`, the compiler compares each field with that of the static type. */
+/**
+ * With `checkedAs`, the compiler compares each field with that of the static type. An inline type is stored with no name
+ * of its own, as a name made from its place would change with the names around it, and no tag could declare that.
+ */
 export function describeObject(
   describer: Describer,
   type: ts.Type,
@@ -42,7 +46,7 @@ export function describeObject(
   }).flatMap(([name, text]) => (text === undefined ? [] : `${name}: ${text}`));
   return call(
     `${output.Types}.POJO${checkedAs === undefined ? '' : `<${checkedAs}>()`}`,
-    literal(place.path),
+    literal(place.owners ? place.path : UNNAMED),
     onePerLine(
       '{}',
       perField((field) =>

@@ -5,7 +5,7 @@ import type { Tag } from './tags.js';
 
 /** Where a type is used. */
 export interface Place {
-  /** Such as `Order.address`. It is the name of an object type that is written in place. */
+  /** Such as `Order.address`. */
   readonly path: string;
   /** The user's own field or declaration, for an error's line. */
   readonly declaration: ts.Node;
