@@ -3,6 +3,7 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { CHECKOUT, project } from '../cli/project.js';
+import { compileProject } from './compiled.js';
 
 const TSX = import.meta.resolve('tsx');
 
@@ -183,6 +184,18 @@ test('migratedFrom, defaults and older serializers read the history', async (t) 
       assert.deepEqual(compiled.users.decode(bytesOf(bytes)), { label: 'Ann,other,X,1970-01-01T00:00:05Z,1', dollars: 1.5 });
     assert.throws(() => compiled.users.decode(bytesOf(stored.text)), { message: /expected a version that today's type can read/ });`,
   );
+});
+
+test('a default that has holes keeps them', async (t) => {
+  const { load } = await compileProject(t, {
+    'codecs.ts': `import { Types } from 'drey/serializers';
+      export const before = Types.POJO('Board', { id: Types.INT }).createCodec();
+      export const boards = Types.POJO('Board', { id: Types.INT, cells: Types.GENERIC() }, { defaults: { cells: new Array(2) } })
+        .createCodec({ history: [before] });`,
+  });
+  const { before, boards } = await load('codecs.compiled.js');
+  const { cells } = boards.decode(before.encode({ id: 1 }));
+  t.deepEqual([cells.length, Object.keys(cells)], [2, []]);
 });
 
 const withZodDefault = (byDefault) => ({

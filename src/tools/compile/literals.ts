@@ -36,7 +36,8 @@ export function dataLiteral(value: object, expressionOf: ExpressionOf, runtime: 
   if (isPlainObject(value)) return hasGetter(value) ? undefined : objectLiteral(value, expressionOf);
   switch (Object.getPrototypeOf(value)?.constructor) {
     case Array:
-      return list(value as unknown[]);
+      // Holes and added properties have no literal.
+      return Object.keys(value).length === (value as unknown[]).length ? list(value as unknown[]) : undefined;
     case Set:
       return `${PURE} new Set(${list(value as Set<unknown>)})`;
     case Map:
