@@ -3,7 +3,7 @@
 import { Incompatibility } from '../core/index.js';
 import { type ResolvedType, revisionOf, typeName } from '../model/index.js';
 import { optionsOf, storedOptionsWithin } from './alternatives.js';
-import type { Comparison, Step } from './comparison.js';
+import { type Comparison, mismatch, type Step } from './comparison.js';
 import { checking, composeConversions, migrating } from './conversion-code.js';
 import type { NodeIndex } from './snapshot.js';
 
@@ -28,7 +28,11 @@ export function migrateRevision(
       `stored by a version with ${stored} migratedFrom in its chain, but today's ${typeName(today)} has ${current}. Read it with the newer code, and keep every migratedFrom that stored data has passed.`,
     );
   }
-  if (stored < current) return isWrapper ? comparison.step(index, withoutMigration(today), path) : undefined;
+  if (stored < current) {
+    // A type inside the stored one is as new as today's. Only a wrapper with no revision of its own can be opened.
+    if (stored > 0) throw mismatch(node, today, path);
+    return isWrapper ? comparison.step(index, withoutMigration(today), path) : undefined;
+  }
   if (node.kind === 'pojo' && today.kind === 'pojo') return undefined;
   return comparison.step(comparison.addNode({ ...node, revision: undefined }), withoutMigration(today), path);
 }

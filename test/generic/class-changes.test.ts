@@ -242,3 +242,34 @@ test('through random changes and in both directions, a value keeps its meaning o
   });
   t.notThrows(() => fc.assert(property, { seed: 1, numRuns: 100 }));
 });
+
+const dollars = DOUBLE.migratedFrom(DOUBLE, (cents) => cents / 100);
+
+test('migratedFrom holds in a member of a union, and in the rest of an open object', (t) => {
+  const holder = (amount) =>
+    version({
+      price: Types.UNION(STRING, amount),
+      tip: Types.UNION(Types.BOOLEAN, Types.NULLABLE(amount)),
+      taxes: Types.POJO('Taxes', {}, { rest: amount }),
+    });
+  const today = { price: 2.5, tip: 1, taxes: { vat: 0.5 } };
+  becomes(t, holder(DOUBLE), { price: 250, tip: 100, taxes: { vat: 50 } }, holder(dollars), today);
+  becomes(t, holder(dollars), today, holder(dollars), today);
+});
+
+test('a value that two members could be is refused only while one of them has yet to migrate it', (t) => {
+  const holder = (amount) => version({ prices: Types.UNION(Types.LIST(STRING), Types.LIST(amount)) });
+  t.throws(() => read(holder(DOUBLE), { prices: [250] }, holder(dollars)), { message: /several members/ });
+  becomes(t, holder(dollars), { prices: [2.5] }, holder(dollars), { prices: [2.5] });
+});
+
+test('a migratedFrom inside a mapped field is refused for the instances of another version', (t) => {
+  const money = (base) => Types.MAPPED('Money', base, { to: Number, from: String });
+  const [before, after] = [DOUBLE, dollars].map((base) => version({ price: money(base) }));
+  const message = /Declare migratedFrom on the MAPPED type itself/;
+  t.throws(() => read(before, { price: '250' }, after), { message });
+  t.throws(() => read(after, { price: '2.5' }, before), { message });
+  becomes(t, after, { price: '2.5' }, after, { price: '2.5' });
+  const declared = money(DOUBLE).migratedFrom(money(DOUBLE), (cents) => String(Number(cents) / 100));
+  becomes(t, before, { price: '250' }, version({ price: declared }), { price: '2.5' });
+});

@@ -21,7 +21,7 @@ import { define, type Definition } from './definitions.js';
 import { EXPLICIT, PLAIN } from './format.js';
 import { ROOT } from './properties.js';
 import { ValueLocation } from './value-location.js';
-import { bytesOfNote } from './version-note.js';
+import { bytesOfNote, INNER_REVISIONS, OWN_REVISION, sumInnerRevisions } from './version-note.js';
 
 /** The description from which the path to an explicit type starts. */
 export interface Origin {
@@ -94,8 +94,11 @@ export class DeclaredType {
   /** Which versions of the class and of this type wrote the value. A snapshot covers the type of the coder itself. */
   private noteOfExplicit(): Uint8Array | undefined {
     if (this.origin.classReference()[0] === PLAIN) return undefined;
-    const revision = revisionOf(this.type);
-    const migrations = new Map(revision === 0 ? [] : [['', revision]]);
+    const counts = [
+      [OWN_REVISION, revisionOf(this.type)],
+      [INNER_REVISIONS, sumInnerRevisions(this.type)],
+    ] as const;
+    const migrations = new Map(counts.filter(([, count]) => count > 0));
     return bytesOfNote({ revision: revisionOf(this.root.type), migrations, asWritten: [] });
   }
 

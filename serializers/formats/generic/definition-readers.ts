@@ -41,7 +41,14 @@ import type { ObjectPlanner } from './object-planner.js';
 import { readCount, readText, skipTag, unknownTag } from './primitives.js';
 import { ROOT } from './properties.js';
 import type { Reader } from './reader.js';
-import { NO_NOTE, readNote, type VersionNote } from './version-note.js';
+import {
+  INNER_REVISIONS,
+  NO_NOTE,
+  OWN_REVISION,
+  readNote,
+  sumInnerRevisions,
+  type VersionNote,
+} from './version-note.js';
 
 type Read = (reader: Reader) => unknown;
 
@@ -243,13 +250,20 @@ export class DefinitionReaders {
     const isStored = owner === Object || (start as PojoType | undefined)?.wireName !== undefined;
     const holder = isStored ? start : atRevision(start, note.revision);
     const found = holder && typeAt(holder, steps);
-    const type = isStored ? found : atRevision(found, note.migrations.get('') ?? 0);
+    const type = isStored ? found : atRevision(found, note.migrations.get(OWN_REVISION) ?? 0);
     // A stored description may have only the base of what was mapped.
     if (type === undefined || !(isExplicit(type) || context.classes.placeholderFor !== undefined)) {
       throw new DeserializationError({
         expected: 'a CUSTOM, MAPPED, AVRO, PROTOBUF or JSON type for this value, as the writer had',
         received: 'none',
         remedy: 'Read it with the type that wrote it, or through resolveCompatibility.',
+      });
+    }
+    if (!isStored && sumInnerRevisions(type) !== (note.migrations.get(INNER_REVISIONS) ?? 0)) {
+      throw new DeserializationError({
+        expected: "a MAPPED value that was stored with the migratedFrom that today's base type has",
+        received: 'one of another version, which a generic value does not describe',
+        remedy: 'Declare migratedFrom on the MAPPED type itself, and not inside its base type.',
       });
     }
     const coder = context.coderFor(type);

@@ -33,7 +33,7 @@ import {
   plainTypesWithin,
   type VersionNote,
 } from './version-note.js';
-import { changeParts } from './value-parts.js';
+import { changeMember, changeParts } from './value-parts.js';
 
 /** How many of a type's own migrations the stored value has already been through. */
 type Progress = (type: ResolvedType) => number;
@@ -177,6 +177,10 @@ export class InstanceMigration {
     }
     const changePart = (part: unknown, partType: TypeDescriptor): unknown =>
       this.change(part, partType, progress);
+    if (type.kind === 'union') {
+      const isPending = (inner: ResolvedType): boolean => progress(inner) < countOwnMigrations(inner);
+      return changeMember(value, type, changePart, (member) => plainTypesWithin(member).some(isPending));
+    }
     if (type.kind !== 'pojo' || !isPlainObject(value)) return changeParts(value, type, changePart);
     // A plain object has no version note, so a missing optional field is not treated as a newly added field.
     const keys = compareKeys(type, Object.keys(value), []);
@@ -184,11 +188,11 @@ export class InstanceMigration {
       ...keys,
       added: keys.added.filter((field) => !isOptional(field) && this.fillerFor(field)),
     });
-    return changeParts(
-      value,
-      { ...type, fields: type.fields.filter((field) => !keys.added.includes(field)) },
-      changePart,
+    // A default is already of today's type.
+    const fields = type.fields.map((field) =>
+      keys.added.includes(field) ? { ...field, type: { kind: 'generic' } as const } : field,
     );
+    return changeParts(value, { ...type, fields }, changePart);
   }
 
   private runFunction(earlier: unknown, type: ResolvedType): unknown {

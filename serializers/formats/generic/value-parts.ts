@@ -1,13 +1,22 @@
 // Changes the parts of a generic value in place, where a description says what type each part has.
 import { fieldStep, isPlainObject, readFailure } from '../../core/index.js';
-import { resolve, type ResolvedType, Row, type TypeDescriptor, typeName } from '../../model/index.js';
+import {
+  lower,
+  resolve,
+  type ResolvedType,
+  Row,
+  type ScalarNode,
+  type TypeDescriptor,
+  typeName,
+  type UnionType,
+} from '../../model/index.js';
 import { unreadable } from '../../evolution/index.js';
 import type { Fields } from './layout-code.js';
 import { ROOT } from './properties.js';
 
 type Change = (part: unknown, type: TypeDescriptor) => unknown;
 
-/** A value that is not of the type stays as it is. */
+/** A value that is not of the type stays as it is. For a union, use `changeMember`. */
 export function changeParts(value: unknown, type: ResolvedType, change: Change): unknown {
   const changeAt = (holder: object, key: string | number, partType: TypeDescriptor | undefined): void => {
     try {
@@ -19,7 +28,6 @@ export function changeParts(value: unknown, type: ResolvedType, change: Change):
   };
   if (value === null || value === undefined) return value;
   if (type.kind === 'nullable') return change(value, type.inner);
-  if (type.kind === 'union') return changeMember(value, type.members.map(resolve), type, change);
   const items = value instanceof Row ? value.fields : value;
   if (Array.isArray(items)) {
     items.forEach((_item, index) => changeAt(items, index, elementType(type, index)));
@@ -50,13 +58,21 @@ function elementType(type: ResolvedType, index: number): TypeDescriptor | undefi
 function propertyType(type: ResolvedType, key: string): TypeDescriptor | undefined {
   if (type.kind === 'map') return type.value;
   if (type.kind === 'either') return key === 'left' || key === 'right' ? type[key] : undefined;
-  return type.kind === 'pojo' ? type.fields.find(({ name }) => name === key)?.type : undefined;
+  if (type.kind !== 'pojo') return undefined;
+  const field = type.fields.find(({ name }) => name === key);
+  return field ? field.type : type.rest && propertyType(resolve(type.rest), key);
 }
 
 /** A value goes to the only member of its kind, or to the plain object with its literal tags. */
-function changeMember(value: unknown, members: ResolvedType[], union: ResolvedType, change: Change): unknown {
-  const holders = members.filter((member) => mayHold(member, value));
-  if (holders.length > 1 && holders.some((member) => member.migration)) {
+export function changeMember(
+  value: unknown,
+  union: UnionType,
+  change: Change,
+  needsMigration: (member: ResolvedType) => boolean,
+): unknown {
+  if (value === null || value === undefined) return value;
+  const holders = union.members.map(resolve).filter((member) => mayHold(member, value));
+  if (holders.length > 1 && holders.some(needsMigration)) {
     throw unreadable(
       `stored as a value that several members of ${typeName(union)} could be. Give the class a migratedFrom in place of the member's.`,
     );
@@ -87,6 +103,12 @@ function mayHold(type: ResolvedType, value: unknown): boolean {
       return typeof value === typeof type.members[0].value;
     case 'literal':
       return value === type.value;
+    case 'basic': {
+      const { category } = lower(type) as ScalarNode;
+      return typeof category === 'string'
+        ? typeof value === category
+        : typeof value === 'object' && !isPlainObject(value) && !Array.isArray(value);
+    }
     case 'nullable':
       return mayHold(resolve(type.inner), value);
     case 'union':

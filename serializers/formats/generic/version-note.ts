@@ -11,6 +11,7 @@ import {
   type ResolvedType,
   revisionOf,
   type TypeDescriptor,
+  typesWithin,
 } from '../../model/index.js';
 import { bytesOf } from './definitions.js';
 import { NOTED } from './format.js';
@@ -43,6 +44,13 @@ export function noteFor(type: PojoType, keys: readonly string[]): VersionNote {
     migrations: new Map(counts.filter(([, count]) => count > 0)),
     asWritten: looksChanged ? [...lacking.map(({ name }) => name), ...former] : [],
   };
+}
+
+/** In the note of an explicit value, the names of the type's revision and of the sum of the revisions inside it. */
+export const [OWN_REVISION, INNER_REVISIONS] = ['', '*'];
+
+export function sumInnerRevisions(type: ResolvedType): number {
+  return [...typesWithin(type)].reduce((sum, inner) => sum + (inner === type ? 0 : revisionOf(inner)), 0);
 }
 
 export function mayBeLeftOut(field: PojoField): boolean {

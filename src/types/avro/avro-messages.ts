@@ -224,7 +224,7 @@ function sameFingerprint({ name }: Binding): DeserializationError {
   return badMessage(
     'types that a message tells apart',
     `two forms of ${name} with one fingerprint, whose bytes mean different things`,
-    "A fingerprint leaves out units, scales, migrations and other serializers' versions: rename the field that changed, and give it its old name as an alias.",
+    "A fingerprint leaves out units, scales, migrations and other serializers' versions: rename the field that changed. Give it its old name as an alias, or declare migratedFrom on the object that holds it.",
   );
 }
 
