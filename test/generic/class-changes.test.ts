@@ -273,3 +273,32 @@ test('a migratedFrom inside a mapped field is refused for the instances of anoth
   const declared = money(DOUBLE).migratedFrom(money(DOUBLE), (cents) => String(Number(cents) / 100));
   becomes(t, before, { price: '250' }, version({ price: declared }), { price: '2.5' });
 });
+
+test('a migrated type that is used in one more place is not taken for the same version', (t) => {
+  const holder = (...amounts) => version({ range: Types.TUPLE(...amounts) });
+  const today = holder(dollars, dollars);
+  becomes(t, holder(DOUBLE, DOUBLE), { range: [100, 200] }, today, { range: [1, 2] });
+  becomes(t, today, { range: [1, 2] }, today, { range: [1, 2] });
+  t.throws(() => read(holder(dollars, DOUBLE), { range: [1, 200] }, today), { message: /only some of/ });
+});
+
+test("one member's declarations leave the values of the union's other members alone", (t) => {
+  const changed = Types.POJO('Changed', { size: INT }, { defaults: { size: 1 }, removed: ['old'] });
+  const others = [
+    [Types.GENERIC(), { old: 1 }],
+    [Types.EITHER(INT, INT), { left: 1 }],
+    [
+      Types.MAPPED('Old', INT, { to: ({ old }: { old: number }) => old, from: (old) => ({ old }) }),
+      { old: 1 },
+    ],
+  ] as const;
+  for (const [other, item] of others) {
+    const same = version({ item: Types.UNION(changed, other) });
+    becomes(t, same, { item }, same, { item });
+  }
+});
+
+test('an open object keeps a property that has the name of a removed field', (t) => {
+  const same = version({ labels: Types.POJO('Labels', {}, { rest: STRING, removed: ['old'] }) });
+  becomes(t, same, { labels: { old: 'kept' } }, same, { labels: { old: 'kept' } });
+});

@@ -31,6 +31,7 @@ import {
   isClassType,
   mayBeLeftOut,
   plainTypesWithin,
+  sumOverPlaces,
   type VersionNote,
 } from './version-note.js';
 import { changeMember, changeParts } from './value-parts.js';
@@ -146,8 +147,8 @@ export class InstanceMigration {
     if (count > total) throw fromNewerCode(type);
     if (count === total) return this.change(value, type, countOwnMigrations);
     if (count < own) return this.change(value, type, () => count);
-    const migrated = plainTypesWithin(type).filter((inner) => inner !== type && inner.migration);
-    if (migrated.length > 1 && count > own) {
+    const migratedPlaces = sumOverPlaces(type, (inner) => (inner !== type && inner.migration ? 1 : 0));
+    if (migratedPlaces > 1 && count > own) {
       throw unreadable(
         `stored after only some of the migratedFrom within ${typeName(type)}, and a generic value does not say which. Give the class one migratedFrom for this change.`,
       );
@@ -186,6 +187,8 @@ export class InstanceMigration {
     const keys = compareKeys(type, Object.keys(value), []);
     this.changeKeys(value, {
       ...keys,
+      // In an open object, a removed name may be one of the other properties.
+      removed: type.rest ? [] : keys.removed,
       added: keys.added.filter((field) => !isOptional(field) && this.fillerFor(field)),
     });
     // A default is already of today's type.

@@ -1,6 +1,7 @@
 // Changes the parts of a generic value in place, where a description says what type each part has.
 import { fieldStep, isPlainObject, readFailure } from '../../core/index.js';
 import {
+  classOf,
   lower,
   resolve,
   type ResolvedType,
@@ -113,7 +114,16 @@ function mayHold(type: ResolvedType, value: unknown): boolean {
       return mayHold(resolve(type.inner), value);
     case 'union':
       return type.members.some((member) => mayHold(resolve(member), value));
-    default:
-      return !isPlainObject(value) && !Array.isArray(value);
+    case 'either':
+      return isPlainObject(value) && ('left' in value || 'right' in value);
+    case 'row':
+      return value instanceof Row;
+    case 'typedArray':
+      return ArrayBuffer.isView(value) || Array.isArray(value);
+    default: {
+      // A mapped or opaque type that names no class may hold any value.
+      const target = classOf(type);
+      return target === undefined || value instanceof target;
+    }
   }
 }

@@ -100,7 +100,25 @@ export function isClassType(type: ResolvedType): boolean {
 
 /** It grows with each `migratedFrom` that is added within the type, and so tells the type's versions apart. */
 export function countMigrations(type: TypeDescriptor): number {
-  return plainTypesWithin(type).reduce((sum, inner) => sum + countOwnMigrations(inner), 0);
+  return sumOverPlaces(type, countOwnMigrations);
+}
+
+/** Sums over the types of `plainTypesWithin`, once for each place where one is used. Recursion adds no places. */
+export function sumOverPlaces(root: TypeDescriptor, count: (type: ResolvedType) => number): number {
+  const sums = new Map<ResolvedType, number>();
+  const sumOf = (type: ResolvedType): number => {
+    if (isClassType(type)) return 0;
+    if (!sums.has(type)) {
+      sums.set(type, 0);
+      const children = type.kind === 'mapped' ? [] : childrenOf(type);
+      sums.set(
+        type,
+        children.reduce((sum, child) => sum + sumOf(resolve(child.type)), count(type)),
+      );
+    }
+    return sums.get(type)!;
+  };
+  return sumOf(resolve(root));
 }
 
 export function countOwnMigrations({ migration }: ResolvedType): number {

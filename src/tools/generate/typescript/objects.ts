@@ -1,6 +1,5 @@
 // Descriptions for object types that hold only data.
 import { ts } from 'ts-morph';
-import { UNNAMED } from '../../../types/from/descriptors.js';
 import { bracketed, call, keyOf, literal, onePerLine } from '../module.js';
 import { defaultValueOf } from './default-value.js';
 import type { Describer } from './describer.js';
@@ -46,7 +45,7 @@ export function describeObject(
   }).flatMap(([name, text]) => (text === undefined ? [] : `${name}: ${text}`));
   return call(
     `${output.Types}.POJO${checkedAs === undefined ? '' : `<${checkedAs}>()`}`,
-    literal(place.owners ? place.path : UNNAMED),
+    literal(place.owners ? place.path : Object.name),
     onePerLine(
       '{}',
       perField((field) =>
