@@ -6,23 +6,17 @@ export {
   isSubclass,
   lineage,
 } from './class.js';
-export { BatchWriter } from './codec/batch-writer.js';
 export { Codec, type CodecBytes, fingerprintOf } from './codec/codec.js';
 export { decodeBatches } from './codec/decode-stream.js';
 export {
   BATCH,
-  BATCH_PREFIX_BYTES,
-  BATCH_V1,
-  batchLength,
   halvesOf,
   type Header,
   headerBytes,
   isBatch,
   MESSAGE,
   readHeader,
-  sealBatch,
   SELF_DESCRIBING,
-  SELF_DESCRIBING_V1,
   skipHeaderOf,
   writeMessageHeader,
 } from './codec/frames.js';
@@ -82,7 +76,7 @@ export { putString } from './io/flink-string.js';
 export { beginLength, endLength, putUtf8 } from './io/length-prefix.js';
 export { nextDepth, type MessageState, TOO_DEEP } from './io/message.js';
 export { openPool } from './io/pool.js';
-export { StringCache, type StringForm } from './io/string-cache.js';
+export { StringCache } from './io/string-cache.js';
 export {
   FIELD_NUMBERS,
   NATIVE_STRING,

@@ -103,7 +103,7 @@ export class DescribedCodec<T> extends Codec<T> {
       expected: `version ${this.fingerprint}, or one in the codec's history`,
       received: fingerprint,
       remedy:
-        "Run drey lock, and pass drey.lock.json as history. For a newer deploy's messages, learn() its snapshot.",
+        "Run drey lock, and pass drey.lock.json as history. If a newer deploy wrote the message, pass that codec's snapshot() to this codec's learn().",
     });
   }
 

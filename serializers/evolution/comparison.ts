@@ -230,7 +230,7 @@ export function convertingType({ stored, convert }: Step, name = 'value'): TypeD
 }
 
 export function mismatchReason(node: SnapshotNode, today: ResolvedType): string {
-  return `stored as ${nodeName(node)}, but today it is ${typeName(today)}, which cannot hold every such value. Keep the type, or convert the values with migratedFrom.`;
+  return `stored as ${nodeName(node)}, but today it is ${typeName(today)}, and drey does not convert one to the other by itself. Keep the type, or convert the values with migratedFrom.`;
 }
 
 export function mismatch(node: SnapshotNode, today: ResolvedType, path: string): Incompatibility {

@@ -158,4 +158,4 @@ export function fillerFor(
 }
 
 export const ADDED_FIELD_REMEDY =
-  'Give the field a default, make it nullable, name its old name as an alias, or compute it with migratedFrom.';
+  "Give the field a default, as in @field(type, { default: 0 }), the defaults option of Types.POJO, zod's .default(0) or a @default tag. You can also make it nullable, list its old name as an alias, or compute it with migratedFrom.";

@@ -155,7 +155,7 @@ export class GenericValueMigration {
       if (holders.length === 1) return holders[0].value;
       const problem =
         holders.length === 0
-          ? "no member of today's union can hold whole"
+          ? "no member of today's union can hold without loss"
           : "several members of today's union could be";
       return refuseValue(
         `stored as ${describeValue(value)}, which ${problem}. Choose the member with migratedFrom(Types.GENERIC(), …).`,

@@ -1,11 +1,9 @@
 export { Codec, type CodecBytes } from '../core/index.js';
 export { carriedSnapshot } from './carried-snapshot.js';
 export { DescribedCodec } from './codec.js';
-export { GenericValueMigration } from './generic-value-migration.js';
 export { convertingType, type Review } from './comparison.js';
 export { ADDED_FIELD_REMEDY, checking, fillerFor, migrating } from './conversion-code.js';
 export { renamingReason, runMigration, unreadable } from './conversions.js';
-export { earlierSnapshotsOf } from './earlier-versions.js';
 export { generateMethods } from './generate-methods.js';
 export { matchFields } from './field-matching.js';
 export { DescribedSerializer } from './described-serializer.js';

@@ -234,7 +234,7 @@ class MemberMatcher {
     const remedy = `Keep it in the union, or convert it with migratedFrom. ${node.kind === 'pojo' ? (namingRemedy(node.name) ?? ofObject) : ''}`;
     return new Incompatibility(
       this.path,
-      `stored as ${this.describe(index)}, which no member of today's union can hold whole. ${remedy.trim()}`,
+      `stored as ${this.describe(index)}, which no member of today's union can hold without loss. ${remedy.trim()}`,
     );
   }
 

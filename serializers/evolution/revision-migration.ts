@@ -25,7 +25,7 @@ export function migrateRevision(
     if (current === 0 && (isWrapper || (today.kind === 'mapped' && node.kind !== 'mapped'))) return undefined;
     throw new Incompatibility(
       path,
-      `stored by a version with ${stored} migratedFrom in its chain, but today's ${typeName(today)} has ${current}. Read it with the newer code, and keep every migratedFrom that stored data has passed.`,
+      `stored by a version with ${stored} migratedFrom in its chain, but today's ${typeName(today)} has ${current}. Read it with the newer code. Do not delete a migratedFrom while the type has stored data.`,
     );
   }
   if (stored < current) {

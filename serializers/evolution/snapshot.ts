@@ -87,7 +87,7 @@ export type SnapshotNode = {
 );
 
 /** The members under which each kind of node, and of descriptor, keeps its parts or a list of them. */
-export const PART_KEYS: Partial<Record<string, readonly string[]>> = {
+const PART_KEYS: Partial<Record<string, readonly string[]>> = {
   list: ['element'],
   set: ['element'],
   map: ['key', 'value'],

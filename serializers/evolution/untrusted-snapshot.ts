@@ -100,7 +100,7 @@ function checkValuesWithoutBytes(nodes: Snapshot['nodes']): void {
       (part) => (count += excessValuesOf(part)),
     );
     if (count > MAX_VALUES_PER_BYTE)
-      throw beyondLimit(`${MAX_VALUES_PER_BYTE} values that take no bytes in one type`);
+      throw beyondLimit(`${MAX_VALUES_PER_BYTE} literals and objects for each byte that a type stores`);
     counts.set(index, count);
     return count;
   };

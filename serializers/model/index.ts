@@ -95,7 +95,6 @@ export { withoutBuilding } from './layouts/skipping.js';
 export { subclassOf, wireNameOf } from './layouts/subclass-coder.js';
 export { TYPED_ARRAYS } from './nodes/collections.js';
 export { constantFinder, withConstantsByValue } from './nodes/constants-by-value.js';
-export { compileClosest } from './nodes/distance.js';
 export { lower } from './nodes/lower.js';
 export {
   check,
@@ -118,7 +117,7 @@ export {
 } from './nodes/node.js';
 export { type Container, rebuild } from './nodes/rebuild.js';
 export { defineField, hasPrototype, isOptional, prototypeOf, recordExpectation } from './nodes/record.js';
-export { addProperty, fieldNamesOf, restNameOf, restOf } from './nodes/rest.js';
+export { addProperty, restOf } from './nodes/rest.js';
 export { literalOf, oneOf, openOrdinal, ordinalOf } from './nodes/scalar-nodes.js';
 export { symbolKeyOf } from './runtime/checks.js';
 export { placeholderClass, unknownSubclass } from './runtime/subclasses.js';

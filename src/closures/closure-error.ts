@@ -26,7 +26,7 @@ export class ClosureError extends Error {
 export function lostWriteError(path: string, how: 'assigns to' | 'changed'): ClosureError {
   return new ClosureError(
     path,
-    `A function ${how} ${path}, but each worker has its own copy, so the caller would never see the write. ` +
+    `A function ${how} the captured value ${path}, but each worker has its own copy, so the caller would never see the write. ` +
       'Return results with executeAndCollect(), keep running values in keyed state, ' +
       'or wrap per-worker state such as a cache in perWorker(() => ...).' +
       (path.includes(' → this.')

@@ -32,7 +32,8 @@ function parseIso(text: string): number | undefined {
 }
 
 export const DURATION: ValueType<number> = {
-  expected: "a duration that is not negative, as milliseconds or as text such as '500 ms', '10 s' or '1 min'",
+  expected:
+    "a duration of 0 or more, as milliseconds or as a whole number with the unit ms, s, min, h or d, such as '10 s'",
   parse(value) {
     const millis =
       typeof value === 'string' ? (parseWithUnit(value.trim()) ?? parseIso(value.trim())) : value;

@@ -35,7 +35,7 @@ const PARALLELISM = restrict(
 );
 const POSITIVE_DURATION = restrict(
   DURATION,
-  "a duration of at least 1 ms, as milliseconds or as text such as '500 ms', '10 s' or '1 min'",
+  "a duration of at least 1 ms, as milliseconds or as a whole number with the unit ms, s, min, h or d, such as '10 s'",
   (millis) => millis >= 1,
 );
 const MULTIPLIER = restrict(DOUBLE, 'a number of at least 1', (factor) => factor >= 1 && factor < Infinity);

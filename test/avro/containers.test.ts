@@ -166,7 +166,7 @@ test('a type that does not fit the file names the field', async (t) => {
     [
       { n: Types.NULLABLE(Types.DATE) },
       'R.n',
-      'stored as LONG, but today it is DATE, which cannot hold every such value',
+      'stored as LONG, but today it is DATE, and drey does not convert one to the other by itself',
     ],
     [{ n: Types.NULLABLE(Types.LONG), m: Types.LONG }, 'R.m', 'stored data has no such field'],
   ];

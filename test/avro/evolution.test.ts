@@ -145,7 +145,7 @@ test('what cannot be resolved has a path and a reason', (t) => {
       record('A', {}),
       record('A', { b: ['null', 'int'] }),
       '.b',
-      'stored data has no such field. Give the field a default that its type holds, or name its old name as an alias.',
+      'stored data has no such field. Give the field a default that its type holds, or list its old name as an alias.',
     ],
   ];
   for (const [before, after, step, reason] of cases) {

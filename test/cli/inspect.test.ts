@@ -63,6 +63,8 @@ test("a savepoint: what it holds, and whether it fits today's job", async (t) =>
   await running.ended;
   const path = join('saved', readdirSync(join(folder, 'saved'))[0]);
 
+  t.true((await drey('inspect', 'saved')).stderr.includes(`own folder, such as ${path},`));
+
   const { stdout } = await drey('inspect', path);
   t.regex(stdout, /^Savepoint of the job "Counting"/);
   t.regex(stdout, /^reduce +totals +1 +2 +\d+ B +\w+: value \(pojo\)$/m);

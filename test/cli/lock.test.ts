@@ -57,7 +57,7 @@ test('lock records each version, and --check names what is not recorded', async 
   t.is(code, 1);
   t.regex(
     stdout,
-    /not recorded: added User\.address\.code; removed User\.address\.zip\.[^]*Run drey lock types\.js/,
+    /not recorded: renamed User\.address\.zip to User\.address\.code\.[^]*Run drey lock types\.js/,
   );
   await record(renamed);
   await refuse(source('{ code: STRING }'), /cannot read \w{16}\. User\.address\.code: stored as INT/);

@@ -67,7 +67,10 @@ test('module scope is cleaned even at NONE', async (t) => {
 test('a write to a captured array fails the job', async (t) => {
   const results: number[] = [];
   const error = await t.throwsAsync(run((numbers) => numbers.map((value) => results.push(value))));
-  t.regex(error.message, /A function changed map → results, but each worker has its own copy/);
+  t.regex(
+    error.message,
+    /A function changed the captured value map → results, but each worker has its own copy/,
+  );
 });
 
 test('two classes of one name come back as themselves', async (t) => {

@@ -13,7 +13,7 @@ test("an assignment in an operator's function is refused before it ships", async
   await t.throwsAsync(
     ship((value: number) => (total += value)),
     {
-      message: `A function assigns to filter → total, ${REMEDY}`,
+      message: `A function assigns to the captured value filter → total, ${REMEDY}`,
     },
   );
 });
@@ -23,7 +23,7 @@ test("a helper's assignment fails when it runs, even if that is caught or undone
   const enter = () => ({ depth } = { depth: 1 });
   const { value, assertNoLostWrites } = await ship(() => enter());
   t.notThrows(assertNoLostWrites);
-  const expected = { message: `A function assigns to filter → enter → depth, ${REMEDY}` };
+  const expected = { message: `A function assigns to the captured value filter → enter → depth, ${REMEDY}` };
   t.throws(value, expected);
   t.throws(assertNoLostWrites, expected);
   t.is(depth, 0);
@@ -43,7 +43,9 @@ const notices = test.macro(
     const { value, assertNoLostWrites } = await ship(() => change(captured as never));
     t.notThrows(assertNoLostWrites);
     value();
-    t.throws(assertNoLostWrites, { message: `A function changed filter → captured${path}, ${REMEDY}` });
+    t.throws(assertNoLostWrites, {
+      message: `A function changed the captured value filter → captured${path}, ${REMEDY}`,
+    });
   },
 );
 
@@ -81,7 +83,7 @@ test('the receiver of a bound function', async (t) => {
   const results: number[] = [];
   const { value, assertNoLostWrites } = await ship(results.push.bind(results));
   value(1);
-  t.throws(assertNoLostWrites, { message: /^A function changed filter → this,/ });
+  t.throws(assertNoLostWrites, { message: /^A function changed the captured value filter → this,/ });
 });
 
 test("a function object's own fields, a regular expression and a library's object may change", async (t) => {
@@ -141,7 +143,9 @@ for (const [name, path] of Object.entries({
   test(`what a constructor was handed is the caller's: ${path}`, async (t) => {
     const { value, assertNoLostWrites } = await ship(collecting());
     value.invoke((lists) => lists[name]);
-    t.throws(assertNoLostWrites, { message: `A function changed filter → ${path}, ${REMEDY} ${OWN_STATE}` });
+    t.throws(assertNoLostWrites, {
+      message: `A function changed the captured value filter → ${path}, ${REMEDY} ${OWN_STATE}`,
+    });
   });
 }
 
@@ -153,7 +157,7 @@ test('what a constructor made is its own, also inside a function that delegates 
   for (const name of ['copy', 'batch', 'bucket', 'own']) value.inner.invoke((lists) => lists[name]);
   t.notThrows(assertNoLostWrites);
   value.inner.invoke((lists) => lists.results);
-  t.throws(assertNoLostWrites, { message: /changed filter → this.inner → results,/ });
+  t.throws(assertNoLostWrites, { message: /changed the captured value filter → this.inner → results,/ });
 });
 
 test('an object literal owns only what it spells out', async (t) => {
@@ -168,7 +172,7 @@ test('an object literal owns only what it spells out', async (t) => {
   value.invoke('batch');
   t.notThrows(assertNoLostWrites);
   value.invoke('results');
-  t.throws(assertNoLostWrites, { message: /changed filter → this.results,/ });
+  t.throws(assertNoLostWrites, { message: /changed the captured value filter → this.results,/ });
 });
 
 test("a field that was set from outside is the caller's", async (t) => {
@@ -177,7 +181,7 @@ test("a field that was set from outside is the caller's", async (t) => {
   }
   const { value, assertNoLostWrites } = await ship(Object.assign(new Open(), { results: [0] }));
   value.results.push(1);
-  t.throws(assertNoLostWrites, { message: /changed filter → this.results,/ });
+  t.throws(assertNoLostWrites, { message: /changed the captured value filter → this.results,/ });
 });
 
 test('a map that one helper keeps to itself may gain entries, but not change them', async (t) => {
@@ -186,7 +190,7 @@ test('a map that one helper keeps to itself may gain entries, but not change the
   const { value, assertNoLostWrites } = await ship((key: string) => count(key));
   t.is(value('a') + value('b'), 3);
   t.notThrows(assertNoLostWrites);
-  t.throws(() => value('a'), { message: /changed filter → count → counts,/ });
+  t.throws(() => value('a'), { message: /changed the captured value filter → count → counts,/ });
 });
 
 test('a map that the caller can read is no memo', async (t) => {
@@ -194,7 +198,7 @@ test('a map that the caller can read is no memo', async (t) => {
   const note = (key: string) => first.get(key) ?? first.set(key, 1);
   const { value, assertNoLostWrites } = await ship((key: string) => note(key));
   value('a');
-  t.throws(assertNoLostWrites, { message: /changed filter → note → first,/ });
+  t.throws(assertNoLostWrites, { message: /changed the captured value filter → note → first,/ });
   t.is(first.size, 0);
 });
 
@@ -205,7 +209,7 @@ test('the object of an arrow field is the caller’s', async (t) => {
   }
   const { value, assertNoLostWrites } = await ship(new Tally().keep);
   t.true(value());
-  t.throws(assertNoLostWrites, { message: /changed filter → this,/ });
+  t.throws(assertNoLostWrites, { message: /changed the captured value filter → this,/ });
 });
 
 test("Istanbul's counters may change", async (t) => {
@@ -233,6 +237,6 @@ test('what a constructor merges into an object of its own is still what it was h
   t.notThrows(assertNoLostWrites);
   value.map('results');
   t.throws(assertNoLostWrites, {
-    message: `A function changed filter → this.options → results, ${REMEDY} ${OWN_STATE}`,
+    message: `A function changed the captured value filter → this.options → results, ${REMEDY} ${OWN_STATE}`,
   });
 });

@@ -139,7 +139,7 @@ for (const [name, toolchain] of Object.entries(TOOLCHAINS)) {
       setting,
       /^The job uses date-fns, which the program sets up at main, where it calls setDefaultOptions/,
     );
-    t.regex(handed, /^A function changed map/);
+    t.regex(handed, /^A function changed the captured value map/);
     t.deepEqual(lines, ['side effect: schemas', 'side effect: tools']);
   });
 

@@ -113,7 +113,7 @@ test('totals, and the notes below them, are not taken for records', async (t) =>
   t.is(await names(`${table}Total,3\nname,n\nBP,1`, { totalsRow: 'skip' }), 'Total,Shell,BP');
   t.is(await names(`${table}Total,3`, { totalsRow: 'read' }), 'Total,Shell,Total');
   await t.throwsAsync(names(`${table}Total,3\nBP,1`, { totalsRow: 'skip' }), {
-    message: /more than notes below it/,
+    message: /with other records below it/,
   });
   t.is(await names(`${table}Total,3\n${'a,1\n'.repeat(21)}`), `Total,Shell,Total${',a'.repeat(21)}`);
 });

@@ -33,7 +33,7 @@ test.serial('search puts the right guide first', async (t) => {
   const guides = {
     benchmark: 'comparing-modes',
     'schema evolution': 'evolution',
-    'drey lock': 'evolution',
+    'drey lock': 'lock',
     'getting started': 'tutorial',
     redis: 'cache',
   };

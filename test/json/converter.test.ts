@@ -205,7 +205,7 @@ test(
   refused,
   order,
   '{"items":[],"__proto__":{}}',
-  "Order.__proto__: expected only the fields that Order describes, got one more. Describe the field, or pass unknownKeys: 'ignore'.",
+  "Order.__proto__: expected only the fields that Order describes, got another field. Describe the field, or pass unknownKeys: 'ignore'.",
 );
 test(refused, order, '{"items":', /^Order: expected JSON, got a syntax error/);
 test(refused, LONG, '9007199254740993', /expected a safe integer/);

@@ -96,7 +96,7 @@ test(
   refused,
   orders,
   { user_id: 'x' },
-  'Order.user_id: expected only the fields of Order, got one more. Its name here is userId.',
+  'Order.user_id: expected only the fields of Order, got another field. Its name here is userId.',
 );
 test(refused, orders, { id: 2 ** 53 }, /^Order.id: expected a signed 64-bit integer, got 9007199254740992/);
 test(

@@ -50,6 +50,8 @@ test('a Standard JSON Schema', (t) => {
   );
   const without = { '~standard': { version: 1, vendor: 'other', validate: (value) => ({ value }) } };
   t.throws(() => Types.from(without), { message: /one of other that has no JSON Schema/ });
+  const valibot = { '~standard': { ...without['~standard'], vendor: 'valibot' } };
+  t.throws(() => Types.from(valibot), { message: /toJsonSchema\(schema\).*@valibot\/to-json-schema/ });
 });
 
 test('plain JSON Schema, as zod and drey write it', (t) => {

@@ -74,7 +74,7 @@ test('an unknown version is an error with its fingerprint and the remedy', (t) =
   t.is(error.fingerprint, writer.fingerprint);
   t.is(
     error.message,
-    `User: expected version ${reader.fingerprint}, or one in the codec's history, got ${writer.fingerprint}. Run drey lock, and pass drey.lock.json as history. For a newer deploy's messages, learn() its snapshot.`,
+    `User: expected version ${reader.fingerprint}, or one in the codec's history, got ${writer.fingerprint}. Run drey lock, and pass drey.lock.json as history. If a newer deploy wrote the message, pass that codec's snapshot() to this codec's learn().`,
   );
 });
 
@@ -279,7 +279,7 @@ test('a snapshot inside a message is bounded, and builds no unknown class', (t) 
         { kind: 'tuple', elements: Array(100).fill(1) },
         { kind: 'literal', value: 1 },
       ],
-      /64 values that take no bytes/,
+      /64 literals and objects for each byte that a type stores/,
     ],
     [
       [

@@ -118,7 +118,7 @@ test('an incompatible change gives the path and the reason', (t) => {
     evolve(POJO('P', { list: LIST(before) }), POJO('P', { list: LIST(today) }), { list: [value] });
   t.deepEqual(change(INT, FLOAT, 1), [
     'P.list[]',
-    'stored as INT, but today it is FLOAT, which cannot hold every such value. Keep the type, or convert the values with migratedFrom.',
+    'stored as INT, but today it is FLOAT, and drey does not convert one to the other by itself. Keep the type, or convert the values with migratedFrom.',
   ]);
   t.deepEqual(change(ENUM(['A', 'B']), ENUM(['A']), 'A'), [
     'P.list[]',
@@ -138,7 +138,7 @@ test('an incompatible change gives the path and the reason', (t) => {
   ]);
   t.deepEqual(change(POJO('A', {}), POJO('A', { n: INT }), {}), [
     'P.list[].n',
-    'stored data has no such field. Give the field a default, make it nullable, name its old name as an alias, or compute it with migratedFrom.',
+    "stored data has no such field. Give the field a default, as in @field(type, { default: 0 }), the defaults option of Types.POJO, zod's .default(0) or a @default tag. You can also make it nullable, list its old name as an alias, or compute it with migratedFrom.",
   ]);
 });
 

@@ -74,7 +74,7 @@ test('every record is checked for undescribed fields', (t) => {
   for (let price = 0; price < 20_000; price++) serializer.encode(new Item('a', price));
   t.throws(() => serializer.encode(Object.assign(new Item('a', 1), { extra: 1 })), {
     message:
-      'Item.extra: expected only the fields that Item describes, got one more. Describe the field, or mark it as transient.',
+      'Item.extra: expected only the fields that Item describes, got another field. Describe the field with @field or in its type, or mark it as transient.',
   });
 });
 

@@ -122,7 +122,10 @@ onThreads(test)('a write to a captured variable is not lost silently', async (t)
   const results = [];
   const env = environment();
   env.fromSequence(1, 3000).addSink((n) => n === 3000 && results.push(n));
-  await t.throwsAsync(env.execute(), { instanceOf: ClosureError, message: /changed sink → results/ });
+  await t.throwsAsync(env.execute(), {
+    instanceOf: ClosureError,
+    message: /changed the captured value sink → results/,
+  });
 });
 
 test('a record without a key is refused', async (t) => {
@@ -134,7 +137,7 @@ test('a record without a key is refused', async (t) => {
   await fails(
     t,
     keyedBy((record) => record.typo),
-    /^The key selector returned undefined\./,
+    /^A record's key is undefined\. Check the field or the function that you gave to keyBy/,
   );
 });
 

@@ -307,6 +307,13 @@ test('the end of the input fires processing-time windows', async (t) => {
   ]);
 });
 
+test('the error for a late record shows dates as dates', async (t) => {
+  const noon = Date.parse('2026-03-01T12:00Z');
+  await t.throwsAsync(collect(count(windowsOf([noon + 25, noon]))), {
+    message: /timestamp is 2026-03-01T12:00:00\.000Z, and its window, ending at 2026-03-01T12:00:00\.010Z/,
+  });
+});
+
 const sessionsOf = (times, gap) => windowsOf(times, EventTimeSessionWindows.withGap(gap));
 
 test('a record that belongs to a closed session is late, also once that session is forgotten', async (t) => {

@@ -7,7 +7,7 @@ import { crc32 } from '../platform/index.js';
 // The first byte. None of these starts ASCII text, JSON, a Confluent frame or an Avro message.
 export const MESSAGE = 0xd1;
 /** Version 1 is still read. Its snapshots are JSON, and its batches have no length or checksum. */
-export const SELF_DESCRIBING_V1 = 0xd2;
+const SELF_DESCRIBING_V1 = 0xd2;
 export const BATCH_V1 = 0xd3;
 export const SELF_DESCRIBING = 0xd4;
 export const BATCH = 0xd5;
@@ -73,7 +73,7 @@ export function readHeader(input: DataInput): Header {
       expected: "a codec's header",
       received: `the byte ${kind}`,
       remedy:
-        "Read a serializer's bytes with createSerializer. Otherwise they are damaged, or were stored as text.",
+        'No codec wrote these bytes, or they were damaged or stored as text. If a serializer wrote them, read them with createSerializer.',
     });
   }
   if (kind === BATCH) checkBatch(input, start);

@@ -59,7 +59,10 @@ export class DataInput {
       throw new DeserializationError({
         expected: `a Uint8Array of at most ${MAX_MESSAGE_BYTES} bytes`,
         received: describeValue(bytes),
-        remedy: 'Pass what encode returned; wrap an ArrayBuffer in new Uint8Array(buffer).',
+        remedy:
+          typeof bytes === 'string'
+            ? 'Read the stored data as bytes and not as text, or use encodeText and decodeText.'
+            : 'Pass the bytes that encode returned. Wrap an ArrayBuffer in new Uint8Array(buffer).',
       });
     }
     // A plain Uint8Array even for a Buffer: readers then see one kind of array, and slice() copies.
@@ -205,7 +208,7 @@ export class DataInput {
   /** @internal */
   cutShort(position: number, size: number, root?: string, steps?: string): DeserializationError {
     const problem = {
-      expected: `at least ${position + size} bytes`,
+      expected: position + size === 1 ? 'at least 1 byte' : `at least ${position + size} bytes`,
       received: String(this.end),
       remedy: 'The input is cut short, or was written with another type or config.',
     };

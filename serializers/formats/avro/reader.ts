@@ -352,7 +352,7 @@ class ReaderSource {
     if (fill) return fill(this.emit);
     const remedy = isDerived
       ? ADDED_FIELD_REMEDY
-      : 'Give the field a default that its type holds, or name its old name as an alias.';
+      : 'Give the field a default that its type holds, or list its old name as an alias.';
     throw new Incompatibility(place.text + step, `stored data has no such field. ${remedy}`);
   }
 

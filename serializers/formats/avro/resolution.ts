@@ -123,7 +123,7 @@ function membersForObject(
   if (found.length > 0) return found.map(({ today }) => today);
   throw new Incompatibility(
     path,
-    "stored as an object, which no member of today's union can hold whole. Keep it in the union, or convert it with migratedFrom.",
+    "stored as an object, which no member of today's union can hold without loss. Keep it in the union, or convert it with migratedFrom.",
   );
 }
 

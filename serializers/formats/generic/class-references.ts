@@ -143,7 +143,7 @@ const REGISTER_IT =
 
 function unknownClass(name: string): Problem {
   const remedy = name.includes('#')
-    ? `Its name was minified or shared, so only its code, unchanged and unique, identifies it. Say which class it is: registerKryoType(Class, { name: 'AStableName', formerNames: [${describeValue(name)}] }).`
+    ? `Its name was minified or shared, so it was stored under a hash of its code, and no known class has that hash. Register it: registerKryoType(Class, { name: 'AStableName', formerNames: [${describeValue(name)}] }).`
     : REGISTER_IT;
   return { expected: KNOWN_CLASS, received: `one named ${describeValue(name)}`, remedy };
 }

@@ -273,6 +273,6 @@ function declaresChange(type: ResolvedType): boolean {
 
 function fromNewerCode(type: ResolvedType): DeserializationError {
   return unreadable(
-    `stored after a migratedFrom that today's ${typeName(type)} lacks. Read it with the newer code, and keep every migratedFrom that stored data has passed.`,
+    `stored after a migratedFrom that today's ${typeName(type)} lacks. Read it with the newer code. Do not delete a migratedFrom while the type has stored data.`,
   );
 }

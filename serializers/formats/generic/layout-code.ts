@@ -217,6 +217,6 @@ const SHORT_TEXT: FastPath = {
 
 const BY_TYPE: Partial<Record<string, FastPath>> = { number: NUMBER, boolean: BOOLEAN, string: SHORT_TEXT };
 
-export function fastPathFor(sample: unknown): FastPath | undefined {
+function fastPathFor(sample: unknown): FastPath | undefined {
   return BY_TYPE[typeof sample];
 }

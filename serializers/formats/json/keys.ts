@@ -89,7 +89,7 @@ export class ObjectKeys {
     if (key === undefined) return;
     const problem = {
       expected: `only the fields that ${this.type.name} describes`,
-      received: 'one more',
+      received: 'another field',
       remedy: this.type.isClosedByDefault
         ? "Pass { open: true } to Types.from to keep such keys, or unknownKeys: 'ignore' to drop them."
         : "Describe the field, or pass unknownKeys: 'ignore'.",

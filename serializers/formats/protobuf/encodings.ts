@@ -39,7 +39,7 @@ export function fixedSizeOf(wireType: number): number | undefined {
 }
 
 /** Assigns what `take(input, position)` returns. */
-export function takeWith(take: Code, target: Code): Code {
+function takeWith(take: Code, target: Code): Code {
   return js`${target} = ${take}(input, position); position = input.position;`;
 }
 

@@ -43,7 +43,7 @@ export function refuseUnknownKeys(
   const meant = [...names].find((name) => letters(name) === letters(extra));
   const problem = {
     expected: `only the fields of ${message.name}`,
-    received: 'one more',
+    received: 'another field',
     remedy: meant ? `Its name here is ${meant}.` : 'Add the field to the .proto file, or remove it.',
   };
   throw new SerializationError(problem, message.name, fieldStep(extra));

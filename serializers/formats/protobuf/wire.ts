@@ -91,7 +91,7 @@ export function takeInt32(input: DataInput, position: number): number {
 }
 
 /** Reads a length, and returns the position at which that many bytes end. */
-export function takeLimit(input: DataInput, position: number): number {
+function takeLimit(input: DataInput, position: number): number {
   const length = takeSize(input, position);
   if (length > input.remaining) throw input.cutShort(input.position, length);
   return input.position + length;

@@ -27,13 +27,13 @@ export function refuseUndescribedKeys(type: DescribedKeys, value: object, root: 
   if (extra === undefined) return;
   const problem = {
     expected: `only the fields that ${type.name} describes`,
-    received: 'one more',
+    received: 'another field',
     remedy:
       typeof extra === 'symbol'
         ? 'Give the field a string as its name, or register a serializer.'
         : type.isClosedByDefault
           ? 'Describe the field, or pass { open: true } to Types.from to keep such keys.'
-          : 'Describe the field, or mark it as transient.',
+          : 'Describe the field with @field or in its type, or mark it as transient.',
   };
   throw new SerializationError(problem, root, steps + fieldStep(String(extra)));
 }

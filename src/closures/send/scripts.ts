@@ -188,7 +188,7 @@ function foreignOrigin({ url, isModule }: ParsedScript): Origin | undefined {
   return isDreyFile(fileURLToPath(url)) ? { kind: 'drey' } : libraryAddressOf(fileURLToPath(url), isModule);
 }
 
-export function isDreyFile(path: string): boolean {
+function isDreyFile(path: string): boolean {
   return loadedChunks().some((chunk) => dirname(fileURLToPath(chunk.url)) === dirname(path));
 }
 

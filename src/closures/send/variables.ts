@@ -23,7 +23,7 @@ export interface SourceLocation {
 
 type Found = { value: unknown } | undefined;
 
-export function scopeAt(script: UserScript, offset: number): DeclaredScope {
+function scopeAt(script: UserScript, offset: number): DeclaredScope {
   const { scopes } = script.declarations();
   const holds = ({ block }: DeclaredScope): boolean => block.range![0] < offset && offset < block.range![1];
   return scopes.findLast((scope) => scope.block.type === 'Program' || holds(scope))!;

@@ -18,7 +18,7 @@ const SUMMARY_LABEL = /^\s*(average|mean|median|count|min(imum)?|max(imum)?):?\s
 
 const TOTALS = 'expected a record, got what looks like a row of totals';
 const TOTALS_PROBLEM = `${TOTALS}. Set the totalsRow option to 'skip' or 'read'.`;
-const EARLY_TOTALS_PROBLEM = `${TOTALS}, with more than notes below it. Remove what is no record, or set the totalsRow option to 'read'.`;
+const EARLY_TOTALS_PROBLEM = `${TOTALS}, with other records below it. Remove the rows that are not records, or set the totalsRow option to 'read'.`;
 
 /** Turns the rows below one file's header into records. */
 export class CsvTable<T> {

@@ -43,7 +43,10 @@ export function listFiles(root: string, { mayVanish = false } = {}): string[] {
 function statsOf(path: string): Stats {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (stats !== undefined) return stats;
-  throw new FileInputError('expected a file or a folder, but there is none. Check the path.', path);
+  throw new FileInputError(
+    'expected a file or a folder, but there is none. Check the path. Patterns such as *.csv are not supported.',
+    path,
+  );
 }
 
 export function wholeFile(path: string, encoding: string | undefined): FileSplit {

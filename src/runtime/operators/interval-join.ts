@@ -6,7 +6,7 @@ import { Pane, PaneList } from '../state/pane-list.js';
 import { type Emit, forEachInput, type Operator, type OperatorContext } from '../task/operator.js';
 import { declareState } from '../task/runtime-context.js';
 import { collecting, createCollector, createSideOutput, synchronous } from '../task/user-code.js';
-import { eventTimeOf, lateOutlets, refuseLate } from './late-records.js';
+import { eventTimeOf, lateOutlets, describeTime, refuseLate } from './late-records.js';
 import { inputCopiers } from './retain.js';
 
 interface Side {
@@ -46,7 +46,7 @@ export class IntervalJoinOperator implements Operator {
           const outlet = outlets[index];
           if (outlet !== undefined) return outlet(value);
           const choices = 'sideOutputLeftLateData, sideOutputRightLateData or dropLateData on the join';
-          throw refuseLate(context, time, `the watermark is at ${store.watermark}`, choices);
+          throw refuseLate(context, time, `the watermark is at ${describeTime(store.watermark)}`, choices);
         },
     ));
   }

@@ -16,6 +16,13 @@ export function lateOutlets(
   });
 }
 
+/** Smaller numbers are the first months of 1970, so they are more likely to be counts than dates. */
+const EARLIEST_DATE_SHOWN = 1e10;
+
+export function describeTime(millis: number): string {
+  return (Math.abs(millis) >= EARLIEST_DATE_SHOWN && new Date(millis).toJSON()) || String(millis);
+}
+
 export function refuseLate(
   { node }: OperatorContext,
   time: number,
@@ -23,7 +30,7 @@ export function refuseLate(
   choices: string,
 ): JobError {
   return new JobError(
-    `"${node.name}" got a late record: its timestamp is ${time}, and ${reason}. ` +
+    `"${node.name}" got a late record: its timestamp is ${describeTime(time)}, and ${reason}. ` +
       `Allow more disorder with forBoundedOutOfOrderness, or choose ${choices}.`,
   );
 }

@@ -54,7 +54,10 @@ function createTimerService(context: OperatorContext, hasOnTimer: boolean): Time
       );
     }
     if (typeof time !== 'number' || Number.isNaN(time)) {
-      throw new JobError(`A timer's time must be a number of milliseconds, got ${describeValue(time)}.`);
+      throw new JobError(
+        `A timer's time must be a number of milliseconds, got ${describeValue(time)}. ` +
+          "If it comes from the record's timestamp, call assignTimestampsAndWatermarks before keyBy.",
+      );
     }
     store.addTimer(domain, store.requireCurrent(), time);
   };

@@ -9,7 +9,7 @@ import { VALUE, windowsLayout } from '../state/layouts.js';
 import { Pane, PaneList } from '../state/pane-list.js';
 import { type Emit, forEachInput, type Operator, type OperatorContext } from '../task/operator.js';
 import { declareState } from '../task/runtime-context.js';
-import { eventTimeOf, lateOutlets, refuseLate } from './late-records.js';
+import { eventTimeOf, lateOutlets, describeTime, refuseLate } from './late-records.js';
 import { contentsOf, type EmitWindow, type WindowContents, windowEmitter } from './window-contents.js';
 
 /** A record that is further behind the watermark than this may touch a closed session that is no longer known. */
@@ -193,7 +193,7 @@ export class WindowOperator implements Operator {
     const side = (this.processSecond === undefined ? { left: record } : record) as Either<unknown, unknown>;
     const outlet = this.lateOutlets['left' in side ? 0 : 1];
     if (outlet === undefined) {
-      const reason = `its window, ending at ${windowEnd}, has closed with the watermark at ${this.store.watermark}`;
+      const reason = `its window, ending at ${describeTime(windowEnd)}, has closed with the watermark at ${describeTime(this.store.watermark)}`;
       throw refuseLate(
         this.context,
         time,

@@ -39,7 +39,7 @@ export class KeyType {
     if (typeof key === 'string' && this.identity.keepsPrimitives) return hashString(key);
     if (key !== undefined && key !== null) return this.identity.hash(key, this.declared);
     throw new JobError(
-      `The key selector returned ${key}. Give every record a key, or filter out those without one.`,
+      `A record's key is ${key}. Check the field or the function that you gave to keyBy, or filter out the records that have no key.`,
     );
   }
 }

@@ -1,2 +1,2 @@
-export { compileCodecs, type CompiledModule, CompileError } from './compile-codecs.js';
+export { compileCodecs, CompileError } from './compile-codecs.js';
 export { loadedUserModules } from './user-modules.js';

@@ -18,17 +18,34 @@ export function firstDifference(before: Snapshot, after: Snapshot, root: string)
     if ((is.revision ?? 0) > (was.revision ?? 0)) return `${path} is migrated from its earlier type`;
     if (nodeName(was) !== nodeName(is)) return `${path} was ${nodeName(was)}, and is ${nodeName(is)}`;
     const [oldChildren, newChildren] = [childrenByStep(was), childrenByStep(is)];
-    const added = [...newChildren.keys()].filter((step) => !oldChildren.has(step));
-    const removed = [...oldChildren.keys()].filter((step) => !newChildren.has(step));
-    const changes = Object.entries({ added, removed })
-      .filter(([, steps]) => steps.length > 0)
-      .map(([change, steps]) => `${change} ${steps.map((step) => path + step).join(', ')}`);
+    const renamed = renamedFields(after, newIndex).filter(
+      ([from, to]) => oldChildren.has(from) && !newChildren.has(from) && !oldChildren.has(to),
+    );
+    const renamedSteps = new Set(renamed.flat());
+    const onlyIn = (children: Map<string, NodeIndex>, others: Map<string, NodeIndex>): string[] =>
+      [...children.keys()]
+        .filter((step) => !others.has(step) && !renamedSteps.has(step))
+        .map((step) => path + step);
+    const changes = Object.entries({
+      renamed: renamed.map(([from, to]) => `${path}${from} to ${path}${to}`),
+      added: onlyIn(newChildren, oldChildren),
+      removed: onlyIn(oldChildren, newChildren),
+    })
+      .filter(([, fields]) => fields.length > 0)
+      .map(([change, fields]) => `${change} ${fields.join(', ')}`);
     if (changes.length > 0) return changes.join('; ');
     const [oldOwn, newOwn] = [was, is].map((node) => JSON.stringify(canonicalNode(node, () => 0)));
     if (oldOwn !== newOwn) return `${path} has changed${whatChanged(was, is)}`;
     for (const [step, index] of oldChildren) pending.push([index, newChildren.get(step)!, path + step]);
   }
   return `${root} has other serializers registered`;
+}
+
+/** Each alias that a node declares, with its field, as steps in a path. */
+function renamedFields({ former = [] }: Snapshot, index: NodeIndex): [from: string, to: string][] {
+  return former.flatMap(([node, alias, field]) =>
+    node === index && typeof field === 'string' ? [[fieldStep(alias), fieldStep(field)]] : [],
+  );
 }
 
 /** The nodes directly inside a node, by their steps in a path. */

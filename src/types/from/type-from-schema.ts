@@ -112,6 +112,8 @@ function jsonSchemaFor(schema: unknown, path: string): JsonSchema {
     }
   }
   if (standard?.vendor === 'zod') throw refusal('one of zod 3', "Import from 'zod/v4'.");
+  if (standard?.vendor === 'valibot')
+    throw refusal('one of Valibot', "Pass toJsonSchema(schema), from the package '@valibot/to-json-schema'.");
   if (standard)
     throw refusal(`one of ${standard.vendor} that has no JSON Schema`, 'Convert it with that library first.');
   if (typeof schema === 'function' && 'ast' in schema)

@@ -11,7 +11,7 @@ import * as leaves from './leaf-classes.js';
 export type { Builtin };
 
 /** In the order of their tags. Stored data depends on it, so add only at the end. */
-export const BUILTINS: readonly Builtin[] = [
+const BUILTINS: readonly Builtin[] = [
   ARRAY,
   MAP,
   SET,

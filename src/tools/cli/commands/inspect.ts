@@ -1,4 +1,5 @@
-import { createReadStream, existsSync, statSync } from 'node:fs';
+import { createReadStream, existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { BATCH, MESSAGE } from '../../../../serializers/core/index.js';
 import { fileIn } from '../../../runtime/index.js';
@@ -41,7 +42,11 @@ async function formatOf(path: string): Promise<'avro' | 'codec' | 'savepoint'> {
   if (!existsSync(path)) throw new UsageError(`There is no file or folder ${path}.`);
   if (statSync(path).isDirectory()) {
     if (existsSync(fileIn(path))) return 'savepoint';
-    throw new UsageError(`${path} is not a savepoint. Give one savepoint's own folder, or one Avro file.`);
+    const inside = readdirSync(path).find((name) => existsSync(fileIn(join(path, name))));
+    const example = inside === undefined ? '' : ` such as ${join(path, inside)},`;
+    throw new UsageError(
+      `${path} is not a savepoint. Give one savepoint's own folder,${example} or one Avro file.`,
+    );
   }
   const start = await firstBytesOf(path);
   if (start[0] >= MESSAGE && start[0] <= BATCH) return 'codec';

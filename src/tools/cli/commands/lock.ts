@@ -42,11 +42,13 @@ export async function lock(program: Program, options: LockOptions): Promise<void
     ...types.flatMap((type) => linesFor(type, records)),
     ...missing.map(
       (name) =>
-        `${name} is recorded, but ${program.file} no longer exports it. If you renamed the export, rename its key in ${lockFile} too. If none of its bytes are left, delete that key.`,
+        `${name} is recorded, but ${program.file} no longer exports it. If another file exports it, give each file its own --lock-file. If you renamed the export, rename its key in ${lockFile} too. Delete that key only if no stored data of the type is left.`,
     ),
   ];
   if (types.some(({ unreadable }) => unreadable.length > 0))
-    lines.push(`If none of a version's bytes are left, you may instead delete it from ${lockFile}.`);
+    lines.push(
+      `If no stored data of a version is left, you may instead delete that version from ${lockFile}.`,
+    );
   if (!isSafe && !check) lines.push(`${lockFile} was not changed.`);
   if (isSafe && check && !isUpToDate) lines.push(`Run drey lock ${program.file}, and commit ${lockFile}.`);
   const exitCode = isSafe && (isUpToDate || !check) ? 0 : FAILURE;
@@ -80,7 +82,7 @@ function linesFor(type: LockedType, isRecordedNow: boolean): string[] {
   const readsAll = earlier > 0 && unreadable.length === 0 ? ' It reads every earlier version.' : '';
   const state =
     change === undefined
-      ? 'is recorded'
+      ? `is recorded${unreadable.length > 0 ? ', but is not safe:' : ''}`
       : `is ${isRecordedNow ? 'now' : 'not'} recorded: ${change}.${readsAll}`;
   return [
     `${name} ${fingerprint} ${state}`,
@@ -94,7 +96,7 @@ function linesForPrevious({ fingerprint, refusals, doubt }: NonNullable<LockedTy
   if (refusals.length === 0)
     return [doubt ? `${subject} may be unable to read it. ${doubt}` : `${subject} can read it.`];
   return [
-    `${subject} cannot read all of it, which matters in a rolling deploy or a rollback. It would say:`,
+    `${subject} cannot read all of it, which matters in a rolling deploy or a rollback. These are its errors, in which "today" means that previous version:`,
     ...refusals.map(({ path, reason }) => `    ${path}: ${reason}`),
     ...(doubt ? [`  ${doubt}`] : []),
   ];
