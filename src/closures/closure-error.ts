@@ -1,5 +1,6 @@
 /**
- * Something that a job's functions use cannot reach the workers, or a worker's change to it would be lost.
+ * Thrown if a value that a job's functions use cannot be sent to the workers, or if a worker's change to it would be
+ * lost.
  *
  * @example
  * ```ts

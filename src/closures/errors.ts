@@ -48,7 +48,7 @@ class ErrorDescriber {
     const owners = chainOf(Reflect.getPrototypeOf(error)).flatMap(
       (prototype) => classOwning(prototype) ?? [],
     );
-    // A getter may read private state, which stays behind, so its present value goes instead.
+    // A getter may read private state, which is not sent, so the getter's current value is sent instead.
     const getters = owners.flatMap(({ prototype }) =>
       Object.entries(Object.getOwnPropertyDescriptors(prototype)).flatMap(([key, { get }]) =>
         get ? [key] : [],
@@ -101,7 +101,7 @@ class ErrorDescriber {
   }
 }
 
-/** Makes an error again, as an instance of the nearest of its classes that the job, drey or the language has. */
+/** Rebuilds an error, as an instance of the nearest of its classes that the job, drey or the language has. */
 export function reviveError(description: ErrorDescription, classes: readonly Class[] = []): Error {
   const { name, message, stack, lineage, fields } = description;
   const owner = lineage.map((entry) => (typeof entry === 'number' ? classes[entry] : errorClassNamed(entry)));

@@ -1,11 +1,14 @@
-// Whether a function object made what is in its fields or was handed it. Only its source can tell.
+// Finds out from its source whether a function object created the value in each field, or received it from the caller.
 // Threads use this to find writes that would be lost, and the inline executor to choose what subtasks share.
 import type { AnyNode, Expression, ExpressionStatement, ObjectExpression, Pattern, Program } from 'acorn';
 import { acornWalk, parseFragment } from './send/parser.js';
 import { namePathOf } from './send/statements.js';
 import { isNative, sourceOf } from './values.js';
 
-/** A `shell` is new, but may hold what was handed to it. A map gives the origin of each field that it knows. */
+/**
+ * A `shell` is a new object that may contain values from the caller. A map gives the origin of each field that it
+ * knows.
+ */
 export type Origin = 'own' | 'handed' | 'shell' | FieldOrigins;
 export type FieldOrigins = ReadonlyMap<string, Origin>;
 
@@ -142,7 +145,7 @@ function originOf(node: AnyNode, locals: Locals): Origin {
         !anyHanded(node.arguments)
       )
         return 'own';
-      // These give their first argument back, and compilers turn a spread into the first of them.
+      // These functions return their first argument. Compilers turn an object spread into a call of `Object.assign`.
       const literals = node.arguments.filter((each) => each.type === 'ObjectExpression');
       return originOf(node.arguments[0], locals) === 'handed'
         ? 'handed'

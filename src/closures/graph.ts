@@ -24,7 +24,7 @@ export interface Graph {
   readonly layoutIndexes: Int32Array;
   readonly starts: Int32Array;
   readonly ends: Int32Array;
-  /** The node through which each was first reached, or `NO_NODE` for a root. */
+  /** For each node, the node through which it was first reached, or `NO_NODE` for a root. */
   readonly parents: Int32Array;
 
   // By slot.

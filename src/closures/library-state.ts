@@ -31,8 +31,8 @@ export function readSettings(exports: object, hasSetUp: boolean): LibraryState['
       if (value === undefined || typeof value === 'symbol') continue;
       const memberPath = [...path, key];
       if (!isObject(value)) {
-        // A module's own flags, such as `isMainThread`, describe the thread. A set-up function cannot assign to an
-        // ES module's export, and so is trusted to have done what it can.
+        // A module's own flags, such as `isMainThread`, describe the thread and are not settings. An ES module's export
+        // is exempt if the job has a set-up function, because that function cannot assign to the export.
         const isExempt =
           isModule && (typeof value === 'boolean' || (hasSetUp && types.isModuleNamespaceObject(object)));
         if (!isExempt) settings.push([memberPath, textOf(value)]);
@@ -52,8 +52,8 @@ export function readSettings(exports: object, hasSetUp: boolean): LibraryState['
 }
 
 /**
- * Notes the settings that differ on this worker. The function that it returns is for after the job's set-up
- * functions, and refuses a setting that those have left as it was.
+ * Records the settings that differ on this worker. Call the returned function after the job's set-up functions. It
+ * refuses each setting that they left unchanged.
  */
 export function watchSettings({ module, settings }: LibraryState, exports: unknown): () => void {
   const current = (path: readonly string[]): string => textOf(path.reduce(readMember, exports));

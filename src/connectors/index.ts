@@ -1,3 +1,4 @@
+export { AN_OBJECT, checkOptions, type OptionTypes } from './check-options.js';
 export type { CsvLayoutOptions, CsvReadingOptions, DateOrder, DecimalMark } from './csv/options.js';
 export { type AvroSinkOptions, type CsvSinkOptions, FileSink, type TextSinkOptions } from './file-sink.js';
 export {

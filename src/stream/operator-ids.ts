@@ -1,4 +1,4 @@
-// What an operator is called, and how it finds its stored state. Uids and marks are stored.
+// Gives each operator its name, and the uid and marks by which it finds its stored state. Uids and marks are stored.
 import { hashString } from '../../serializers/model/index.js';
 import { JobError, type OperatorNode, userCodeOf } from '../runtime/index.js';
 import type { Transformation } from './transformation.js';
@@ -47,7 +47,10 @@ function mayHaveState({ spec, key }: Transformation): boolean {
   return spec.kind === 'sink' ? spec.sink.commit !== undefined : key !== undefined;
 }
 
-/** Gives two digests of an operator: with all that feeds it, and alone. */
+/**
+ * Returns a function that gives two digests of an operator: one that includes its upstream operators, and one that does
+ * not.
+ */
 function createMarker(levels: number): (transformation: Transformation) => [string, string] {
   const known = new Map<Transformation, [string, string]>();
   return function marksOf(transformation): [string, string] {

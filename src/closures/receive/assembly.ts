@@ -24,8 +24,9 @@ function isReadEarly({ form, properties }: Layout): boolean {
 }
 
 /**
- * Makes values for nodes. Every node is first created empty and then filled. A recipe runs code, which needs
- * finished values, so recipes and whatever is made from their results are late: they come last, and slots wait.
+ * Builds the value of each node. Every node is first created empty and then filled. A recipe runs code that needs
+ * finished values, so recipes, and the nodes made from their results, are "late": they are built last, and the slots
+ * that hold them are filled afterwards.
  */
 export class Assembly {
   readonly #nodes: Nodes;

@@ -22,7 +22,7 @@ export function fill(nodes: Nodes, node: number, functions: Functions): void {
   if (!layout.isExtensible) Object.preventExtensions(target);
 }
 
-/** Gives a node that still misses some values the properties that it can have. `fill` must follow. */
+/** Sets the properties that are already available on a node that still lacks some values. `fill` must follow. */
 export function fillProvisionally(nodes: Nodes, node: number): void {
   defineProperties(nodes, node, (target, key, descriptor) =>
     Reflect.defineProperty(target, key, { ...descriptor, configurable: true }),

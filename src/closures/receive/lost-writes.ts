@@ -22,7 +22,7 @@ export class WriteWatch {
     for (const node of nodes.graph.unwatched) if (nodes.values[node] instanceof Map) this.#keepAsMemo(node);
   }
 
-  /** A memo only gains entries. A map whose entries change holds results. */
+  /** A memo may gain entries. If an existing entry changes, the map is collecting results and is not a memo. */
   #keepAsMemo(node: number): void {
     const memo = this.#nodes.values[node] as Map<unknown, unknown>;
     const set = (key: unknown, value: unknown): unknown => {

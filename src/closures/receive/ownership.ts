@@ -1,8 +1,8 @@
 import { type Graph, type Layout, layoutOf, NO_NODE, nodesOfKind } from '../graph.js';
 
 /**
- * The nodes that a captured variable, a static field or a field handed in reaches. A function object may change
- * its own fields, and drey and libraries their own objects, so the search stops at those.
+ * The nodes that are reachable from a captured variable, a static field or a field that the caller supplied. A function
+ * object may change its own fields, and drey and libraries may change their own objects, so the search stops at those.
  */
 export function capturedNodes(graph: Graph): Int32Array {
   const isRoot = (node: number): boolean => graph.parents[node] === NO_NODE;

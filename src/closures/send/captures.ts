@@ -53,7 +53,8 @@ export function captureVariables(closure: Closure, packing: Packing): Captures {
     const isHarmless = found.value === target || COMPILER_TEMPORARY.test(name);
     if (variable.assignments.length > 0 && !isHarmless) guarded.push(name);
   }
-  // An operator's function is certain to run. Any other assignment may never happen, so it fails when it does.
+  // An operator's function is certain to run, so its assignment is refused now. Any other assignment may never happen,
+  // so it fails only when it runs.
   if (guarded.length > 0 && packing.roots.has(target) && syntax.kind !== 'class')
     throw new LostAssignment(guarded[0]);
   return { parts: [...parts, ...retainedVariables(closure, packing)], guarded };
@@ -126,7 +127,7 @@ function builtinConstant(name: string, value: unknown, { script, scopes }: Closu
   return referenceStandIn({ module: { kind: 'builtin', name: specifier }, path: [exportName] });
 }
 
-/** Unlike a function, an object does not show that a library made it. Its import declaration does. */
+/** Nothing on an object shows that a library made it, so the import declaration is used to find that out. */
 function requireImportIndexed(name: string, script: UserScript): void {
   const packageName = script.isModule ? packageNameOf(script.importOf(name)?.specifier ?? '') : undefined;
   if (packageName !== undefined) requireEntryIndexed(packageName);

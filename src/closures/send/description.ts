@@ -50,7 +50,7 @@ export class Refusal {
   ) {}
 }
 
-/** The function being described assigns to this captured variable. */
+/** Thrown when the function that is being described assigns to this captured variable. */
 export class LostAssignment {
   constructor(readonly variable: string) {}
 }

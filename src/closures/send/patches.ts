@@ -21,7 +21,7 @@ export interface Patch {
 const IMPLICIT_METHODS = ['toJSON', 'toString', 'valueOf'];
 const NAMESPACES = ['console', 'Intl', 'JSON', 'Math', 'Reflect'];
 
-/** The user's own patches, and those of libraries that the job uses, unless a set-up function sees to them. */
+/** Finds the user's own patches, and those of libraries that the job uses, unless a set-up function repeats them. */
 export function findPatches(job: Usage, setUp: Usage, inspector: Inspector): Patch[] {
   const patches: Patch[] = [];
   const scan = (target: unknown, holder: Reference, isLanguage: boolean): void => {
@@ -82,7 +82,7 @@ function isInstrumentation({ module, path }: Reference): boolean {
 }
 
 function patchAuthor(held: unknown, inspector: Inspector): Author | undefined {
-  // Data shows no maker, and nor does a proxy, as the mocks of node:test are.
+  // Neither plain data nor a proxy, such as a mock of node:test, shows who made it.
   if (!isFunction(held) || types.isProxy(held)) return { origin: { kind: 'node' } };
   if (isNative(held) && !String(ownValue(held, 'name')).startsWith('bound ')) return undefined;
   const maker = authorOf(held, inspector);

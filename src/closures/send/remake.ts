@@ -1,4 +1,4 @@
-// A value that cannot travel is made again on each worker, by the expression that made it here.
+// A value that cannot be sent is recreated on each worker, by evaluating the expression that defined it.
 import type { AnyNode } from 'acorn';
 import type { Variable } from 'eslint-scope';
 import { type Callable, isObject } from '../values.js';
@@ -22,7 +22,7 @@ import {
 /** Holds the variables that are declared later, which a recursive schema names but does not use at once. */
 const LATER = '$later';
 
-/** What the walks over one job have decided to make again. */
+/** The values that will be recreated on the workers, as found so far for one job. */
 export class Remakes {
   readonly byValue = new Map<unknown, Remake>();
   /** The functions that stand for expressions. */

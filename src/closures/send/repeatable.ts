@@ -21,7 +21,7 @@ const LOADS_OUTSIDE = new RegExp(
 const UNREPEATABLE_CALL =
   /^(console\.|Date\.now$|performance\.|fetch$|set(Timeout|Interval)$|WebSocket$)|\b(random\w*|uuid\w*|nanoid)$/i;
 
-/** Members of collections, event sources and mocks, whose contents a second one would not share. */
+/** The members of collections, event sources and mocks. A recreated value would not share their contents. */
 const STATEFUL_MEMBERS = ['push', 'set', 'next', 'emit', 'callCount', 'mock'];
 
 export function isRepeatable(

@@ -16,7 +16,7 @@ import { libraryAddressOf } from './packages.js';
 import { analyzeScopes, parseScript } from './parser.js';
 import { findTsx, INSTALL_TSX } from '../tsx.js';
 
-/** Whose code a script is. Only the user's travels by value. */
+/** Who wrote a script. Only the user's code is sent by value. */
 export type Origin = { readonly kind: 'node' | 'drey' } | LibraryAddress | UserScript;
 
 export const LINE_BREAK = /\r\n|[\n\r\u2028\u2029]/g;
@@ -188,7 +188,7 @@ function foreignOrigin({ url, isModule }: ParsedScript): Origin | undefined {
   return isDreyFile(fileURLToPath(url)) ? { kind: 'drey' } : libraryAddressOf(fileURLToPath(url), isModule);
 }
 
-function isDreyFile(path: string): boolean {
+export function isDreyFile(path: string): boolean {
   return loadedChunks().some((chunk) => dirname(fileURLToPath(chunk.url)) === dirname(path));
 }
 

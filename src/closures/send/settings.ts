@@ -1,4 +1,4 @@
-// Libraries start fresh on workers, and so do the values that are made again there.
+// Finds settings that would be lost, because libraries and recreated values start with their defaults on workers.
 import { parse } from 'node:path';
 import { ClosureError } from '../closure-error.js';
 import type { Graph, LibraryAddress, LibraryState } from '../graph.js';

@@ -1,4 +1,4 @@
-// The calls and assignments by which a script may change something that it imports. Only their form shows that.
+// Finds, from their syntax alone, the calls and assignments by which a script may change something that it imports.
 import type { AnyNode, Pattern } from 'acorn';
 import { withoutComments } from './edits.js';
 import { acornWalk } from './parser.js';
@@ -10,7 +10,10 @@ export interface Statement {
   /** The same for a call's first argument. */
   readonly subject: readonly string[];
   readonly kind: 'assignment' | 'call';
-  /** Whether it has several arguments, of which the first is no name in quotes, and may be what it changes. */
+  /**
+   * Whether the call has several arguments, and the first is not a string. The call may then change only that first
+   * argument.
+   */
   readonly hasTarget: boolean;
   /** Whether an arrow gives back its result, as in `plugIns.forEach((each) => dayjs.extend(each))`. */
   readonly isArrowBody: boolean;

@@ -191,7 +191,7 @@ export class Walk {
     for (const element of elements ?? []) note(element);
   }
 
-  /** A weak collection cannot be listed, but the entries that matter are those whose keys travel. */
+  /** A weak collection cannot be listed, so each key that is sent is looked up in it. */
   #addWeakEntries(): boolean {
     const { values } = this.#writer;
     const count = values.length;
@@ -214,7 +214,7 @@ export class Walk {
     if (!isKnown && !this.#librarySymbols.has(key)) this.#librarySymbols.set(key, node);
   }
 
-  /** A copy of a library's own symbol would be another key, and the library would find its state gone. */
+  /** A copy of a library's own symbol would be a different key, so the library would not find its state. */
   #refuseHiddenState(): void {
     for (const [key, node] of this.#librarySymbols) {
       const isUserDefined = this.#graph().links.includes(this.#writer.nodeFor(key, node));

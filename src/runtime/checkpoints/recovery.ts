@@ -1,4 +1,4 @@
-// Whether stored state fits a job, as far as that shows without the job's functions.
+// Checks whether stored state fits a job, as far as that can be known without running the job's functions.
 import { CheckpointError } from '../api/job-error.js';
 import { consumersOf, type OperatorNode, widthOf } from '../job/graph.js';
 import type { Job } from '../job/job.js';
@@ -113,7 +113,7 @@ export function isSafeToDrop({ kind, subtasks }: OperatorState): boolean {
   return kind === 'timestamps' || subtasks.every(({ keyed }) => keyed?.keyCount === 0);
 }
 
-/** Stored keys keep their key groups, so the stored number holds. */
+/** Stored keys keep their key groups, so the stored max parallelism cannot change. */
 export function checkMaxParallelism({ graph, program }: Job, { kind, maxParallelism }: Checkpoint): void {
   const configured = program.config.getMaxParallelism();
   if (configured !== -1 && configured !== maxParallelism) {

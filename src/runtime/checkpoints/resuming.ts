@@ -38,8 +38,8 @@ export function assertResumable(
 }
 
 /**
- * Without a uid, nothing says that an operator with other code is still the one that stored the state. A uid in
- * either release settles it, so the release that adds the uid can be rolled back.
+ * Without a uid, nothing shows that an operator whose code has changed is still the one that stored the state. A uid in
+ * either release is enough, so the release that adds the uid can be rolled back.
  */
 export function assertChangedOperatorsHaveUids(
   { graph }: Job,

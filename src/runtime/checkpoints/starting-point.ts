@@ -118,7 +118,7 @@ async function takeOver(context: StartContext, directory: string): Promise<Start
   };
 }
 
-/** Continues a job under a new id, with the duty to discard the output that it left uncommitted. */
+/** Continues a job under a new id. The new job must discard the output that the old job left uncommitted. */
 async function continueAsNewJob(context: StartContext, stored: StoredCheckpoint): Promise<Checkpoint> {
   const { id, origin, counters, unread } = stored;
   const first = await createFirstCheckpoint(context, stored);

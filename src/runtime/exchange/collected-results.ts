@@ -12,7 +12,7 @@ interface Batch {
   readonly count: number;
   /** Present if an earlier run wrote it. */
   readonly snapshot?: Uint8Array;
-  /** The last barrier that came before it. Every later checkpoint covers it. */
+  /** The last barrier before this batch. Every later checkpoint covers the batch. */
   readonly after: number;
 }
 

@@ -148,7 +148,10 @@ export class InputGate {
     return count;
   }
 
-  /** A channel that has ended says nothing about those that are only idle: their records may still come. */
+  /**
+   * If every channel is either idle or ended, the watermark must not jump to the end, because the idle channels may
+   * still get records.
+   */
   private mergeWatermarks(): void {
     let lowestActive = Infinity;
     let highestIdle = NaN;

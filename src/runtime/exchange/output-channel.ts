@@ -7,7 +7,10 @@ import type { ChannelAddress, Credit, Frame, Transport } from './messages.js';
 export const FRAME_SIZE = 64 * 1024;
 const BUFFER_SIZE = FRAME_SIZE + 8 * 1024;
 
-/** The unanswered frames that an edge's channels share. A channel that has used its share holds its task back. */
+/**
+ * How many unacknowledged frames an edge's channels may have in total. A channel that has used its share blocks its
+ * task.
+ */
 const FRAMES_IN_FLIGHT = 32;
 const MIN_FRAMES_IN_FLIGHT = 2;
 

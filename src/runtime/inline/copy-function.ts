@@ -1,5 +1,5 @@
-// Each subtask needs a function object of its own. The fields that the object made for itself are copied, as they are
-// for threads. The fields that it was handed, such as a mock, stay the caller's.
+// Each subtask needs its own function object. The fields that the object created itself are copied, as they are for
+// threads. Values that the caller supplied, such as a mock, stay shared with the caller.
 import { isInstance, isPlainObject } from '../../../serializers/core/index.js';
 import { type ClassFields, type FieldOrigins, type Origin, readClassFields } from '../../closures/index.js';
 import { RichFunction } from '../api/functions.js';

@@ -10,9 +10,9 @@ const BUSY_STEPS = 1024;
 const LOCKSTEP_TIMEOUT_MILLIS = 1000;
 
 /**
- * Runs all of an attempt's subtasks on one thread. Sources take turns, each to the end of a batch, and all that follows
- * from one turn is done before the next. In lockstep, a subtask that waits for I/O is waited for, so that no order
- * depends on timing.
+ * Runs all of an attempt's subtasks on one thread. Sources take turns of one batch each, and all the work that a turn
+ * causes is finished before the next turn. While the subtasks run in lockstep, the scheduler also waits for their I/O,
+ * so that the order does not depend on timing.
  */
 export class Scheduler {
   /** The furthest downstream first. */

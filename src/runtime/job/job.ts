@@ -19,7 +19,7 @@ export interface Job {
   readonly startSignal?: AbortSignal;
 }
 
-/** A service never ends, and can read its input again from a checkpoint. It is deployed again and again. */
+/** A service is a job that never ends and can replay its input from a checkpoint, so it can be redeployed. */
 export function isService({ sources }: Job): boolean {
   const all = [...sources.values()];
   return all.some((source) => !source.bounded) && all.every((source) => source.replayable !== false);

@@ -1,7 +1,10 @@
 import type { Source, SourceBatch, SourceContext } from '../api/source.js';
 import { abandon, type AnyIterator, iteratorOf } from '../support/iterators.js';
 
-/** After the signal, a source that does not end by itself is read until it is this quiet, or for this long. */
+/**
+ * After the stop signal, a source that does not end by itself is read until it has been quiet this long, but for at
+ * most `MAX_HANDOVER_MILLIS`.
+ */
 const QUIET_MILLIS = 200;
 const MAX_HANDOVER_MILLIS = 2000;
 

@@ -62,7 +62,9 @@ export class CountWindowOperator implements Operator {
     store.release();
   };
 
-  /** The window that each key has begun fires as it is, unless the user has chosen another way out for its new records. */
+  /**
+   * Each key's unfinished window fires, unless the user chose to drop its new records or to send them to a side output.
+   */
   finish(): void {
     const { store, keptSlot, countSlot } = this;
     const [outlet] = lateOutlets(this.context, this.spec);

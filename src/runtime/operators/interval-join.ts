@@ -12,7 +12,9 @@ import { inputCopiers } from './retain.js';
 interface Side {
   /** Holds a pane for each timestamp. */
   readonly slot: number;
-  /** The least and the most by which a partner's time exceeds that of one of this side's records. */
+  /**
+   * The bounds on the time of a matching record from the other input, relative to the time of a record from this input.
+   */
   readonly earliest: number;
   readonly latest: number;
 }

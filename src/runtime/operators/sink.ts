@@ -7,7 +7,7 @@ import type { Emit, Operator, OperatorContext } from '../task/operator.js';
 import { isPromise } from '../task/user-code.js';
 import { retainer } from './retain.js';
 
-/** What the path of a record needs. */
+/** The state that is used for every record. */
 interface WriterState {
   writer: SinkWriter<unknown> | undefined;
   /** Whether a write is pending. */
@@ -49,7 +49,10 @@ export class SinkOperator implements Operator {
     this.intake.writer = await this.createWriter(task.jobId, node.id, task.chain.parallelism);
   }
 
-  /** A new writer discards what the subtasks that it inherits from left uncommitted. A lone writer inherits from all. */
+  /**
+   * A new writer discards the uncommitted output of the earlier subtasks that it replaces. A writer at parallelism 1
+   * replaces all of them.
+   */
   async discardUncommitted(predecessors: readonly Predecessor[]): Promise<void> {
     if (this.sink.commit === undefined || this.context.task.subtask !== 0) return;
     for (const { jobId, sinkIds } of predecessors)

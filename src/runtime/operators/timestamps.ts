@@ -17,7 +17,7 @@ interface SplitClock {
   quietChecks: number;
 }
 
-/** What the path of a record needs. */
+/** The state that is used for every record. */
 interface Progress {
   current: SplitClock;
   /** The lowest watermark of the other splits. */

@@ -12,7 +12,10 @@ import { declareState } from '../task/runtime-context.js';
 import { eventTimeOf, lateOutlets, describeTime, refuseLate } from './late-records.js';
 import { contentsOf, type EmitWindow, type WindowContents, windowEmitter } from './window-contents.js';
 
-/** A record that is further behind the watermark than this may touch a closed session that is no longer known. */
+/**
+ * A closed session is remembered for this many gaps. A record further behind the watermark may overlap a session that
+ * has been forgotten.
+ */
 const GAPS_REMEMBERED = 3;
 
 /**
@@ -144,7 +147,10 @@ export class WindowOperator implements Operator {
     if (this.hasFired(pane.end)) this.fire(entry, pane);
   }
 
-  /** The latest that a closed session of the key ended, or may have if it is forgotten. */
+  /**
+   * The latest end of a closed session of this key. If the sessions have been forgotten, it is the latest end that they
+   * could have had.
+   */
   private closedUntil(entry: KeyEntry): number {
     if (this.closedSlot === undefined) return -Infinity;
     return (entry.get(this.closedSlot) as number | undefined) ?? this.store.watermark - this.memory;

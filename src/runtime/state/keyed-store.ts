@@ -80,7 +80,10 @@ export class KeyedStore {
   current: KeyEntry | undefined = undefined;
   /** Event-time timers up to here have fired. */
   watermark = -Infinity;
-  /** The job whose keys these are known to be. It is an earlier one until a record shows that restored keys still fit. */
+  /**
+   * The id of the job that produced these keys. After a restore it is the earlier job's id, until a record shows that
+   * the restored keys still have the right form.
+   */
   keysJobId: string;
   /** Text keys by their hash. A `Map` leaves compiled code to hash a string that has just been decoded. */
   private recent: (KeyEntry | undefined)[] = [undefined];
@@ -258,7 +261,7 @@ export class KeyedStore {
     return this.insert(this.keys.identity.normalize(key), identity, hash);
   }
 
-  /** Keys without a type cannot migrate, and every one would silently start afresh. */
+  /** Keys without a type cannot migrate, so after a change of form every key would silently start with empty state. */
   private assertSameKindAsRestoredKeys(key: unknown): void {
     const outline = describeKeyKind(key);
     const restored = new Set<string>();

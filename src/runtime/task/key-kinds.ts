@@ -4,7 +4,7 @@ import { JobError } from '../api/job-error.js';
 import { describeKeyKind } from '../state/keys.js';
 import type { KeyOf } from './operator.js';
 
-/** With this many keys from each input, one subtask's share stands for the whole. */
+/** With this many keys from each input, one subtask's keys are taken to be representative. */
 const SAMPLE_SIZE = 100;
 const MAX_KINDS = 32;
 

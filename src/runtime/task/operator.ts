@@ -10,7 +10,7 @@ import type { Task } from './task.js';
 
 export type Emit = (value: unknown) => void;
 
-/** The timestamp of what the end of the input gives rise to: the last moment that a `Date` can hold. */
+/** The timestamp of results that are emitted at the end of the input: the last moment that a `Date` can hold. */
 export const END_OF_TIME = 8.64e15;
 
 /** Event time at one place in a chain. Records are passed alone, and whoever needs their time reads it here. */
