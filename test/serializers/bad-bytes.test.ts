@@ -98,7 +98,7 @@ test('nesting works up to its limit, and is refused past it', (t) => {
 test('what is not bytes is refused', (t) => {
   t.throws(() => person.createSerializer().decode(new ArrayBuffer(4)), {
     instanceOf: DeserializationError,
-    message: /wrap an ArrayBuffer/,
+    message: /Wrap an ArrayBuffer/,
   });
 });
 
