@@ -6,7 +6,7 @@ import { Converter, IndexEvent, ReflectionKind } from 'typedoc';
 
 const API_PAGE = 'api';
 /** A page's keywords count for more than a name that merely contains the word. */
-const KEYWORD_WEIGHT = 100;
+const KEYWORD_WEIGHT = 200;
 
 const read = (path) => readFileSync(new URL(path, import.meta.url), 'utf8');
 

@@ -62,6 +62,8 @@ export class Codec<T> extends TypeSerializer<T> {
   /** Sixteen hexadecimal digits that name this version of the type. They are the same in every process and release. */
   readonly fingerprint: string;
   /** @internal */
+  readonly unit: CodecUnit;
+  /** @internal */
   protected readonly readers: Map<string, VersionReader>;
   /** @internal */
   protected readonly partialRefusals: Map<string, Refusal>;
@@ -70,8 +72,9 @@ export class Codec<T> extends TypeSerializer<T> {
   private readonly recentVersions = new Map<number, RecentVersion>();
 
   /** @internal */
-  constructor(/** @internal */ readonly unit: CodecUnit) {
+  constructor(unit: CodecUnit) {
     super();
+    this.unit = unit;
     this.kind = unit.kind;
     this.isImmutable = unit.isImmutable;
     this.snapshotName = unit.name;
