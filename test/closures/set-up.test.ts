@@ -118,10 +118,12 @@ test.serial('calls that only work on their arguments are no settings', async (t)
   t.deepEqual(await program(t, main), ['1']);
 });
 
-test.serial('a value is not made again unasked if the copy would differ or collect results', async (t) => {
-  const [mock, time, changed, plain, noisy] = await program(
-    t,
-    `const spy = lib.spy(), started = lib.stub(Date.now()), names = lib.registry(), fixed = lib.stub(7);
+test.serial(
+  'without perWorker, a value is not recreated on workers if the copy would differ or collect results',
+  async (t) => {
+    const [mock, time, changed, plain, noisy] = await program(
+      t,
+      `const spy = lib.spy(), started = lib.stub(Date.now()), names = lib.registry(), fixed = lib.stub(7);
     names.register('a');
     await run((n) => spy(n));
     await run(() => started());
@@ -130,12 +132,13 @@ test.serial('a value is not made again unasked if the copy would differ or colle
     function announce() { console.error('made'); return lib.stub(1); }
     const loud = announce();
     await run(() => loud());`,
-  );
-  t.regex(mock, /Use perWorker\(\(\) => spy\)/);
-  t.regex(noisy, /Use perWorker\(\(\) => loud\)/);
-  t.regex(time, /Use perWorker\(\(\) => started\)/);
-  t.deepEqual([changed, plain], [lost('names', 'main.cjs:3', 'calls register'), 7]);
-});
+    );
+    t.regex(mock, /Use perWorker\(\(\) => spy\)/);
+    t.regex(noisy, /Use perWorker\(\(\) => loud\)/);
+    t.regex(time, /Use perWorker\(\(\) => started\)/);
+    t.deepEqual([changed, plain], [lost('names', 'main.cjs:3', 'calls register'), 7]);
+  },
+);
 
 const SPELLINGS = {
   'const { options: all } = lib, same = all; same.zone = 1;': 'assigns to zone',
