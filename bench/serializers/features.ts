@@ -128,7 +128,7 @@ const olderVersions = (['decode', 'decodeAll'] as const).map((method): Feature =
   prepare(size) {
     const fields = { id: INT64, customer: STRING, items: LIST(price), note: Types.NULLABLE(STRING) };
     const before = POJO('Sale', { id: INT, buyer: STRING, items: LIST(price), gone: DOUBLE }).createCodec();
-    const today = POJO('Sale', fields, { aliases: { customer: ['buyer'] } }).createCodec({
+    const today = POJO('Sale', fields, { aliases: { customer: ['buyer'] }, removed: ['gone'] }).createCodec({
       history: [before],
     });
     const sales = Array.from({ length: size }, (_, id) => ({
