@@ -23,7 +23,7 @@ export async function generateModule(
   paths: readonly string[],
   { include = [], longs, out }: GenerateOptions = {},
 ): Promise<string> {
-  const typescript = paths.find((path) => TYPESCRIPT_EXTENSIONS.includes(extname(path).toLowerCase()));
+  const typescript = paths.find((path) => TYPESCRIPT_EXTENSIONS.includes(extname(path)));
   if (typescript !== undefined) {
     if (paths.length > 1 || include.length > 0 || longs !== undefined)
       throw new SchemaFileError(
