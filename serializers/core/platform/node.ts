@@ -59,11 +59,16 @@ export function allocateUnzeroed(size: number): ArrayBuffer {
 export const pinBuffer: ((buffer: ArrayBufferLike) => void) | undefined = (buffer) =>
   process.getBuiltinModule('node:worker_threads').markAsUntransferable(buffer);
 
+/** The most that V8 sets aside for new objects. Its limit counts that room, but a value that stays alive cannot use it. */
+const LARGEST_YOUNG_GENERATION = (parseInt(process.versions.node) < 23 ? 48 : 192) * 2 ** 20;
+
 let knownHeapLimit: number | undefined;
 
-/** The most bytes that this thread's heap may grow to. */
+/** The most bytes that this thread's lasting values may take. */
 export function heapLimit(): number {
-  return (knownHeapLimit ??= process.getBuiltinModule('node:v8').getHeapStatistics().heap_size_limit);
+  knownHeapLimit ??= process.getBuiltinModule('node:v8').getHeapStatistics().heap_size_limit;
+  // On a small machine the young generation is smaller too.
+  return Math.max(knownHeapLimit - LARGEST_YOUNG_GENERATION, knownHeapLimit / 4);
 }
 
 export function crc32(bytes: Uint8Array): number {
