@@ -1,8 +1,12 @@
 // Joins the manual to the API reference. A page takes its title from its first heading, and its group and place from the
 // README's contents. In a doc comment, `@see docs/codecs.md#the-lock-file` reads well in an editor, and here becomes a link.
-import { readFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
-import { Converter, IndexEvent, ReflectionKind } from 'typedoc';
+import { readFileSync, realpathSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+
+// The TypeDoc that is running may be installed in a folder of its own, where an import from here would not find it.
+const typedoc = createRequire(realpathSync(process.argv[1])).resolve('typedoc');
+const { Converter, IndexEvent, ReflectionKind } = await import(pathToFileURL(typedoc).href);
 
 const API_PAGE = 'api';
 /** A page's keywords count for more than a name that merely contains the word. */
